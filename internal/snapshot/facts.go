@@ -1,0 +1,66 @@
+package snapshot
+
+import (
+	"slices"
+	"strings"
+
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
+	"github.com/gardener/machine-controller-manager/pkg/util/provider/machineutils"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// AnnotationMeltdown is what dependency-watchdog puts on a Deployment that it has scaled down.
+const AnnotationMeltdown = "dependency-watchdog.gardener.cloud/meltdown-protection-active"
+
+// MeltedDown returns the names of the Deployments that dependency-watchdog has scaled down.
+func (s *Snapshot) MeltedDown() []string {
+	var names []string
+	for _, name := range []string{
+		v1beta1constants.DeploymentNameClusterAutoscaler,
+		v1beta1constants.DeploymentNameKubeControllerManager,
+		v1beta1constants.DeploymentNameMachineControllerManager,
+	} {
+		if deployment := Named(s.Deployments.Value, name); deployment != nil && metav1.HasAnnotation(deployment.ObjectMeta, AnnotationMeltdown) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// Named returns the object of that name from a sorted list, or nil.
+func Named[T metav1.Object](sorted []T, name string) T {
+	i, found := slices.BinarySearchFunc(sorted, name, func(object T, name string) int { return strings.Compare(object.GetName(), name) })
+	if !found {
+		var none T
+		return none
+	}
+	return sorted[i]
+}
+
+// SortByName puts a list into the order that a Snapshot promises.
+func SortByName[T metav1.Object](objects []T) []T {
+	slices.SortFunc(objects, func(a, b T) int { return strings.Compare(a.GetName(), b.GetName()) })
+	return objects
+}
+
+// NodeCondition returns the node's condition of that type, or nil.
+func NodeCondition(node *corev1.Node, conditionType corev1.NodeConditionType) *corev1.NodeCondition {
+	for i := range node.Status.Conditions {
+		if node.Status.Conditions[i].Type == conditionType {
+			return &node.Status.Conditions[i]
+		}
+	}
+	return nil
+}
+
+// NodeIs reports whether the node's condition of that type is True.
+func NodeIs(node *corev1.Node, conditionType corev1.NodeConditionType) bool {
+	condition := NodeCondition(node, conditionType)
+	return condition != nil && condition.Status == corev1.ConditionTrue
+}
+
+// ManagedByMCM is false for a node that tells machine-controller-manager to leave it alone.
+func ManagedByMCM(node *corev1.Node) bool {
+	return node.Annotations[machineutils.NotManagedByMCM] != "1"
+}

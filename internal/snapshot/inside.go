@@ -1,0 +1,91 @@
+package snapshot
+
+import (
+	"errors"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+)
+
+// Inside is what was read from the shoot cluster.
+type Inside struct {
+	Healthz Part[Healthz]
+	// Nodes are projections, sorted by name.
+	Nodes  Part[[]*corev1.Node]
+	Leases Part[Leases]
+	// OSConfigs maps the name of an operating system configuration's Secret to its checksum. Missing ones are absent.
+	OSConfigs Part[map[string]string]
+	// Rivals are the other remediators' health checks, each as `Kind "name"`.
+	Rivals  Part[[]string]
+	Medik8s Part[Medik8s]
+	// Checks holds each custom check's findings by the check's key, for the operator's checks of the seed too.
+	Checks Part[map[string][]v1alpha1.Finding]
+}
+
+// Unread returns the Inside of a shoot of which nothing could be read.
+func Unread(err error) Inside {
+	var in Inside
+	in.Healthz.Err, in.Nodes.Err, in.Leases.Err, in.OSConfigs.Err = err, err, err, err
+	in.Rivals.Err, in.Medik8s.Err, in.Checks.Err = err, err, err
+	return in
+}
+
+// Pending reports whether any of the errors is ErrPending.
+func Pending(errs ...error) bool {
+	for _, err := range errs {
+		if errors.Is(err, ErrPending) {
+			return true
+		}
+	}
+	return false
+}
+
+// Healthz is the answer of the API server's /healthz.
+type Healthz struct {
+	// Failure says why the request failed, if it did.
+	Failure string
+	// StatusCode is the status of an answer that was not an error.
+	StatusCode int
+}
+
+// Leases are the heartbeats of nodes, by node name. A value is whether the Lease was live when it was read: judged any
+// later, a Lease of 40 seconds would expire between two polls.
+type Leases struct {
+	ReadAt  time.Time
+	Kubelet map[string]bool
+	Agent   map[string]bool
+	// Maintenance are the Leases by which medik8s operators keep out of each other's way.
+	Maintenance map[string]MaintenanceLease
+}
+
+// MaintenanceLease is someone's claim on a node.
+type MaintenanceLease struct {
+	Holder  string
+	Expires time.Time
+}
+
+// Medik8s is the state of the remediators that policies and open repairs name.
+type Medik8s struct {
+	// Unusable says what is wrong with each template that is missing or malformed.
+	Unusable map[v1alpha1.TemplateReference]string
+	// Requests are the objects of the kinds that those templates create.
+	Requests []Request
+}
+
+// Request is an object that asks a medik8s remediator to repair a node.
+type Request struct {
+	// APIVersion, Kind, Namespace and Name identify the object. Its name is the node's.
+	APIVersion, Kind, Namespace, Name string
+	UID                               types.UID
+	// Repair is the NodeRemediation that created it. It is empty for an object that is not ours.
+	Repair   string
+	Deleting bool
+	// Succeeded is the status of that condition, and Message its message.
+	Succeeded corev1.ConditionStatus
+	Message   string
+	// NodeDeletionExpected is true if the remediator removes the node for good.
+	NodeDeletionExpected bool
+}

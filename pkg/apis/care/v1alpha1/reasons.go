@@ -1,0 +1,30 @@
+package v1alpha1
+
+// The reasons for which a node is held, in the order in which they are tried.
+const (
+	ReasonInvalidConfiguration  = "InvalidConfiguration"
+	ReasonTemplateNotFound      = "TemplateNotFound"
+	ReasonConflictingRemediator = "ConflictingRemediator"
+	ReasonPaused                = "Paused"
+	ReasonShootLifecycle        = "ShootLifecycle"
+	ReasonShootUnreachable      = "ShootUnreachable"
+	ReasonGardenUnreachable     = "GardenUnreachable"
+	ReasonMeltdownProtection    = "MeltdownProtection"
+	ReasonControlPlaneUnhealthy = "ControlPlaneUnhealthy"
+	ReasonExcluded              = "Excluded"
+	ReasonPreserved             = "Preserved"
+	ReasonUpgrade               = "Upgrade"
+	ReasonMinHealthy            = "MinHealthy"
+	ReasonStormCooldown         = "StormCooldown"
+	ReasonZoneOutage            = "ZoneOutage"
+	ReasonControlPlaneQuorum    = "ControlPlaneQuorum"
+	ReasonNodeAgentUnavailable  = "NodeAgentUnavailable"
+	ReasonNotManagedByMCM       = "NotManagedByMCM"
+	ReasonMachineNotFound       = "MachineNotFound"
+	ReasonInPlacePool           = "InPlacePool"
+	ReasonHealthTimeout         = "HealthTimeout"
+	ReasonReplacementInProgress = "ReplacementInProgress"
+	ReasonMaxConcurrent         = "MaxConcurrent"
+	ReasonRateLimited           = "RateLimited"
+	ReasonLeaseHeld             = "LeaseHeld"
+)

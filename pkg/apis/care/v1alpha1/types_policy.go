@@ -1,0 +1,123 @@
+package v1alpha1
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+)
+
+// Mode says whether nodes are repaired. Of all modes that apply to a node, the most cautious wins.
+type Mode string
+
+// The modes, from the boldest to the most cautious.
+const (
+	ModeEnabled  Mode = "Enabled"
+	ModeDryRun   Mode = "DryRun"
+	ModeDisabled Mode = "Disabled"
+)
+
+// Remediation configures the repair of nodes.
+type Remediation struct {
+	// Mode is Enabled, DryRun or Disabled. Default: Enabled.
+	Mode Mode `json:"mode,omitempty"`
+	// PauseRequests pause remediation while there is at least one. Each says why.
+	PauseRequests []string `json:"pauseRequests,omitempty"`
+	// Policies are tried in order. A node belongs to the first that selects it.
+	Policies []Policy `json:"policies,omitempty"`
+}
+
+// Policy says when and how a set of nodes is repaired.
+type Policy struct {
+	// Name identifies the policy in status, history and metrics.
+	Name string `json:"name"`
+	// Mode is Enabled, DryRun or Disabled. Default: Enabled.
+	Mode Mode `json:"mode,omitempty"`
+	// NodeSelector selects the policy's nodes. Default: all.
+	NodeSelector metav1.LabelSelector `json:"nodeSelector,omitzero"`
+	// UnhealthyConditions make a node unhealthy. If none names Ready, Ready=False and Ready=Unknown for 5m are added.
+	UnhealthyConditions []UnhealthyCondition `json:"unhealthyConditions,omitempty"`
+	// MinHealthy is how many of the policy's nodes must be healthy: a number, or a percentage rounded up. Default: 51%.
+	MinHealthy *intstr.IntOrString `json:"minHealthy,omitempty"`
+	// MaxUnhealthy is how many may be unhealthy, instead of minHealthy.
+	MaxUnhealthy *intstr.IntOrString `json:"maxUnhealthy,omitempty"`
+	// MaxConcurrent is how many repairs may run at once: a number, or a percentage rounded up. Default: 10%.
+	MaxConcurrent *intstr.IntOrString `json:"maxConcurrent,omitempty"`
+	// MaxPerHour is how many repairs may start in an hour. Default: 6.
+	MaxPerHour *int32 `json:"maxPerHour,omitempty"`
+	// HealthyDelay is the unbroken health after which a repair is done. Default: 1m.
+	HealthyDelay *metav1.Duration `json:"healthyDelay,omitempty"`
+	// StormCooldown is how long nodes stay held after enough are healthy again. Default: 5m.
+	StormCooldown *metav1.Duration `json:"stormCooldown,omitempty"`
+	// Steps run in order until the node is healthy. Default: restartServices, then replaceMachine.
+	Steps []Step `json:"steps,omitempty"`
+}
+
+// UnhealthyCondition is a node condition that calls for a repair once it has lasted.
+type UnhealthyCondition struct {
+	// Type is the node condition's type.
+	Type corev1.NodeConditionType `json:"type"`
+	// Status is True, False or Unknown.
+	Status corev1.ConditionStatus `json:"status"`
+	// Reasons narrow the rule to these reasons. Default: any.
+	Reasons []string `json:"reasons,omitempty"`
+	// Duration is how long the condition must last. Default: 5m.
+	Duration *metav1.Duration `json:"duration,omitempty"`
+	// StartAt is the kind of step to begin with. Default: the first step.
+	StartAt StepKind `json:"startAt,omitempty"`
+}
+
+// StepKind is a way to repair a node.
+type StepKind string
+
+// The ways to repair a node.
+const (
+	StepRestartServices StepKind = "restartServices"
+	StepReplaceMachine  StepKind = "replaceMachine"
+	StepTemplate        StepKind = "template"
+)
+
+// Step is one attempt to repair a node. Exactly one of its kinds is set.
+type Step struct {
+	// RestartServices has gardener-node-agent restart systemd services.
+	RestartServices *RestartServices `json:"restartServices,omitempty"`
+	// ReplaceMachine deletes the node's Machine, so that machine-controller-manager creates another.
+	ReplaceMachine *ReplaceMachine `json:"replaceMachine,omitempty"`
+	// Template hands the node to a remediator that speaks the medik8s protocol.
+	Template *TemplateReference `json:"template,omitempty"`
+	// Timeout is how long the step may run. Default: 3m, 20m and 4m for the three kinds.
+	Timeout *metav1.Duration `json:"timeout,omitempty"`
+}
+
+// Kind returns the kind that is set.
+func (s Step) Kind() StepKind {
+	switch {
+	case s.RestartServices != nil:
+		return StepRestartServices
+	case s.ReplaceMachine != nil:
+		return StepReplaceMachine
+	case s.Template != nil:
+		return StepTemplate
+	}
+	return ""
+}
+
+// RestartServices configures the restart of systemd services.
+type RestartServices struct {
+	// Services are the units to restart. Default: kubelet and containerd.
+	Services []string `json:"services,omitempty"`
+}
+
+// ReplaceMachine configures the replacement of a Machine.
+type ReplaceMachine struct{}
+
+// TemplateReference names a medik8s remediation template in the shoot.
+type TemplateReference struct {
+	// APIVersion is the template's group and version.
+	APIVersion string `json:"apiVersion"`
+	// Kind is the template's kind. It ends in "Template".
+	Kind string `json:"kind"`
+	// Namespace is where the template lies, and where the remediator's object is created.
+	Namespace string `json:"namespace"`
+	// Name is the template's name.
+	Name string `json:"name"`
+}
