@@ -1,0 +1,70 @@
+// Package customcheck judges objects by the checks that owners and operators write, with CEL or kstatus. It reads no
+// cluster: whoever has the objects hands them in.
+package customcheck
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+)
+
+// The limits on what one check reads. Readers enforce them while they page through a list.
+const (
+	// MaxObjects is how many objects a check may match.
+	MaxObjects = 10_000
+	// MaxBytes is how large those objects may be together, as JSON.
+	MaxBytes = 64 << 20
+)
+
+// Check is a compiled check. It is immutable and safe for concurrent use.
+type Check struct {
+	Spec   v1alpha1.Check
+	Origin v1alpha1.Origin
+
+	key string
+	// An expression that is not given is nil.
+	inProgress, failed, current, message, aggregate *expression
+}
+
+// Compile compiles the expressions of a defaulted, structurally valid check.
+func Compile(spec v1alpha1.Check, origin v1alpha1.Origin, path *field.Path) (*Check, field.ErrorList) {
+	encoded, err := json.Marshal(spec)
+	if err != nil {
+		return nil, field.ErrorList{field.InternalError(path, err)}
+	}
+	var errs field.ErrorList
+	compileField := func(name, source string, s signature) *expression {
+		if source == "" {
+			return nil
+		}
+		compiled, err := compile(name, source, s)
+		if err != nil {
+			errs = append(errs, field.Invalid(path.Child(name), field.OmitValueType{}, err.Error()))
+		}
+		return compiled
+	}
+	check := &Check{
+		Spec:       *spec.DeepCopy(),
+		Origin:     origin,
+		key:        fmt.Sprintf("%s/%s/%.16x", origin, spec.Name, sha256.Sum256(encoded)),
+		inProgress: compileField("inProgress", spec.InProgress, objectTest),
+		failed:     compileField("failed", spec.Failed, objectTest),
+		current:    compileField("current", spec.Current, objectTest),
+		message:    compileField("message", spec.Message, objectText),
+		aggregate:  compileField("aggregate", spec.Aggregate, listTest),
+	}
+	if spec.MinCount != nil && *spec.MinCount > MaxObjects {
+		errs = append(errs, field.Invalid(path.Child("minCount"), *spec.MinCount, fmt.Sprintf("a check reads at most %d objects", MaxObjects)))
+	}
+	if len(errs) > 0 {
+		return nil, errs
+	}
+	return check, nil
+}
+
+// Key identifies the check. It changes with the spec, so findings of an older version are never taken for current ones.
+func (c *Check) Key() string { return c.key }

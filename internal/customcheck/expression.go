@@ -1,0 +1,128 @@
+package customcheck
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/interpreter"
+	"k8s.io/apimachinery/pkg/util/version"
+	"k8s.io/apiserver/pkg/cel/environment"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/text"
+)
+
+const (
+	maxExpressionBytes = 4096
+	// maxExpressionCost and maxCheckCost are what Kubernetes allows one validation rule, and all the rules of an object.
+	maxExpressionCost = 1_000_000
+	maxCheckCost      = 10_000_000
+	// maxCheckTime catches work that CEL's cost model underrates.
+	maxCheckTime = 10 * time.Second
+)
+
+// A limitError ends the whole check: the next object would only run into the same limit.
+type limitError string
+
+func (e limitError) Error() string { return string(e) }
+
+var (
+	errExpressionCost = limitError(fmt.Sprintf("it passed the cost limit of %d for one evaluation", maxExpressionCost))
+	errCheckCost      = limitError(fmt.Sprintf("the check passed the cost limit of %d for all its objects", maxCheckCost))
+	errCheckTime      = limitError(fmt.Sprintf("the check passed the time limit of %s", maxCheckTime))
+)
+
+// A signature is what an expression is given, and what it must give back.
+type signature struct {
+	env    func() (*cel.Env, error)
+	result *cel.Type
+}
+
+var (
+	objectEnv = newEnv(cel.Variable("self", cel.MapType(cel.StringType, cel.DynType)))
+	listEnv   = newEnv(cel.Variable("items", cel.ListType(cel.MapType(cel.StringType, cel.DynType))))
+
+	objectTest = signature{objectEnv, cel.BoolType}
+	objectText = signature{objectEnv, cel.StringType}
+	listTest   = signature{listEnv, cel.BoolType}
+)
+
+func newEnv(subject cel.EnvOption) func() (*cel.Env, error) {
+	return sync.OnceValues(func() (*cel.Env, error) {
+		// The version is pinned, so that a newer dependency does not change the language under stored checks.
+		base := environment.MustBaseEnvSet(version.MajorMinor(1, 34)).NewExpressionsEnv()
+		return base.Extend(subject, cel.Variable("now", cel.TimestampType))
+	})
+}
+
+type expression struct {
+	field   string
+	result  *cel.Type
+	program cel.Program
+}
+
+func compile(field, source string, s signature) (*expression, error) {
+	if len(source) > maxExpressionBytes {
+		return nil, fmt.Errorf("has %d bytes, and the limit is %d", len(source), maxExpressionBytes)
+	}
+	env, err := s.env()
+	if err != nil {
+		return nil, err
+	}
+	ast, issues := env.Compile(source)
+	if issues.Err() != nil {
+		first := issues.Errors()[0]
+		return nil, fmt.Errorf("line %d, column %d: %s", first.Location.Line(), first.Location.Column()+1, text.Line(first.Message, 256))
+	}
+	if got := ast.OutputType(); !got.IsExactType(s.result) && !got.IsExactType(cel.DynType) {
+		return nil, fmt.Errorf("must give a %s, but gives %s", s.result, got)
+	}
+	program, err := env.Program(ast, cel.CostLimit(maxExpressionCost), cel.InterruptCheckFrequency(1))
+	if err != nil {
+		return nil, errors.New(text.Line(err.Error(), 256))
+	}
+	return &expression{field: field, result: s.result, program: program}, nil
+}
+
+// A run is one pass of a check over its objects, with the cost that it has had so far.
+type run struct {
+	variables map[string]any
+	spent     uint64
+}
+
+// eval returns a value of the expression's result type, or an error that names the expression.
+func (r *run) eval(ctx context.Context, e *expression) (ref.Val, error) {
+	value, details, err := e.program.ContextEval(ctx, r.variables)
+	if cost := details.ActualCost(); cost != nil {
+		r.spent += *cost
+	}
+	_, cancelled := errors.AsType[interpreter.EvalCancelledError](err)
+	switch {
+	case cancelled:
+		err = errExpressionCost
+	case r.spent > maxCheckCost:
+		err = errCheckCost
+	case ctx.Err() != nil:
+		err = limitError(context.Cause(ctx).Error())
+	case err == nil && value.Type().TypeName() != e.result.TypeName():
+		err = fmt.Errorf("must give a %s, but gave %s", e.result, value.Type().TypeName())
+	}
+	if err != nil {
+		return nil, fmt.Errorf("expression %q: %w", e.field, err)
+	}
+	return value, nil
+}
+
+// holds reports whether the expression is given and true.
+func (r *run) holds(ctx context.Context, e *expression) (bool, error) {
+	if e == nil {
+		return false, nil
+	}
+	value, err := r.eval(ctx, e)
+	return err == nil && value == types.True, err
+}
