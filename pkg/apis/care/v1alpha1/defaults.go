@@ -48,6 +48,7 @@ func (c *ControllerConfiguration) Default() {
 	}
 	defaultRemediation(&c.Remediation)
 	defaultChecks(c.Checks)
+	defaultNotifications(c.Notifications)
 }
 
 // Default fills in every field that is not set.

@@ -24,6 +24,7 @@ func (c *ControllerConfiguration) Validate() field.ErrorList {
 		validateOneOf(c.Conditions.Target, conditions.Child("target"), TargetExtension, TargetShoot, TargetNone),
 		validateRemediation(c.Remediation, field.NewPath("remediation")),
 		validateChecks(c.Checks, OriginOperator, field.NewPath("checks")),
+		validateNotifications(c.Notifications, field.NewPath("notifications")),
 	)
 	for _, conditionType := range slices.Sorted(maps.Keys(c.Conditions.Thresholds)) {
 		path := conditions.Child("thresholds", string(conditionType))

@@ -1,0 +1,99 @@
+package v1alpha1
+
+import (
+	"maps"
+	"net"
+	"net/mail"
+	"slices"
+	"strings"
+	"time"
+
+	metav1validation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+)
+
+const maxNotifications = 32
+
+func validateNotifications(notifications []Notification, path *field.Path) field.ErrorList {
+	if len(notifications) > maxNotifications {
+		return field.ErrorList{field.TooMany(path, len(notifications), maxNotifications)}
+	}
+	var errs field.ErrorList
+	names := sets.New[string]()
+	for i, n := range notifications {
+		at := path.Index(i)
+		errs = slices.Concat(errs,
+			validateName(n.Name, names, at.Child("name")),
+			validateChannel(n, at),
+			metav1validation.ValidateLabelSelector(&n.ShootSelector, metav1validation.LabelSelectorValidationOptions{}, at.Child("shootSelector")))
+		for j, condition := range n.Conditions {
+			errs = append(errs, validateOneOf(condition, at.Child("conditions").Index(j), slices.Sorted(maps.Keys(defaultThresholds))...)...)
+		}
+	}
+	return errs
+}
+
+func validateChannel(n Notification, path *field.Path) field.ErrorList {
+	errs := validateOneOf(n.Type, path.Child("type"), ChannelEvent, ChannelWebhook, ChannelSlack, ChannelTeams, ChannelDiscord, ChannelTelegram, ChannelSMTP)
+	if len(errs) > 0 {
+		return errs
+	}
+
+	switch at := path.Child("secretName"); {
+	case n.SecretName != "" && n.Type == ChannelEvent:
+		errs = append(errs, field.Forbidden(at, "type event needs no credentials"))
+	case n.SecretName != "" && len(validation.IsDNS1123Subdomain(n.SecretName)) > 0:
+		// The value is left out: what is not a name may be a webhook's address, which is a credential.
+		errs = append(errs, field.Invalid(at, field.OmitValueType{}, "must be the name of a Secret"))
+	case n.SecretName == "" && n.Type != ChannelEvent && n.Type != ChannelSMTP:
+		errs = append(errs, field.Required(at, "type "+string(n.Type)+" reads its address from a Secret"))
+	}
+
+	switch at := path.Child("smtp"); {
+	case n.SMTP == nil && n.Type == ChannelSMTP:
+		errs = append(errs, field.Required(at, "give host, from and to"))
+	case n.SMTP != nil && n.Type != ChannelSMTP:
+		errs = append(errs, field.Forbidden(at, "is for type smtp only"))
+	case n.SMTP != nil:
+		errs = append(errs, validateSMTP(*n.SMTP, at)...)
+	}
+
+	switch at := path.Child("rateLimit"); {
+	case n.RateLimit != nil && n.Type == ChannelEvent:
+		errs = append(errs, field.Forbidden(at, "an Event belongs to one Shoot, so there can be no summary"))
+	case n.RateLimit != nil:
+		errs = append(errs, validateDuration(n.RateLimit.Period, time.Second, at.Child("period"))...)
+		if messages := n.RateLimit.Messages; messages != nil && *messages < 1 {
+			errs = append(errs, field.Invalid(at.Child("messages"), *messages, "must be at least 1"))
+		}
+	}
+	return errs
+}
+
+func validateSMTP(s SMTP, path *field.Path) field.ErrorList {
+	errs := append(
+		validateOneOf(s.Security, path.Child("security"), SMTPStartTLS, SMTPTLS, SMTPPlainText),
+		validateAddress(s.From, path.Child("from"))...)
+	if net.ParseIP(s.Host) == nil && len(validation.IsDNS1123Subdomain(strings.ToLower(strings.TrimSuffix(s.Host, ".")))) > 0 {
+		errs = append(errs, field.Invalid(path.Child("host"), field.OmitValueType{}, "must be a host name or an IP address, without scheme, login or port"))
+	}
+	if s.Port < 0 || s.Port > 65535 {
+		errs = append(errs, field.Invalid(path.Child("port"), s.Port, "must be from 1 to 65535"))
+	}
+	if len(s.To) == 0 {
+		errs = append(errs, field.Required(path.Child("to"), "name at least one recipient"))
+	}
+	for i, address := range s.To {
+		errs = append(errs, validateAddress(address, path.Child("to").Index(i))...)
+	}
+	return errs
+}
+
+func validateAddress(address string, path *field.Path) field.ErrorList {
+	if _, err := mail.ParseAddress(address); err != nil {
+		return field.ErrorList{field.Invalid(path, address, "must be one mail address")}
+	}
+	return nil
+}
