@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/text"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
@@ -43,7 +44,7 @@ func Compile(spec v1alpha1.Check, origin v1alpha1.Origin, path *field.Path) (*Ch
 		}
 		compiled, err := compile(name, source, s)
 		if err != nil {
-			errs = append(errs, field.Invalid(path.Child(name), field.OmitValueType{}, err.Error()))
+			errs = append(errs, field.Invalid(path.Child(name), field.OmitValueType{}, text.Line(err.Error(), maxMessageBytes)))
 		}
 		return compiled
 	}

@@ -13,12 +13,11 @@ import (
 	"github.com/google/cel-go/interpreter"
 	"k8s.io/apimachinery/pkg/util/version"
 	"k8s.io/apiserver/pkg/cel/environment"
-
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/text"
 )
 
 const (
 	maxExpressionBytes = 4096
+	maxExpressionDepth = 64
 	// maxExpressionCost and maxCheckCost are what Kubernetes allows one validation rule, and all the rules of an object.
 	maxExpressionCost = 1_000_000
 	maxCheckCost      = 10_000_000
@@ -56,7 +55,7 @@ func newEnv(subject cel.EnvOption) func() (*cel.Env, error) {
 	return sync.OnceValues(func() (*cel.Env, error) {
 		// The version is pinned, so that a newer dependency does not change the language under stored checks.
 		base := environment.MustBaseEnvSet(version.MajorMinor(1, 34)).NewExpressionsEnv()
-		return base.Extend(subject, cel.Variable("now", cel.TimestampType))
+		return base.Extend(subject, cel.Variable("now", cel.TimestampType), cel.ParserRecursionLimit(maxExpressionDepth))
 	})
 }
 
@@ -74,19 +73,35 @@ func compile(field, source string, s signature) (*expression, error) {
 	if err != nil {
 		return nil, err
 	}
-	ast, issues := env.Compile(source)
+	parsed, issues := env.Parse(source)
 	if issues.Err() != nil {
-		first := issues.Errors()[0]
-		return nil, fmt.Errorf("line %d, column %d: %s", first.Location.Line(), first.Location.Column()+1, text.Line(first.Message, 256))
+		return nil, firstIssue(issues)
+	}
+	if err := vet(parsed); err != nil {
+		return nil, err
+	}
+	ast, issues := env.Check(parsed)
+	if issues.Err() != nil {
+		return nil, firstIssue(issues)
 	}
 	if got := ast.OutputType(); !got.IsExactType(s.result) && !got.IsExactType(cel.DynType) {
 		return nil, fmt.Errorf("must give a %s, but gives %s", s.result, got)
 	}
-	program, err := env.Program(ast, cel.CostLimit(maxExpressionCost), cel.InterruptCheckFrequency(1))
+	program, err := env.Program(ast, cel.CostLimit(maxExpressionCost), cel.CostTracking(&costs{}),
+		cel.CustomDecoratorV2(forecasting(env)), cel.InterruptCheckFrequency(1))
 	if err != nil {
-		return nil, errors.New(text.Line(err.Error(), 256))
+		return nil, err
 	}
 	return &expression{field: field, result: s.result, program: program}, nil
+}
+
+// firstIssue leaves out the rest, which mostly follows from it, and CEL's drawing of the source, which takes lines.
+func firstIssue(issues *cel.Issues) error {
+	first := issues.Errors()[0]
+	if first.Location.Line() < 1 {
+		return errors.New(first.Message)
+	}
+	return fmt.Errorf("line %d, column %d: %s", first.Location.Line(), first.Location.Column()+1, first.Message)
 }
 
 // A run is one pass of a check over its objects, with the cost that it has had so far.
