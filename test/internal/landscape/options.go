@@ -1,0 +1,100 @@
+package landscape
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+const kubernetesVersion = "1.33.4"
+
+// ShootOptions are for AddShoot. The zero value is a light shoot with DefaultPools.
+type ShootOptions struct {
+	// Name is s1, s2 and so on by default.
+	Name string
+	// Full runs kube-controller-manager and MCM. In a light shoot a silent node is marked at once, and a deleted Machine
+	// stays terminating.
+	Full bool
+	// ShareWith is a light shoot whose API server, pools and nodes this one uses too, through a proxy of its own. What
+	// their ManagedResources put there is shared as well, so deleting one's Extension takes away the other's access.
+	ShareWith *Shoot
+	// Pools are DefaultPools if empty.
+	Pools []Pool
+	// Workerless leaves out pools and all that comes with them.
+	Workerless bool
+	// ProviderConfig is the CareConfig, as YAML or JSON.
+	ProviderConfig string
+	// NoExtension leaves the Extension to CreateExtension.
+	NoExtension bool
+	// LeaseDuration is that of the kubelets and the node agents: 40 s by default.
+	LeaseDuration time.Duration
+	// GracePeriod is how long a full shoot's node may be silent before it is marked: 8 s by default.
+	GracePeriod time.Duration
+	// MCMHealthTimeout is when MCM replaces an unhealthy machine by itself: 10 minutes by default. Unlike a pool's
+	// HealthTimeout it does not show in any object.
+	MCMHealthTimeout time.Duration
+	// Customize may change the Shoot, each object of its control plane and each Node before it is created. It is called
+	// concurrently.
+	Customize func(client.Object)
+}
+
+// Pool is a worker pool. Its nodes are named <Name>-1, <Name>-2 and so on, replacements included, and fill the zones
+// evenly, in order.
+type Pool struct {
+	Name  string
+	Nodes int
+	// Zones is one zone by default.
+	Zones []string
+	// KubernetesVersion is the control plane's by default.
+	KubernetesVersion string
+	// Labels go on its nodes.
+	Labels map[string]string
+	// HealthTimeout is the pool's machineHealthTimeout, if set.
+	HealthTimeout time.Duration
+}
+
+// DefaultPools has the nodes general-1 to general-4 in two zones, and gpu-1 and gpu-2 on an older version.
+func DefaultPools() []Pool {
+	return []Pool{
+		{Name: "general", Nodes: 4, Zones: []string{region + "a", region + "b"}},
+		{Name: "gpu", Nodes: 2, KubernetesVersion: "1.32.9"},
+	}
+}
+
+func (o ShootOptions) withDefaults() (ShootOptions, error) {
+	switch {
+	case o.ShareWith != nil && (o.Full || o.ShareWith.options.Full):
+		return o, errors.New("only light shoots can share an API server")
+	case o.Workerless && len(o.Pools) > 0:
+		return o, errors.New("a workerless shoot cannot have pools")
+	case o.ShareWith != nil && len(o.Pools) > 0:
+		return o, errors.New("a shoot that shares an API server cannot have pools of its own")
+	case o.Workerless:
+	case o.ShareWith != nil:
+		o.Pools = o.ShareWith.options.Pools
+	case len(o.Pools) == 0:
+		o.Pools = DefaultPools()
+	}
+
+	var pools []Pool
+	for _, pool := range o.Pools {
+		if len(pool.Zones) == 0 {
+			pool.Zones = []string{region + "a"}
+		}
+		if pool.Nodes < len(pool.Zones) {
+			return o, fmt.Errorf("pool %q needs a node for each of its %d zones", pool.Name, len(pool.Zones))
+		}
+		pool.KubernetesVersion = cmp.Or(pool.KubernetesVersion, kubernetesVersion)
+		pools = append(pools, pool)
+	}
+	o.Pools, o.Workerless = pools, len(pools) == 0
+	o.LeaseDuration = cmp.Or(o.LeaseDuration, 40*time.Second)
+	o.GracePeriod = cmp.Or(o.GracePeriod, 8*time.Second)
+	if o.Customize == nil {
+		o.Customize = func(client.Object) {}
+	}
+	return o, nil
+}
