@@ -1,0 +1,73 @@
+package notify
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/notify"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+)
+
+// resyncPeriod is how soon a change of the Shoot's labels is noticed, and a ledger that a sender could not save is saved.
+const resyncPeriod = time.Minute
+
+// The reconciler enters news in the ledgers. It never waits for a receiver: that is the senders' job.
+type reconciler struct {
+	seed    client.Reader
+	shoot   func(ctx context.Context, namespace string) (*gardencorev1beta1.Shoot, error)
+	store   *store
+	routes  []notify.Route
+	senders []*sender
+}
+
+func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+	defer r.wakeSenders()
+
+	health := &v1alpha1.ShootHealth{}
+	switch err := r.seed.Get(ctx, request.NamespacedName, health); {
+	case apierrors.IsNotFound(err), err == nil && health.DeletionTimestamp != nil:
+		return reconcile.Result{}, r.store.remove(ctx, request.Namespace)
+	case err != nil:
+		return reconcile.Result{}, err
+	}
+	if err := r.store.open(ctx, health); err != nil {
+		return reconcile.Result{}, err
+	}
+	shoot, err := r.shoot(ctx, request.Namespace)
+	if err != nil {
+		return reconcile.Result{}, fmt.Errorf("finding the Shoot: %w", err)
+	}
+	repairs := &v1alpha1.NodeRemediationList{}
+	if err := r.seed.List(ctx, repairs, client.InNamespace(request.Namespace), client.UnsafeDisableDeepCopy); err != nil {
+		return reconcile.Result{}, err
+	}
+
+	var dropped []notify.Entry
+	r.store.edit(request.Namespace, func(ledger *notify.Ledger) {
+		dropped = ledger.Observe(notify.Observation{Shoot: shoot, Health: health, Repairs: repairs.Items, Now: time.Now()}, r.routes)
+	})
+	for _, entry := range dropped {
+		log.FromContext(ctx).Info("Dropped a notification, because too many wait", "type", entry.Change.Type, "channels", entry.Pending)
+		for _, channel := range entry.Pending {
+			deliveries.WithLabelValues(channel, outcomeDropped).Inc()
+		}
+	}
+	if err := r.store.save(ctx, request.Namespace); err != nil {
+		return reconcile.Result{}, err
+	}
+	return reconcile.Result{RequeueAfter: wait.Jitter(resyncPeriod, 0.2)}, nil
+}
+
+func (r *reconciler) wakeSenders() {
+	for _, s := range r.senders {
+		s.wake()
+	}
+}

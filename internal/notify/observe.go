@@ -1,0 +1,197 @@
+package notify
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/text"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+)
+
+const (
+	maxFindings     = 10
+	maxNameBytes    = 253
+	maxMessageBytes = 1024
+	maxFindingBytes = 512
+	// staleRepair is the age past which a repair that ended unseen, while notifications were off, is no news.
+	staleRepair = time.Hour
+
+	reasonNotChecked = "ConditionNotChecked"
+)
+
+// Observation is a shoot as it is now.
+type Observation struct {
+	Shoot   *gardencorev1beta1.Shoot
+	Health  *v1alpha1.ShootHealth
+	Repairs []v1alpha1.NodeRemediation
+	Now     time.Time
+}
+
+// Observe puts what is new in the outbox, for the channels that want it. It returns what a full outbox had to drop.
+func (l *Ledger) Observe(o Observation, routes []Route) (dropped []Entry) {
+	l.forgetAllBut(routes)
+	s := survey{Ledger: l, Observation: o, routes: routes}
+	conditions := o.Health.Status.Conditions
+	for _, condition := range conditions {
+		s.condition(condition)
+	}
+	for _, open := range slices.Sorted(maps.Keys(l.Failing)) {
+		// A status without any condition has not been written yet.
+		if len(conditions) > 0 && !slices.ContainsFunc(conditions, func(c gardencorev1beta1.Condition) bool { return c.Type == open }) {
+			s.end(ConditionUnchecked, gardencorev1beta1.Condition{Type: open})
+		}
+	}
+	s.repairs()
+	return l.trim()
+}
+
+// A survey is one observation being entered in a ledger.
+type survey struct {
+	*Ledger
+	Observation
+	routes []Route
+}
+
+// condition leaves a failure open while the condition is Progressing: a pardon is no recovery.
+func (s survey) condition(c gardencorev1beta1.Condition) {
+	switch {
+	case c.Status == gardencorev1beta1.ConditionFalse || c.Status == gardencorev1beta1.ConditionUnknown:
+		s.fail(c)
+	case c.Status == gardencorev1beta1.ConditionTrue && c.Reason == reasonNotChecked:
+		s.end(ConditionUnchecked, c)
+	case c.Status == gardencorev1beta1.ConditionTrue:
+		s.end(ConditionRecovered, c)
+	}
+}
+
+func (s survey) fail(c gardencorev1beta1.Condition) {
+	findings, complete := failingObjects(s.Health.Status, c.Type)
+	was := s.Failing[c.Type]
+	wanting := s.wanting(c.Type)
+	newcomers := without(wanting, was.Told)
+	is := Failure{Status: c.Status, Reason: c.Reason, Objects: identify(findings), Told: slices.Concat(was.Told, newcomers)}
+	changed := is.Status != was.Status || is.Reason != was.Reason
+	if !complete && !changed {
+		// Which findings fit into ShootHealth depends on the other conditions.
+		is.Objects = was.Objects
+	}
+	set(&s.Failing, c.Type, is)
+
+	if changed || is.Objects != was.Objects {
+		s.post(Change{Type: ConditionChanged, Condition: describe(c, findings)}, without(wanting, newcomers))
+	}
+	s.post(Change{Type: ConditionFailed, Condition: describe(c, findings)}, newcomers)
+}
+
+func (s survey) end(how ChangeType, c gardencorev1beta1.Condition) {
+	s.post(Change{Type: how, Condition: describe(c, nil)}, s.Failing[c.Type].Told)
+	delete(s.Failing, c.Type)
+}
+
+func (s survey) repairs() {
+	channels := s.wanting(v1alpha1.NodeRemediationHealthy)
+	announced := s.Ledger.Repairs
+	s.Ledger.Repairs = nil
+	for _, repair := range slices.SortedFunc(slices.Values(s.Observation.Repairs), func(a, b v1alpha1.NodeRemediation) int {
+		return cmp.Or(a.Spec.StartedAt.Compare(b.Spec.StartedAt.Time), cmp.Compare(a.Name, b.Name))
+	}) {
+		was, known := announced[repair.Name]
+		if !known && s.isOld(&repair) {
+			continue
+		}
+		is := cmp.Or(repair.Status.Phase, v1alpha1.RepairRunning)
+		set(&s.Ledger.Repairs, repair.Name, is)
+		if !known {
+			s.post(Change{Type: RepairStarted, Repair: describeRepair(&repair, v1alpha1.RepairRunning)}, channels)
+		}
+		switch {
+		case is == was:
+		case is == v1alpha1.RepairExhausted:
+			s.post(Change{Type: RepairExhausted, Repair: describeRepair(&repair, is)}, channels)
+		case repair.Finished():
+			s.post(Change{Type: RepairEnded, Repair: describeRepair(&repair, is)}, channels)
+		}
+	}
+}
+
+// isOld is also true for the history that a migration restores in a new seed.
+func (s survey) isOld(repair *v1alpha1.NodeRemediation) bool {
+	ended := ptr.Deref(repair.Status.CompletedAt, repair.Spec.StartedAt).Time
+	return repair.Finished() && (ended.Before(s.Since.Time) || s.Now.Sub(ended) > staleRepair)
+}
+
+func (s survey) wanting(condition gardencorev1beta1.ConditionType) (channels []string) {
+	for _, route := range s.routes {
+		if route.wants(condition, labels.Set(s.Shoot.Labels)) {
+			channels = append(channels, route.channel)
+		}
+	}
+	return channels
+}
+
+func (s survey) post(change Change, channels []string) {
+	if len(channels) == 0 {
+		return
+	}
+	s.Sequence++
+	change.Time = metav1.NewTime(s.Now).Rfc3339Copy()
+	change.Shoot = Shoot{
+		Namespace: s.Shoot.Namespace, Name: s.Shoot.Name, UID: s.Shoot.UID,
+		Seed: ptr.Deref(s.Shoot.Spec.SeedName, ""), ControlPlaneNamespace: s.Health.Namespace,
+	}
+	// The ID leaves out the instant of observation, so that news which is found again after a crash has the same one.
+	change.ID = digest(string(s.Owner), strconv.FormatInt(s.Since.Unix(), 10), strconv.FormatInt(s.Sequence, 10), string(change.Type), change.subject())
+	s.Outbox = append(s.Outbox, Entry{Change: change, Pending: slices.Clone(channels)})
+}
+
+// failingObjects returns the condition's findings that are not Progressing, and whether ShootHealth lists them all.
+func failingObjects(status v1alpha1.ShootHealthStatus, condition gardencorev1beta1.ConditionType) (findings []v1alpha1.Finding, complete bool) {
+	for _, finding := range status.Findings {
+		if finding.Condition == condition && finding.Status != gardencorev1beta1.ConditionProgressing {
+			findings = append(findings, finding)
+		}
+	}
+	return findings, status.OmittedFindings == 0 || len(findings) > 0 && status.Findings[len(status.Findings)-1].Condition != condition
+}
+
+func identify(findings []v1alpha1.Finding) string {
+	objects := make([]string, len(findings))
+	for i, f := range findings {
+		objects[i] = fmt.Sprintf("%q", []string{string(f.Origin), f.Check, f.Kind, f.Namespace, f.Name})
+	}
+	slices.Sort(objects)
+	return digest(slices.Compact(objects)...)
+}
+
+func describe(c gardencorev1beta1.Condition, findings []v1alpha1.Finding) *Condition {
+	condition := &Condition{
+		Type: c.Type, Status: c.Status, Codes: c.Codes,
+		Reason: text.Line(c.Reason, maxNameBytes), Message: text.Line(c.Message, maxMessageBytes),
+		OmittedFindings: max(len(findings)-maxFindings, 0),
+	}
+	for _, f := range findings[:min(len(findings), maxFindings)] {
+		f.Reason, f.Name, f.Message = text.Line(f.Reason, maxNameBytes), text.Line(f.Name, maxNameBytes), text.Line(f.Message, maxFindingBytes)
+		condition.Findings = append(condition.Findings, f)
+	}
+	return condition
+}
+
+func describeRepair(repair *v1alpha1.NodeRemediation, phase v1alpha1.RepairPhase) *Repair {
+	described := &Repair{
+		Name: repair.Name, Node: text.Line(repair.Spec.NodeName, maxNameBytes), Policy: repair.Spec.Policy, Phase: phase,
+		Trigger: fmt.Sprintf("%s=%s", repair.Spec.Trigger.Type, repair.Spec.Trigger.Status),
+	}
+	if phase == repair.Status.Phase {
+		described.Message = text.Line(repair.Status.Message, maxMessageBytes)
+	}
+	return described
+}
