@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
@@ -57,6 +58,8 @@ type Leases struct {
 	ReadAt  time.Time
 	Kubelet map[string]bool
 	Agent   map[string]bool
+	// Outdated names the nodes that have become ready since.
+	Outdated sets.Set[string]
 	// Maintenance are the Leases by which medik8s operators keep out of each other's way.
 	Maintenance map[string]MaintenanceLease
 }
@@ -66,6 +69,9 @@ type MaintenanceLease struct {
 	Holder  string
 	Expires time.Time
 }
+
+// LeaseHolder is our identity in a MaintenanceLease.
+const LeaseHolder = v1alpha1.ExtensionType
 
 // Medik8s is the state of the remediators that policies and open repairs name.
 type Medik8s struct {
@@ -83,9 +89,16 @@ type Request struct {
 	// Repair is the NodeRemediation that created it. It is empty for an object that is not ours.
 	Repair   string
 	Deleting bool
+	// Stopped is true once the remediator has been told to give up.
+	Stopped bool
 	// Succeeded is the status of that condition, and Message its message.
 	Succeeded corev1.ConditionStatus
 	Message   string
 	// NodeDeletionExpected is true if the remediator removes the node for good.
 	NodeDeletionExpected bool
+}
+
+// Answers reports whether the request is of the kind, and in the namespace, that the template creates.
+func (r Request) Answers(template *v1alpha1.TemplateReference) bool {
+	return template != nil && r.APIVersion == template.APIVersion && r.Kind+"Template" == template.Kind && r.Namespace == template.Namespace
 }

@@ -1,0 +1,89 @@
+// Package evaluate turns a snapshot into a ShootHealth status. The care controller and the command line both call it, so
+// they cannot disagree. It is pure: it may not touch a client or the real clock.
+package evaluate
+
+import (
+	"slices"
+	"time"
+
+	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"k8s.io/utils/clock"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/checker"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/deadline"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/remediation"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/settings"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/snapshot"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+)
+
+const (
+	maxFindings = 200
+	// reservedFindings keeps a flood in one condition from hiding every cause of a later one.
+	reservedFindings = 20
+)
+
+// Result is the whole status, and the next instant at which it could change by itself (zero for never).
+type Result struct {
+	Status v1alpha1.ShootHealthStatus
+	Next   time.Time
+}
+
+// Evaluate judges the snapshot. The previous status is the one in its ShootHealth.
+func Evaluate(s *snapshot.Snapshot, settings *settings.Settings, clock clock.PassiveClock) Result {
+	var (
+		tracker  = deadline.New(clock.Now())
+		health   = checker.New(s, settings, tracker)
+		plan     = remediation.Decide(s, settings, tracker)
+		previous = s.Previous()
+		status   = v1alpha1.ShootHealthStatus{Remediation: plan.Status}
+		findings [][]v1alpha1.Finding
+	)
+	verdicts := health.Check()
+	if plan.Verdict != nil {
+		verdicts = append(verdicts, *plan.Verdict)
+	}
+	for _, verdict := range verdicts {
+		if verdict.Pending && !slices.ContainsFunc(verdict.Findings, isFailure) {
+			if condition := v1beta1helper.GetCondition(previous.Conditions, verdict.Type); condition != nil {
+				status.Conditions = append(status.Conditions, *condition)
+				findings = append(findings, keep(previous.Findings, func(f v1alpha1.Finding) bool { return f.Condition == verdict.Type }))
+				status.OmittedFindings = previous.OmittedFindings
+			}
+			continue
+		}
+		status.Conditions = append(status.Conditions, health.Condition(verdict))
+		if verdict.Type == v1alpha1.NodeRemediationHealthy {
+			// A repair that goes as planned is not a cause of anything. It is listed under remediation.
+			verdict.Findings = keep(verdict.Findings, isFailure)
+		}
+		findings = append(findings, verdict.Findings)
+	}
+	list(&status, findings)
+	return Result{Status: status, Next: tracker.Next()}
+}
+
+// list puts as many findings in the status as fit, in order, and counts the rest.
+func list(status *v1alpha1.ShootHealthStatus, byCondition [][]v1alpha1.Finding) {
+	spare, omitted := maxFindings, 0
+	for _, findings := range byCondition {
+		spare -= min(len(findings), reservedFindings)
+	}
+	for _, findings := range byCondition {
+		reserved := min(len(findings), reservedFindings)
+		extra := min(len(findings)-reserved, spare)
+		spare -= extra
+		omitted += len(findings) - reserved - extra
+		status.Findings = append(status.Findings, findings[:reserved+extra]...)
+	}
+	status.OmittedFindings = max(status.OmittedFindings, int32(omitted))
+}
+
+func isFailure(finding v1alpha1.Finding) bool {
+	return finding.Status == gardencorev1beta1.ConditionFalse
+}
+
+func keep(findings []v1alpha1.Finding, wanted func(v1alpha1.Finding) bool) []v1alpha1.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f v1alpha1.Finding) bool { return !wanted(f) })
+}

@@ -1,0 +1,218 @@
+package remediation
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
+	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
+	"github.com/gardener/machine-controller-manager/pkg/util/provider/machineutils"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/snapshot"
+)
+
+const (
+	// defaultHealthTimeout is the --machine-health-timeout that Gardener gives MCM.
+	defaultHealthTimeout = 10 * time.Minute
+	// taintScaleDown is what the cluster autoscaler puts on a node before it drains it.
+	taintScaleDown = "ToBeDeletedByClusterAutoscaler"
+)
+
+// fleet is what MCM's objects say about the nodes.
+type fleet struct {
+	*snapshot.Snapshot
+	byNode       map[string][]*machinev1alpha1.Machine
+	byDeployment map[string][]*machinev1alpha1.Machine
+}
+
+func newFleet(s *snapshot.Snapshot) *fleet {
+	f := &fleet{Snapshot: s, byNode: make(map[string][]*machinev1alpha1.Machine, len(s.Machines.Value))}
+	for i, machine := range s.Machines.Value {
+		node := machine.Labels[machinev1alpha1.NodeLabelKey]
+		if others := f.byNode[node]; others != nil {
+			f.byNode[node] = append(others, machine)
+		} else {
+			f.byNode[node] = s.Machines.Value[i : i+1 : i+1]
+		}
+	}
+	return f
+}
+
+func (f *fleet) err() error {
+	return cmp.Or(f.Machines.Err, f.MachineSets.Err, f.MachineDeployments.Err)
+}
+
+// machineOf trusts only the seed: whoever controls a Node could make it point at any Machine.
+func (f *fleet) machineOf(node string) *machinev1alpha1.Machine {
+	if machines := f.byNode[node]; len(machines) == 1 {
+		return machines[0]
+	}
+	return nil
+}
+
+func owner(object metav1.Object, kind string) string {
+	for _, reference := range object.GetOwnerReferences() {
+		if reference.Kind == kind {
+			return reference.Name
+		}
+	}
+	return ""
+}
+
+func (f *fleet) deploymentOf(machine *machinev1alpha1.Machine) *machinev1alpha1.MachineDeployment {
+	if machine == nil {
+		return nil
+	}
+	set := snapshot.Named(f.MachineSets.Value, owner(machine, "MachineSet"))
+	if set == nil {
+		return nil
+	}
+	return snapshot.Named(f.MachineDeployments.Value, owner(set, "MachineDeployment"))
+}
+
+// setsOf returns the deployment's MachineSets, the oldest first.
+func (f *fleet) setsOf(deployment *machinev1alpha1.MachineDeployment) []*machinev1alpha1.MachineSet {
+	sets := slices.DeleteFunc(slices.Clone(f.MachineSets.Value), func(set *machinev1alpha1.MachineSet) bool {
+		return owner(set, "MachineDeployment") != deployment.Name
+	})
+	revision := func(set *machinev1alpha1.MachineSet) int {
+		number, _ := strconv.Atoi(set.Annotations[snapshot.AnnotationRevision])
+		return number
+	}
+	slices.SortStableFunc(sets, func(a, b *machinev1alpha1.MachineSet) int {
+		return cmp.Or(revision(a)-revision(b), a.CreationTimestamp.Compare(b.CreationTimestamp.Time))
+	})
+	return sets
+}
+
+func (f *fleet) machinesOf(deployment *machinev1alpha1.MachineDeployment) []*machinev1alpha1.Machine {
+	if f.byDeployment == nil {
+		f.byDeployment = map[string][]*machinev1alpha1.Machine{}
+		for _, machine := range f.Machines.Value {
+			if d := f.deploymentOf(machine); d != nil {
+				f.byDeployment[d.Name] = append(f.byDeployment[d.Name], machine)
+			}
+		}
+	}
+	return f.byDeployment[deployment.Name]
+}
+
+// fullyAvailable goes by the Machines as well as by the status, which lags behind them.
+func (f *fleet) fullyAvailable(deployment *machinev1alpha1.MachineDeployment) bool {
+	var serving int32
+	for _, machine := range f.machinesOf(deployment) {
+		if machine.DeletionTimestamp == nil && (machine.Status.CurrentStatus.Phase == machinev1alpha1.MachineRunning || machinePreserved(machine)) {
+			serving++
+		}
+	}
+	return min(serving, deployment.Status.AvailableReplicas+deployment.Status.PreservedFailedReplicas) >= deployment.Spec.Replicas
+}
+
+// markedForScaleDown reports whether the autoscaler has asked MCM to remove the Machine.
+func (f *fleet) markedForScaleDown(machine *machinev1alpha1.Machine) bool {
+	if metav1.HasAnnotation(machine.ObjectMeta, machineutils.MarkedForDeletionTime) {
+		return true
+	}
+	deployment := f.deploymentOf(machine)
+	if deployment == nil {
+		return false
+	}
+	for entry := range strings.SplitSeq(deployment.Annotations[machineutils.TriggerDeletionByMCM], ",") {
+		if name, _, _ := strings.Cut(entry, "~"); name == machine.Name {
+			return true
+		}
+	}
+	return false
+}
+
+func joining(machine *machinev1alpha1.Machine) bool {
+	if machine == nil {
+		return false
+	}
+	phase := machine.Status.CurrentStatus.Phase
+	return phase == "" || phase == machinev1alpha1.MachinePending || phase == machinev1alpha1.MachineCrashLoopBackOff
+}
+
+// leaving reports whether someone is removing the node or its Machine, or is bound to. Either may be nil.
+func (f *fleet) leaving(node *corev1.Node, machine *machinev1alpha1.Machine) bool {
+	if node != nil && (node.DeletionTimestamp != nil || slices.ContainsFunc(node.Spec.Taints, func(t corev1.Taint) bool { return t.Key == taintScaleDown })) {
+		return true
+	}
+	if machine == nil {
+		return false
+	}
+	phase := machine.Status.CurrentStatus.Phase
+	return machine.DeletionTimestamp != nil || phase == machinev1alpha1.MachineTerminating || f.markedForScaleDown(machine) ||
+		phase == machinev1alpha1.MachineFailed && !machinePreserved(machine) && (node == nil || !nodePreserved(node))
+}
+
+func asksForPreservation(annotations map[string]string) bool {
+	value := annotations[machineutils.PreserveMachineAnnotationKey]
+	return value != "" && value != machineutils.PreserveMachineAnnotationValueFalse
+}
+
+func machinePreserved(machine *machinev1alpha1.Machine) bool {
+	return machine.Status.CurrentStatus.PreserveExpiryTime != nil
+}
+
+func nodePreserved(node *corev1.Node) bool {
+	return asksForPreservation(node.Annotations) || snapshot.NodeIs(node, machinev1alpha1.NodePreserved)
+}
+
+func poolName(node *corev1.Node, machine *machinev1alpha1.Machine) string {
+	if machine != nil {
+		if name := machine.Spec.NodeTemplateSpec.Labels[v1beta1constants.LabelWorkerPool]; name != "" {
+			return name
+		}
+	}
+	return node.Labels[v1beta1constants.LabelWorkerPool]
+}
+
+func (f *fleet) pool(name string) gardencorev1beta1.Worker {
+	for _, pool := range f.Shoot.Spec.Provider.Workers {
+		if pool.Name == name {
+			return pool
+		}
+	}
+	return gardencorev1beta1.Worker{}
+}
+
+// ownHealthTimeout returns the machineHealthTimeout that the owner has set for the pool, or nil.
+func (f *fleet) ownHealthTimeout(pool string) *metav1.Duration {
+	if settings := f.pool(pool).MachineControllerManagerSettings; settings != nil {
+		return settings.MachineHealthTimeout
+	}
+	return nil
+}
+
+func (f *fleet) healthTimeout(pool string) time.Duration {
+	return cmp.Or(f.ownHealthTimeout(pool), &metav1.Duration{Duration: defaultHealthTimeout}).Duration
+}
+
+// mcmDeadline is when MCM gives up on the Machine, whatever we do. It is nil if MCM sees nothing wrong or will not act.
+func (p *planner) mcmDeadline(pt *patient) *metav1.Time {
+	machine := pt.machine
+	if machine == nil || p.fleet.leaving(pt.node, machine) || preserved(p, pt) != nil {
+		return nil
+	}
+	timeout := p.fleet.healthTimeout(poolName(pt.node, machine))
+	if config := machine.Spec.MachineConfiguration; config != nil {
+		if config.DisableHealthTimeout != nil && *config.DisableHealthTimeout {
+			return nil
+		}
+		timeout = cmp.Or(config.MachineHealthTimeout, &metav1.Duration{Duration: timeout}).Duration
+	}
+	if status := machine.Status.CurrentStatus; status.Phase == machinev1alpha1.MachineUnknown {
+		return new(metav1.NewTime(status.LastUpdateTime.Add(timeout)).Rfc3339Copy())
+	}
+	if ready := snapshot.NodeCondition(pt.node, corev1.NodeReady); ready != nil && ready.Status != corev1.ConditionTrue && !ready.LastTransitionTime.IsZero() {
+		return new(metav1.NewTime(ready.LastTransitionTime.Add(timeout)).Rfc3339Copy())
+	}
+	return nil
+}

@@ -1,0 +1,177 @@
+package remediation
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/settings"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/snapshot"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+)
+
+const labelControlPlane = "node-role.kubernetes.io/control-plane"
+
+// patient is a node that is unhealthy or under repair.
+type patient struct {
+	// node is nil if it is gone or could not be read.
+	node *corev1.Node
+	// machine is nil unless exactly one Machine has the node.
+	machine *machinev1alpha1.Machine
+	// group is nil if no policy selects the node.
+	group *group
+	// symptom is nil if the node matches no rule of its policy.
+	symptom *symptom
+	// repair is the open one, if there is one.
+	repair   *v1alpha1.NodeRemediation
+	previous *v1alpha1.NodeStatus
+	// history is the repair's steps up to and including the one that is to start.
+	history []v1alpha1.StepStatus
+	// dismissed is true once the repair's remediators have nothing more to do.
+	dismissed bool
+	// status has no state until the patient has been decided on.
+	status v1alpha1.NodeStatus
+}
+
+// group is the nodes of one policy.
+type group struct {
+	*settings.Policy
+	tally
+	zones map[string]*tally
+	pools map[string]bool
+}
+
+type tally struct{ observed, healthy int }
+
+func (t *tally) count(healthy bool) {
+	t.observed++
+	if healthy {
+		t.healthy++
+	}
+}
+
+// survey gives each node to its policy, counts the healthy ones, and makes patients of the others.
+func (p *planner) survey() {
+	for i := range p.settings.Policies {
+		p.groups = append(p.groups, &group{Policy: &p.settings.Policies[i], zones: map[string]*tally{}, pools: map[string]bool{}})
+	}
+	open := map[types.UID]*v1alpha1.NodeRemediation{}
+	for _, repair := range p.Repairs.Value {
+		switch {
+		case repair.Finished():
+		case open[repair.Spec.NodeUID] != nil:
+			p.finish(repair.DeepCopy(), v1alpha1.RepairAborted, "Another repair of the same node is open.")
+		default:
+			open[repair.Spec.NodeUID] = repair
+		}
+	}
+	previous := map[string]*v1alpha1.NodeStatus{}
+	for i := range p.previous.Nodes {
+		previous[p.previous.Nodes[i].Name] = &p.previous.Nodes[i]
+	}
+
+	if p.nodesRead() {
+		for _, node := range p.Inside.Nodes.Value {
+			p.examine(node, open[node.UID], previous[node.Name])
+			delete(open, node.UID)
+		}
+	}
+	for _, uid := range slices.Sorted(maps.Keys(open)) {
+		repair := open[uid]
+		pt := p.admit(repair.Spec.NodeName, uid, p.groupNamed(repair.Spec.Policy), repair, previous[repair.Spec.NodeName])
+		if pt.group != nil && p.nodesRead() {
+			pt.group.count(false)
+		}
+		delete(previous, repair.Spec.NodeName)
+	}
+	if !p.nodesRead() && !p.Hibernated() && p.settings.Mode != v1alpha1.ModeDisabled {
+		// The nodes that were unhealthy when last seen stay in sight.
+		for _, name := range slices.Sorted(maps.Keys(previous)) {
+			last := previous[name]
+			p.admit(name, last.UID, p.groupNamed(last.Policy), nil, last).status.Since = last.Since
+		}
+	}
+}
+
+func (p *planner) nodesRead() bool {
+	return p.Inside.Nodes.Err == nil && !p.Hibernated()
+}
+
+func (p *planner) examine(node *corev1.Node, repair *v1alpha1.NodeRemediation, previous *v1alpha1.NodeStatus) {
+	if previous != nil && previous.UID != "" && previous.UID != node.UID {
+		previous = nil
+	}
+	var (
+		g       = p.groupOf(node)
+		machine = p.fleet.machineOf(node.Name)
+		found   *symptom
+	)
+	if g != nil {
+		found = p.diagnose(node, g.UnhealthyConditions, previous, repair)
+	}
+	healthy, mcms := found == nil && repair == nil, p.fleet.leaving(node, machine) || joining(machine)
+	if _, runsControlPlane := node.Labels[labelControlPlane]; runsControlPlane {
+		p.controlPlane.count(healthy && !mcms && snapshot.NodeIs(node, corev1.NodeReady))
+	}
+	if repair == nil && (mcms || g == nil || g.Mode == v1alpha1.ModeDisabled) {
+		return
+	}
+	if g != nil {
+		g.count(healthy)
+		zone := zoneOf(node)
+		if g.zones[zone] == nil {
+			g.zones[zone] = &tally{}
+		}
+		g.zones[zone].count(healthy)
+		g.pools[poolName(node, machine)] = true
+	}
+	if healthy {
+		return
+	}
+	pt := p.admit(node.Name, node.UID, g, repair, previous)
+	pt.node, pt.machine, pt.symptom = node, machine, found
+	if found != nil {
+		pt.status.Since = found.since
+	}
+	pt.status.MCMDeadline = p.mcmDeadline(pt)
+}
+
+func (p *planner) admit(name string, uid types.UID, g *group, repair *v1alpha1.NodeRemediation, previous *v1alpha1.NodeStatus) *patient {
+	pt := &patient{group: g, repair: repair, previous: previous, status: v1alpha1.NodeStatus{Name: name, UID: uid}}
+	if g != nil {
+		pt.status.Policy, pt.status.DryRun = g.Name, g.Mode == v1alpha1.ModeDryRun && repair == nil
+	}
+	if repair != nil {
+		pt.status.Policy = cmp.Or(pt.status.Policy, repair.Spec.Policy)
+		pt.status.Remediation, pt.status.Since = repair.Name, repair.Spec.UnhealthySince
+	}
+	if !p.nodesRead() && previous != nil {
+		pt.status.MCMDeadline = previous.MCMDeadline
+	}
+	p.patients = append(p.patients, pt)
+	return pt
+}
+
+func (p *planner) groupOf(node *corev1.Node) *group {
+	return p.findGroup(func(g *group) bool { return g.Selector.Matches(labels.Set(node.Labels)) })
+}
+
+func (p *planner) groupNamed(name string) *group {
+	return p.findGroup(func(g *group) bool { return g.Name == name })
+}
+
+func (p *planner) findGroup(matches func(*group) bool) *group {
+	if i := slices.IndexFunc(p.groups, matches); i >= 0 {
+		return p.groups[i]
+	}
+	return nil
+}
+
+func zoneOf(node *corev1.Node) string {
+	return node.Labels[corev1.LabelTopologyZone]
+}

@@ -1,0 +1,93 @@
+package remediation
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/snapshot"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+)
+
+// symptom is a rule that a node matches, and when that rule's clock started.
+type symptom struct {
+	rule  v1alpha1.UnhealthyCondition
+	since metav1.Time
+}
+
+func (s *symptom) dueAt() time.Time {
+	return s.since.Add(s.rule.Duration.Duration)
+}
+
+func (s *symptom) String() string {
+	return fmt.Sprintf("%s=%s", s.rule.Type, s.rule.Status)
+}
+
+// diagnose returns the symptom that makes the node due first, or nil if the node matches no rule.
+func (p *planner) diagnose(node *corev1.Node, rules []v1alpha1.UnhealthyCondition, previous *v1alpha1.NodeStatus, repair *v1alpha1.NodeRemediation) *symptom {
+	var symptoms []symptom
+	for _, rule := range rules {
+		if start, matches := p.matches(node, rule); matches {
+			symptoms = append(symptoms, symptom{rule, start})
+		}
+	}
+	if len(symptoms) == 0 {
+		return nil
+	}
+
+	// The recorded clock is of use only if it is not simply that of a condition that still matches.
+	var recorded *metav1.Time
+	if previous != nil && !previous.Since.IsZero() && !previous.Since.After(p.now.Time) &&
+		!slices.ContainsFunc(symptoms, func(s symptom) bool { return s.since.Equal(&previous.Since) }) {
+		recorded = &previous.Since
+	}
+	for i := range symptoms {
+		s := &symptoms[i]
+		switch {
+		case repair != nil && s.rule.Type == repair.Spec.Trigger.Type:
+			s.since = repair.Spec.UnhealthySince
+		case s.since.IsZero() || s.since.After(p.time.Now()):
+			// The node's own clock is of no use, so ours runs from when we first saw the condition.
+			s.since = p.now
+			if recorded != nil {
+				s.since = *recorded
+			}
+		case recorded != nil && s.since.Sub(recorded.Time) <= s.rule.Duration.Duration:
+			// Either the node moved here from another condition in time, or its clock has been restarted since.
+			s.since = *recorded
+		}
+		if outage := p.status.Outage; outage != nil && outage.EndedAt != nil && s.since.Before(outage.EndedAt) {
+			s.since = *outage.EndedAt
+		}
+	}
+	first := slices.MinFunc(symptoms, func(a, b symptom) int { return a.dueAt().Compare(b.dueAt()) })
+	return &first
+}
+
+// matches reports whether the node matches the rule, and since when it says it has.
+func (p *planner) matches(node *corev1.Node, rule v1alpha1.UnhealthyCondition) (metav1.Time, bool) {
+	wanted := func(reason string) bool { return len(rule.Reasons) == 0 || slices.Contains(rule.Reasons, reason) }
+	if c := snapshot.NodeCondition(node, rule.Type); c != nil && c.Status == rule.Status {
+		return c.LastTransitionTime, wanted(c.Reason)
+	}
+	var (
+		since   metav1.Time
+		tainted bool
+	)
+	if rule.Type != corev1.NodeReady || rule.Status != corev1.ConditionUnknown {
+		return since, false
+	}
+	for _, taint := range node.Spec.Taints {
+		if taint.Key == corev1.TaintNodeUnreachable {
+			tainted = true
+			if taint.TimeAdded != nil && (since.IsZero() || taint.TimeAdded.Before(&since)) {
+				since = *taint.TimeAdded
+			}
+		}
+	}
+	leases := p.Inside.Leases
+	return since, tainted && wanted("NodeStatusUnknown") && leases.Err == nil && !leases.Value.Kubelet[node.Name] && !leases.Value.Outdated.Has(node.Name)
+}

@@ -1,0 +1,119 @@
+package source
+
+import (
+	"context"
+	"fmt"
+
+	nodeagentconfigv1alpha1 "github.com/gardener/gardener/pkg/apis/config/nodeagent/v1alpha1"
+	"github.com/gardener/machine-controller-manager/pkg/util/provider/machineutils"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/snapshot"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/text"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+)
+
+// A shoot's owner controls its Nodes, and one process serves every shoot of a seed. Kubernetes supports 5,000 nodes.
+const (
+	maxNodes     = 10_000
+	maxNodeBytes = 48 << 20
+	maxTextBytes = 256
+	pageSize     = 250
+)
+
+// ProjectNode returns the little of a Node that is ever looked at. Two projections differ only if something that
+// matters has changed: they hold no resource version and no heartbeat times.
+func ProjectNode(node *corev1.Node) *corev1.Node {
+	projected := &corev1.Node{
+		ObjectMeta: metav1.ObjectMeta{
+			Name: node.Name, UID: node.UID, DeletionTimestamp: node.DeletionTimestamp, Labels: node.Labels,
+			Annotations: only(node.Annotations,
+				nodeagentconfigv1alpha1.AnnotationKeyChecksumAppliedOperatingSystemConfig, machineutils.NotManagedByMCM,
+				machineutils.PreserveMachineAnnotationKey, snapshot.AnnotationRestartServices, v1alpha1.AnnotationRemediation),
+		},
+		Spec: corev1.NodeSpec{Unschedulable: node.Spec.Unschedulable, Taints: node.Spec.Taints},
+	}
+	for key, value := range projected.Annotations {
+		projected.Annotations[key] = text.Clip(value, maxTextBytes)
+	}
+	projected.Status.NodeInfo.KubeletVersion = text.Clip(node.Status.NodeInfo.KubeletVersion, maxTextBytes)
+	projected.Status.Conditions = make([]corev1.NodeCondition, len(node.Status.Conditions))
+	for i, c := range node.Status.Conditions {
+		projected.Status.Conditions[i] = corev1.NodeCondition{
+			Type: c.Type, Status: corev1.ConditionStatus(text.Clip(string(c.Status), maxTextBytes)), LastTransitionTime: c.LastTransitionTime,
+			Reason: text.Clip(c.Reason, maxTextBytes), Message: text.Clip(c.Message, maxTextBytes),
+		}
+	}
+	return projected
+}
+
+// NodeBudget counts a shoot's projected nodes against the limits.
+type NodeBudget struct {
+	nodes, bytes int
+}
+
+// Add counts the node, and fails if that passes a limit.
+func (b *NodeBudget) Add(node *corev1.Node) error {
+	b.nodes, b.bytes = b.nodes+1, b.bytes+footprint(node)
+	switch {
+	case b.nodes > maxNodes:
+		return &LimitError{fmt.Sprintf("there are more than the limit of %d nodes", maxNodes)}
+	case b.bytes > maxNodeBytes:
+		return &LimitError{fmt.Sprintf("their labels, taints and conditions take more than the limit of %d MiB", maxNodeBytes>>20)}
+	}
+	return nil
+}
+
+// Remove takes back what Add counted.
+func (b *NodeBudget) Remove(node *corev1.Node) {
+	b.nodes, b.bytes = b.nodes-1, b.bytes-footprint(node)
+}
+
+// footprint is about what the node takes in memory, where even an empty entry has a size.
+func footprint(node *corev1.Node) int {
+	return node.Size() + 48*len(node.Labels) + 112*(len(node.Spec.Taints)+len(node.Status.Conditions))
+}
+
+// LimitError says that a shoot holds more than we read. Trying again soon would only cost more.
+type LimitError struct {
+	message string
+}
+
+func (e *LimitError) Error() string { return e.message }
+
+// ReadNodes returns the projected nodes, sorted by name, and the resource version from which to watch them.
+func ReadNodes(ctx context.Context, shoot client.Reader) (nodes []*corev1.Node, version string, err error) {
+	var budget NodeBudget
+	err = paginate(ctx, shoot, func() *corev1.NodeList { return &corev1.NodeList{} }, func(page *corev1.NodeList) error {
+		version = page.ResourceVersion
+		for i := range page.Items {
+			nodes = append(nodes, ProjectNode(&page.Items[i]))
+			if err := budget.Add(nodes[len(nodes)-1]); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, "", err
+	}
+	return snapshot.SortByName(nodes), version, nil
+}
+
+// paginate reads a list in pages, so that only one page of a shoot's objects is in memory at a time.
+func paginate[L client.ObjectList](ctx context.Context, reader client.Reader, newList func() L, each func(L) error, options ...client.ListOption) error {
+	for next := ""; ; {
+		page := newList()
+		if err := reader.List(ctx, page, append(options, client.Limit(pageSize), client.Continue(next))...); err != nil {
+			return err
+		}
+		if err := each(page); err != nil {
+			return err
+		}
+		if next = page.GetContinue(); next == "" {
+			return nil
+		}
+	}
+}
