@@ -22,6 +22,8 @@ const (
 	maxNameBytes    = 253
 	maxMessageBytes = 1024
 	maxFindingBytes = 512
+	// alwaysListed is how many findings of each condition ShootHealth lists, however many it omits.
+	alwaysListed = 20
 	// staleRepair is the age past which a repair that ended unseen, while notifications were off, is no news.
 	staleRepair = time.Hour
 
@@ -155,12 +157,17 @@ func (s survey) post(change Change, channels []string) {
 
 // failingObjects returns the condition's findings that are not Progressing, and whether ShootHealth lists them all.
 func failingObjects(status v1alpha1.ShootHealthStatus, condition gardencorev1beta1.ConditionType) (findings []v1alpha1.Finding, complete bool) {
+	listed := 0
 	for _, finding := range status.Findings {
-		if finding.Condition == condition && finding.Status != gardencorev1beta1.ConditionProgressing {
+		if finding.Condition != condition {
+			continue
+		}
+		listed++
+		if finding.Status != gardencorev1beta1.ConditionProgressing {
 			findings = append(findings, finding)
 		}
 	}
-	return findings, status.OmittedFindings == 0 || len(findings) > 0 && status.Findings[len(status.Findings)-1].Condition != condition
+	return findings, status.OmittedFindings == 0 || listed < alwaysListed
 }
 
 func identify(findings []v1alpha1.Finding) string {
