@@ -5,7 +5,6 @@ package notify
 import (
 	"context"
 
-	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/notify"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/notify/channel"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/source"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
@@ -28,8 +28,8 @@ type Options struct {
 	Namespace string
 	// Garden creates Events.
 	Garden client.Writer
-	// Shoot returns the Shoot of a control-plane namespace, with the garden's labels if they are known. It must not wait.
-	Shoot func(ctx context.Context, namespace string) (*gardencorev1beta1.Shoot, error)
+	// Collector finds the Shoot of a control-plane namespace. It reads from caches.
+	Collector source.Collector
 }
 
 // Add adds the controller, and a sender for each channel, to the manager. They run on the leader only.
@@ -37,7 +37,7 @@ func Add(mgr manager.Manager, options Options) error {
 	if len(options.Channels) == 0 {
 		return nil
 	}
-	r := &reconciler{seed: mgr.GetClient(), shoot: options.Shoot, store: newStore(mgr.GetAPIReader(), mgr.GetClient())}
+	r := &reconciler{seed: mgr.GetClient(), collector: options.Collector, store: newStore(mgr.GetAPIReader(), mgr.GetClient())}
 	for _, config := range options.Channels {
 		route, err := notify.NewRoute(config)
 		if err != nil {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -13,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/notify"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/source"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
@@ -21,11 +21,11 @@ const resyncPeriod = time.Minute
 
 // The reconciler enters news in the ledgers. It never waits for a receiver: that is the senders' job.
 type reconciler struct {
-	seed    client.Reader
-	shoot   func(ctx context.Context, namespace string) (*gardencorev1beta1.Shoot, error)
-	store   *store
-	routes  []notify.Route
-	senders []*sender
+	seed      client.Reader
+	collector source.Collector
+	store     *store
+	routes    []notify.Route
+	senders   []*sender
 }
 
 func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
@@ -41,7 +41,7 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	if err := r.store.open(ctx, health); err != nil {
 		return reconcile.Result{}, err
 	}
-	shoot, err := r.shoot(ctx, request.Namespace)
+	identity, err := r.collector.Identify(ctx, request.Namespace)
 	if err != nil {
 		return reconcile.Result{}, fmt.Errorf("finding the Shoot: %w", err)
 	}
@@ -52,7 +52,7 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 
 	var dropped []notify.Entry
 	r.store.edit(request.Namespace, func(ledger *notify.Ledger) {
-		dropped = ledger.Observe(notify.Observation{Shoot: shoot, Health: health, Repairs: repairs.Items, Now: time.Now()}, r.routes)
+		dropped = ledger.Observe(notify.Observation{Shoot: identity.Shoot, Health: health, Repairs: repairs.Items, Now: time.Now()}, r.routes)
 	})
 	for _, entry := range dropped {
 		log.FromContext(ctx).Info("Dropped a notification, because too many wait", "type", entry.Change.Type, "channels", entry.Pending)
