@@ -27,7 +27,7 @@ func (s Shoot) Checks(ctx context.Context, wants Wants) snapshot.Part[map[string
 func (s Shoot) Check(ctx context.Context, check *customcheck.Check) ([]v1alpha1.Finding, error) {
 	objects, err := s.checkedObjects(ctx, check)
 	switch {
-	case absent(err):
+	case Absent(err):
 		return check.NotInstalled(), nil
 	case err != nil:
 		return check.Unreadable(Explain(err)), Explain(err)

@@ -56,7 +56,7 @@ func (c Collector) Identify(ctx context.Context, namespace string) (*snapshot.Sn
 	health := &v1alpha1.ShootHealth{}
 	if err := c.Seed.Get(ctx, client.ObjectKey{Namespace: namespace, Name: v1alpha1.ShootHealthName}, health, shared); err == nil {
 		s.Health = health
-	} else if !absent(err) {
+	} else if !Absent(err) {
 		return nil, fmt.Errorf("reading the ShootHealth in %q: %w", namespace, err)
 	}
 	return s, nil
@@ -172,7 +172,7 @@ func embedded[T any, P interface {
 
 // list returns the objects sorted by name. A kind that the cluster does not have has no objects.
 func list[T client.Object](ctx context.Context, reader client.Reader, into client.ObjectList, options ...client.ListOption) ([]T, error) {
-	if err := reader.List(ctx, into, append(options, shared)...); absent(err) {
+	if err := reader.List(ctx, into, append(options, shared)...); Absent(err) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err

@@ -68,8 +68,8 @@ type explained struct {
 func (e *explained) Error() string { return e.message }
 func (e *explained) Unwrap() error { return e.cause }
 
-// absent reports whether the object, or its whole kind, does not exist.
-func absent(err error) bool {
+// Absent reports whether the object, or its whole kind, does not exist.
+func Absent(err error) bool {
 	return apierrors.IsNotFound(err) || meta.IsNoMatchError(err)
 }
 

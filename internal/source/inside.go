@@ -103,7 +103,7 @@ func (s Shoot) OSConfigs(ctx context.Context, wants Wants) snapshot.Part[map[str
 		secret := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"}}
 		if err := s.Reader.Get(ctx, client.ObjectKey{Namespace: metav1.NamespaceSystem, Name: name}, secret); err == nil {
 			checksums[name] = text.Clip(secret.Annotations[nodeagentconfigv1alpha1.AnnotationKeyChecksumDownloadedOperatingSystemConfig], maxTextBytes)
-		} else if !absent(err) {
+		} else if !Absent(err) {
 			return part[map[string]string](nil, err)
 		}
 	}

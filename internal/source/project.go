@@ -23,6 +23,14 @@ import (
 // AnnotationAccess on our ManagedResource identifies the rules in it.
 const AnnotationAccess = v1alpha1.GroupName + "/access"
 
+// Transform is Project for a cache.
+func Transform(item any) (any, error) {
+	if object, ok := item.(client.Object); ok {
+		Project(object)
+	}
+	return item, nil
+}
+
 // Project trims an object of the seed or the garden, in place, to what a snapshot needs. It stays of its own type, so
 // that Gardener's predicates still work on it. Such an object may be patched, but never updated.
 func Project(object client.Object) {

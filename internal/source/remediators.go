@@ -36,7 +36,7 @@ func (s Shoot) Rivals(ctx context.Context, wants Wants) snapshot.Part[[]string] 
 		}
 		found := &metav1.PartialObjectMetadataList{}
 		found.SetGroupVersionKind(listKind(kind))
-		if err := s.Reader.List(ctx, found, client.Limit(1)); err != nil && !absent(err) {
+		if err := s.Reader.List(ctx, found, client.Limit(1)); err != nil && !Absent(err) {
 			return part[[]string](nil, err)
 		}
 		if len(found.Items) > 0 {
@@ -54,7 +54,7 @@ func (s Shoot) Medik8s(ctx context.Context, wants Wants) snapshot.Part[snapshot.
 		_, problem, err := ReadTemplate(ctx, s.Reader, template)
 		if kind := (v1alpha1.TemplateReference{APIVersion: template.APIVersion, Kind: template.Kind, Namespace: template.Namespace}); err == nil && !listed[kind] {
 			listed[kind] = true
-			if err = s.readRequests(ctx, template, &state); absent(err) {
+			if err = s.readRequests(ctx, template, &state); Absent(err) {
 				problem, err = cmp.Or(problem, "would create a "+RequestKind(template).Kind+", but that kind is not installed"), nil
 			}
 		}
@@ -74,7 +74,7 @@ func (s Shoot) Medik8s(ctx context.Context, wants Wants) snapshot.Part[snapshot.
 func ReadTemplate(ctx context.Context, shoot client.Reader, template v1alpha1.TemplateReference) (spec map[string]any, problem string, err error) {
 	object := &unstructured.Unstructured{}
 	object.SetGroupVersionKind(TemplateKind(template))
-	if err := shoot.Get(ctx, client.ObjectKey{Namespace: template.Namespace, Name: template.Name}, object); absent(err) {
+	if err := shoot.Get(ctx, client.ObjectKey{Namespace: template.Namespace, Name: template.Name}, object); Absent(err) {
 		return nil, "does not exist", nil
 	} else if err != nil {
 		return nil, "", err

@@ -69,7 +69,7 @@ func (c Collector) reports(ctx context.Context, s *snapshot.Snapshot) ([]snapsho
 	entry := &extensionsv1alpha1.BackupEntry{}
 	if err := c.Seed.Get(ctx, client.ObjectKey{Name: s.Namespace + "--" + string(cmp.Or(s.Shoot.Status.UID, s.Shoot.UID))}, entry, shared); err == nil {
 		add(extensionsv1alpha1.BackupEntryResource, entry)
-	} else if !absent(err) {
+	} else if !Absent(err) {
 		firstErr = cmp.Or(firstErr, err)
 	}
 	slices.SortStableFunc(reports, func(a, b snapshot.Report) int { return strings.Compare(a.Name, b.Name) })
@@ -96,7 +96,7 @@ func (h *heartbeats) of(ctx context.Context, kind, extensionType string) (*time.
 	}
 	for _, installation := range h.installations {
 		registration := &gardencorev1beta1.ControllerRegistration{}
-		if err := h.Garden.Get(ctx, client.ObjectKey{Name: installation.Spec.RegistrationRef.Name}, registration, shared); err != nil && !absent(err) {
+		if err := h.Garden.Get(ctx, client.ObjectKey{Name: installation.Spec.RegistrationRef.Name}, registration, shared); err != nil && !Absent(err) {
 			return nil, err
 		}
 		if !slices.ContainsFunc(registration.Spec.Resources, func(r gardencorev1beta1.ControllerResource) bool {
@@ -106,7 +106,7 @@ func (h *heartbeats) of(ctx context.Context, kind, extensionType string) (*time.
 		}
 		lease := &coordinationv1.Lease{}
 		key := client.ObjectKey{Namespace: v1beta1constants.GardenRoleExtension + "-" + installation.Name, Name: HeartbeatLease}
-		if err := h.Seed.Get(ctx, key, lease, shared); err != nil && !absent(err) {
+		if err := h.Seed.Get(ctx, key, lease, shared); err != nil && !Absent(err) {
 			return nil, err
 		}
 		if lease.Spec.RenewTime != nil {

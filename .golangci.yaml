@@ -1,0 +1,35 @@
+version: "2"
+run:
+  timeout: 30m
+linters:
+  default: standard
+  enable: [bodyclose, copyloopvar, depguard, durationcheck, errorlint, gocritic, misspell, nolintlint, revive, unconvert, unparam]
+  settings:
+    depguard:
+      rules:
+        # These decide, and so must be given everything that they decide on.
+        pure:
+          files:
+          - "**/pkg/apis/**"
+          - "**/internal/{access,checker,customcheck,deadline,evaluate,ownerreport,remediation,settings,snapshot,text}/*.go"
+          - "!$test"
+          deny:
+          - {pkg: k8s.io/client-go, desc: pure packages do no I/O}
+          - {pkg: sigs.k8s.io/controller-runtime, desc: pure packages do no I/O}
+          - {pkg: os, desc: pure packages do no I/O}
+    revive:
+      enable-default-rules: true
+      rules:
+      - {name: dot-imports, arguments: [{allowedPackages: [github.com/onsi/gomega, github.com/onsi/gomega/gstruct]}]}
+    staticcheck:
+      dot-import-whitelist: [github.com/onsi/gomega, github.com/onsi/gomega/gstruct]
+  exclusions:
+    presets: [std-error-handling]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/shoot-care/gardener-extension-shoot-care]

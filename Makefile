@@ -1,0 +1,51 @@
+VERSION := $(shell cat VERSION)
+MODULE  := github.com/shoot-care/gardener-extension-shoot-care
+LDFLAGS := -X $(MODULE)/internal/version.Version=$(VERSION)
+TOOLS   := bin/tools
+
+CONTROLLER_GEN := $(TOOLS)/controller-gen-v0.21.0
+
+# The landscape runs this binary, so that no test builds it again.
+export SHOOT_CARE_BINARY := $(CURDIR)/bin/gardener-extension-shoot-care
+
+.PHONY: build tools demo sandbox test test-install test-faults test-race soak bench lint generate check-generate dist clean
+
+build: ## the operator and the command line, in bin/
+	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
+
+tools: ## the servers of the test landscape, in bin/tools
+	hack/tools.sh
+
+demo: build tools ## a shoot fails and is repaired, on real API servers
+	go run ./test/demo
+
+sandbox: build tools ## the same landscape, left running for you to break
+	go run ./test/sandbox
+
+test: build tools ## every test
+	hack/tools.sh promtool
+	go test -timeout 30m ./...
+
+test-install: build tools ## installation by Gardener's own installer
+	go test -timeout 20m ./test/install/...
+
+test-faults: build tools ## a short, seeded run of injected faults
+	go test -timeout 20m ./test/faults/...
+
+lint: ## golangci-lint and go vet, on tests too
+	hack/tools.sh golangci-lint
+	$(TOOLS)/golangci-lint run ./...
+	go vet ./...
+
+$(CONTROLLER_GEN):
+	GOBIN=$(CURDIR)/$(TOOLS) go install sigs.k8s.io/controller-tools/cmd/controller-gen@$(subst $(TOOLS)/controller-gen-,,$@)
+	mv $(TOOLS)/controller-gen $@
+
+generate: $(CONTROLLER_GEN) tools ## deep copies, CRDs, the registration and the reference pages
+	$(CONTROLLER_GEN) object crd paths=./pkg/apis/... output:crd:dir=pkg/apis/care/v1alpha1/crds
+
+check-generate: ## fails if a generated file is not current
+	hack/check-generate.sh
+
+clean:
+	rm -rf bin dist

@@ -1,0 +1,38 @@
+// Package lifecycle takes a shoot into our care and out of it: the Extension's actuator, our access to the shoot,
+// clean-up and migration. It judges nothing.
+package lifecycle
+
+import (
+	"context"
+	"errors"
+
+	"github.com/gardener/gardener/extensions/pkg/controller/extension"
+	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	resourcesv1alpha1 "github.com/gardener/gardener/pkg/apis/resources/v1alpha1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	crsource "sigs.k8s.io/controller-runtime/pkg/source"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/scope"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+)
+
+// Add starts the actuator, and the controller that keeps our rights in step with the configuration between two
+// reconciliations of the Extension.
+func Add(ctx context.Context, mgr manager.Manager, s *scope.Scope) error {
+	granter := &granter{Scope: s}
+	return errors.Join(
+		extension.Add(mgr, extension.AddArgs{
+			Actuator: &actuator{Scope: s, granter: granter},
+			Name:     "lifecycle", FinalizerSuffix: v1alpha1.ExtensionType, Type: v1alpha1.ExtensionType,
+			Predicates:        extension.DefaultPredicates(ctx, mgr, false),
+			ControllerOptions: controller.Options{MaxConcurrentReconciles: scope.WaitingWorkers, RateLimiter: s.Retries()},
+		}),
+		s.Add(mgr, scope.Controller{
+			Name: "access", Workers: 8,
+			Watches: []client.Object{&extensionsv1alpha1.Cluster{}, &extensionsv1alpha1.Worker{}, &resourcesv1alpha1.ManagedResource{}, &v1alpha1.NodeRemediation{}},
+			Sources: []crsource.Source{s.Shoots.Refusals()},
+		}, granter),
+	)
+}

@@ -1,0 +1,65 @@
+package scope
+
+import (
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+)
+
+// Memory is what a controller remembers about each shoot. None of it may be needed to be right after a restart. An entry
+// needs no lock, because a controller works on a shoot in one goroutine at a time. The zero value is ready.
+type Memory[T any] struct {
+	entries sync.Map
+}
+
+// Of returns the shoot's entry, which starts as the zero value.
+func (m *Memory[T]) Of(namespace string) *T {
+	entry, known := m.entries.Load(namespace)
+	if !known {
+		entry, _ = m.entries.LoadOrStore(namespace, new(T))
+	}
+	return entry.(*T)
+}
+
+// Forget drops the shoot's entry.
+func (m *Memory[T]) Forget(namespace string) {
+	m.entries.Delete(namespace)
+}
+
+// Budget lets a burst through at once, and spaces out what goes on without end. The zero value is full.
+type Budget struct {
+	limiter *rate.Limiter
+}
+
+// Take returns zero and takes one from the budget, or returns how long to wait.
+func (b *Budget) Take(now time.Time, burst int, every time.Duration) time.Duration {
+	if b.limiter == nil {
+		b.limiter = rate.NewLimiter(rate.Every(every), burst)
+	}
+	reservation := b.limiter.ReserveN(now, 1)
+	delay := reservation.DelayFrom(now)
+	if delay > 0 {
+		reservation.CancelAt(now)
+	}
+	return delay
+}
+
+// Soonest returns the shortest of the waits, where zero stands for never.
+func Soonest(waits ...time.Duration) time.Duration {
+	var soonest time.Duration
+	for _, wait := range waits {
+		if wait != 0 && (soonest == 0 || wait < soonest) {
+			soonest = wait
+		}
+	}
+	return soonest
+}
+
+// Until returns the wait for a deadline, which is zero only if there is none.
+func Until(deadline, now time.Time) time.Duration {
+	if deadline.IsZero() {
+		return 0
+	}
+	return max(deadline.Sub(now), time.Millisecond)
+}

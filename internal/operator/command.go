@@ -1,0 +1,91 @@
+// Package operator is the extension's process: its flags, its manager, and the wiring of the controllers.
+package operator
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/gardener/gardener/pkg/logger"
+	"github.com/spf13/cobra"
+	"k8s.io/klog/v2"
+	logf "sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/settings"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/version"
+)
+
+const name = "gardener-extension-shoot-care"
+
+type options struct {
+	configFile                    string
+	kubeconfig, gardenKubeconfig  string
+	seedName, namespace           string
+	leaderElection                bool
+	metricsAddress, healthAddress string
+	profilingAddress              string
+	logLevel, logFormat           string
+}
+
+// NewCommand returns the operator's command line.
+func NewCommand() *cobra.Command {
+	o := &options{}
+	command := &cobra.Command{
+		Use:           name,
+		Short:         "Computes the health conditions of a seed's shoots, and repairs their nodes.",
+		Version:       version.Get(),
+		Args:          cobra.NoArgs,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+		RunE: func(command *cobra.Command, _ []string) error {
+			config, err := o.load()
+			if err != nil {
+				return err
+			}
+			log, err := logger.NewZapLogger(o.logLevel, o.logFormat)
+			if err != nil {
+				return err
+			}
+			logf.SetLogger(log)
+			klog.SetLogger(log)
+			log.Info("Starting", "version", version.Get(), "seed", o.seedName, "target", config.Conditions.Target, "mode", config.Remediation.Mode)
+			return run(command.Context(), o, config)
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&o.configFile, "config", "", "a ControllerConfiguration; without it, the defaults apply")
+	flags.StringVar(&o.kubeconfig, "kubeconfig", os.Getenv("KUBECONFIG"), "the seed's kubeconfig ($KUBECONFIG); not needed in a pod")
+	flags.StringVar(&o.gardenKubeconfig, "garden-kubeconfig", os.Getenv("GARDEN_KUBECONFIG"), "the garden's kubeconfig ($GARDEN_KUBECONFIG)")
+	flags.StringVar(&o.seedName, "seed-name", os.Getenv("SEED_NAME"), "this seed's name in the garden ($SEED_NAME)")
+	flags.StringVar(&o.namespace, "namespace", os.Getenv("LEADER_ELECTION_NAMESPACE"), "the namespace of our Leases and of the notifications' Secrets ($LEADER_ELECTION_NAMESPACE)")
+	flags.BoolVar(&o.leaderElection, "leader-election", true, "work only while this replica is the leader")
+	flags.StringVar(&o.metricsAddress, "metrics-bind-address", ":8080", `where /metrics is served, or "0" for nowhere`)
+	flags.StringVar(&o.healthAddress, "health-bind-address", ":8081", `where /healthz and /readyz are served, or "0" for nowhere`)
+	flags.StringVar(&o.profilingAddress, "profiling-bind-address", "0", `where /debug/pprof is served, or "0" for nowhere`)
+	flags.StringVar(&o.logLevel, "log-level", logger.InfoLevel, "debug, info or error")
+	flags.StringVar(&o.logFormat, "log-format", logger.FormatJSON, "json or text")
+	return command
+}
+
+// load checks the configuration first, so that its faults can be found without a cluster.
+func (o *options) load() (*settings.Operator, error) {
+	var data []byte
+	if o.configFile != "" {
+		var err error
+		if data, err = os.ReadFile(o.configFile); err != nil {
+			return nil, err
+		}
+	}
+	config, err := settings.DecodeOperator(data)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", o.configFile, err)
+	case o.gardenKubeconfig == "":
+		return nil, errors.New("no garden: set GARDEN_KUBECONFIG or --garden-kubeconfig (gardenlet does, given injectGardenKubeconfig)")
+	case o.seedName == "":
+		return nil, errors.New("no seed name: set SEED_NAME or --seed-name")
+	case o.namespace == "":
+		return nil, errors.New("no namespace for our Leases: set LEADER_ELECTION_NAMESPACE or --namespace")
+	}
+	return config, nil
+}

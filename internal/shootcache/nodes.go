@@ -1,0 +1,134 @@
+package shootcache
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	nodeagentconfigv1alpha1 "github.com/gardener/gardener/pkg/apis/config/nodeagent/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
+	apiequality "k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/snapshot"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/source"
+)
+
+// clockTolerance is how far a node's clock may lag before we go by our own.
+const clockTolerance = time.Minute
+
+// nodeStore holds a shoot's projected nodes. The value of its reading is their sorted list, which is made on demand.
+type nodeStore struct {
+	reading[[]*corev1.Node]
+	byName  map[string]*corev1.Node
+	budget  source.NodeBudget
+	version string
+	// readyAt is when a node was seen to become ready, until the Leases have been read after that.
+	readyAt map[string]time.Time
+	// stirredAt is when a node last changed in a way that makes the polled parts out of date.
+	stirredAt time.Time
+}
+
+func (s *nodeStore) view(period time.Duration) snapshot.Part[[]*corev1.Node] {
+	if s.value == nil {
+		s.value = snapshot.SortByName(slices.Collect(maps.Values(s.byName)))
+	}
+	return s.reading.view("", period)
+}
+
+// replace takes a whole list. It treats every difference as an event, so a change during a broken watch is not missed.
+func (s *nodeStore) replace(nodes []*corev1.Node, version string, at time.Time) (changed bool) {
+	if s.byName == nil {
+		s.byName, s.readyAt = make(map[string]*corev1.Node, len(nodes)), map[string]time.Time{}
+	}
+	for name := range s.byName {
+		if snapshot.Named(nodes, name) == nil {
+			changed = s.remove(name)
+		}
+	}
+	for _, node := range nodes {
+		// The list as a whole has been counted against the limits.
+		differs, _ := s.put(node)
+		changed = changed || differs
+	}
+	s.version = version
+	return s.confirm(at) || changed
+}
+
+// confirm notes that the store was complete at that instant, and reports whether that is news.
+func (s *nodeStore) confirm(at time.Time) bool {
+	news := s.err != nil || s.at.IsZero()
+	s.at, s.tried, s.err = at, time.Now(), nil
+	return news
+}
+
+func (s *nodeStore) fail(err error) {
+	s.note("", time.Now(), snapshot.Part[[]*corev1.Node]{Err: err})
+	if s.at.IsZero() {
+		s.byName, s.budget, s.version = nil, source.NodeBudget{}, ""
+	}
+}
+
+// put reports whether the node differs from what was known, and fails if it takes the shoot past a limit.
+func (s *nodeStore) put(node *corev1.Node) (bool, error) {
+	old := s.byName[node.Name]
+	if old != nil && old.UID == node.UID {
+		s.correctClock(old, node)
+	}
+	if old != nil && apiequality.Semantic.DeepEqual(old, node) {
+		return false, nil
+	}
+	if !s.at.IsZero() {
+		const checksum = nodeagentconfigv1alpha1.AnnotationKeyChecksumAppliedOperatingSystemConfig
+		if snapshot.NodeIs(node, corev1.NodeReady) && (old == nil || old.UID != node.UID || !snapshot.NodeIs(old, corev1.NodeReady)) {
+			s.stirredAt = time.Now()
+			s.readyAt[node.Name] = s.stirredAt
+		} else if old != nil && old.Annotations[checksum] != node.Annotations[checksum] {
+			s.stirredAt = time.Now()
+		}
+	}
+	if old != nil {
+		s.budget.Remove(old)
+	}
+	s.byName[node.Name], s.value = node, nil
+	return true, s.budget.Add(node)
+}
+
+// correctClock dates a transition by our own clock if the node claims that it lies before a time at which we knew
+// otherwise. A node whose clock is hours behind would else be due for repair the moment that it is not ready.
+func (s *nodeStore) correctClock(old, node *corev1.Node) {
+	for i := range node.Status.Conditions {
+		condition := &node.Status.Conditions[i]
+		before := snapshot.NodeCondition(old, condition.Type)
+		switch {
+		case before != nil && before.Status == condition.Status:
+			if condition.LastTransitionTime.Before(&before.LastTransitionTime) && before.LastTransitionTime.Time.Before(time.Now()) {
+				condition.LastTransitionTime = before.LastTransitionTime
+			}
+		case condition.LastTransitionTime.Time.Before(s.at.Add(-clockTolerance)):
+			condition.LastTransitionTime = metav1.Now().Rfc3339Copy()
+		}
+	}
+}
+
+func (s *nodeStore) remove(name string) bool {
+	old := s.byName[name]
+	if old == nil {
+		return false
+	}
+	s.budget.Remove(old)
+	delete(s.byName, name)
+	delete(s.readyAt, name)
+	s.value = nil
+	return true
+}
+
+// readySince returns the nodes that have become ready after the instant, and forgets the others.
+func (s *nodeStore) readySince(instant time.Time) sets.Set[string] {
+	maps.DeleteFunc(s.readyAt, func(_ string, at time.Time) bool { return at.Before(instant) })
+	if len(s.readyAt) == 0 {
+		return nil
+	}
+	return sets.KeySet(s.readyAt)
+}

@@ -1,0 +1,145 @@
+package shootcache
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/watch"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/snapshot"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/source"
+)
+
+var errWatchBroke = errors.New("the connection was lost")
+
+// followNodes watches the nodes for one period, after listing them if need be. A quiet watch cannot be told from a dead
+// one, so the server is asked to end it on time: that it does is the proof that nothing was missed.
+func (s *Shoot) followNodes(ctx context.Context) error {
+	connection, err := s.Connection(ctx)
+	if err == nil {
+		err = s.listAndWatch(ctx, connection)
+	}
+	if err == nil || ctx.Err() != nil {
+		return nil
+	}
+	s.observe(err)
+	expired := apierrors.IsResourceExpired(err) || apierrors.IsGone(err)
+	s.updateNodes(func(store *nodeStore) bool {
+		if expired {
+			store.version = ""
+		} else if !s.awaitsAccess(store.answered(""), err) {
+			store.fail(source.Explain(err))
+		}
+		return !expired
+	})
+	if errors.Is(err, errWatchBroke) {
+		// This is the first that we hear of an API server that has gone.
+		s.vitals.pull()
+	}
+	return err
+}
+
+func (s *Shoot) listAndWatch(ctx context.Context, connection *source.Connection) error {
+	period := s.cache.Period.Round(time.Second)
+	s.mutex.Lock()
+	version := s.nodes.version
+	if time.Since(s.nodes.at) > (stalePolls-1)*period {
+		version = ""
+	}
+	s.mutex.Unlock()
+
+	if version == "" {
+		began := time.Now()
+		bounded, cancel := context.WithTimeout(ctx, listTimeout)
+		defer cancel()
+		nodes, listed, err := source.ReadNodes(bounded, connection)
+		if err != nil {
+			return err
+		}
+		version = listed
+		s.updateNodes(func(store *nodeStore) bool { return store.replace(nodes, version, began) })
+	}
+
+	began := time.Now()
+	ctx, cancel := context.WithTimeout(ctx, period+requestTimeout)
+	defer cancel()
+	watcher, err := connection.Watch(ctx, &corev1.NodeList{}, &client.ListOptions{Raw: &metav1.ListOptions{
+		ResourceVersion: version, AllowWatchBookmarks: true, TimeoutSeconds: new(int64(period.Seconds())),
+	}})
+	if err == nil {
+		defer watcher.Stop()
+		err = s.consume(watcher)
+	}
+	switch {
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		s.link.redial()
+		return ctx.Err()
+	case err != nil:
+		return err
+	case ctx.Err() != nil, time.Since(began) < period:
+		return errWatchBroke
+	}
+	s.updateNodes(func(store *nodeStore) bool { return store.confirm(time.Now()) })
+	return nil
+}
+
+func (s *Shoot) consume(watcher watch.Interface) error {
+	for event := range watcher.ResultChan() {
+		node, isNode := event.Object.(*corev1.Node)
+		if !isNode {
+			return apierrors.FromObject(event.Object)
+		}
+		var err error
+		s.updateNodes(func(store *nodeStore) (changed bool) {
+			store.version = node.ResourceVersion
+			switch event.Type {
+			case watch.Added, watch.Modified:
+				changed, err = store.put(source.ProjectNode(node))
+			case watch.Deleted:
+				changed = store.remove(node.Name)
+			}
+			return changed
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// updateNodes changes the store, and tells whom it concerns.
+func (s *Shoot) updateNodes(change func(*nodeStore) bool) {
+	changed, stirred := func() (bool, bool) {
+		s.mutex.Lock()
+		defer s.mutex.Unlock()
+		before := s.nodes.stirredAt
+		return change(&s.nodes), s.nodes.stirredAt.After(before)
+	}()
+	if stirred {
+		s.vitals.pull()
+	}
+	if changed {
+		s.cache.announce(&s.cache.changes, s.namespace)
+	}
+}
+
+// reread replaces the named nodes in a list by what the API server has now.
+func reread(ctx context.Context, shoot client.Reader, nodes []*corev1.Node, named sets.Set[string]) ([]*corev1.Node, error) {
+	nodes = slices.DeleteFunc(nodes, func(node *corev1.Node) bool { return named.Has(node.Name) })
+	for name := range named {
+		node := &corev1.Node{}
+		if err := shoot.Get(ctx, client.ObjectKey{Name: name}, node); err == nil {
+			nodes = append(nodes, source.ProjectNode(node))
+		} else if !apierrors.IsNotFound(err) {
+			return nil, err
+		}
+	}
+	return snapshot.SortByName(nodes), nil
+}
