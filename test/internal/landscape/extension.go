@@ -25,7 +25,7 @@ func (s *Shoot) Extension(ctx context.Context) (*extensionsv1alpha1.Extension, e
 // Health reads the ShootHealth from the seed.
 func (s *Shoot) Health(ctx context.Context) (*carev1alpha1.ShootHealth, error) {
 	health := &carev1alpha1.ShootHealth{}
-	return health, s.get(ctx, "shoot", health)
+	return health, s.get(ctx, carev1alpha1.ShootHealthName, health)
 }
 
 // CreateExtension creates our Extension as gardenlet does, with the Shoot's providerConfig.

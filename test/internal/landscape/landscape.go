@@ -14,6 +14,7 @@ import (
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"golang.org/x/sync/errgroup"
 
+	carev1alpha1 "github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/cluster"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/process"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/repo"
@@ -25,7 +26,7 @@ const (
 	// ProjectNamespace holds the Shoots in the garden.
 	ProjectNamespace = "garden-" + project
 	// ExtensionType is the type and the name of our Extension resources.
-	ExtensionType = "shoot-care"
+	ExtensionType = carev1alpha1.ExtensionType
 	// OperatorNamespace holds the operator's Leases in the seed.
 	OperatorNamespace = "extension-" + ourInstallation
 	// LogsEnv names a directory in which all logs are kept. Without it they are removed with the landscape.
