@@ -1,0 +1,122 @@
+// Package story is the demo: a shoot falls ill and is cared for by the real operator. It acts and looks only as a user
+// could, through the API servers.
+package story
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+
+	carev1alpha1 "github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/gardenlet"
+	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/landscape"
+)
+
+// threshold is both ours and gardenlet's.
+const threshold = 5 * time.Second
+
+// configuration is the built-in behaviour, with seconds in place of minutes.
+const configuration = `
+apiVersion: care.extensions.gardener.cloud/v1alpha1
+kind: ControllerConfiguration
+syncPeriod: 3s
+conditions:
+  target: %[1]s
+  thresholds: {APIServerAvailable: %[2]s, ControlPlaneHealthy: %[2]s, ObservabilityComponentsHealthy: %[2]s,
+               SystemComponentsHealthy: %[2]s, EveryNodeReady: %[2]s}
+remediation:
+  policies:
+  - name: demo
+    unhealthyConditions:
+    - {type: Ready, status: "False", duration: 6s}
+    - {type: Ready, status: Unknown, duration: 6s}
+    healthyDelay: 2s
+    stormCooldown: 10s
+    steps:
+    - {restartServices: {}, timeout: 5s}
+    - {replaceMachine: {}, timeout: 5m}
+`
+
+// Stage is a landscape with one full shoot and the operator.
+type Stage struct {
+	Landscape *landscape.Landscape
+	Shoot     *landscape.Shoot
+	Operator  *landscape.Operator
+
+	target        carev1alpha1.Target
+	out           io.Writer
+	began         time.Time
+	stopGardenlet func() error
+}
+
+// Run sets up a stage, tells the story and takes the stage down. It fails unless every step was seen.
+func Run(ctx context.Context, target carev1alpha1.Target, out io.Writer) error {
+	s, err := SetUp(ctx, target, out)
+	if err != nil {
+		return err
+	}
+	if err = s.tell(ctx); err != nil && ctx.Err() == nil {
+		err = fmt.Errorf("%w\nThe operator's log ends:\n%s", err, s.Operator.Tail())
+	}
+	return errors.Join(err, s.Stop())
+}
+
+// SetUp returns once the operator has found the shoot healthy. With the target extension, the gardenlet stand-in runs
+// too. Progress goes to out.
+func SetUp(ctx context.Context, target carev1alpha1.Target, out io.Writer) (*Stage, error) {
+	if target != carev1alpha1.TargetShoot && target != carev1alpha1.TargetExtension {
+		return nil, fmt.Errorf("the target must be shoot or extension, not %q", target)
+	}
+	s := &Stage{target: target, out: out, began: time.Now(), stopGardenlet: func() error { return nil }}
+	s.say("Preparing the operator binary")
+	_, err := landscape.OperatorBinary()
+	if err != nil {
+		return nil, err
+	}
+	s.say("Starting a garden and a seed")
+	if s.Landscape, err = landscape.Start(ctx, landscape.Options{}); err != nil {
+		return nil, err
+	}
+	if err := s.populate(ctx); err != nil {
+		return nil, errors.Join(err, s.Landscape.Stop())
+	}
+	return s, nil
+}
+
+func (s *Stage) populate(ctx context.Context) (err error) {
+	s.say("Starting the shoot \"web\": an API server, kube-controller-manager, machine-controller-manager and 6 nodes")
+	if s.Shoot, err = s.Landscape.AddShoot(ctx, landscape.ShootOptions{Name: "web", Full: true}); err != nil {
+		return err
+	}
+	s.say("Starting the operator, with conditions.target: %s and seconds in place of minutes", s.target)
+	if s.Operator, err = s.Landscape.StartOperator(ctx, landscape.OperatorOptions{Config: fmt.Sprintf(configuration, s.target, threshold)}); err != nil {
+		return err
+	}
+	if s.target == carev1alpha1.TargetExtension {
+		s.stopGardenlet = s.Landscape.StartGardenlet(gardenlet.Options{
+			Period: time.Second,
+			Thresholds: map[gardencorev1beta1.ConditionType]time.Duration{
+				gardencorev1beta1.ShootControlPlaneHealthy: threshold, gardencorev1beta1.ShootEveryNodeReady: threshold,
+			},
+		})
+	}
+	if err := s.await(ctx, "The Shoot is healthy", s.healthy); err != nil {
+		return fmt.Errorf("%w\nThe operator's log ends:\n%s", err, s.Operator.Tail())
+	}
+	return nil
+}
+
+// Stop ends everything. It fails if the operator does not shut down cleanly.
+func (s *Stage) Stop() error {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	return errors.Join(s.Operator.Stop(ctx), s.stopGardenlet(), s.Landscape.Stop())
+}
+
+func (s *Stage) say(format string, args ...any) {
+	_, _ = fmt.Fprintf(s.out, "%4.0fs  %s\n", time.Since(s.began).Seconds(), fmt.Sprintf(format, args...))
+}
