@@ -1,0 +1,143 @@
+// Package notify_test runs the real operator with custom checks and notifications. Its tests take turns on one shoot,
+// each with an operator of its own.
+package notify_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
+	. "github.com/onsi/gomega"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/landscape"
+)
+
+const (
+	operatorConfig = "syncPeriod: 1s\nconditions: {thresholds: {CustomChecksHealthy: 1s}}\n"
+	queueCheck     = `{name: queues, resources: {apiVersion: example.com/v1, kind: Queue}, failed: self.spec.problem != '', message: self.spec.problem}`
+)
+
+var (
+	land  *landscape.Landscape
+	shoot *landscape.Shoot
+)
+
+func TestMain(m *testing.M) {
+	code, err := run(m)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		code = 1
+	}
+	os.Exit(code)
+}
+
+func run(m *testing.M) (code int, err error) {
+	ctx := context.Background()
+	if land, err = landscape.Start(ctx, landscape.Options{}); err != nil {
+		return 0, err
+	}
+	defer func() { err = errors.Join(err, land.Stop()) }()
+	if shoot, err = land.AddShoot(ctx, landscape.ShootOptions{Name: "web"}); err != nil {
+		return 0, err
+	}
+	if err := install(ctx, "Queue", "queues"); err != nil {
+		return 0, err
+	}
+	return m.Run(), nil
+}
+
+type test struct {
+	*WithT
+	t        *testing.T
+	ctx      context.Context
+	operator *landscape.Operator
+}
+
+func begin(t *testing.T) *test {
+	g := NewWithT(t)
+	g.SetDefaultEventuallyTimeout(2 * time.Minute)
+	g.SetDefaultEventuallyPollingInterval(100 * time.Millisecond)
+	return &test{WithT: g, t: t, ctx: t.Context()}
+}
+
+func (g *test) startOperator(config string) {
+	var err error
+	g.operator, err = land.StartOperator(g.ctx, landscape.OperatorOptions{Config: operatorConfig + config})
+	g.Expect(err).NotTo(HaveOccurred())
+	g.t.Cleanup(func() {
+		g.operator.Kill()
+		if g.t.Failed() {
+			g.t.Log(g.operator.Tail())
+		}
+	})
+}
+
+func (g *test) setChecks(checks ...string) {
+	g.configure("checks: [" + strings.Join(checks, ", ") + "]")
+}
+
+func (g *test) configure(careConfig string) {
+	g.Expect(shoot.SetProviderConfig(g.ctx, "apiVersion: "+v1alpha1.SchemeGroupVersion.String()+"\nkind: CareConfig\n"+careConfig)).To(Succeed())
+}
+
+func install(ctx context.Context, kind, plural string) error {
+	return shoot.API.Client.Create(ctx, &apiextensionsv1.CustomResourceDefinition{
+		ObjectMeta: metav1.ObjectMeta{Name: plural + ".example.com"},
+		Spec: apiextensionsv1.CustomResourceDefinitionSpec{
+			Group: "example.com", Scope: apiextensionsv1.NamespaceScoped,
+			Names: apiextensionsv1.CustomResourceDefinitionNames{Kind: kind, Plural: plural},
+			Versions: []apiextensionsv1.CustomResourceDefinitionVersion{{
+				Name: "v1", Served: true, Storage: true,
+				Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: &apiextensionsv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)}},
+			}},
+		},
+	})
+}
+
+// apply writes the object default/orders of that kind, as soon as the kind is served.
+func (g *test) apply(kind, problem string) {
+	object := &unstructured.Unstructured{Object: map[string]any{
+		"apiVersion": "example.com/v1", "kind": kind,
+		"metadata": map[string]any{"namespace": "default", "name": "orders"},
+		"spec":     map[string]any{"problem": problem},
+	}}
+	g.Eventually(func() error {
+		return shoot.API.Client.Apply(g.ctx, client.ApplyConfigurationFromUnstructured(object), client.FieldOwner("test"))
+	}).Should(Succeed())
+}
+
+// onShoot returns CustomChecksHealthy as the garden shows it: "Status Reason: message", or nothing.
+func (g *test) onShoot() (string, error) {
+	current, err := shoot.Get(g.ctx)
+	if err != nil {
+		return "", err
+	}
+	if c := v1beta1helper.GetCondition(current.Status.Conditions, v1alpha1.CustomChecksHealthy); c != nil {
+		return fmt.Sprintf("%s %s: %s", c.Status, c.Reason, c.Message), nil
+	}
+	return "", nil
+}
+
+// findings returns those of the custom checks, as "check Reason: message".
+func (g *test) findings() (lines []string, err error) {
+	health, err := shoot.Health(g.ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range health.Status.Findings {
+		if f.Condition == v1alpha1.CustomChecksHealthy {
+			lines = append(lines, fmt.Sprintf("%s %s: %s", f.Check, f.Reason, f.Message))
+		}
+	}
+	return lines, nil
+}
