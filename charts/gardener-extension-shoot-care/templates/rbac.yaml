@@ -1,0 +1,137 @@
+{{- /* docs/permissions.md gives the reason for each rule. */}}
+{{- $values := include "values" . | fromJson }}
+{{- $config := $values.config | default dict }}
+{{- $repairs := and (ne (dig "conditions" "target" "" $config) "none") (eq (dig "remediation" "mode" "Enabled" $config) "Enabled") }}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: {{ include "name" . }}
+  namespace: {{ .Release.Namespace }}
+  labels:
+    {{- include "labels" . | nindent 4 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ include "name" . }}
+  labels:
+    {{- include "labels" . | nindent 4 }}
+rules:
+  - apiGroups: [care.extensions.gardener.cloud]
+    resources: [shoothealths]
+    verbs: [get, list, watch, create, update, delete]
+  - apiGroups: [care.extensions.gardener.cloud]
+    resources: [shoothealths/status]
+    verbs: [update]
+  - apiGroups: [care.extensions.gardener.cloud]
+    resources: [noderemediations]
+    verbs: [list, watch, create, patch, delete, deletecollection]
+  - apiGroups: [extensions.gardener.cloud]
+    resources: [extensions]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [extensions.gardener.cloud]
+    resources: [extensions/status]
+    verbs: [update, patch]
+  - apiGroups: [extensions.gardener.cloud]
+    resources: [clusters]
+    verbs: [get, list, watch]
+  - apiGroups: [extensions.gardener.cloud]
+    resources: [backupentries, containerruntimes, controlplanes, infrastructures, networks, operatingsystemconfigs, workers]
+    verbs: [list, watch]
+  - apiGroups: [apps]
+    resources: [deployments, statefulsets]
+    verbs: [list, watch]
+  - apiGroups: [druid.gardener.cloud]
+    resources: [etcds]
+    verbs: [list, watch]
+  - apiGroups: [machine.sapcloud.io]
+    resources: [machinedeployments, machinesets, machines]
+    verbs: [list, watch]
+  {{- if $repairs }}
+  - apiGroups: [machine.sapcloud.io]
+    resources: [machines]
+    verbs: [patch, delete]
+  {{- end }}
+  - apiGroups: [resources.gardener.cloud]
+    resources: [managedresources]
+    verbs: [list, watch, create]
+  - apiGroups: [resources.gardener.cloud]
+    resources: [managedresources]
+    resourceNames: [extension-shoot-care]
+    verbs: [get, update, patch, delete]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [gardener-extension-heartbeat]
+    verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [get]
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [get, create, update, patch, delete]
+  {{- if $config.notifications }}
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [create]
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [shoot-care-notifications]
+    verbs: [get, update, delete]
+  {{- end }}
+  {{- range $i, $check := $config.checks }}
+  {{- if eq ($check.cluster | default "") "seed" }}
+  {{- $resource := include "plural" $check.resources.kind }}
+  {{- if or (eq $resource "secrets") (not (regexMatch "^[a-z0-9]+$" $resource)) }}
+  {{- fail (printf "config.checks[%d].resources.kind: a check cannot read %q" $i $check.resources.kind) }}
+  {{- end }}
+  - apiGroups: [{{ regexReplaceAll "/?[^/]*$" $check.resources.apiVersion "" | quote }}]
+    resources: [{{ quote $resource }}]
+    verbs: [list]
+  {{- end }}
+  {{- end }}
+  {{- with $values.rbac.extraRules }}
+  {{- toYaml . | nindent 2 }}
+  {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: {{ include "name" . }}
+  namespace: {{ .Release.Namespace }}
+  labels:
+    {{- include "labels" . | nindent 4 }}
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [gardener-extension-shoot-care-leader-election]
+    verbs: [get, update]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [gardener-extension-heartbeat]
+    verbs: [patch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
+{{- range list "ClusterRole" "Role" }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ . }}Binding
+metadata:
+  name: {{ include "name" $ }}
+  {{- if eq . "Role" }}
+  namespace: {{ $.Release.Namespace }}
+  {{- end }}
+  labels:
+    {{- include "labels" $ | nindent 4 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: {{ . }}
+  name: {{ include "name" $ }}
+subjects:
+  - kind: ServiceAccount
+    name: {{ include "name" $ }}
+    namespace: {{ $.Release.Namespace }}
+{{- end }}

@@ -1,0 +1,60 @@
+image:
+  # No image is published. Push the one that `make dist` builds, and name it here.
+  repository: registry.example.com/gardener-extension-shoot-care
+  # A tag or a sha256: digest. Default: the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# One replica works, and the other stands by.
+replicaCount: 2
+priorityClassName: gardener-system-500
+# With limits.memory, in Mi or Gi, GOMEMLIMIT is 90% of it.
+resources:
+  requests:
+    cpu: 100m
+    memory: 256Mi
+vpa:
+  enabled: false
+  updateMode: InPlaceOrRecreate
+  minAllowed:
+    memory: 128Mi
+podLabels: {}
+podAnnotations: {}
+# debug, info or error
+logLevel: info
+
+# The ControllerConfiguration, without apiVersion and kind. A change rolls the pods.
+config: {}
+
+# The Secrets that config.notifications names, as {name: {key: value}}.
+notificationSecrets: {}
+
+rbac:
+  # Kinds that checks with `cluster: seed` read get `list` by themselves. One with an irregular plural needs a rule here.
+  extraRules: []
+
+monitoring:
+  # Lets the seed's Prometheus find and reach /metrics.
+  scrape: true
+  prometheusRule:
+    enabled: false
+  dashboard:
+    enabled: false
+
+# Values for some seeds only. Each entry whose labels the Seed has is laid over the values above, in order: maps are
+# merged, and lists replaced.
+#
+#   - seedLabels: {shoot-care: canary}
+#     values:
+#       config: {conditions: {target: extension}}
+overrides: []
+
+# For `helm install` only. gardenlet brings both itself.
+standalone:
+  seedName: ""
+  # A Secret in the release's namespace, with the key "kubeconfig".
+  gardenKubeconfigSecret: ""
+
+# gardenlet fills this in.
+gardener: {}
