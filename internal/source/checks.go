@@ -13,6 +13,9 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
+// maxCheckWeight bounds one check's objects, once decoded. Ordinary ones meet the limit on their JSON at about that point.
+const maxCheckWeight = 256 << 20
+
 // Checks reads the objects of each custom check and has it judge them on the spot, so that only findings are kept. A
 // check that cannot be read says so in its own findings, and does not affect the others.
 func (s Shoot) Checks(ctx context.Context, wants Wants) snapshot.Part[map[string][]v1alpha1.Finding] {
@@ -25,6 +28,8 @@ func (s Shoot) Checks(ctx context.Context, wants Wants) snapshot.Part[map[string
 
 // Check runs one custom check. If its objects could not be read, the findings say so and the error is returned too.
 func (s Shoot) Check(ctx context.Context, check *customcheck.Check) ([]v1alpha1.Finding, error) {
+	ctx, meter := checkLane.enter(ctx)
+	defer meter.release()
 	objects, err := s.checkedObjects(ctx, check)
 	switch {
 	case Absent(err):
@@ -45,8 +50,8 @@ func (s Shoot) checkedObjects(ctx context.Context, check *customcheck.Check) ([]
 		return nil, err
 	}
 	var (
-		objects     []unstructured.Unstructured
-		seen, bytes int
+		objects             []unstructured.Unstructured
+		seen, bytes, weight int
 	)
 	err = paginate(ctx, reader, UnstructuredList(CheckKind(check)), func(page *unstructured.UnstructuredList) error {
 		for _, object := range page.Items {
@@ -60,6 +65,9 @@ func (s Shoot) checkedObjects(ctx context.Context, check *customcheck.Check) ([]
 			}
 			if bytes += len(encoded); bytes > customcheck.MaxBytes {
 				return &LimitError{fmt.Sprintf("the objects take more than the limit of %d MiB; narrow the check with a namespace or a selector", customcheck.MaxBytes>>20)}
+			}
+			if weight += jsonWeight(encoded); weight > maxCheckWeight {
+				return &LimitError{fmt.Sprintf("the objects take more than the limit of %d MiB of memory; narrow the check with a namespace or a selector", maxCheckWeight>>20)}
 			}
 			// A kind without namespaces would otherwise show a shoot what belongs to the whole seed.
 			if check.Spec.Cluster != v1alpha1.CheckClusterSeed || object.GetNamespace() == namespace {

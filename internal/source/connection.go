@@ -17,9 +17,6 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/text"
 )
 
-// maxAnswerBytes bounds one answer from a shoot. A page of real nodes is about a tenth of it.
-const maxAnswerBytes = 32 << 20
-
 // Connection is a client for a live shoot.
 type Connection struct {
 	client.WithWatch
@@ -75,14 +72,4 @@ func (c *Connection) Healthz(ctx context.Context) snapshot.Part[snapshot.Healthz
 		answer.Failure = text.Line("these checks fail: "+strings.Join(failed, ", "), maxTextBytes)
 	}
 	return part(answer, nil)
-}
-
-type boundedAnswers struct{ next http.RoundTripper }
-
-func (b boundedAnswers) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := b.next.RoundTrip(request)
-	if err == nil && request.URL.Query().Get("watch") != "true" {
-		response.Body = http.MaxBytesReader(nil, response.Body, maxAnswerBytes)
-	}
-	return response, err
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/http"
 	"net/url"
 	"regexp"
 	"syscall"
@@ -27,19 +26,19 @@ var addresses = regexp.MustCompile(`\S+:\d+->\S+:\d+:? ?`)
 // The result wraps the error.
 func Explain(err error) error {
 	var (
-		done     *explained
-		tooLarge *http.MaxBytesError
-		network  net.Error
-		dns      *net.DNSError
-		cert     *tls.CertificateVerificationError
-		request  *url.Error
-		message  string
+		done    *explained
+		limit   *LimitError
+		network net.Error
+		dns     *net.DNSError
+		cert    *tls.CertificateVerificationError
+		request *url.Error
+		message string
 	)
 	switch {
 	case err == nil || errors.As(err, &done):
 		return err
-	case errors.As(err, &tooLarge):
-		message = fmt.Sprintf("the answer is larger than the limit of %d MiB", tooLarge.Limit>>20)
+	case errors.As(err, &limit):
+		message = limit.message
 	case errors.As(err, &dns):
 		message = fmt.Sprintf("the name %q does not resolve", dns.Name)
 	case errors.Is(err, context.DeadlineExceeded), errors.As(err, &network) && network.Timeout():

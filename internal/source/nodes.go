@@ -86,7 +86,7 @@ func (e *LimitError) Error() string { return e.message }
 // ReadNodes returns the projected nodes, sorted by name, and the resource version from which to watch them.
 func ReadNodes(ctx context.Context, shoot client.Reader) (nodes []*corev1.Node, version string, err error) {
 	var budget NodeBudget
-	err = paginate(ctx, shoot, func() *corev1.NodeList { return &corev1.NodeList{} }, func(page *corev1.NodeList) error {
+	err = paginateIn(ctx, builtInLane, shoot, func() *corev1.NodeList { return &corev1.NodeList{} }, func(page *corev1.NodeList) error {
 		version = page.ResourceVersion
 		for i := range page.Items {
 			nodes = append(nodes, ProjectNode(&page.Items[i]))
@@ -104,7 +104,8 @@ func ReadNodes(ctx context.Context, shoot client.Reader) (nodes []*corev1.Node, 
 
 // paginate reads a list in pages, so that only one page of a shoot's objects is in memory at a time.
 func paginate[L client.ObjectList](ctx context.Context, reader client.Reader, newList func() L, each func(L) error, options ...client.ListOption) error {
-	for next := ""; ; {
+	next := ""
+	for range maxPages {
 		page := newList()
 		if err := reader.List(ctx, page, append(options, client.Limit(pageSize), client.Continue(next))...); err != nil {
 			return err
@@ -116,4 +117,15 @@ func paginate[L client.ObjectList](ctx context.Context, reader client.Reader, ne
 			return nil
 		}
 	}
+	return &LimitError{fmt.Sprintf("the list has more than the limit of %d pages", maxPages)}
+}
+
+// paginateIn is paginate for a reader that keeps little of each page, and so needs its place in the lane for no longer.
+func paginateIn[L client.ObjectList](ctx context.Context, in lane, reader client.Reader, newList func() L, each func(L) error, options ...client.ListOption) error {
+	ctx, meter := in.enter(ctx)
+	defer meter.release()
+	return paginate(ctx, reader, newList, func(page L) error {
+		defer meter.release()
+		return each(page)
+	}, options...)
 }

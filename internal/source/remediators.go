@@ -29,6 +29,8 @@ var RivalKinds = []schema.GroupVersionKind{
 
 // Rivals looks for other remediators' health checks.
 func (s Shoot) Rivals(ctx context.Context, wants Wants) snapshot.Part[[]string] {
+	ctx, meter := remediatorLane.enter(ctx)
+	defer meter.release()
 	var rivals []string
 	for _, kind := range RivalKinds {
 		if !wants.Remediation {
@@ -72,6 +74,8 @@ func (s Shoot) Medik8s(ctx context.Context, wants Wants) snapshot.Part[snapshot.
 // ReadTemplate returns the spec that the template gives a request, whose shape only the remediator knows. If the
 // template is missing or malformed, it returns that problem instead.
 func ReadTemplate(ctx context.Context, shoot client.Reader, template v1alpha1.TemplateReference) (spec map[string]any, problem string, err error) {
+	ctx, meter := remediatorLane.enter(ctx)
+	defer meter.release()
 	object := &unstructured.Unstructured{}
 	object.SetGroupVersionKind(TemplateKind(template))
 	if err := shoot.Get(ctx, client.ObjectKey{Namespace: template.Namespace, Name: template.Name}, object); Absent(err) {
@@ -86,7 +90,7 @@ func ReadTemplate(ctx context.Context, shoot client.Reader, template v1alpha1.Te
 }
 
 func (s Shoot) readRequests(ctx context.Context, template v1alpha1.TemplateReference, into *snapshot.Medik8s) error {
-	return paginate(ctx, s.Reader, UnstructuredList(RequestKind(template)), func(page *unstructured.UnstructuredList) error {
+	return paginateIn(ctx, remediatorLane, s.Reader, UnstructuredList(RequestKind(template)), func(page *unstructured.UnstructuredList) error {
 		for i := range page.Items {
 			into.Requests = append(into.Requests, projectRequest(&page.Items[i], template))
 		}
