@@ -47,7 +47,11 @@ func (s *Shoot) loop(ctx context.Context, what string, early *trigger, poll func
 		pulled = early.pulled
 	}
 	for ctx.Err() == nil {
-		pause, err := survive(poll)
+		var pause time.Duration
+		err := s.survive(func() (err error) {
+			pause, err = poll()
+			return err
+		})
 		var limit *source.LimitError
 		switch {
 		case ctx.Err() != nil:
@@ -76,12 +80,15 @@ func (s *Shoot) loop(ctx context.Context, what string, early *trigger, poll func
 	}
 }
 
+var errPanic = errors.New("the extension has a fault of its own; its log has the details")
+
 // survive keeps a panic over one shoot's data from ending the process, and with it the care of all others.
-func survive(poll func() (time.Duration, error)) (pause time.Duration, err error) {
+func (s *Shoot) survive(do func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+			s.log.Error(fmt.Errorf("panic: %v", cause), "Panic while reading the shoot", "stack", string(debug.Stack()))
+			err = errPanic
 		}
 	}()
-	return poll()
+	return do()
 }

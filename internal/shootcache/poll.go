@@ -20,6 +20,8 @@ import (
 const (
 	// rivalsEvery spaces out the search for other remediators, in polls. It is also made before every step.
 	rivalsEvery = 10
+	// overLimitEvery spaces out, in polls, a check that reads up to a limit only to fail.
+	overLimitEvery = 10
 	// eagerPeriod is the pause between polls while a change is expected: a missing template, a node that has just come up.
 	eagerPeriod = 5 * time.Second
 	eagerFor    = 30 * time.Second
@@ -135,9 +137,12 @@ func (s *Shoot) pollChecks(ctx context.Context, wants source.Wants) error {
 	for _, check := range wants.Checks {
 		s.mutex.Lock()
 		into := s.findings[check.Key()]
+		resting := into != nil && into.overLimit() && time.Since(into.tried) < overLimitEvery*s.cache.Period
 		s.mutex.Unlock()
 		if into == nil {
 			return nil
+		} else if resting {
+			continue
 		}
 		judged := read(ctx, s, into, "", listTimeout, equal, func(ctx context.Context, c *source.Connection) snapshot.Part[[]v1alpha1.Finding] {
 			findings, err := s.reader(c).Check(ctx, check)
@@ -186,10 +191,15 @@ func read[T any](ctx context.Context, s *Shoot, into *reading[T], key string, ti
 	bounded, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	var outcome snapshot.Part[T]
-	if connection, err := s.Connection(bounded); err != nil {
+	// A panic is an outcome too, or the question would stay pending and its last verdict stand.
+	if err := s.survive(func() error {
+		connection, err := s.Connection(bounded)
+		if err == nil {
+			outcome = ask(bounded, connection)
+		}
+		return err
+	}); err != nil {
 		outcome.Err = source.Explain(err)
-	} else {
-		outcome = ask(bounded, connection)
 	}
 	if ctx.Err() != nil {
 		// We gave up, which says nothing about the shoot.

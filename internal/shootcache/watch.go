@@ -22,10 +22,13 @@ var errWatchBroke = errors.New("the connection was lost")
 // followNodes watches the nodes for one period, after listing them if need be. A quiet watch cannot be told from a dead
 // one, so the server is asked to end it on time: that it does is the proof that nothing was missed.
 func (s *Shoot) followNodes(ctx context.Context) error {
-	connection, err := s.Connection(ctx)
-	if err == nil {
-		err = s.listAndWatch(ctx, connection)
-	}
+	err := s.survive(func() error {
+		connection, err := s.Connection(ctx)
+		if err != nil {
+			return err
+		}
+		return s.listAndWatch(ctx, connection)
+	})
 	if err == nil || ctx.Err() != nil {
 		return nil
 	}
