@@ -25,8 +25,15 @@ const (
 	maxCheckTime = 10 * time.Second
 )
 
-// A limitError ends the whole check: the next object would only run into the same limit.
+// Limit is an error which says that a limit was passed. It ends the whole check.
+type Limit interface {
+	error
+	PassedLimit()
+}
+
 type limitError string
+
+func (limitError) PassedLimit() {}
 
 func (e limitError) Error() string { return string(e) }
 

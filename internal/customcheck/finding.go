@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -26,6 +27,8 @@ const (
 	maxNameBytes    = 253
 	// maxFindings bounds, for each reason, what a check keeps in memory between two polls.
 	maxFindings = 200
+
+	wasStopped = "was stopped: "
 )
 
 // reasons are in the order in which findings are listed.
@@ -51,9 +54,24 @@ func (c *Check) NotInstalled() []v1alpha1.Finding {
 	return []v1alpha1.Finding{c.finding(reason, fmt.Sprintf("found nothing: kind %s of %s is not installed", kind.Kind, kind.APIVersion))}
 }
 
-// Unreadable returns the finding for objects that could not be read, or that are past a limit.
+// Unreadable returns the finding for objects that could not be read. It blames the owner only for a Limit: any other
+// error may as well be an outage of the API server.
 func (c *Check) Unreadable(err error) []v1alpha1.Finding {
-	return []v1alpha1.Finding{c.finding(ReasonError, fmt.Sprintf("could not read its %s objects: %v", c.Spec.Resources.Kind, err))}
+	if isLimit(err) {
+		return c.stopped(err)
+	}
+	finding := c.finding(ReasonError, fmt.Sprintf("could not read its %s objects: %v", c.Spec.Resources.Kind, err))
+	finding.Codes = nil
+	return []v1alpha1.Finding{finding}
+}
+
+func (c *Check) stopped(cause error) []v1alpha1.Finding {
+	return []v1alpha1.Finding{c.finding(ReasonError, wasStopped+cause.Error())}
+}
+
+// Stopped reports whether these are the findings of a check that was stopped before it had judged its objects.
+func Stopped(findings []v1alpha1.Finding) bool {
+	return len(findings) == 1 && strings.HasPrefix(findings[0].Message, fmt.Sprintf("Check %q %s", findings[0].Check, wasStopped))
 }
 
 // finding returns a finding about the check as a whole.

@@ -19,7 +19,7 @@ import (
 // not change the objects. A check that passes a limit, or whose context ends, has one finding only: CheckError.
 func (c *Check) Judge(ctx context.Context, objects []unstructured.Unstructured, now time.Time) []v1alpha1.Finding {
 	if len(objects) > MaxObjects {
-		return c.Unreadable(fmt.Errorf("more than %d objects match; narrow the check with a namespace or a selector", MaxObjects))
+		return c.stopped(fmt.Errorf("more than %d objects match; narrow the check with a namespace or a selector", MaxObjects))
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, maxCheckTime, errCheckTime)
 	defer cancel()
@@ -29,7 +29,7 @@ func (c *Check) Judge(ctx context.Context, objects []unstructured.Unstructured, 
 	})
 	findings, err := c.judge(ctx, objects, now)
 	if err != nil {
-		return []v1alpha1.Finding{c.finding(ReasonError, "was stopped: "+err.Error())}
+		return c.stopped(err)
 	}
 	slices.SortStableFunc(findings, func(a, b v1alpha1.Finding) int {
 		return cmp.Compare(slices.Index(reasons, a.Reason), slices.Index(reasons, b.Reason))
@@ -140,6 +140,6 @@ func byKstatus(object *unstructured.Unstructured) (v verdict, err error) {
 }
 
 func isLimit(err error) bool {
-	_, is := errors.AsType[limitError](err)
+	_, is := errors.AsType[Limit](err)
 	return is
 }

@@ -181,7 +181,9 @@ func TestWhatCouldNotBeReadIsNoPass(t *testing.T) {
 	check := compile(t, v1alpha1.Check{})
 	g.Expect(brief(check.NotInstalled())).To(ConsistOf("False TooFewResources"))
 	g.Expect(brief(compile(t, v1alpha1.Check{MinCount: new(int32(0))}).NotInstalled())).To(ConsistOf("Unknown CheckError"))
-	g.Expect(brief(check.Unreadable(errors.New("forbidden")))).To(ConsistOf("Unknown CheckError"))
+	outage := check.Unreadable(errors.New("connection refused"))
+	g.Expect(brief(outage)).To(ConsistOf("Unknown CheckError"))
+	g.Expect(outage[0].Codes).To(BeEmpty(), "an outage is not the owner's fault")
 
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()

@@ -7,6 +7,7 @@ import (
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/customcheck"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
@@ -64,6 +65,7 @@ func TestARunawayExpressionIsStopped(t *testing.T) {
 			findings := compile(t, v1alpha1.Check{Failed: expression}).Judge(t.Context(), objects, now)
 			g.Expect(brief(findings)).To(ConsistOf("Unknown CheckError"))
 			g.Expect(findings[0].Message).To(ContainSubstring(`expression "failed": it passed the cost limit of 1000000`))
+			g.Expect(customcheck.Stopped(findings)).To(BeTrue())
 		})
 	}
 }

@@ -59,9 +59,8 @@ func (s *Shoot) startReading(ctx context.Context, wants source.Wants) {
 			go s.loop(ctx, source.RequestKind(template).Kind, nil, func() (time.Duration, error) { return eagerPeriod, s.watchRequests(ctx, template) })
 		}
 	}
-	if len(wants.Checks) > 0 {
-		go s.loop(ctx, "checks", s.checks, func() (time.Duration, error) { return period, s.pollChecks(ctx, wants) })
-	}
+	s.startChecks(ctx, wants, v1alpha1.OriginOperator, s.operatorChecks)
+	s.startChecks(ctx, wants, v1alpha1.OriginOwner, s.ownerChecks)
 }
 
 func (s *Shoot) pollVitals(ctx context.Context, wants source.Wants) (time.Duration, error) {
@@ -95,7 +94,8 @@ func (s *Shoot) readHealthz(ctx context.Context) snapshot.Part[snapshot.Healthz]
 		s.link.needsToken.Store(false)
 		if again {
 			s.remediators.pull()
-			s.checks.pull()
+			s.operatorChecks.pull()
+			s.ownerChecks.pull()
 		}
 	}
 	return answer
@@ -129,31 +129,6 @@ func (s *Shoot) readMedik8s(ctx context.Context, wants source.Wants) snapshot.Pa
 	return read(ctx, s, &s.medik8s, medik8sKey(wants), listTimeout, equal, func(ctx context.Context, c *source.Connection) snapshot.Part[snapshot.Medik8s] {
 		return s.reader(c).Medik8s(ctx, wants)
 	})
-}
-
-// pollChecks runs the checks one after another, which bounds what one shoot can have in memory.
-func (s *Shoot) pollChecks(ctx context.Context, wants source.Wants) error {
-	var first error
-	for _, check := range wants.Checks {
-		s.mutex.Lock()
-		into := s.findings[check.Key()]
-		resting := into != nil && into.overLimit() && time.Since(into.tried) < overLimitEvery*s.cache.Period
-		s.mutex.Unlock()
-		if into == nil {
-			return nil
-		} else if resting {
-			continue
-		}
-		judged := read(ctx, s, into, "", listTimeout, equal, func(ctx context.Context, c *source.Connection) snapshot.Part[[]v1alpha1.Finding] {
-			findings, err := s.reader(c).Check(ctx, check)
-			return snapshot.Part[[]v1alpha1.Finding]{Value: findings, Err: err}
-		})
-		// One check that can never be read must not make the others run more often.
-		if source.Denied(judged.Err) && s.inAccessGrace() || errors.Is(judged.Err, errNoToken) {
-			first = cmp.Or(first, judged.Err)
-		}
-	}
-	return first
 }
 
 // watchRequests brings the next poll forward whenever a remediator's object changes.

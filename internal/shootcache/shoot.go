@@ -33,8 +33,8 @@ type Shoot struct {
 	link      *link
 	ctx       context.Context
 	cancel    context.CancelFunc
-	// vitals, remediators and checks are the polls that can be brought forward.
-	vitals, remediators, checks *trigger
+	// These are the polls that can be brought forward.
+	vitals, remediators, operatorChecks, ownerChecks *trigger
 
 	mutex sync.Mutex
 	// asked is the key of the latest wants, and askedAt when they were first seen.
@@ -60,7 +60,7 @@ func newShoot(cache *Cache, namespace string) *Shoot {
 	s := &Shoot{
 		cache: cache, namespace: namespace, log: cache.Log.WithValues("namespace", namespace),
 		link:   &link{clusters: cache.Clusters, seed: cache.Seed, namespace: namespace},
-		vitals: newTrigger(), remediators: newTrigger(), checks: newTrigger(),
+		vitals: newTrigger(), remediators: newTrigger(), operatorChecks: newTrigger(), ownerChecks: newTrigger(),
 		findings: map[string]*reading[[]v1alpha1.Finding]{},
 	}
 	s.ctx, s.cancel = context.WithCancel(context.Background())

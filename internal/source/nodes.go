@@ -83,6 +83,9 @@ type LimitError struct {
 
 func (e *LimitError) Error() string { return e.message }
 
+// PassedLimit makes the error a customcheck.Limit.
+func (*LimitError) PassedLimit() {}
+
 // ReadNodes returns the projected nodes, sorted by name, and the resource version from which to watch them.
 func ReadNodes(ctx context.Context, shoot client.Reader) (nodes []*corev1.Node, version string, err error) {
 	var budget NodeBudget
