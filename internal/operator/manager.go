@@ -36,14 +36,16 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/shootcache"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/source"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/version"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/watchguard"
 )
 
 func run(ctx context.Context, o *options, config *settings.Operator) error {
-	mgr, err := newManager(o)
+	seedWatches := &watchguard.Guard{Period: config.SyncPeriod.Duration}
+	mgr, err := newManager(o, seedWatches)
 	if err != nil {
 		return fmt.Errorf("connecting to the seed: %w", err)
 	}
-	s, err := newScope(ctx, mgr, o, config)
+	s, err := newScope(ctx, mgr, seedWatches, o, config)
 	if err != nil {
 		return err
 	}
@@ -67,8 +69,8 @@ func run(ctx context.Context, o *options, config *settings.Operator) error {
 	return mgr.Start(ctx)
 }
 
-func newManager(o *options) (manager.Manager, error) {
-	config, err := restConfig(o.kubeconfig, metrics.Seed)
+func newManager(o *options, watches *watchguard.Guard) (manager.Manager, error) {
+	config, err := restConfig(o.kubeconfig, metrics.Seed, watches)
 	if err != nil {
 		return nil, err
 	}
@@ -101,12 +103,12 @@ func newManager(o *options) (manager.Manager, error) {
 	})
 }
 
-func newScope(ctx context.Context, mgr manager.Manager, o *options, config *settings.Operator) (*scope.Scope, error) {
+func newScope(ctx context.Context, mgr manager.Manager, seedWatches *watchguard.Guard, o *options, config *settings.Operator) (*scope.Scope, error) {
 	seed, err := client.New(mgr.GetConfig(), client.Options{HTTPClient: mgr.GetHTTPClient(), Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper()})
 	if err != nil {
 		return nil, err
 	}
-	gardenConfig, err := restConfig(o.gardenKubeconfig, metrics.Garden)
+	gardenConfig, err := restConfig(o.gardenKubeconfig, metrics.Garden, &watchguard.Guard{Period: config.SyncPeriod.Duration})
 	if err != nil {
 		return nil, fmt.Errorf("the garden's kubeconfig: %w", err)
 	}
@@ -115,13 +117,14 @@ func newScope(ctx context.Context, mgr manager.Manager, o *options, config *sett
 		return nil, fmt.Errorf("connecting to the garden: %w", err)
 	}
 	return &scope.Scope{
-		Cache: mgr.GetCache(), Seed: seed, Garden: view, Config: config, Resolver: settings.NewResolver(config), Clock: clock.RealClock{},
+		Cache: seedWatches.Reader(mgr.GetCache(), source.Scheme), Seed: seed, Garden: view,
+		Config: config, Resolver: settings.NewResolver(config), Clock: clock.RealClock{},
 		Shoots: &shootcache.Cache{Clusters: mgr.GetCache(), Seed: seed, Period: config.SyncPeriod.Duration, Log: mgr.GetLogger().WithName("shoot")},
 	}, nil
 }
 
 // restConfig takes the pod's own credentials if there is no kubeconfig.
-func restConfig(kubeconfig, cluster string) (*rest.Config, error) {
+func restConfig(kubeconfig, cluster string, watches *watchguard.Guard) (*rest.Config, error) {
 	config, err := rest.InClusterConfig()
 	if kubeconfig != "" {
 		config, err = clientcmd.BuildConfigFromFlags("", kubeconfig)
@@ -133,5 +136,6 @@ func restConfig(kubeconfig, cluster string) (*rest.Config, error) {
 	config.QPS = -1
 	config.UserAgent = name + "/" + version.Get()
 	config.Wrap(metrics.CountWrites(cluster))
+	config.Wrap(watches.Wrap)
 	return config, nil
 }

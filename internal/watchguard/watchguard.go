@@ -1,0 +1,170 @@
+// Package watchguard keeps a cache from serving the past. An informer waits on a silent watch for as long as that stays
+// open, and goes on answering for a kind that it may no longer read. The package makes no request of its own.
+package watchguard
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"path"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
+)
+
+const (
+	// minLifetime leaves room for the bookmark that a server sends two seconds before it ends a watch.
+	minLifetime = 4 * time.Second
+	// slack is how late that end may come.
+	slack = 4 * time.Second
+	// stalePeriods is how long a refusal may last before it changes a verdict.
+	stalePeriods = 3
+)
+
+// Guard looks after the watches of one cluster.
+type Guard struct {
+	// Period is the sync period.
+	Period time.Duration
+
+	mutex sync.RWMutex
+	// refused has since when the watch of a resource has been forbidden.
+	refused map[string]time.Time
+}
+
+// Wrap has the server end each watch after a period, and ends one that stays silent for longer. The informer then resumes
+// where it was, which costs one request and no list.
+func (g *Guard) Wrap(next http.RoundTripper) http.RoundTripper {
+	return &transport{g, next}
+}
+
+type transport struct {
+	guard *Guard
+	next  http.RoundTripper
+}
+
+func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
+	query := request.URL.Query()
+	if query.Get("watch") != "true" {
+		return t.next.RoundTrip(request)
+	}
+	lifetime := max(t.guard.Period, minLifetime)
+	ctx, cancel := context.WithCancel(request.Context())
+	request = request.Clone(ctx)
+	// A watch that starts with every object may need longer for those.
+	if query.Get("sendInitialEvents") != "true" {
+		query.Set("timeoutSeconds", strconv.Itoa(int(lifetime.Seconds())))
+		request.URL.RawQuery = query.Encode()
+	}
+	stream := &stream{ctx: ctx, cancel: cancel, patience: lifetime + slack, alarm: time.AfterFunc(lifetime+slack, cancel)}
+	response, err := t.next.RoundTrip(request)
+	if err != nil {
+		defer stream.stop()
+		return nil, stream.explain(err)
+	}
+	t.guard.note(path.Base(request.URL.Path), response.StatusCode)
+	stream.body, response.Body = response.Body, stream
+	return response, nil
+}
+
+// WrappedRoundTripper lets client-go reach the transport underneath.
+func (t *transport) WrappedRoundTripper() http.RoundTripper {
+	return t.next
+}
+
+type stream struct {
+	body     io.ReadCloser
+	ctx      context.Context
+	cancel   context.CancelFunc
+	patience time.Duration
+	alarm    *time.Timer
+}
+
+func (s *stream) Read(buffer []byte) (int, error) {
+	n, err := s.body.Read(buffer)
+	if err != nil {
+		return n, s.explain(err)
+	}
+	s.alarm.Reset(s.patience)
+	return n, nil
+}
+
+func (s *stream) Close() error {
+	s.stop()
+	return s.body.Close()
+}
+
+func (s *stream) stop() {
+	s.alarm.Stop()
+	s.cancel()
+}
+
+// explain presents our own interruption as the end of the stream. Any other error would make the informer list again.
+func (s *stream) explain(err error) error {
+	if s.ctx.Err() != nil {
+		return io.EOF
+	}
+	return err
+}
+
+func (g *Guard) note(resource string, status int) {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	if g.refused == nil {
+		g.refused = map[string]time.Time{}
+	}
+	if status == http.StatusOK {
+		delete(g.refused, resource)
+	} else if _, known := g.refused[resource]; status == http.StatusForbidden && !known {
+		g.refused[resource] = time.Now()
+	}
+}
+
+// Reader returns the cache as a reader that fails for a kind whose watch has been forbidden for three periods.
+func (g *Guard) Reader(cache client.Reader, scheme *runtime.Scheme) client.Reader {
+	return &reader{g, cache, scheme}
+}
+
+type reader struct {
+	guard  *Guard
+	cache  client.Reader
+	scheme *runtime.Scheme
+}
+
+func (r *reader) Get(ctx context.Context, key client.ObjectKey, object client.Object, options ...client.GetOption) error {
+	if err := r.stale(object); err != nil {
+		return err
+	}
+	return r.cache.Get(ctx, key, object, options...)
+}
+
+func (r *reader) List(ctx context.Context, list client.ObjectList, options ...client.ListOption) error {
+	if err := r.stale(list); err != nil {
+		return err
+	}
+	return r.cache.List(ctx, list, options...)
+}
+
+func (r *reader) stale(object runtime.Object) error {
+	r.guard.mutex.RLock()
+	defer r.guard.mutex.RUnlock()
+	if len(r.guard.refused) == 0 {
+		return nil
+	}
+	kind, err := apiutil.GVKForObject(object, r.scheme)
+	if err != nil {
+		return err
+	}
+	kind.Kind = strings.TrimSuffix(kind.Kind, "List")
+	resource, _ := meta.UnsafeGuessKindToResource(kind)
+	if since, refused := r.guard.refused[resource.Resource]; refused && time.Since(since) > stalePeriods*r.guard.Period {
+		return fmt.Errorf("the extension is forbidden to watch %s", resource.GroupResource())
+	}
+	return nil
+}
