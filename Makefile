@@ -5,6 +5,9 @@ TOOLS   := bin/tools
 
 CONTROLLER_GEN := $(TOOLS)/controller-gen-v0.21.0
 
+# Go's test cache cannot see that the operator has changed, and most parallel tests only wait.
+TEST_FLAGS := -count=1 -parallel=8 -timeout=30m
+
 # The landscape runs this binary, so that no test builds it again.
 export SHOOT_CARE_BINARY := $(CURDIR)/bin/gardener-extension-shoot-care
 
@@ -24,13 +27,13 @@ sandbox: build tools ## the same landscape, left running for you to break
 
 test: build tools ## every test
 	hack/tools.sh promtool
-	go test -timeout 30m ./...
+	go test $(TEST_FLAGS) ./...
 
 test-install: build tools ## installation by Gardener's own installer
-	go test -timeout 20m ./test/install/...
+	go test $(TEST_FLAGS) ./test/install/...
 
 test-faults: build tools ## a short, seeded run of injected faults
-	go test -timeout 20m ./test/faults/...
+	go test $(TEST_FLAGS) ./test/faults/...
 
 lint: ## golangci-lint and go vet, on tests too
 	hack/tools.sh golangci-lint
@@ -43,9 +46,15 @@ $(CONTROLLER_GEN):
 
 generate: $(CONTROLLER_GEN) tools ## deep copies, CRDs, the registration and the reference pages
 	$(CONTROLLER_GEN) object crd paths=./pkg/apis/... output:crd:dir=pkg/apis/care/v1alpha1/crds
+	go run ./hack/release generate
 
 check-generate: ## fails if a generated file is not current
 	hack/check-generate.sh
+
+PLATFORMS ?= linux/amd64 darwin/arm64
+
+dist: ## a release in dist/, for PLATFORMS
+	LDFLAGS='$(LDFLAGS)' hack/dist.sh $(PLATFORMS)
 
 clean:
 	rm -rf bin dist

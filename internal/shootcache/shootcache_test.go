@@ -1,0 +1,128 @@
+package shootcache
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/snapshot"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/source"
+)
+
+func readyNode(change func(*corev1.Node)) *corev1.Node {
+	node := &corev1.Node{
+		ObjectMeta: metav1.ObjectMeta{Name: "a", UID: "1", ResourceVersion: "1"},
+		Status: corev1.NodeStatus{Conditions: []corev1.NodeCondition{
+			{Type: corev1.NodeReady, Status: corev1.ConditionTrue, LastTransitionTime: metav1.Unix(1e9, 0)},
+		}},
+	}
+	if change != nil {
+		change(node)
+	}
+	return source.ProjectNode(node)
+}
+
+func storeOf(node *corev1.Node) *nodeStore {
+	store := &nodeStore{}
+	store.replace([]*corev1.Node{node}, "1", time.Now())
+	return store
+}
+
+func TestOnlyARelevantChangeOfANodeIsNews(t *testing.T) {
+	for name, c := range map[string]struct {
+		change func(*corev1.Node)
+		news   bool
+	}{
+		"a heartbeat":          {func(n *corev1.Node) { n.ResourceVersion, n.Status.Conditions[0].LastHeartbeatTime = "2", metav1.Now() }, false},
+		"a new image":          {func(n *corev1.Node) { n.Status.Images = []corev1.ContainerImage{{SizeBytes: 1}} }, false},
+		"a foreign annotation": {func(n *corev1.Node) { n.Annotations = map[string]string{"note": "x"} }, false},
+		"a new UID":            {func(n *corev1.Node) { n.UID = "2" }, true},
+		"its deletion":         {func(n *corev1.Node) { n.DeletionTimestamp = new(metav1.Now()) }, true},
+		"a label":              {func(n *corev1.Node) { n.Labels = map[string]string{"a": "b"} }, true},
+		"a taint":              {func(n *corev1.Node) { n.Spec.Taints = []corev1.Taint{{Key: "a"}} }, true},
+		"a cordon":             {func(n *corev1.Node) { n.Spec.Unschedulable = true }, true},
+		"a version":            {func(n *corev1.Node) { n.Status.NodeInfo.KubeletVersion = "v2" }, true},
+		"a transition":         {func(n *corev1.Node) { n.Status.Conditions[0].Status = corev1.ConditionFalse }, true},
+		"an annotation we read": {func(n *corev1.Node) {
+			n.Annotations = map[string]string{snapshot.AnnotationRestartServices: "kubelet"}
+		}, true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			g := NewWithT(t)
+			g.Expect(storeOf(readyNode(nil)).put(readyNode(c.change))).To(Equal(c.news), "in a watch")
+			g.Expect(storeOf(readyNode(nil)).replace([]*corev1.Node{readyNode(c.change)}, "2", time.Now())).To(Equal(c.news), "in a new list")
+		})
+	}
+}
+
+func TestANewListShowsWhichNodesAreGone(t *testing.T) {
+	g, store := NewWithT(t), storeOf(readyNode(nil))
+	g.Expect(store.view(time.Minute).Value).To(HaveLen(1))
+	g.Expect(store.replace(nil, "2", time.Now())).To(BeTrue())
+	g.Expect(store.view(time.Minute).Value).To(BeEmpty())
+}
+
+func TestATransitionThatWeSawHappenCannotLieLongAgo(t *testing.T) {
+	g, store := NewWithT(t), storeOf(readyNode(nil))
+	failedAt := func(at time.Time) time.Time {
+		_, err := store.put(readyNode(func(n *corev1.Node) {
+			n.Status.Conditions[0].Status, n.Status.Conditions[0].LastTransitionTime = corev1.ConditionFalse, metav1.NewTime(at)
+		}))
+		g.Expect(err).NotTo(HaveOccurred())
+		return store.byName["a"].Status.Conditions[0].LastTransitionTime.Time
+	}
+	seen, claimed := time.Now().Truncate(time.Second), time.Now().Add(-3*time.Hour)
+	corrected := failedAt(claimed)
+	g.Expect(corrected).To(BeTemporally(">=", seen))
+	g.Expect(failedAt(claimed)).To(Equal(corrected), "its next report changes nothing")
+
+	store, claimed = storeOf(readyNode(nil)), seen.Add(-20*time.Second)
+	g.Expect(failedAt(claimed)).To(BeTemporally("==", claimed), "a clock that is about right is believed")
+}
+
+func TestAnAnswerOutlivesThreePolls(t *testing.T) {
+	const period = time.Hour
+	refused := errors.New("refused")
+	for name, c := range map[string]struct {
+		age  time.Duration
+		then error
+		key  string
+		want error
+	}{
+		"a lost request changes nothing":      {age: 2 * period, then: refused},
+		"then the error shows":                {age: 3*period + time.Second, then: refused, want: refused},
+		"as does a poller that never returns": {age: 4 * period, want: errStale},
+		"a limit shows at once":               {then: &source.LimitError{}, want: &source.LimitError{}},
+		"another question is still open":      {key: "other", want: snapshot.ErrPending},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var r reading[int]
+			r.note("", time.Now().Add(-c.age), snapshot.Part[int]{Value: 7})
+			if c.then != nil {
+				r.note("", time.Now(), snapshot.Part[int]{Err: c.then})
+			}
+			want := snapshot.Part[int]{Value: 7}
+			if c.want != nil {
+				want = snapshot.Part[int]{Err: c.want}
+			}
+			NewWithT(t).Expect(r.view(c.key, period)).To(Equal(want))
+		})
+	}
+}
+
+func TestTheAPIServerIsFoundFromOurNamespace(t *testing.T) {
+	for server, want := range map[string]string{
+		"https://kube-apiserver":      "https://kube-apiserver.shoot--a--b.svc:443",
+		"kube-apiserver":              "https://kube-apiserver.shoot--a--b.svc:443",
+		"https://kube-apiserver:6443": "https://kube-apiserver.shoot--a--b.svc:6443",
+		"https://127.0.0.1:6443":      "https://127.0.0.1:6443",
+	} {
+		kubeconfig := fmt.Sprintf(`{current-context: c, contexts: [{name: c, context: {cluster: k}}], clusters: [{name: k, cluster: {server: %q, certificate-authority-data: Y2E=}}]}`, server)
+		NewWithT(t).Expect(endpointIn([]byte("# generic\n"+kubeconfig), "shoot--a--b")).To(Equal(endpoint{server: want, ca: "ca"}))
+	}
+}
