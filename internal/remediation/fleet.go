@@ -3,7 +3,6 @@ package remediation
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -27,8 +26,11 @@ const (
 // fleet is what MCM's objects say about the nodes.
 type fleet struct {
 	*snapshot.Snapshot
-	byNode       map[string][]*machinev1alpha1.Machine
-	byDeployment map[string][]*machinev1alpha1.Machine
+	byNode map[string][]*machinev1alpha1.Machine
+	// scalingDown names the Machines that the autoscaler has listed on their MachineDeployment.
+	scalingDown map[string]bool
+	// deployments is filled when it is first needed.
+	deployments map[string]*deploymentState
 }
 
 func newFleet(s *snapshot.Snapshot) *fleet {
@@ -39,6 +41,14 @@ func newFleet(s *snapshot.Snapshot) *fleet {
 			f.byNode[node] = append(others, machine)
 		} else {
 			f.byNode[node] = s.Machines.Value[i : i+1 : i+1]
+		}
+	}
+	f.scalingDown = map[string]bool{}
+	for _, deployment := range s.MachineDeployments.Value {
+		for entry := range strings.SplitSeq(deployment.Annotations[machineutils.TriggerDeletionByMCM], ",") {
+			if name, _, _ := strings.Cut(entry, "~"); name != "" {
+				f.scalingDown[name] = true
+			}
 		}
 	}
 	return f
@@ -76,59 +86,9 @@ func (f *fleet) deploymentOf(machine *machinev1alpha1.Machine) *machinev1alpha1.
 	return snapshot.Named(f.MachineDeployments.Value, owner(set, "MachineDeployment"))
 }
 
-// setsOf returns the deployment's MachineSets, the oldest first.
-func (f *fleet) setsOf(deployment *machinev1alpha1.MachineDeployment) []*machinev1alpha1.MachineSet {
-	sets := slices.DeleteFunc(slices.Clone(f.MachineSets.Value), func(set *machinev1alpha1.MachineSet) bool {
-		return owner(set, "MachineDeployment") != deployment.Name
-	})
-	revision := func(set *machinev1alpha1.MachineSet) int {
-		number, _ := strconv.Atoi(set.Annotations[snapshot.AnnotationRevision])
-		return number
-	}
-	slices.SortStableFunc(sets, func(a, b *machinev1alpha1.MachineSet) int {
-		return cmp.Or(revision(a)-revision(b), a.CreationTimestamp.Compare(b.CreationTimestamp.Time))
-	})
-	return sets
-}
-
-func (f *fleet) machinesOf(deployment *machinev1alpha1.MachineDeployment) []*machinev1alpha1.Machine {
-	if f.byDeployment == nil {
-		f.byDeployment = map[string][]*machinev1alpha1.Machine{}
-		for _, machine := range f.Machines.Value {
-			if d := f.deploymentOf(machine); d != nil {
-				f.byDeployment[d.Name] = append(f.byDeployment[d.Name], machine)
-			}
-		}
-	}
-	return f.byDeployment[deployment.Name]
-}
-
-// fullyAvailable goes by the Machines as well as by the status, which lags behind them.
-func (f *fleet) fullyAvailable(deployment *machinev1alpha1.MachineDeployment) bool {
-	var serving int32
-	for _, machine := range f.machinesOf(deployment) {
-		if machine.DeletionTimestamp == nil && (machine.Status.CurrentStatus.Phase == machinev1alpha1.MachineRunning || machinePreserved(machine)) {
-			serving++
-		}
-	}
-	return min(serving, deployment.Status.AvailableReplicas+deployment.Status.PreservedFailedReplicas) >= deployment.Spec.Replicas
-}
-
 // markedForScaleDown reports whether the autoscaler has asked MCM to remove the Machine.
 func (f *fleet) markedForScaleDown(machine *machinev1alpha1.Machine) bool {
-	if metav1.HasAnnotation(machine.ObjectMeta, machineutils.MarkedForDeletionTime) {
-		return true
-	}
-	deployment := f.deploymentOf(machine)
-	if deployment == nil {
-		return false
-	}
-	for entry := range strings.SplitSeq(deployment.Annotations[machineutils.TriggerDeletionByMCM], ",") {
-		if name, _, _ := strings.Cut(entry, "~"); name == machine.Name {
-			return true
-		}
-	}
-	return false
+	return f.scalingDown[machine.Name] || metav1.HasAnnotation(machine.ObjectMeta, machineutils.MarkedForDeletionTime)
 }
 
 func joining(machine *machinev1alpha1.Machine) bool {
@@ -149,7 +109,8 @@ func (f *fleet) leaving(node *corev1.Node, machine *machinev1alpha1.Machine) boo
 	}
 	phase := machine.Status.CurrentStatus.Phase
 	return machine.DeletionTimestamp != nil || phase == machinev1alpha1.MachineTerminating || f.markedForScaleDown(machine) ||
-		phase == machinev1alpha1.MachineFailed && !machinePreserved(machine) && (node == nil || !nodePreserved(node))
+		phase == machinev1alpha1.MachineFailed && !machinePreserved(machine) && !asksForPreservation(machine.Annotations) &&
+			(node == nil || !nodePreserved(node))
 }
 
 func asksForPreservation(annotations map[string]string) bool {

@@ -65,6 +65,9 @@ func (p *planner) holdShoot() {
 	p.shootHold = firstHold(p.guards.shoot, p, nil)
 
 	last := p.previous.Outage
+	if slices.Contains(outages, p.previous.Reason) {
+		last = &v1alpha1.Outage{Reason: p.previous.Reason}
+	}
 	if i := slices.IndexFunc(p.previous.Nodes, func(n v1alpha1.NodeStatus) bool { return slices.Contains(outages, n.Reason) }); i >= 0 {
 		last = &v1alpha1.Outage{Reason: p.previous.Nodes[i].Reason}
 	}

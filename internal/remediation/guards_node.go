@@ -15,12 +15,12 @@ const labelExcluded = "remediation.medik8s.io/exclude-from-remediation"
 
 // foreignRequest holds a node that someone else has handed to one of the remediators that we use.
 func foreignRequest(p *planner, pt *patient) *hold {
-	for _, request := range p.Inside.Medik8s.Value.Requests {
-		if request.Name == pt.node.Name && request.Repair == "" {
-			return holdf(v1alpha1.ReasonConflictingRemediator, "someone else is repairing it until %s %s/%s is deleted", request.Kind, request.Namespace, request.Name)
-		}
+	requests := p.foreignRequests[pt.node.Name]
+	if len(requests) == 0 {
+		return nil
 	}
-	return nil
+	request := requests[0]
+	return holdf(v1alpha1.ReasonConflictingRemediator, "someone else is repairing it until %s %s/%s is deleted", request.Kind, request.Namespace, request.Name)
 }
 
 func excluded(_ *planner, pt *patient) *hold {
@@ -42,15 +42,7 @@ func upgrade(p *planner, pt *patient) *hold {
 		return holdf(v1alpha1.ReasonUpgrade, "it is left alone until its update in place has ended")
 	}
 	deployment := p.fleet.deploymentOf(pt.machine)
-	if deployment == nil {
-		return nil
-	}
-	sets := p.fleet.setsOf(deployment)
-	// Before MCM has reacted to a new template, no MachineSet has it.
-	rolling := !slices.ContainsFunc(sets, func(set *machinev1alpha1.MachineSet) bool {
-		return set.Spec.Template.Spec.Class.Name == deployment.Spec.Template.Spec.Class.Name
-	})
-	if rolling || slices.ContainsFunc(sets[:len(sets)-1], func(set *machinev1alpha1.MachineSet) bool { return set.Spec.Replicas > 0 || set.Status.Replicas > 0 }) {
+	if deployment != nil && p.fleet.stateOf(deployment).rolling {
 		return holdf(v1alpha1.ReasonUpgrade, "it is left alone until MachineDeployment %q has rolled out", deployment.Name)
 	}
 	return nil
@@ -74,7 +66,7 @@ func controlPlaneQuorum(p *planner, pt *patient) *hold {
 	if count := p.controlPlane; 2*count.healthy <= count.observed {
 		return holdf(v1alpha1.ReasonControlPlaneQuorum, "%d of %d control-plane nodes are healthy, and most must be", count.healthy, count.observed)
 	}
-	if others := p.claimsAgainst(pt, (*patient).runsControlPlane); len(others) > 0 {
+	if others := p.ahead(pt, slot{controlPlane: true}); len(others) > 0 {
 		return holdf(v1alpha1.ReasonControlPlaneQuorum, "it waits for the repair of control-plane node %q", others[0].status.Name)
 	}
 	return nil

@@ -1,10 +1,7 @@
 package remediation
 
 import (
-	"slices"
 	"time"
-
-	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/snapshot"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -12,7 +9,7 @@ import (
 
 // healthTimeout respects an owner who has given a pool more patience than a policy that is not theirs.
 func healthTimeout(p *planner, pt *patient) *hold {
-	if pt.status.Step != v1alpha1.StepReplaceMachine || pt.group.Origin == v1alpha1.OriginOwner {
+	if !pt.replacing() || pt.group.Origin == v1alpha1.OriginOwner {
 		return nil
 	}
 	pool := poolName(pt.node, pt.machine)
@@ -27,40 +24,32 @@ func healthTimeout(p *planner, pt *patient) *hold {
 // replacementInProgress replaces one Machine of a MachineDeployment at a time, so that a broken image or an exhausted
 // quota costs one node and not the pool.
 func replacementInProgress(p *planner, pt *patient) *hold {
-	if pt.status.Step != v1alpha1.StepReplaceMachine {
+	if !pt.replacing() {
 		return nil
 	}
 	const reason = v1alpha1.ReasonReplacementInProgress
 	deployment := p.fleet.deploymentOf(pt.machine)
-	if slices.ContainsFunc(p.fleet.setsOf(deployment), frozen) {
+	state := p.fleet.stateOf(deployment)
+	if state.frozen {
 		return holdf(reason, "it waits until machine-controller-manager unfreezes MachineDeployment %q", deployment.Name)
 	}
-	machines := p.fleet.machinesOf(deployment)
-	for _, other := range machines {
-		if other != pt.machine && !machinePreserved(other) && (joining(other) || p.fleet.leaving(nil, other)) {
+	for _, other := range state.changing {
+		if other != pt.machine {
 			return holdf(reason, "it waits until Machine %q of the same MachineDeployment has been created or deleted", other.Name)
 		}
 	}
-	if len(machines) < int(deployment.Spec.Replicas) {
+	if state.machines < int(deployment.Spec.Replicas) {
 		return holdf(reason, "it waits until MachineDeployment %q has all its Machines", deployment.Name)
 	}
-	if others := p.claimsAgainst(pt, func(other *patient) bool {
-		return other.status.Step == v1alpha1.StepReplaceMachine && p.fleet.deploymentOf(other.machine) == deployment
-	}); len(others) > 0 {
+	if others := p.ahead(pt, slot{replacementIn: deployment}); len(others) > 0 {
 		return holdf(reason, "it waits until node %q of the same MachineDeployment has been replaced", others[0].status.Name)
 	}
 	return nil
 }
 
-func frozen(set *machinev1alpha1.MachineSet) bool {
-	return set.Labels["freeze"] == "True" || slices.ContainsFunc(set.Status.Conditions, func(c machinev1alpha1.MachineSetCondition) bool {
-		return c.Type == machinev1alpha1.MachineSetFrozen && c.Status == machinev1alpha1.ConditionTrue
-	})
-}
-
 func maxConcurrent(p *planner, pt *patient) *hold {
 	limit := scaled(pt.group.MaxConcurrent, pt.group.observed)
-	if len(p.claimsAgainst(pt, func(other *patient) bool { return other.group == pt.group })) < limit {
+	if len(p.ahead(pt, slot{repairIn: pt.group})) < limit {
 		return nil
 	}
 	return holdf(v1alpha1.ReasonMaxConcurrent, "policy %q allows %d at a time, so it waits for another repair to end", pt.group.Name, limit)
@@ -71,16 +60,12 @@ func rateLimited(p *planner, pt *patient) *hold {
 	if pt.repair != nil && lastStarted(pt.repair) >= 0 {
 		return nil
 	}
-	recent := len(p.claimsAgainst(pt, func(other *patient) bool {
-		return other.group == pt.group && (other.repair == nil || lastStarted(other.repair) < 0)
-	}))
-	for _, repair := range p.Repairs.Value {
-		if began := firstStart(repair); began != nil && repair.Spec.Policy == pt.group.Name && !p.time.Reached(began.Add(time.Hour)) {
-			recent++
-		}
-	}
-	if recent < int(*pt.group.MaxPerHour) {
+	starts := pt.group.starts
+	if len(starts)+len(p.ahead(pt, slot{firstStartIn: pt.group})) < int(*pt.group.MaxPerHour) {
 		return nil
+	}
+	if len(starts) > 0 {
+		p.time.Reached(starts[0].Add(time.Hour))
 	}
 	return holdf(v1alpha1.ReasonRateLimited, "policy %q allows %d repairs an hour, so it waits until the oldest of them is an hour old", pt.group.Name, *pt.group.MaxPerHour)
 }
@@ -92,15 +77,4 @@ func leaseHeld(p *planner, pt *patient) *hold {
 		return nil
 	}
 	return holdf(v1alpha1.ReasonLeaseHeld, "it waits until %q releases the Lease %s/%s%s", lease.Holder, snapshot.MaintenanceNamespace, snapshot.MaintenanceLeasePrefix, pt.node.Name)
-}
-
-// claimsAgainst returns the matching claims that stand in the patient's way. A dry run stands in no real repair's way.
-func (p *planner) claimsAgainst(pt *patient, matches func(*patient) bool) []*patient {
-	var others []*patient
-	for _, other := range p.claims {
-		if (pt.status.DryRun || !other.status.DryRun) && matches(other) {
-			others = append(others, other)
-		}
-	}
-	return others
 }

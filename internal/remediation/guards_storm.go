@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/snapshot"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
@@ -96,10 +97,12 @@ func (p *planner) trackStorms() {
 	}
 
 	earlier := slices.Clone(p.previous.Storms)
-	for _, pt := range p.patients {
+	for _, last := range p.previous.Nodes {
 		// A status that lists no storms shows them in the nodes that it holds.
-		if pt.previous != nil && pt.group != nil && pt.previous.Reason == v1alpha1.ReasonMinHealthy {
-			earlier = append(earlier, v1alpha1.Storm{Policy: pt.group.Name})
+		if node := snapshot.Named(p.Inside.Nodes.Value, last.Name); node != nil && last.Reason == v1alpha1.ReasonMinHealthy {
+			if g := p.groupOf(node); g != nil {
+				earlier = append(earlier, v1alpha1.Storm{Policy: g.Name})
+			}
 		}
 	}
 	for _, storm := range earlier {

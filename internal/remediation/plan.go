@@ -9,6 +9,8 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/checker"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/deadline"
@@ -77,7 +79,13 @@ type planner struct {
 	// controlPlane counts the nodes that run a control plane.
 	controlPlane tally
 	// claims are the patients that take a slot: those under repair, and those that are due.
-	claims []*patient
+	claims map[slot][]*patient
+	// cured are the repairs that succeeded, by node.
+	cured map[types.UID][]*v1alpha1.NodeRemediation
+	// ownRequests are by the name of the repair, and foreignRequests by that of the node.
+	ownRequests, foreignRequests map[string][]snapshot.Request
+	// unsettled names the nodes for which something must be written or cleaned up before a step starts.
+	unsettled sets.Set[string]
 
 	status  v1alpha1.RemediationStatus
 	actions []Action
@@ -99,7 +107,8 @@ func decide(s *snapshot.Snapshot, settings *settings.Settings, tracker *deadline
 		return Plan{Status: previous, Verdict: &checker.Verdict{Type: v1alpha1.NodeRemediationHealthy, Pending: true}}
 	}
 
-	p.fleet = newFleet(s)
+	p.fleet, p.claims = newFleet(s), map[slot][]*patient{}
+	p.indexRequests()
 	p.holdShoot()
 	p.survey()
 	p.trackStorms()
@@ -121,6 +130,10 @@ func decide(s *snapshot.Snapshot, settings *settings.Settings, tracker *deadline
 
 // triage decides on every node that waits for a step. Repairs that have begun go first, then the longest unhealthy.
 func (p *planner) triage() {
+	p.unsettled = sets.New[string]()
+	for _, action := range p.actions {
+		p.unsettled.Insert(action.Node)
+	}
 	waiting := slices.DeleteFunc(slices.Clone(p.patients), func(pt *patient) bool { return pt.status.State != "" })
 	rank := func(pt *patient) int {
 		if pt.repair != nil {
@@ -158,6 +171,6 @@ func (p *planner) judge(pt *patient) {
 		p.reportHeld(pt, held)
 		return
 	}
-	p.claims = append(p.claims, pt)
+	p.claim(pt)
 	p.proceed(pt)
 }

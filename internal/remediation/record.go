@@ -54,6 +54,13 @@ func lastStarted(r *v1alpha1.NodeRemediation) int {
 	return -1
 }
 
+// restartsAgain reports whether a restart waits to follow an earlier one, whose mark on the node looks like its own.
+func restartsAgain(r *v1alpha1.NodeRemediation) bool {
+	return current(r).State == v1alpha1.StepPending && slices.ContainsFunc(r.Status.Steps, func(s v1alpha1.StepStatus) bool {
+		return s.Kind == v1alpha1.StepRestartServices && s.StartedAt != nil
+	})
+}
+
 // firstStart returns when the repair first did something, or nil.
 func firstStart(r *v1alpha1.NodeRemediation) *metav1.Time {
 	for _, step := range r.Status.Steps {

@@ -56,7 +56,7 @@ func (p *planner) advance(pt *patient) {
 	default:
 		p.reportRepair(pt, doing)
 		if step := current(r); r.Status.Phase == v1alpha1.RepairRunning && (step.State == v1alpha1.StepRunning || waits && changed) {
-			p.claims = append(p.claims, pt)
+			p.claim(pt)
 		}
 	}
 }
@@ -65,7 +65,7 @@ func (p *planner) advance(pt *patient) {
 func (p *planner) tookEffect(pt *patient) bool {
 	switch step := currentSpec(pt.repair); {
 	case step.RestartServices != nil:
-		return pt.node != nil && pt.node.Annotations[v1alpha1.AnnotationRemediation] == pt.repair.Name
+		return pt.node != nil && !restartsAgain(pt.repair) && pt.node.Annotations[v1alpha1.AnnotationRemediation] == pt.repair.Name
 	case step.ReplaceMachine != nil:
 		machine := p.ownMachine(pt.repair)
 		return machine != nil && machine.DeletionTimestamp != nil && machine.Annotations[v1alpha1.AnnotationRemediation] == pt.repair.Name

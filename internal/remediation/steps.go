@@ -26,6 +26,10 @@ func (pt *patient) steps() []v1alpha1.Step {
 	return pt.group.Steps
 }
 
+func (pt *patient) replacing() bool {
+	return pt.status.Step == v1alpha1.StepReplaceMachine
+}
+
 func startAt(steps []v1alpha1.Step, rule v1alpha1.UnhealthyCondition) int {
 	return max(slices.IndexFunc(steps, func(s v1alpha1.Step) bool { return s.Kind() == rule.StartAt }), 0)
 }
@@ -34,10 +38,9 @@ func startAt(steps []v1alpha1.Step, rule v1alpha1.UnhealthyCondition) int {
 func (p *planner) firstStep(pt *patient) int {
 	steps := pt.steps()
 	first := startAt(steps, pt.symptom.rule)
-	for _, earlier := range p.Repairs.Value {
+	for _, earlier := range p.cured[pt.node.UID] {
 		last, completed := lastStarted(earlier), earlier.Status.CompletedAt
-		if earlier.Spec.NodeUID != pt.node.UID || earlier.Status.Phase != v1alpha1.RepairSucceeded || last < 0 || completed == nil ||
-			pt.symptom.since.Sub(completed.Time) > relapseWindow {
+		if last < 0 || completed == nil || pt.symptom.since.Sub(completed.Time) > relapseWindow {
 			continue
 		}
 		same := func(s v1alpha1.Step) bool {
@@ -125,7 +128,7 @@ func (p *planner) proceed(pt *patient) {
 	switch {
 	case len(pt.history) != len(pt.repair.Status.Steps):
 		p.record(repair)
-	case !slices.ContainsFunc(p.actions, func(a Action) bool { return a.Node == pt.node.Name }):
+	case !p.unsettled.Has(pt.node.Name):
 		// The step before has been cleaned up after, so two remediators never work on one node.
 		p.begin(repair)
 		p.actions = append(p.actions, Action{Verb: Start, Node: pt.node.Name, Repair: repair})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
@@ -44,6 +45,8 @@ type group struct {
 	tally
 	zones map[string]*tally
 	pools map[string]bool
+	// starts are when the policy's repairs of the last hour first did something.
+	starts []time.Time
 }
 
 type tally struct{ observed, healthy int }
@@ -61,14 +64,23 @@ func (p *planner) survey() {
 		p.groups = append(p.groups, &group{Policy: &p.settings.Policies[i], zones: map[string]*tally{}, pools: map[string]bool{}})
 	}
 	open := map[types.UID]*v1alpha1.NodeRemediation{}
+	p.cured = map[types.UID][]*v1alpha1.NodeRemediation{}
 	for _, repair := range p.Repairs.Value {
+		if g, began := p.groupNamed(repair.Spec.Policy), firstStart(repair); g != nil && began != nil && began.Add(time.Hour).After(p.time.Now()) {
+			g.starts = append(g.starts, began.Time)
+		}
 		switch {
+		case repair.Status.Phase == v1alpha1.RepairSucceeded:
+			p.cured[repair.Spec.NodeUID] = append(p.cured[repair.Spec.NodeUID], repair)
 		case repair.Finished():
 		case open[repair.Spec.NodeUID] != nil:
 			p.finish(repair.DeepCopy(), v1alpha1.RepairAborted, "Another repair of the same node is open.")
 		default:
 			open[repair.Spec.NodeUID] = repair
 		}
+	}
+	for _, g := range p.groups {
+		slices.SortFunc(g.starts, time.Time.Compare)
 	}
 	previous := map[string]*v1alpha1.NodeStatus{}
 	for i := range p.previous.Nodes {
@@ -99,7 +111,7 @@ func (p *planner) survey() {
 }
 
 func (p *planner) nodesRead() bool {
-	return p.Inside.Nodes.Err == nil && !p.Hibernated()
+	return p.Inside.Nodes.Err == nil
 }
 
 func (p *planner) examine(node *corev1.Node, repair *v1alpha1.NodeRemediation, previous *v1alpha1.NodeStatus) {

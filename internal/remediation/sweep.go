@@ -28,7 +28,8 @@ func (p *planner) sweep() {
 	}
 
 	for _, node := range p.Inside.Nodes.Value {
-		if repair, marked := node.Annotations[v1alpha1.AnnotationRemediation]; marked && !busyWith(repair, v1alpha1.StepRestartServices) {
+		if repair, marked := node.Annotations[v1alpha1.AnnotationRemediation]; marked &&
+			(!busyWith(repair, v1alpha1.StepRestartServices) || restartsAgain(open[repair].repair)) {
 			p.actions = append(p.actions, Action{Verb: WithdrawRestart, Node: node.Name})
 		}
 	}
@@ -69,10 +70,21 @@ func awaitsDeletion(request snapshot.Request) bool {
 	return request.NodeDeletionExpected && request.Succeeded != corev1.ConditionTrue && request.Succeeded != corev1.ConditionFalse
 }
 
+func (p *planner) indexRequests() {
+	p.ownRequests, p.foreignRequests = map[string][]snapshot.Request{}, map[string][]snapshot.Request{}
+	for _, request := range p.Inside.Medik8s.Value.Requests {
+		if request.Repair == "" {
+			p.foreignRequests[request.Name] = append(p.foreignRequests[request.Name], request)
+		} else {
+			p.ownRequests[request.Repair] = append(p.ownRequests[request.Repair], request)
+		}
+	}
+}
+
 // currentRequest returns the object that the repair's current step created for a remediator, or nil.
 func (p *planner) currentRequest(r *v1alpha1.NodeRemediation) *snapshot.Request {
-	requests := p.Inside.Medik8s.Value.Requests
-	if i := slices.IndexFunc(requests, func(q snapshot.Request) bool { return q.Repair == r.Name && q.Answers(currentSpec(r).Template) }); i >= 0 {
+	requests := p.ownRequests[r.Name]
+	if i := slices.IndexFunc(requests, func(q snapshot.Request) bool { return q.Answers(currentSpec(r).Template) }); i >= 0 {
 		return &requests[i]
 	}
 	return nil
@@ -86,5 +98,5 @@ func (p *planner) hasRequests(r *v1alpha1.NodeRemediation) bool {
 		return false
 	}
 	return p.Inside.Medik8s.Err != nil || p.Inside.Leases.Value.Maintenance[r.Spec.NodeName].Holder == snapshot.LeaseHolder ||
-		slices.ContainsFunc(p.Inside.Medik8s.Value.Requests, func(q snapshot.Request) bool { return q.Repair == r.Name })
+		len(p.ownRequests[r.Name]) > 0
 }

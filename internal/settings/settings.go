@@ -72,7 +72,13 @@ func (r *Resolver) Resolve(s *snapshot.Snapshot) *Settings {
 		settings.Checks = slices.Concat(settings.Checks, owner.checks)
 	}
 	r.applyGardenConfig(settings, s)
-	settings.Policies = append(settings.Policies, r.operator.policies...)
+	for _, policy := range r.operator.policies {
+		// Storms and hourly limits are kept by name, and no name in a configuration has a slash.
+		if slices.ContainsFunc(settings.Policies, func(owners Policy) bool { return owners.Name == policy.Name }) {
+			policy.Name = "operator/" + policy.Name
+		}
+		settings.Policies = append(settings.Policies, policy)
+	}
 	for i := range settings.Policies {
 		settings.Policies[i].Mode = cautious(settings.Policies[i].Mode, settings.Mode)
 	}

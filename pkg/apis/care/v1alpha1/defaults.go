@@ -44,7 +44,7 @@ func (c *ControllerConfiguration) Default() {
 		}
 	}
 	if len(c.Remediation.Policies) == 0 {
-		c.Remediation.Policies = []Policy{{Name: "default"}}
+		c.Remediation.Policies = []Policy{{}}
 	}
 	defaultRemediation(&c.Remediation)
 	defaultChecks(c.Checks)
@@ -65,6 +65,7 @@ func defaultRemediation(r *Remediation) {
 }
 
 func defaultPolicy(p *Policy) {
+	p.Name = cmp.Or(p.Name, "default")
 	p.Mode = cmp.Or(p.Mode, ModeEnabled)
 	if !slices.ContainsFunc(p.UnhealthyConditions, func(c UnhealthyCondition) bool { return c.Type == corev1.NodeReady }) {
 		p.UnhealthyConditions = append(p.UnhealthyConditions,

@@ -28,8 +28,8 @@ type Remediation struct {
 
 // Policy says when and how a set of nodes is repaired.
 type Policy struct {
-	// Name identifies the policy in status, history and metrics.
-	Name string `json:"name"`
+	// Name identifies the policy in status, history and metrics. Default: default.
+	Name string `json:"name,omitempty"`
 	// Mode is Enabled, DryRun or Disabled. Default: Enabled.
 	Mode Mode `json:"mode,omitempty"`
 	// NodeSelector selects the policy's nodes. Default: all.
