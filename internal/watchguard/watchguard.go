@@ -4,10 +4,12 @@ package watchguard
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -15,8 +17,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
+	logf "sigs.k8s.io/controller-runtime/pkg/log"
 )
 
 const (
@@ -58,12 +62,17 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	ctx, cancel := context.WithCancel(request.Context())
 	request = request.Clone(ctx)
 	// A watch that starts with every object may need longer for those.
-	if query.Get("sendInitialEvents") != "true" {
+	resumes := query.Get("sendInitialEvents") != "true"
+	if resumes {
 		query.Set("timeoutSeconds", strconv.Itoa(int(lifetime.Seconds())))
 		request.URL.RawQuery = query.Encode()
 	}
 	stream := &stream{ctx: ctx, cancel: cancel, patience: lifetime + slack, alarm: time.AfterFunc(lifetime+slack, cancel)}
 	response, err := t.next.RoundTrip(request)
+	if resumes && ctx.Err() == nil && (err != nil || slices.Contains(outages, response.StatusCode)) {
+		defer stream.stop()
+		return nil, t.sitOut(request, response, err)
+	}
 	if err != nil {
 		defer stream.stop()
 		return nil, stream.explain(err)
@@ -71,6 +80,23 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	t.guard.note(path.Base(request.URL.Path), response.StatusCode)
 	stream.body, response.Body = response.Body, stream
 	return response, nil
+}
+
+// outages are the answers after which a watch can resume where it was.
+var outages = []int{http.StatusTooManyRequests, http.StatusInternalServerError, http.StatusBadGateway, http.StatusServiceUnavailable}
+
+// sitOut waits, and has the informer try again as after a watch that has ended. Left to itself it would back off for up
+// to a minute, and serve the past for that long after the server is back.
+func (t *transport) sitOut(request *http.Request, response *http.Response, err error) error {
+	if err == nil {
+		err = errors.Join(errors.New(response.Status), response.Body.Close())
+	}
+	logf.Log.WithName("watch").Info("Could not watch, will keep trying", "host", request.URL.Host, "path", request.URL.Path, "error", err.Error())
+	select {
+	case <-time.After(wait.Jitter(t.guard.Period/4, 1)):
+	case <-request.Context().Done():
+	}
+	return io.EOF
 }
 
 // WrappedRoundTripper lets client-go reach the transport underneath.
