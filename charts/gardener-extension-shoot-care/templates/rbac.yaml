@@ -31,7 +31,7 @@ rules:
     verbs: [get, list, watch, patch]
   - apiGroups: [extensions.gardener.cloud]
     resources: [extensions/status]
-    verbs: [update, patch]
+    verbs: [patch]
   - apiGroups: [extensions.gardener.cloud]
     resources: [clusters]
     verbs: [get, list, watch]
