@@ -45,6 +45,8 @@ func (p *planner) verdict() *checker.Verdict {
 		case node.HeldSince != nil && !node.DryRun && !disabled && p.time.Reached(node.HeldSince.Add(heldTooLong)):
 			finding.Reason = "NodeHeldTooLong"
 			v.Add(finding)
+		case pt.dismissed && lastStarted(pt.repair) < 0:
+			// A repair that is called off before it did anything would be Progressing for an instant.
 		case node.State == v1alpha1.NodeRemediating:
 			finding.Reason = "RepairInProgress"
 			repairing = append(repairing, finding)
