@@ -32,8 +32,14 @@ test: build tools ## every test
 test-install: build tools ## installation by Gardener's own installer
 	go test $(TEST_FLAGS) ./test/install/...
 
-test-faults: build tools ## a short, seeded run of injected faults
-	go test $(TEST_FLAGS) ./test/faults/...
+SOAK ?= 20m
+SEED ?= $(shell date +%s)
+
+test-faults: build tools ## a short, seeded run of injected faults, and hostile tenants
+	go test $(TEST_FLAGS) -count=1 -v ./test/faults/...
+
+soak: build tools ## random faults for SOAK (20m); SEED repeats a run's choices
+	go test -timeout 0 -count=1 -v ./test/faults -soak $(SOAK) -seed $(SEED) -period 10s -allowance 30s
 
 lint: ## golangci-lint and go vet, on tests too
 	hack/tools.sh golangci-lint

@@ -1,0 +1,217 @@
+package faults_test
+
+import (
+	"net/http"
+	"time"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	. "github.com/onsi/gomega"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/httpfault"
+)
+
+// A breakage begins on a way, and returns how to end it.
+type breakage func(*trial, way) (end func())
+
+func down(t *trial, w way) func() {
+	w.wire.Refuse()
+	return func() { t.Expect(w.wire.Pass()).To(Succeed()) }
+}
+
+func hangs(t *trial, w way) func() {
+	t.Expect(w.wire.Hang()).To(Succeed())
+	return func() { t.Expect(w.wire.Pass()).To(Succeed()) }
+}
+
+// obeys fails the trial if the rule never takes a request.
+func obeys(rule httpfault.Rule) breakage {
+	return func(t *trial, w way) func() {
+		f := w.Add(rule)
+		t.t.Cleanup(f.Release)
+		return func() {
+			t.Eventually(f.Hits).Should(BeNumerically(">", 0))
+			f.Release()
+		}
+	}
+}
+
+func answers(status int) breakage {
+	rule := httpfault.Rule{Match: httpfault.Any(""), Status: status}
+	if status == http.StatusTooManyRequests {
+		rule.RetryAfter = 1
+	}
+	return obeys(rule)
+}
+
+// silent never lets the watches that are open speak again. The operator has to give up on them.
+func silent(t *trial, w way) func() {
+	var cutoff time.Time
+	opened := make(chan struct{})
+	f := w.Silence(httpfault.Watches("").And(func(r httpfault.Request) bool {
+		select {
+		case <-opened:
+			return r.At.Before(cutoff)
+		default:
+			return true
+		}
+	}))
+	t.t.Cleanup(f.Release)
+	return func() {
+		cutoff = time.Now()
+		close(opened)
+	}
+}
+
+// expires loses the events meanwhile, so that only a new list shows them.
+func expires(t *trial, w way) func() {
+	f := w.Silence(httpfault.Watches(""))
+	t.t.Cleanup(f.Release)
+	return func() {
+		t.Eventually(w.Expire).WithArguments(httpfault.Watches("")).Should(BeNumerically(">", 0))
+		f.Release()
+	}
+}
+
+// ofShoot leaves the operator with a view in which the node is due and nothing pauses its repair, when it is well.
+func ofShoot(breaks breakage, unread ...gardencorev1beta1.ConditionType) func(*trial) {
+	return func(t *trial) {
+		t.pauseInSeed(true)
+		t.setSick(true)
+		t.settle()
+		t.mayChange = append(t.mayChange, apiServer, nodes, checks)
+		end := breaks(t, t.victim.way)
+		t.setSick(false)
+		t.pauseInSeed(false)
+		t.flipLogger()
+		t.expectNotHealthy(unread...)
+		t.probeBystander()
+		t.last()
+		end()
+		t.recovers(t.victim.agrees)
+	}
+}
+
+// unseenPause leaves the operator with a view in which nothing pauses the repair of a node that is due.
+func (t *trial) unseenPause(pause func(bool), begin func() (end func())) {
+	end := begin()
+	pause(true)
+	t.setSick(true)
+	t.flipLogger()
+	t.last()
+	end()
+	t.recovers(t.victim.agrees)
+	t.setSick(false)
+	pause(false)
+}
+
+func ofSeed(breaks breakage) func(*trial) {
+	return func(t *trial) { t.unseenPause(t.pauseInSeed, func() func() { return breaks(t, t.seed) }) }
+}
+
+func ofGarden(breaks breakage) func(*trial) {
+	return func(t *trial) { t.unseenPause(t.pauseInGarden, func() func() { return breaks(t, t.garden) }) }
+}
+
+// ofWrites disturbs the victim's writes only, so it can run beside other faults.
+func ofWrites(of func(breakage) func(*trial), rule httpfault.Rule) func(*trial) {
+	return func(t *trial) {
+		rule.Match = httpfault.Writes(t.victim.Name)
+		of(obeys(rule))(t)
+	}
+}
+
+// noticed lets the garden's fault last until the ShootHealth says so.
+func noticed(breaks breakage) breakage {
+	return func(t *trial, w way) func() {
+		end := breaks(t, w)
+		return func() {
+			t.Eventually(t.remediation).Should(HaveField("Reason", v1alpha1.ReasonGardenUnreachable))
+			end()
+		}
+	}
+}
+
+func localFaults() []fault {
+	var (
+		conflict = httpfault.Rule{Match: httpfault.Writes(""), Status: http.StatusConflict}
+		lost     = httpfault.Rule{Match: httpfault.Writes(""), DropAnswer: true}
+	)
+	return []fault{
+		{"shoot is down", ofShoot(down, apiServer, nodes, checks)},
+		{"shoot hangs", ofShoot(hangs, apiServer, nodes)},
+		{"shoot answers 429", ofShoot(answers(http.StatusTooManyRequests), apiServer, nodes)},
+		{"shoot answers 500", ofShoot(answers(http.StatusInternalServerError), apiServer, nodes, checks)},
+		{"shoot rejects the token", ofShoot(answers(http.StatusUnauthorized), apiServer, nodes, checks)},
+		{"shoot takes a permission away", ofShoot(obeys(httpfault.Rule{Match: httpfault.Any("/nodes"), Status: http.StatusForbidden}), nodes)},
+		{"shoot answers conflicts", ofShoot(obeys(conflict))},
+		{"shoot loses the answers to writes", ofShoot(obeys(lost))},
+		{"shoot watch goes silent", ofShoot(silent)},
+		{"shoot watch expires", ofShoot(expires)},
+		{"seed answers conflicts", ofWrites(ofSeed, conflict)},
+		{"seed loses the answers to writes", ofWrites(ofSeed, lost)},
+		{"garden answers conflicts", ofWrites(ofGarden, conflict)},
+		{"garden loses the answers to writes", ofWrites(ofGarden, lost)},
+		{"node clock is years ahead", nodeClock(10)},
+		{"node clock is years behind", nodeClock(-10)},
+		{"ShootHealth is deleted", healthDeleted},
+		{"ShootHealth is edited", healthEdited},
+	}
+}
+
+func globalFaults() []fault {
+	return []fault{
+		{"seed is down", ofSeed(down)},
+		{"seed hangs", ofSeed(hangs)},
+		{"seed answers 429", ofSeed(answers(http.StatusTooManyRequests))},
+		{"seed answers 500", ofSeed(answers(http.StatusInternalServerError))},
+		{"seed watches go silent", ofSeed(silent)},
+		{"seed watches expire", ofSeed(expires)},
+		{"seed takes a permission away", seedPermission},
+		{"garden is down", ofGarden(noticed(down))},
+		{"garden hangs", ofGarden(hangs)},
+		{"garden answers 429", ofGarden(answers(http.StatusTooManyRequests))},
+		{"garden answers 500", ofGarden(answers(http.StatusInternalServerError))},
+		{"garden watches go silent", ofGarden(silent)},
+		{"garden watches expire", ofGarden(expires)},
+		{"garden is down when the operator starts", ofGarden(downAtStart)},
+		{"operator is killed", killed},
+	}
+}
+
+// seedPermission is the one fault that rightly changes every shoot.
+func seedPermission(t *trial) {
+	end := obeys(httpfault.Rule{Match: httpfault.Any("/etcds$"), Status: http.StatusForbidden})(t, t.seed)
+	t.expectNotHealthy(controlPlane)
+	end()
+	t.recovers(t.victim.agrees)
+	// Each shoot finds out at its next sync.
+	time.Sleep(*period)
+	for _, s := range t.subjects() {
+		t.Eventually(s.agrees).WithContext(t.ctx).Should(Succeed())
+		t.expectSteady(s, controlPlane)
+	}
+}
+
+func downAtStart(t *trial, w way) func() {
+	t.operator.Kill()
+	end := down(t, w)
+	t.Expect(t.operator.Restart(t.ctx)).To(Succeed())
+	if *soak > 0 {
+		// The operator waits 20 seconds for the garden before it goes on without.
+		return noticed(func(*trial, way) func() { return end })(t, w)
+	}
+	return end
+}
+
+func killed(t *trial) {
+	t.pauseInSeed(true)
+	t.setSick(true)
+	t.flipLogger()
+	time.Sleep(time.Duration(t.random.Int64N(int64(100 * time.Millisecond))))
+	t.operator.Kill()
+	t.setSick(false)
+	t.pauseInSeed(false)
+	t.Expect(t.operator.Restart(t.ctx)).To(Succeed())
+	t.recovers(t.victim.agrees)
+}
