@@ -46,6 +46,9 @@ func StartEtcd(ctx context.Context, group *process.Group) (*Etcd, error) {
 	})
 }
 
+// EtcdURL is where the cluster's objects are stored, below /<name>/.
+func (c *Cluster) EtcdURL() string { return c.etcd.url }
+
 func (e *Etcd) startTool(logName, tool string, args ...string) (*process.Process, error) {
 	path, err := repo.Tool(tool)
 	if err != nil {

@@ -117,6 +117,14 @@ func (f *Fleet) SetCondition(ctx context.Context, name string, condition corev1.
 	})
 }
 
+// ReportAt says when the kubelet next posts a status that has not changed. Its later reports follow from that.
+func (f *Fleet) ReportAt(name string, at time.Time) error {
+	return f.with(name, func(h *host) error {
+		h.nextReport = at
+		return nil
+	})
+}
+
 // Reregister replaces a Node by a healthy one of the same name, with a new UID.
 func (f *Fleet) Reregister(ctx context.Context, name string) error {
 	return f.with(name, func(h *host) error {

@@ -13,6 +13,7 @@ import (
 	"github.com/gardener/gardener/pkg/client/kubernetes"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/transport"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -39,6 +40,8 @@ type Options struct {
 	Thresholds map[gardencorev1beta1.ConditionType]time.Duration
 	// StaleExtensionThreshold is how old an extension's heartbeat may be: 5 minutes by default.
 	StaleExtensionThreshold time.Duration
+	// WrapShoots, if set, wraps the transport to each shoot.
+	WrapShoots transport.WrapperFunc
 }
 
 // Run looks after the seed's Shoots until ctx ends.

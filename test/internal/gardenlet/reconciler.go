@@ -115,6 +115,7 @@ func (r *reconciler) shootClient(ctx context.Context, namespace string) (clientg
 		return nil, err
 	}
 	config.QPS, config.Burst = 100, 130
+	config.Wrap(r.WrapShoots)
 	shoot, err := clientgo.NewForConfig(config)
 	if err != nil {
 		return nil, err

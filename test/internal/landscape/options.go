@@ -36,6 +36,8 @@ type ShootOptions struct {
 	// MCMHealthTimeout is when MCM replaces an unhealthy machine by itself: 10 minutes by default. Unlike a pool's
 	// HealthTimeout it does not show in any object.
 	MCMHealthTimeout time.Duration
+	// APIServerFlags go to the shoot's kube-apiserver, as Options.SeedFlags do to the seed's.
+	APIServerFlags []string
 	// Customize may change the Shoot, each object of its control plane and each Node before it is created. It is called
 	// concurrently.
 	Customize func(client.Object)

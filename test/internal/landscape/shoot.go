@@ -9,7 +9,10 @@ import (
 	"sync/atomic"
 	"time"
 
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	ctrlcluster "sigs.k8s.io/controller-runtime/pkg/cluster"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/cluster"
@@ -67,7 +70,10 @@ func (l *Landscape) AddShoot(ctx context.Context, options ShootOptions) (*Shoot,
 }
 
 func (s *Shoot) start(ctx context.Context) error {
-	if err := s.landscape.Seed.EnsureNamespace(ctx, s.Namespace); err != nil {
+	// Without the label, Gardener's extension library does not look at the Cluster, and so never force-deletes.
+	if err := s.landscape.Seed.Client.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
+		Name: s.Namespace, Labels: map[string]string{v1beta1constants.GardenRole: v1beta1constants.GardenRoleShoot},
+	}}); err != nil {
 		return err
 	}
 	both, bothCtx := errgroup.WithContext(ctx)
@@ -92,7 +98,7 @@ func (s *Shoot) startAPIServer(ctx context.Context) (err error) {
 		s.API, s.Nodes, s.target = host.API, host.Nodes, host.target
 		return nil
 	}
-	if s.API, err = s.landscape.etcd.StartCluster(ctx, s.Namespace); err != nil {
+	if s.API, err = s.landscape.etcd.StartCluster(ctx, s.Namespace, s.options.APIServerFlags...); err != nil {
 		return err
 	}
 	if s.target, err = startTarget(s.life, s.API); err != nil {
