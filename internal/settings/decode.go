@@ -9,6 +9,7 @@ import (
 	"io"
 	"reflect"
 
+	yamlv2 "go.yaml.in/yaml/v2"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -17,6 +18,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/customcheck"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/yamlsize"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
@@ -113,6 +115,10 @@ func onlyDocument(data []byte) (json.RawMessage, metav1.TypeMeta, error) {
 		}
 		if err != nil {
 			return nil, declared, err
+		}
+		var expanded any
+		if yamlv2.Unmarshal(chunk, &expanded) == nil && yamlsize.Text(expanded) > MaxBytes {
+			return nil, declared, fmt.Errorf("with its aliases written out, the configuration is larger than the limit of %d KiB", MaxBytes>>10)
 		}
 		document, err := yaml.YAMLToJSONStrict(chunk)
 		switch {
