@@ -1,0 +1,166 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/source"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/text"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/version"
+)
+
+// access is the flags that say how to reach the three clusters.
+type access struct {
+	// main is the cluster of --kubeconfig and --context: the seed or, for some commands, the garden.
+	main, shoot, garden kubeconfig
+	namespace           string
+	timeout             time.Duration
+}
+
+// kubeconfig is one cluster's pair of flags.
+type kubeconfig struct {
+	// prefix is what the names of the flags start with.
+	prefix        string
+	path, context string
+}
+
+func (a *access) addFlags(cmd *cobra.Command, whose string) {
+	a.main.addFlags(cmd, "", whose)
+	cmd.Flags().StringVarP(&a.namespace, "namespace", "n", "", "the shoot's `NAMESPACE` in that cluster")
+	cmd.Flags().DurationVar(&a.timeout, "request-timeout", 15*time.Second, "wait `TIME` for each answer")
+	complete(cmd, "namespace", a.completeNamespace)
+}
+
+func (k *kubeconfig) addFlags(cmd *cobra.Command, prefix, whose string) {
+	k.prefix = prefix
+	cmd.Flags().StringVar(&k.path, prefix+"kubeconfig", "", "kubeconfig `FILE` of the "+whose)
+	cmd.Flags().StringVar(&k.context, prefix+"context", "", "context `NAME` of the "+whose)
+	complete(cmd, prefix+"context", k.completeContext)
+}
+
+func (k *kubeconfig) given() bool { return k.path != "" || k.context != "" }
+
+func (k *kubeconfig) loader() clientcmd.ClientConfig {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath, rules.MigrationRules = k.path, nil
+	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: k.context})
+}
+
+// connect makes no request. A context without a file of its own is looked up in --kubeconfig.
+func (a *access) connect(k kubeconfig) (*cluster, error) {
+	if a.timeout < 0 {
+		return nil, errors.New("--request-timeout must not be negative")
+	}
+	k.path = cmp.Or(k.path, a.main.path)
+	loader := k.loader()
+	raw, err := loader.RawConfig()
+	if err != nil {
+		return nil, fmt.Errorf("%w; check --%skubeconfig", err, k.prefix)
+	}
+	if name := cmp.Or(k.context, raw.CurrentContext); raw.Contexts[name] == nil && len(raw.Contexts) > 0 {
+		return nil, fmt.Errorf("the kubeconfig has no context %q; choose one with --%scontext: %s", name, k.prefix, text.Enumerate(slices.Sorted(maps.Keys(raw.Contexts)), ", "))
+	}
+	config, err := loader.ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, fmt.Errorf("there is no kubeconfig, or it is empty; give --%skubeconfig or set KUBECONFIG", k.prefix)
+	} else if err != nil {
+		return nil, fmt.Errorf("%w; check --%skubeconfig", err, k.prefix)
+	}
+	config.Timeout, config.UserAgent = a.timeout, name+"/"+version.Get()
+	c := &cluster{config: config, prefix: k.prefix}
+	if current := raw.Contexts[cmp.Or(k.context, raw.CurrentContext)]; current != nil {
+		c.namespace = current.Namespace
+	}
+	if c.Connection, err = source.Connect(config); err != nil {
+		return nil, fmt.Errorf("%w; check --%skubeconfig", err, k.prefix)
+	}
+	return c, nil
+}
+
+// cluster is a live cluster. Once a read has timed out, further ones fail at once in the same way: a server that hangs
+// costs one timeout, not one for each request.
+type cluster struct {
+	*source.Connection
+	config *rest.Config
+	prefix string
+	// namespace is the context's, if it names one.
+	namespace string
+	hung      error
+}
+
+// Get implements client.Reader.
+func (c *cluster) Get(ctx context.Context, key client.ObjectKey, into client.Object, options ...client.GetOption) error {
+	return c.read(func() error { return c.Connection.Get(ctx, key, into, options...) })
+}
+
+// List implements client.Reader.
+func (c *cluster) List(ctx context.Context, into client.ObjectList, options ...client.ListOption) error {
+	return c.read(func() error { return c.Connection.List(ctx, into, options...) })
+}
+
+func (c *cluster) read(request func() error) error {
+	if c.hung != nil {
+		return c.hung
+	}
+	err := request()
+	if timedOut(err) {
+		c.hung = err
+	}
+	return err
+}
+
+func timedOut(err error) bool {
+	var network net.Error
+	return errors.As(err, &network) && network.Timeout()
+}
+
+// advise turns a failed request into one line that names the cause and what to do. Other errors pass, as do all for a
+// nil cluster, which stands for a dump.
+func (c *cluster) advise(err error) error {
+	if c == nil || err == nil {
+		return err
+	}
+	var (
+		missing *meta.NoKindMatchError
+		status  *apierrors.StatusError
+		network net.Error
+		host    = c.config.Host
+		flags   = fmt.Sprintf("--%skubeconfig and --%scontext", c.prefix, c.prefix)
+	)
+	switch {
+	case errors.As(err, &missing):
+		return fmt.Errorf("%s has no %s resource, so %s; check %s", host, missing.GroupKind.Kind, meaningOfMissing(missing.GroupKind.Kind), flags)
+	case apierrors.IsUnauthorized(err):
+		return fmt.Errorf("%s did not accept your credentials; they may have expired: get a new kubeconfig", host)
+	case apierrors.IsForbidden(err) && errors.As(err, &status):
+		return fmt.Errorf("no permission: %w; ask for that right, or use other credentials with %s", status, flags)
+	case timedOut(err):
+		return fmt.Errorf("cannot reach %s: %w; check your network or VPN, or raise --request-timeout", host, source.Explain(err))
+	case errors.As(err, &network):
+		return fmt.Errorf("cannot reach %s: %w; check your network or VPN, %s", host, source.Explain(err), flags)
+	}
+	return err
+}
+
+func meaningOfMissing(kind string) string {
+	switch kind {
+	case "Cluster":
+		return "it is not a Gardener seed"
+	case "Shoot", "Seed":
+		return "it is not a garden"
+	}
+	return "it is not a seed, or shoot-care is not installed there (shootcare check works without it)"
+}

@@ -1,0 +1,191 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/spf13/cobra"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/dump"
+)
+
+type checkCommand struct {
+	access
+	paths     paths
+	directory string
+	configs   []string
+	now       string
+	output    format
+}
+
+func newCheck() *cobra.Command {
+	c := &checkCommand{}
+	cmd := &cobra.Command{
+		Use:   "check [SHOOT]",
+		Short: "Judge a shoot, live or from a dump, with nothing installed",
+		Long: `Print the ShootHealth that the controller would write now. It needs nothing
+installed and changes nothing.
+
+With --seed or --dump it reads files, and otherwise live clusters. A PATH is
+what kubectl get -o yaml or -o json saves: a file, a directory tree, or - for
+standard input. Each of these flags may be repeated.
+
+Exit codes: 0 every condition is True, 1 not, 2 bad input.`,
+		Example: `  # A live shoot
+  shootcare check demo/web --kubeconfig seed.kubeconfig \
+    --shoot-kubeconfig shoot.kubeconfig
+
+  # Objects that kubectl has saved
+  shootcare check --seed seed.yaml --shoot shoot.yaml --garden garden.yaml
+
+  # What would this policy have done during the incident?
+  shootcare check --dump incident --config careconfig.yaml`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: c.completeShoot,
+		RunE:              c.run,
+	}
+	c.addLiveFlags(cmd)
+	flags := cmd.Flags()
+	flags.StringArrayVar(&c.paths.seed, "seed", nil, "`PATH` of the seed's objects")
+	flags.StringArrayVar(&c.paths.shoot, "shoot", nil, "`PATH` of the shoot's objects")
+	flags.StringArrayVar(&c.paths.garden, "garden", nil, "`PATH` of the garden's objects")
+	flags.StringVar(&c.directory, "dump", "", "`DIR` with seed.yaml, shoot.yaml, garden.yaml")
+	flags.StringVar(&c.now, "now", "", "judge a dump at this RFC 3339 `TIME`")
+	addConfigFlag(cmd, &c.configs)
+	c.output.addFlag(cmd)
+	return cmd
+}
+
+func (c *checkCommand) run(cmd *cobra.Command, args []string) error {
+	if err := c.validate(); err != nil {
+		return err
+	}
+	configs, err := c.loadConfigs(cmd)
+	if err != nil {
+		return err
+	}
+	inspect := c.inspectLive
+	if len(c.paths.seed) > 0 {
+		inspect = c.inspectSaved
+	}
+	in, now, err := inspect(cmd, args, configs)
+	if err != nil {
+		return err
+	}
+	if c.output != "" {
+		err = c.output.print(cmd.OutOrStdout(), in.health)
+	} else {
+		err = view.New(cmd.OutOrStdout()).Shoot(view.Shoot{Name: view.ShortName(in.Namespace), Status: in.health.Status, Repairs: values(in.Repairs.Value), Now: now})
+	}
+	if err == nil && slices.ContainsFunc(in.health.Status.Conditions, func(c gardencorev1beta1.Condition) bool { return c.Status != gardencorev1beta1.ConditionTrue }) {
+		return errUnhealthy
+	}
+	return err
+}
+
+func (c *checkCommand) validate() error {
+	files := slices.Concat(c.paths.seed, c.paths.shoot, c.paths.garden)
+	fromFiles := len(files) > 0 || c.directory != ""
+	switch stdin := slices.DeleteFunc(slices.Concat(files, c.configs), func(path string) bool { return path != dump.Stdin }); {
+	case fromFiles && (c.main.given() || c.shoot.given() || c.garden.given()):
+		return errors.New("give either files (--seed, --shoot, --garden, --dump) or kubeconfigs and contexts, not both")
+	case len(files) > 0 && c.directory != "":
+		return errors.New("give either --dump or --seed, --shoot and --garden, not both")
+	case len(files) > 0 && len(c.paths.seed) == 0:
+		return errors.New("--shoot and --garden are paths of saved objects and need --seed; for live clusters use --shoot-kubeconfig and --garden-kubeconfig")
+	case len(stdin) > 1:
+		return errors.New("only one path can be - (standard input)")
+	case !fromFiles && c.now != "":
+		return errors.New("--now is for dumps; live clusters are judged at the present time")
+	}
+	if c.directory != "" {
+		c.paths = paths{seed: []string{filepath.Join(c.directory, seedFile)}, shoot: existing(c.directory, shootFile), garden: existing(c.directory, gardenFile)}
+	}
+	return nil
+}
+
+// loadConfigs takes what a dump was saved with, for each kind that --config does not give.
+func (c *checkCommand) loadConfigs(cmd *cobra.Command) (configs, error) {
+	given, err := loadConfigs(cmd, c.configs)
+	if err != nil || c.directory == "" {
+		return given, err
+	}
+	kept, err := loadConfigs(cmd, existing(c.directory, configFile, ownerFile))
+	if given.operatorFile != nil {
+		kept.operator = given.operator
+	}
+	if given.owner != nil {
+		kept.owner = given.owner
+	}
+	return kept, err
+}
+
+func (c *checkCommand) inspectSaved(cmd *cobra.Command, args []string, configs configs) (*inspection, time.Time, error) {
+	now, err := time.Parse(time.RFC3339, c.now)
+	if c.now != "" && err != nil {
+		return nil, now, fmt.Errorf("--now %q is not an RFC 3339 time such as 2026-03-02T12:00:00Z", c.now)
+	}
+	dumps, err := c.paths.load(cmd)
+	if err != nil {
+		return nil, now, err
+	}
+	where := dump.Name(strings.Join(c.paths.seed, ", "))
+	namespace, err := c.choice(args, nil).resolve(cmd.Context(), dumps.seed, clusterKind)
+	if errors.Is(err, errNoShoots) {
+		return nil, now, fmt.Errorf("%s: %w; %s", where, err, dumps.adviseOnSeed())
+	} else if err != nil {
+		return nil, now, fmt.Errorf("%s: %w", where, err)
+	}
+	s := dumps.subject(namespace, now)
+	if c.now == "" {
+		s = dumps.atItsTime(cmd, namespace)
+	}
+	in, err := s.inspect(cmd.Context(), configs)
+	if err != nil {
+		return nil, now, fmt.Errorf("%s: %w", where, err)
+	}
+	noteLeftOut(cmd, s, in, "")
+	dumps.noteGaps(cmd, in)
+	return in, s.now, nil
+}
+
+func (c *checkCommand) inspectLive(cmd *cobra.Command, args []string, configs configs) (*inspection, time.Time, error) {
+	clusters, s, err := c.connectAll(cmd.Context(), args)
+	if err != nil {
+		return nil, s.now, err
+	}
+	in, err := s.inspect(cmd.Context(), configs)
+	if err != nil {
+		return nil, s.now, clusters.seed.advise(err)
+	}
+	noteLeftOut(cmd, s, in, "-kubeconfig")
+	clusters.noteProblems(cmd, in)
+	if in.Health != nil && configs.operatorFile == nil {
+		note(cmd, "The operator's defaults apply. If this seed's ControllerConfiguration differs, give it with --config.")
+	}
+	return in, s.now, nil
+}
+
+// noteLeftOut says what the clusters that were not given would have added. Their flags end in the suffix.
+func noteLeftOut(cmd *cobra.Command, s subject, in *inspection, suffix string) {
+	if s.shoot == nil && !in.Hibernated() {
+		note(cmd, "Without --shoot%s, the API server and the nodes are not checked.", suffix)
+	}
+	if s.garden == nil {
+		note(cmd, "Without --garden%s, the Shoot is the Cluster resource's copy, which may be old, and extensions' heartbeats are not checked.", suffix)
+	}
+}
+
+func values[T any](pointers []*T) []T {
+	result := make([]T, len(pointers))
+	for i, pointer := range pointers {
+		result[i] = *pointer
+	}
+	return result
+}

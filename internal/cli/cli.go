@@ -1,0 +1,120 @@
+// Package cli is the shootcare command line. Results go to stdout and notes to stderr. Only pause and resume write to a
+// cluster. It may not import Gardener's clients or its extension library, which would double the binary's size.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/go-logr/logr"
+	"github.com/spf13/cobra"
+	"k8s.io/klog/v2"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/text"
+)
+
+const (
+	name = "shootcare"
+
+	exitUnhealthy   = 1
+	exitError       = 2
+	exitInterrupted = 130
+
+	maxMessageBytes = 2000
+)
+
+var (
+	// errUnhealthy ends a command whose result is that not all is well.
+	errUnhealthy = errors.New("not every condition is True")
+	// errReported ends a command that has printed its errors itself.
+	errReported = errors.New("failed")
+)
+
+// Main runs the command in os.Args and returns the exit code.
+func Main() int {
+	// The client libraries would log, unfiltered, what the commands report themselves.
+	klog.SetLogger(logr.Discard())
+	ctrllog.SetLogger(logr.Discard())
+
+	root := NewCommand()
+	if strings.HasPrefix(filepath.Base(os.Args[0]), "kubectl-") {
+		asPlugin(root)
+	}
+	cmd, err := root.ExecuteContextC(context.Background())
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errUnhealthy):
+		return exitUnhealthy
+	case errors.Is(err, context.Canceled):
+		return exitInterrupted
+	case !errors.Is(err, errReported):
+		complain(cmd, err)
+	}
+	return exitError
+}
+
+// NewCommand returns the root command.
+func NewCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   name,
+		Short: "Show why Gardener shoots are unhealthy, and what is being done about it",
+		Long: `Show why Gardener shoots are unhealthy, and what is being done about it.
+
+Exit codes: 0 success, 1 check found a condition that is not True, 2 bad input
+or any other error.`,
+		Example: `  # Which shoots of this seed need attention, and why?
+  shootcare status --unhealthy
+  shootcare describe demo/web
+
+  # Try it on a shoot, with nothing installed
+  shootcare check demo/web --shoot-kubeconfig shoot.kubeconfig`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	})
+	root.AddCommand(newCheck())
+	return root
+}
+
+// asPlugin makes the help read as what a user of the kubectl plugin types.
+func asPlugin(root *cobra.Command) {
+	root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl " + name}
+	for _, cmd := range append(root.Commands(), root) {
+		cmd.Example = strings.ReplaceAll(cmd.Example, " "+name+" ", " kubectl "+name+" ")
+	}
+}
+
+// interruptible returns a context that a signal ends, for a command that has something to finish.
+func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+}
+
+// note prints one line on stderr. Like everything that is printed, it is cleared of what a terminal would obey.
+func note(cmd *cobra.Command, format string, args ...any) {
+	cmd.PrintErrln("note: " + text.Line(fmt.Sprintf(format, args...), maxMessageBytes))
+}
+
+func complain(cmd *cobra.Command, err error) {
+	cmd.PrintErrln("error: " + text.Line(err.Error(), maxMessageBytes))
+}
+
+// say prints one line of the result.
+func say(cmd *cobra.Command, format string, args ...any) error {
+	_, err := fmt.Fprintln(cmd.OutOrStdout(), text.Line(fmt.Sprintf(format, args...), maxMessageBytes))
+	return err
+}
+
+func timestamp(t time.Time) string {
+	return t.UTC().Format(time.RFC3339)
+}

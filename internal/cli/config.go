@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"bytes"
+	"fmt"
+
+	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/dump"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/settings"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/snapshot"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+)
+
+// configs are the files of --config.
+type configs struct {
+	operator *settings.Operator
+	// operatorFile is nil if operator has only the defaults.
+	operatorFile []byte
+	// owner is a valid CareConfig that stands in for the shoot's own, or nil.
+	owner []byte
+}
+
+func addConfigFlag(cmd *cobra.Command, paths *[]string) {
+	cmd.Flags().StringArrayVar(paths, "config", nil, "ControllerConfiguration or CareConfig `FILE`")
+}
+
+// loadConfigs reads at most one file of each kind. Without the operator's, its defaults apply.
+func loadConfigs(cmd *cobra.Command, paths []string) (c configs, err error) {
+	for _, path := range paths {
+		data, err := dump.Read(cmd.InOrStdin(), path, settings.MaxBytes)
+		if err != nil {
+			return c, err
+		}
+		kind, err := kindOfConfig(cmd, path, data)
+		switch {
+		case err != nil:
+		case kind == settings.KindOwner && c.owner == nil:
+			c.owner = data
+			_, err = settings.DecodeOwner(data)
+		case kind == settings.KindOperator && c.operator == nil:
+			c.operatorFile = data
+			c.operator, err = settings.DecodeOperator(data)
+		case kind == settings.KindOwner, kind == settings.KindOperator:
+			err = fmt.Errorf("this is a second %s; give --config once for each kind", kind)
+		default:
+			err = fmt.Errorf("kind is %q, but must be %s or %s", kind, settings.KindOperator, settings.KindOwner)
+		}
+		if err != nil {
+			return c, fmt.Errorf("%s: %w", dump.Name(path), err)
+		}
+	}
+	if c.operator == nil {
+		c.operator, err = settings.DecodeOperator(nil)
+	}
+	return c, err
+}
+
+// kindOfConfig takes a file without a kind as the operator does.
+func kindOfConfig(cmd *cobra.Command, path string, data []byte) (string, error) {
+	if len(bytes.TrimSpace(data)) == 0 {
+		return "", fmt.Errorf("the file is empty, but must be a %s or a %s", settings.KindOperator, settings.KindOwner)
+	}
+	kind, err := settings.KindOf(data)
+	if err == nil && kind == "" {
+		note(cmd, "%s has no kind, and is read as a %s.", dump.Name(path), settings.KindOperator)
+		return settings.KindOperator, nil
+	}
+	return kind, err
+}
+
+// resolve returns the shoot's settings. A CareConfig from a file replaces the one on the Extension and the one on the
+// garden's Shoot, whose mode and pauses would otherwise still apply.
+func (c configs) resolve(s *snapshot.Snapshot) *settings.Settings {
+	if c.owner == nil {
+		return settings.NewResolver(c.operator).Resolve(s)
+	}
+	supposed := *s
+	supposed.Garden.Shoot, supposed.Extension = nil, &extensionsv1alpha1.Extension{}
+	supposed.Extension.Spec.DefaultSpec = extensionsv1alpha1.DefaultSpec{Type: v1alpha1.ExtensionType, ProviderConfig: &runtime.RawExtension{Raw: c.owner}}
+	return settings.NewResolver(c.operator).Resolve(&supposed)
+}

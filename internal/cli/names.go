@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/text"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+)
+
+// The kinds by which a seed's shoots are found: all of them, and those that shoot-care looks after.
+var (
+	clusterKind = extensionsv1alpha1.SchemeGroupVersion.WithKind(extensionsv1alpha1.ClusterResource)
+	healthKind  = v1alpha1.SchemeGroupVersion.WithKind("ShootHealth")
+)
+
+// choice is how the user has named a shoot.
+type choice struct {
+	// argument is a control-plane namespace, PROJECT/NAME or a name.
+	argument string
+	// namespace is the value of -n, and fallback the context's namespace.
+	namespace, fallback string
+}
+
+func (a *access) choice(args []string, c *cluster) choice {
+	chosen := choice{namespace: a.namespace}
+	if len(args) > 0 {
+		chosen.argument = args[0]
+	}
+	if c != nil {
+		chosen.fallback = c.namespace
+	}
+	return chosen
+}
+
+// resolve returns the control-plane namespace of the one shoot that was meant, among those with an object of the kind.
+func (c choice) resolve(ctx context.Context, seed client.Reader, kind schema.GroupVersionKind) (string, error) {
+	if c.argument != "" && c.namespace != "" && !names(c.argument, c.namespace) {
+		return "", fmt.Errorf("%q and -n %s name different shoots; give only one", c.argument, c.namespace)
+	}
+	wanted := c.argument
+	if c.namespace != "" {
+		wanted = c.namespace
+	}
+	all, err := namespacesWith(ctx, seed, kind)
+	if apierrors.IsForbidden(err) {
+		// Rights in one namespace are enough for those who name it.
+		if project, name, found := strings.Cut(wanted, "/"); found {
+			return "shoot--" + project + "--" + name, nil
+		}
+		if wanted == "" {
+			wanted = c.fallback
+		}
+		if strings.HasPrefix(wanted, "shoot-") {
+			return wanted, nil
+		}
+	}
+	if err != nil {
+		return "", err
+	}
+	if wanted == "" && slices.Contains(all, c.fallback) {
+		return c.fallback, nil
+	}
+	matches := slices.DeleteFunc(slices.Clone(all), func(namespace string) bool { return wanted != "" && !names(wanted, namespace) })
+	switch {
+	case len(all) == 0:
+		return "", fmt.Errorf("there is no %s, so there is %w", kind.Kind, errNoShoots)
+	case len(matches) == 0:
+		return "", fmt.Errorf("there is no %s for %q, only for %s", kind.Kind, wanted, text.Enumerate(all, ", "))
+	case len(matches) > 1:
+		return "", fmt.Errorf("there are %d shoots; choose one with -n: %s", len(matches), text.Enumerate(matches, ", "))
+	}
+	return matches[0], nil
+}
+
+var errNoShoots = errors.New("no shoot to look at")
+
+// names reports whether what the user typed stands for the control-plane namespace.
+func names(typed, namespace string) bool {
+	short := view.ShortName(namespace)
+	return typed == namespace || typed == short || strings.HasSuffix(short, "/"+typed)
+}
+
+// namespacesWith returns the control-plane namespaces, sorted. A Cluster has that as its name.
+func namespacesWith(ctx context.Context, seed client.Reader, kind schema.GroupVersionKind) ([]string, error) {
+	objects, err := listMetadata(ctx, seed, kind)
+	var namespaces []string
+	for _, object := range objects {
+		if kind == clusterKind {
+			object.Namespace = object.Name
+		}
+		namespaces = append(namespaces, object.Namespace)
+	}
+	slices.Sort(namespaces)
+	return namespaces, err
+}
+
+func listMetadata(ctx context.Context, reader client.Reader, kind schema.GroupVersionKind, options ...client.ListOption) ([]metav1.PartialObjectMetadata, error) {
+	list := &metav1.PartialObjectMetadataList{}
+	list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
+	err := reader.List(ctx, list, options...)
+	return list.Items, err
+}

@@ -1,0 +1,91 @@
+// Package view prints shoots for people: as a table, or as a tree that expands only what is wrong. It reads no cluster.
+// Every text passes through paint, so nothing from a cluster can put an escape code on the terminal.
+package view
+
+import (
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/lipgloss"
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"golang.org/x/term"
+	"k8s.io/apimachinery/pkg/util/duration"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/text"
+)
+
+const maxTextBytes = 2048
+
+// tone is one of the terminal's own colours, which suit its background. The words always say the same without it.
+type tone string
+
+const (
+	plain   tone = ""
+	bad     tone = "1"
+	good    tone = "2"
+	pending tone = "3"
+	unsure  tone = "5"
+)
+
+// Printer prints to one writer. It uses colour only on a terminal, and not if NO_COLOR is set.
+type Printer struct {
+	out      io.Writer
+	renderer *lipgloss.Renderer
+	// width is 0 for a pipe or a file, whose lines are neither wrapped nor cut.
+	width int
+	// columns are the table's widths so far, so that later rows line up with earlier ones.
+	columns []int
+}
+
+// New returns a Printer for the terminal's width, or for that in COLUMNS.
+func New(out io.Writer) *Printer {
+	p := &Printer{out: out, renderer: lipgloss.NewRenderer(out)}
+	if columns, err := strconv.Atoi(os.Getenv("COLUMNS")); err == nil && columns > 0 {
+		p.width = columns
+	} else if file, ok := out.(*os.File); ok {
+		p.width, _, _ = term.GetSize(int(file.Fd()))
+		p.width = max(p.width, 0)
+	}
+	return p
+}
+
+// span is a piece of text in one colour.
+type span struct {
+	text string
+	tone tone
+}
+
+func (p *Printer) paint(s span) string {
+	safe := text.Line(s.text, maxTextBytes)
+	if s.tone == plain {
+		return safe
+	}
+	return p.renderer.NewStyle().Foreground(lipgloss.Color(s.tone)).Render(safe)
+}
+
+// ShortName turns a control-plane namespace into PROJECT/NAME.
+func ShortName(namespace string) string {
+	if parts := strings.SplitN(namespace, "--", 3); len(parts) == 3 && parts[0] == "shoot" {
+		return parts[1] + "/" + parts[2]
+	}
+	return namespace
+}
+
+func toneOf(status gardencorev1beta1.ConditionStatus) tone {
+	switch status {
+	case gardencorev1beta1.ConditionTrue:
+		return good
+	case gardencorev1beta1.ConditionFalse:
+		return bad
+	case gardencorev1beta1.ConditionProgressing:
+		return pending
+	}
+	return unsure
+}
+
+func age(from, to time.Time) string {
+	return duration.HumanDuration(max(to.Sub(from), 0))
+}
