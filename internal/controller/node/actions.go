@@ -19,7 +19,11 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
-const actionTimeout = 10 * time.Second
+const (
+	actionTimeout = 10 * time.Second
+	// startTimeout has room for the reads that confirm a replacement.
+	startTimeout = 30 * time.Second
+)
 
 // A start comes first, while the view is freshest. Clean-up comes before the record that ends a repair, which would
 // take away the rights for it.
@@ -72,7 +76,9 @@ func (r *reconciler) perform(ctx context.Context, live *snapshot.Snapshot, actio
 		return clusters.CleanUp(bounded, action)
 	}
 
-	err := clusters.Start(bounded, live, action.Repair)
+	bounded, cancel = context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	err := clusters.Start(bounded, live, action.Repair, func(ctx context.Context) error { return r.confirm(ctx, shoot, live, action.Repair) })
 	bounded, cancel = context.WithTimeout(ctx, actionTimeout)
 	defer cancel()
 	if err == nil {

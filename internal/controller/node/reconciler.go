@@ -9,10 +9,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	logf "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/scope"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/deadline"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/garden"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/remediation"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/snapshot"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/source"
@@ -64,15 +64,11 @@ func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Dura
 		cached.Inside = snapshot.Unread(errNotFollowed)
 	}
 	actions, next := r.decide(cached)
+	r.forgetHistory(ctx, actions)
 
 	nodes, starts := sets.New[string](), false
 	for i := range actions {
-		switch action := actions[(i+pace.turn)%len(actions)]; {
-		case action.Verb == remediation.Forget:
-			if err := r.Seed.Delete(ctx, action.Repair.DeepCopy(), client.Preconditions{UID: &action.Repair.UID}); client.IgnoreNotFound(err) != nil {
-				return 0, err
-			}
-		case nodes.Len() < nodesAtOnce:
+		if action := actions[(i+pace.turn)%len(actions)]; action.Verb != remediation.Forget && nodes.Len() < nodesAtOnce {
 			nodes.Insert(action.Node)
 			starts = starts || action.Verb == remediation.Start
 		}
@@ -85,7 +81,7 @@ func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Dura
 	}
 	pace.turn += nodesAtOnce
 
-	live, err := r.readLive(ctx, cached, nodes, starts)
+	live, err := r.readLive(ctx, namespace, nodes, starts)
 	if err != nil {
 		return 0, err
 	}
@@ -108,24 +104,17 @@ func (r *reconciler) decide(s *snapshot.Snapshot) ([]remediation.Action, time.Ti
 	}), tracker.Next()
 }
 
-// readLive reads the seed, the garden and then the shoot, so that the node is the last thing seen before it is acted on.
-// A cluster that the caches know to be down is not asked: its guard holds, and clean-up and counters go on.
-func (r *reconciler) readLive(ctx context.Context, cached *snapshot.Snapshot, nodes sets.Set[string], starts bool) (*snapshot.Snapshot, error) {
-	collector := r.Cached()
-	collector.Seed = r.Seed
-	if starts {
-		collector.Garden = source.Bounded(r.Garden.Live, garden.Timeout)
+// forgetHistory holds up no repair. A record that cannot be deleted is tried again in the next pass.
+func (r *reconciler) forgetHistory(ctx context.Context, actions []remediation.Action) {
+	ctx, cancel := context.WithTimeout(ctx, actionTimeout)
+	defer cancel()
+	for _, action := range actions {
+		if action.Verb != remediation.Forget || action.Repair.DeletionTimestamp != nil {
+			continue
+		}
+		if err := r.Seed.Delete(ctx, action.Repair.DeepCopy(), client.Preconditions{UID: &action.Repair.UID}); client.IgnoreNotFound(err) != nil {
+			logf.FromContext(ctx).Error(err, "Could not delete an old repair", "repair", action.Repair.Name)
+			return
+		}
 	}
-	live, err := collector.CollectForRepair(ctx, cached.Namespace)
-	if err != nil {
-		return nil, err
-	}
-	if live.Repairs.Err != nil {
-		return nil, live.Repairs.Err
-	}
-	live.Inside = snapshot.Unread(errNotFollowed)
-	if shoot := r.Shoots.Get(cached.Namespace); shoot.Answers() {
-		live.Inside = shoot.Live(ctx, source.WantsOf(live, r.Resolver.Resolve(live)), nodes, starts)
-	}
-	return live, nil
 }

@@ -20,13 +20,16 @@ type Clusters struct {
 	Now         time.Time
 }
 
+// Confirmation fails unless the step is still to start, going by what the clusters say at this moment.
+type Confirmation func(context.Context) error
+
 // Start carries out the last step that the repair has reached. The snapshot is the one that this was decided on.
-func (c Clusters) Start(ctx context.Context, live *snapshot.Snapshot, repair *v1alpha1.NodeRemediation) error {
+func (c Clusters) Start(ctx context.Context, live *snapshot.Snapshot, repair *v1alpha1.NodeRemediation, confirm Confirmation) error {
 	switch step := repair.Spec.Steps[len(repair.Status.Steps)-1]; {
 	case step.RestartServices != nil:
 		return c.restartServices(ctx, repair, snapshot.Named(live.Inside.Nodes.Value, repair.Spec.NodeName), step.RestartServices.Services)
 	case step.ReplaceMachine != nil:
-		return c.replaceMachine(ctx, repair, snapshot.Named(live.Machines.Value, repair.Spec.Machine.Name))
+		return c.replaceMachine(ctx, repair, snapshot.Named(live.Machines.Value, repair.Spec.Machine.Name), confirm)
 	default:
 		return c.request(ctx, repair, *step.Template, step.Timeout.Duration)
 	}
