@@ -153,7 +153,10 @@ func (r Remediator) update(ctx context.Context, node string, mutate func(*Reques
 // Lease reads the Lease by which a node is claimed.
 func (r Remediator) Lease(ctx context.Context, node string) (*coordinationv1.Lease, error) {
 	lease := leaseOf(node)
-	return lease, r.Shoot.Client.Get(ctx, client.ObjectKeyFromObject(lease), lease)
+	if err := r.Shoot.Client.Get(ctx, client.ObjectKeyFromObject(lease), lease); err != nil {
+		return nil, err
+	}
+	return lease, nil
 }
 
 // Claim takes the node's Lease until that time, which may have passed.

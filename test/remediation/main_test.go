@@ -1,0 +1,63 @@
+// Package remediation_test runs repairs end to end, with one landscape and one operator. Every request of the operator
+// to the seed and to a shoot is logged, which is how a test knows what the operator, and not MCM, has done.
+//
+// Tests that kill the operator or silence its watches of the seed take turns. The others run in parallel.
+package remediation_test
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"testing"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/httpfault"
+	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/landscape"
+)
+
+// operatorConfig keeps the real syncPeriod, so the tests rest on the operator's being woken. Its policy repairs a broken
+// node at once, and leaves alone one that an overloaded machine has let fall silent.
+const operatorConfig = `
+remediation:
+  policies:
+  - name: fallback
+    healthyDelay: 1s
+    unhealthyConditions:
+    - {type: Broken, status: "True", duration: 0s}
+    - {type: Ready, status: Unknown, duration: 1h}
+`
+
+var (
+	land     *landscape.Landscape
+	operator *landscape.Operator
+	seed     *httpfault.Proxy
+)
+
+func TestMain(m *testing.M) {
+	// The tests mostly wait, so the number of cores is no limit. The command line still wins.
+	if err := errors.Join(flag.Set("test.parallel", "32"), run(m)); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func run(m *testing.M) (err error) {
+	ctx := context.Background()
+	if land, err = landscape.Start(ctx, landscape.Options{}); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, land.Stop()) }()
+	options := landscape.OperatorOptions{Config: operatorConfig}
+	if seed, options.SeedKubeconfig, err = httpfault.ForCluster(land, land.Seed); err != nil {
+		return err
+	}
+	defer seed.Close()
+	if operator, err = land.StartOperator(ctx, options); err != nil {
+		return err
+	}
+	if m.Run() != 0 {
+		return errors.New("the operator's log ends:\n" + operator.Tail())
+	}
+	return nil
+}
