@@ -19,6 +19,7 @@ import (
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/text"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/version"
 )
 
 const (
@@ -77,14 +78,25 @@ or any other error.`,
 
   # Try it on a shoot, with nothing installed
   shootcare check demo/web --shoot-kubeconfig shoot.kubeconfig`,
+		Version:       version.Get(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(newCheck())
+	root.AddCommand(newStatus(), newDescribe(), newCheck(), newDump(), newPause(), newResume(), newValidate(), newVersion())
 	return root
+}
+
+func newVersion() *cobra.Command {
+	return &cobra.Command{
+		Use:     "version",
+		Short:   "Print the version",
+		Example: "  shootcare version",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return say(cmd, "%s %s", name, version.Get()) },
+	}
 }
 
 // asPlugin makes the help read as what a user of the kubectl plugin types.

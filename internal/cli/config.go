@@ -7,6 +7,7 @@ import (
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/yaml"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/dump"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/settings"
@@ -81,4 +82,15 @@ func (c configs) resolve(s *snapshot.Snapshot) *settings.Settings {
 	supposed.Garden.Shoot, supposed.Extension = nil, &extensionsv1alpha1.Extension{}
 	supposed.Extension.Spec.DefaultSpec = extensionsv1alpha1.DefaultSpec{Type: v1alpha1.ExtensionType, ProviderConfig: &runtime.RawExtension{Raw: c.owner}}
 	return settings.NewResolver(c.operator).Resolve(&supposed)
+}
+
+// withoutChannels returns the operator's configuration, if one was given, without the addresses that it notifies.
+func withoutChannels(c configs) ([]byte, error) {
+	if c.operatorFile == nil {
+		return nil, nil
+	}
+	config := c.operator.ControllerConfiguration
+	config.SetGroupVersionKind(v1alpha1.SchemeGroupVersion.WithKind(settings.KindOperator))
+	config.Notifications = nil
+	return yaml.Marshal(config)
 }

@@ -134,6 +134,9 @@ func (s *Store) addObject(object *unstructured.Unstructured, file string) (err e
 	typed, known := newTyped(e.kind)
 	if e.meta.Name == "" && !known {
 		// A configuration or a kubeconfig that lies beside the dump.
+		if e.kind.Group == receiptKind.Group {
+			s.Configurations++
+		}
 		return nil
 	}
 	if e.meta.Name == "" {

@@ -113,3 +113,12 @@ func listRequest(kind schema.GroupVersionKind, query *client.ListOptions) Reques
 	}
 	return request
 }
+
+// NewHealthz returns the answer as it is saved.
+func NewHealthz(answer snapshot.Part[snapshot.Healthz]) *Healthz {
+	saved := &Healthz{StatusCode: answer.Value.StatusCode, Failure: answer.Value.Failure}
+	if answer.Err != nil {
+		saved.Error = answer.Err.Error()
+	}
+	return saved
+}

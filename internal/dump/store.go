@@ -31,6 +31,8 @@ type Store struct {
 	Notes []string
 	// Receipt is nil unless a Recorder saved the objects.
 	Receipt *Receipt
+	// Configurations counts the CareConfigs and ControllerConfigurations that were passed over.
+	Configurations int
 
 	objects map[schema.GroupKind]map[client.ObjectKey]*entry
 }
