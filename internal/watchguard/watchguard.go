@@ -69,21 +69,19 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	stream := &stream{ctx: ctx, cancel: cancel, patience: lifetime + slack, alarm: time.AfterFunc(lifetime+slack, cancel)}
 	response, err := t.next.RoundTrip(request)
-	if resumes && ctx.Err() == nil && (err != nil || slices.Contains(outages, response.StatusCode)) {
+	if err == nil {
+		t.guard.note(path.Base(request.URL.Path), response.StatusCode)
+	}
+	if err != nil || resumes && slices.Contains(outages, response.StatusCode) {
 		defer stream.stop()
 		return nil, t.sitOut(request, response, err)
 	}
-	if err != nil {
-		defer stream.stop()
-		return nil, stream.explain(err)
-	}
-	t.guard.note(path.Base(request.URL.Path), response.StatusCode)
 	stream.body, response.Body = response.Body, stream
 	return response, nil
 }
 
 // outages are the answers after which a watch can resume where it was.
-var outages = []int{http.StatusTooManyRequests, http.StatusInternalServerError, http.StatusBadGateway, http.StatusServiceUnavailable}
+var outages = []int{http.StatusForbidden, http.StatusTooManyRequests, http.StatusInternalServerError, http.StatusBadGateway, http.StatusServiceUnavailable}
 
 // sitOut waits, and has the informer try again as after a watch that has ended. Left to itself it would back off for up
 // to a minute, and serve the past for that long after the server is back.
@@ -91,7 +89,9 @@ func (t *transport) sitOut(request *http.Request, response *http.Response, err e
 	if err == nil {
 		err = errors.Join(errors.New(response.Status), response.Body.Close())
 	}
-	logf.Log.WithName("watch").Info("Could not watch, will keep trying", "host", request.URL.Host, "path", request.URL.Path, "error", err.Error())
+	if request.Context().Err() == nil {
+		logf.Log.WithName("watch").Info("Could not watch, will keep trying", "host", request.URL.Host, "path", request.URL.Path, "error", err.Error())
+	}
 	select {
 	case <-time.After(wait.Jitter(t.guard.Period/4, 1)):
 	case <-request.Context().Done():
@@ -114,11 +114,12 @@ type stream struct {
 
 func (s *stream) Read(buffer []byte) (int, error) {
 	n, err := s.body.Read(buffer)
-	if err != nil {
-		return n, s.explain(err)
+	if err != nil && s.ctx.Err() != nil {
+		// Told of our interruption as anything but the stream's end, the informer would list again.
+		return n, io.EOF
 	}
 	s.alarm.Reset(s.patience)
-	return n, nil
+	return n, err
 }
 
 func (s *stream) Close() error {
@@ -129,14 +130,6 @@ func (s *stream) Close() error {
 func (s *stream) stop() {
 	s.alarm.Stop()
 	s.cancel()
-}
-
-// explain presents our own interruption as the end of the stream. Any other error would make the informer list again.
-func (s *stream) explain(err error) error {
-	if s.ctx.Err() != nil {
-		return io.EOF
-	}
-	return err
 }
 
 func (g *Guard) note(resource string, status int) {
