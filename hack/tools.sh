@@ -5,7 +5,7 @@
 #   hack/tools.sh TOOL...    any of those, golangci-lint or promtool
 #
 # Each comes from the first source that has it: $KUBEBUILDER_ASSETS, conda-forge if micromamba is on the path, or its
-# makers' release, checked against the checksum that they publish.
+# makers' release, checked against the checksum that they publish. For promtool, apt stands in for conda-forge.
 #
 #   TOOLS_DIR      where to put them
 #   TOOLS_MIRROR   take releases from $TOOLS_MIRROR/HOST/PATH in place of https://HOST/PATH, and skip conda-forge
@@ -72,6 +72,20 @@ from_conda() {
   ln -sfn "$prefix/bin/$1" "$dir/$1"
 }
 
+# from_debian unpacks promtool from the distribution's package, which needs no root and installs nothing.
+from_debian() {
+  local package
+  command -v apt-get >/dev/null || return 1
+  for package in promtool prometheus; do
+    if (cd "$scratch" && apt-get download "$package" && dpkg-deb --extract "$package"_*.deb deb) >/dev/null 2>&1 &&
+      [[ -x $scratch/deb/usr/bin/promtool ]]; then
+      mv -f "$scratch/deb/usr/bin/promtool" "$dir/promtool"
+      return
+    fi
+  done
+  return 1
+}
+
 fetch() {
   local url=${TOOLS_MIRROR:-https:/}/$1
   curl --fail --silent --show-error --location --retry 3 --output "$2" "$url" || die "cannot download $url"
@@ -107,7 +121,7 @@ provide() {
   echo "Getting $1" >&2
   if [[ -n $package && -z ${TOOLS_MIRROR:-} ]] && command -v micromamba >/dev/null; then
     from_conda "$1"
-  else
+  elif [[ $1 != promtool || -n ${TOOLS_MIRROR:-} ]] || ! from_debian; then
     from_release "$1"
   fi
   echo "$package $release" >"$dir/.$1.pin"
