@@ -15,12 +15,12 @@ const labelExcluded = "remediation.medik8s.io/exclude-from-remediation"
 
 // foreignRequest holds a node that someone else has handed to one of the remediators that we use.
 func foreignRequest(p *planner, pt *patient) *hold {
-	requests := p.foreignRequests[pt.node.Name]
-	if len(requests) == 0 {
-		return nil
+	for _, request := range p.requestsOn[pt.node.Name] {
+		if request.Repair == "" {
+			return holdf(v1alpha1.ReasonConflictingRemediator, "someone else is repairing it until %s %s/%s is deleted", request.Kind, request.Namespace, request.Name)
+		}
 	}
-	request := requests[0]
-	return holdf(v1alpha1.ReasonConflictingRemediator, "someone else is repairing it until %s %s/%s is deleted", request.Kind, request.Namespace, request.Name)
+	return nil
 }
 
 func excluded(_ *planner, pt *patient) *hold {

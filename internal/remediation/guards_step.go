@@ -78,3 +78,13 @@ func leaseHeld(p *planner, pt *patient) *hold {
 	}
 	return holdf(v1alpha1.ReasonLeaseHeld, "it waits until %q releases the Lease %s/%s%s", lease.Holder, snapshot.MaintenanceNamespace, snapshot.MaintenanceLeasePrefix, pt.node.Name)
 }
+
+// earlierRequest holds a template step whose object's name is still taken, as by an earlier node of the same name.
+func earlierRequest(p *planner, pt *patient) *hold {
+	for _, request := range p.requestsOn[pt.node.Name] {
+		if request.Answers(pt.steps()[len(pt.history)-1].Template) {
+			return holdf(v1alpha1.ReasonConflictingRemediator, "it waits until %s %s/%s of an earlier repair is gone", request.Kind, request.Namespace, request.Name)
+		}
+	}
+	return nil
+}

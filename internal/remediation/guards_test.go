@@ -188,6 +188,7 @@ func TestNodeGuards(t *testing.T) {
 		"the longest goes first":     {dead().WithDeadNode("b1", 2*overdue), "a1 Held MaxConcurrent, b1 Due replaceMachine"},
 		"a held node takes no slot":  {dead().WithDeadNode("b1", 2*overdue).WithRollout("general-b"), due + ", b1 Held Upgrade"},
 		"a due node counts per hour": {dead("b1").WithPolicy(eager + ", maxPerHour: 1"), due + ", b1 Held RateLimited"},
+		"an earlier request":         {dead().WithPolicy("steps: [" + rebootStep + "]").With(requested("earlier")), "a1 Held ConflictingRemediator"},
 		"someone's Lease":            {leased(0), "a1 Held LeaseHeld"},
 		"that has expired":           {leased(time.Minute), due},
 	}.run(t)

@@ -82,8 +82,8 @@ type planner struct {
 	claims map[slot][]*patient
 	// cured are the repairs that succeeded, by node.
 	cured map[types.UID][]*v1alpha1.NodeRemediation
-	// ownRequests are by the name of the repair, and foreignRequests by that of the node.
-	ownRequests, foreignRequests map[string][]snapshot.Request
+	// ownRequests are by the name of the repair, and requestsOn are everyone's by that of the node.
+	ownRequests, requestsOn map[string][]snapshot.Request
 	// unsettled names the nodes for which something must be written or cleaned up before a step starts.
 	unsettled sets.Set[string]
 

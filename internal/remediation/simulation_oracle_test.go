@@ -130,10 +130,11 @@ func (o *oracle) load(except string) (running, recent int) {
 		if r.Name == except || len(deeds) == 0 {
 			continue
 		}
-		if state := lastStep(r).State; deeds[len(deeds)-1].step == len(r.Status.Steps)-1 && (state == v1alpha1.StepPending || state == v1alpha1.StepRunning) {
+		// If a crash swallowed the record and the node then vanished, no trace is left to count.
+		visible := slices.ContainsFunc(o.hosts, func(h *host) bool { return h.machine.UID == r.Spec.Machine.UID })
+		if state := lastStep(r).State; deeds[len(deeds)-1].step == len(r.Status.Steps)-1 && (state == v1alpha1.StepPending && visible || state == v1alpha1.StepRunning) {
 			running++
 		}
-		// If a crash swallowed the record and the node then vanished, no trace is left to count.
 		traceless := r.Finished() && r.Status.Steps[deeds[0].step].StartedAt == nil
 		if !traceless && o.now.Sub(deeds[0].at) < time.Hour-time.Second {
 			recent++
@@ -223,7 +224,7 @@ func (o *oracle) mustAct(h *host, r *v1alpha1.NodeRemediation) bool {
 	if o.ban(h) != "" || o.now.Before(h.ready().LastTransitionTime.Add(simDuration)) || o.gale.within(simCooldown, o.now) || o.siblingChanges(h) {
 		return false
 	}
-	if r != nil && r.Status.Phase == v1alpha1.RepairExhausted {
+	if request := o.requestFor(h.node.Name); r != nil && r.Status.Phase == v1alpha1.RepairExhausted || request != nil && (r == nil || request.Repair != r.Name) {
 		return false
 	}
 	var running, recent int

@@ -3,6 +3,7 @@ package remediation
 import (
 	"fmt"
 	"reflect"
+	"runtime/debug"
 	"slices"
 	"testing"
 	"time"
@@ -226,6 +227,9 @@ func (s *simulation) store(r *v1alpha1.NodeRemediation) {
 
 func TestRandomHistoriesAreSafeAndLive(t *testing.T) {
 	const shards = 2
+	// The heap is tiny and the garbage plenty: at the default pace, collecting it takes most of the time.
+	pace := debug.SetGCPercent(800)
+	t.Cleanup(func() { debug.SetGCPercent(pace) })
 	all := allRules(t)
 	for shard := range uint64(shards) {
 		t.Run(fmt.Sprint("shard ", shard), func(t *testing.T) {
@@ -233,7 +237,10 @@ func TestRandomHistoriesAreSafeAndLive(t *testing.T) {
 			seen := map[string]int{}
 			for seed := shard * histories / shards; seed < (shard+1)*histories/shards; seed++ {
 				if err := simulate(seed, all, allGuards, seen); err != nil {
-					t.Fatal(err)
+					if t.Error(err); seen["failures"] == 5 {
+						return
+					}
+					seen["failures"]++
 				}
 			}
 			t.Log(seen)

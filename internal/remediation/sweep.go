@@ -71,11 +71,10 @@ func awaitsDeletion(request snapshot.Request) bool {
 }
 
 func (p *planner) indexRequests() {
-	p.ownRequests, p.foreignRequests = map[string][]snapshot.Request{}, map[string][]snapshot.Request{}
+	p.ownRequests, p.requestsOn = map[string][]snapshot.Request{}, map[string][]snapshot.Request{}
 	for _, request := range p.Inside.Medik8s.Value.Requests {
-		if request.Repair == "" {
-			p.foreignRequests[request.Name] = append(p.foreignRequests[request.Name], request)
-		} else {
+		p.requestsOn[request.Name] = append(p.requestsOn[request.Name], request)
+		if request.Repair != "" {
 			p.ownRequests[request.Repair] = append(p.ownRequests[request.Repair], request)
 		}
 	}
