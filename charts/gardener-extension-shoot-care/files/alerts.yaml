@@ -1,0 +1,87 @@
+groups:
+  - name: shoot-care
+    rules:
+      - alert: ShootCareDown
+        expr: absent(shootcare_shoots)
+        for: 10m
+        labels: {severity: critical, service: shoot-care, type: seed, visibility: operator}
+        annotations:
+          summary: "No replica of shoot-care is scraped. Conditions may be old, and nodes are not repaired."
+          runbook: docs/runbook.md#shootcaredown
+      - alert: ShootCareNoLeader
+        expr: max(leader_election_master_status and on (job, instance) shootcare_shoots) == 0
+        for: 10m
+        labels: {severity: critical, service: shoot-care, type: seed, visibility: operator}
+        annotations:
+          summary: "No replica of shoot-care is the leader, so none is working."
+          runbook: docs/runbook.md#shootcarenoleader
+      - alert: ShootCareLoopStalled
+        expr: time() - max(shootcare_last_evaluation_timestamp_seconds) > 600
+        for: 2m
+        labels: {severity: critical, service: shoot-care, type: seed, visibility: operator}
+        annotations:
+          summary: "shoot-care has evaluated no shoot for 10 minutes."
+          runbook: docs/runbook.md#shootcareloopstalled
+      - alert: ShootCareVerdictStale
+        expr: scalar(max(shootcare_last_evaluation_timestamp_seconds)) - max by (shoot) (shootcare_last_evaluation_timestamp_seconds) > 600
+        for: 2m
+        labels: {severity: warning, service: shoot-care, type: seed, visibility: operator}
+        annotations:
+          summary: "The verdict on {{ $labels.shoot }} is 10 minutes behind the others."
+          runbook: docs/runbook.md#shootcareverdictstale
+      - alert: ShootCareShootUnread
+        expr: max by (shoot) (shootcare_last_evaluation_timestamp_seconds) - max by (shoot) (shootcare_last_read_timestamp_seconds) > 900
+        for: 2m
+        labels: {severity: warning, service: shoot-care, type: seed, visibility: operator}
+        annotations:
+          summary: "{{ $labels.shoot }} has not been read whole for 15 minutes."
+          runbook: docs/runbook.md#shootcareshootunread
+      - alert: ShootCareNodeExhausted
+        expr: sum by (shoot) (shootcare_nodes{state="Exhausted"}) > 0
+        for: 5m
+        labels: {severity: warning, service: shoot-care, type: seed, visibility: operator}
+        annotations:
+          summary: "In {{ $labels.shoot }}, no step has helped {{ $value }} node(s)."
+          runbook: docs/runbook.md#shootcarenodeexhausted
+      - alert: ShootCareNodeHeldLong
+        expr: time() - min by (shoot) (shootcare_node_held_since_timestamp_seconds) > 3600
+        labels: {severity: warning, service: shoot-care, type: seed, visibility: operator}
+        annotations:
+          summary: "In {{ $labels.shoot }}, a repair has been held back for over an hour."
+          runbook: docs/runbook.md#shootcarenodeheldlong
+      - alert: ShootCareRepairTooOld
+        expr: time() - min by (shoot) (shootcare_open_repair_start_timestamp_seconds) > 48 * 3600
+        labels: {severity: warning, service: shoot-care, type: seed, visibility: operator}
+        annotations:
+          summary: "In {{ $labels.shoot }}, a repair has been open for over 48 hours."
+          runbook: docs/runbook.md#shootcarerepairtooold
+      - alert: ShootCareRemediationBroken
+        expr: max by (shoot, reason) (shootcare_remediation_phase{phase="Disabled", reason!=""})
+        for: 1h
+        labels: {severity: info, service: shoot-care, type: seed, visibility: operator}
+        annotations:
+          summary: "In {{ $labels.shoot }}, remediation is disabled by {{ $labels.reason }}."
+          runbook: docs/runbook.md#shootcareremediationbroken
+      - alert: ShootCareAnotherWriter
+        expr: sum(increase(shootcare_foreign_writes_total[10m])) > 0
+        for: 30m
+        labels: {severity: warning, service: shoot-care, type: seed, visibility: operator}
+        annotations:
+          summary: "Something else keeps overwriting the conditions that shoot-care writes on Shoots."
+          runbook: docs/runbook.md#shootcareanotherwriter
+      - alert: ShootCareDeliveriesFailing
+        expr: |-
+          max by (channel) (shootcare_notifications_pending) > 0
+          and sum by (channel) (increase(shootcare_notification_deliveries_total{outcome="failed"}[20m])) > 0
+          unless sum by (channel) (increase(shootcare_notification_deliveries_total{outcome="delivered"}[10m])) > 0
+        for: 10m
+        labels: {severity: warning, service: shoot-care, type: seed, visibility: operator}
+        annotations:
+          summary: "Notifications to channel {{ $labels.channel }} keep failing."
+          runbook: docs/runbook.md#shootcaredeliveriesfailing
+      - alert: ShootCareNotificationsDropped
+        expr: sum by (channel) (increase(shootcare_notification_deliveries_total{outcome="dropped"}[30m])) > 0
+        labels: {severity: warning, service: shoot-care, type: seed, visibility: operator}
+        annotations:
+          summary: "Notifications to channel {{ $labels.channel }} were given up."
+          runbook: docs/runbook.md#shootcarenotificationsdropped

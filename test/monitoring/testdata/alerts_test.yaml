@@ -1,0 +1,168 @@
+# Each alert is quiet, fires, and clears. The test renders alerts.yaml from the chart.
+rule_files: [alerts.yaml]
+evaluation_interval: 1m
+tests:
+  - interval: 1m
+    input_series:
+      - {series: 'shootcare_shoots', values: 3x9 stale _x19 3x10}
+    alert_rule_test:
+      - {alertname: ShootCareDown, eval_time: 15m}
+      - alertname: ShootCareDown
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {severity: critical, service: shoot-care, type: seed, visibility: operator}
+            exp_annotations:
+              summary: "No replica of shoot-care is scraped. Conditions may be old, and nodes are not repaired."
+              runbook: docs/runbook.md#shootcaredown
+      - {alertname: ShootCareDown, eval_time: 35m}
+  - interval: 1m
+    input_series:
+      - {series: 'shootcare_shoots{job="care",instance="a"}', values: 0x40}
+      - {series: 'leader_election_master_status{job="care",instance="a"}', values: 1x9 0x19 1x10}
+      - {series: 'leader_election_master_status{job="other",instance="b"}', values: 1x40}
+    alert_rule_test:
+      - {alertname: ShootCareNoLeader, eval_time: 15m}
+      - alertname: ShootCareNoLeader
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {severity: critical, service: shoot-care, type: seed, visibility: operator}
+            exp_annotations:
+              summary: "No replica of shoot-care is the leader, so none is working."
+              runbook: docs/runbook.md#shootcarenoleader
+      - {alertname: ShootCareNoLeader, eval_time: 35m}
+  - interval: 1m
+    input_series:
+      - {series: 'shootcare_last_evaluation_timestamp_seconds{shoot="shoot--demo--web"}', values: 0+60x9 540x19 1800+60x10}
+    alert_rule_test:
+      - {alertname: ShootCareLoopStalled, eval_time: 18m}
+      - alertname: ShootCareLoopStalled
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {severity: critical, service: shoot-care, type: seed, visibility: operator}
+            exp_annotations:
+              summary: "shoot-care has evaluated no shoot for 10 minutes."
+              runbook: docs/runbook.md#shootcareloopstalled
+      - {alertname: ShootCareLoopStalled, eval_time: 35m}
+  - interval: 1m
+    input_series:
+      - {series: 'shootcare_last_evaluation_timestamp_seconds{shoot="shoot--demo--web"}', values: 0+60x9 540x19 1800+60x10}
+      - {series: 'shootcare_last_evaluation_timestamp_seconds{shoot="shoot--demo--db"}', values: 0+60x40}
+    alert_rule_test:
+      - {alertname: ShootCareVerdictStale, eval_time: 18m}
+      - alertname: ShootCareVerdictStale
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {severity: warning, service: shoot-care, type: seed, visibility: operator, shoot: shoot--demo--web}
+            exp_annotations:
+              summary: "The verdict on shoot--demo--web is 10 minutes behind the others."
+              runbook: docs/runbook.md#shootcareverdictstale
+      - {alertname: ShootCareVerdictStale, eval_time: 35m}
+  - interval: 1m
+    input_series:
+      - {series: 'shootcare_last_evaluation_timestamp_seconds{shoot="shoot--demo--web"}', values: 0+60x40}
+      - {series: 'shootcare_last_read_timestamp_seconds{shoot="shoot--demo--web"}', values: 0+60x5 300x23 1800+60x10}
+    alert_rule_test:
+      - {alertname: ShootCareShootUnread, eval_time: 18m}
+      - alertname: ShootCareShootUnread
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {severity: warning, service: shoot-care, type: seed, visibility: operator, shoot: shoot--demo--web}
+            exp_annotations:
+              summary: "shoot--demo--web has not been read whole for 15 minutes."
+              runbook: docs/runbook.md#shootcareshootunread
+      - {alertname: ShootCareShootUnread, eval_time: 35m}
+  - interval: 1m
+    input_series:
+      - {series: 'shootcare_nodes{shoot="shoot--demo--web",state="Exhausted"}', values: _x10 1x19 stale}
+      - {series: 'shootcare_nodes{shoot="shoot--demo--web",state="Healthy"}', values: 5x40}
+    alert_rule_test:
+      - {alertname: ShootCareNodeExhausted, eval_time: 12m}
+      - alertname: ShootCareNodeExhausted
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {severity: warning, service: shoot-care, type: seed, visibility: operator, shoot: shoot--demo--web}
+            exp_annotations:
+              summary: "In shoot--demo--web, no step has helped 1 node(s)."
+              runbook: docs/runbook.md#shootcarenodeexhausted
+      - {alertname: ShootCareNodeExhausted, eval_time: 35m}
+  - interval: 1m
+    input_series:
+      - {series: 'shootcare_node_held_since_timestamp_seconds{shoot="shoot--demo--web"}', values: 0x70 stale}
+    alert_rule_test:
+      - {alertname: ShootCareNodeHeldLong, eval_time: 59m}
+      - alertname: ShootCareNodeHeldLong
+        eval_time: 62m
+        exp_alerts:
+          - exp_labels: {severity: warning, service: shoot-care, type: seed, visibility: operator, shoot: shoot--demo--web}
+            exp_annotations:
+              summary: "In shoot--demo--web, a repair has been held back for over an hour."
+              runbook: docs/runbook.md#shootcarenodeheldlong
+      - {alertname: ShootCareNodeHeldLong, eval_time: 75m}
+  - interval: 1m
+    input_series:
+      - {series: 'shootcare_open_repair_start_timestamp_seconds{shoot="shoot--demo--web"}', values: -172200x15 stale}
+    alert_rule_test:
+      - {alertname: ShootCareRepairTooOld, eval_time: 9m}
+      - alertname: ShootCareRepairTooOld
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: warning, service: shoot-care, type: seed, visibility: operator, shoot: shoot--demo--web}
+            exp_annotations:
+              summary: "In shoot--demo--web, a repair has been open for over 48 hours."
+              runbook: docs/runbook.md#shootcarerepairtooold
+      - {alertname: ShootCareRepairTooOld, eval_time: 20m}
+  - interval: 1m
+    input_series:
+      - {series: 'shootcare_remediation_phase{shoot="shoot--demo--web",phase="Disabled",reason="TemplateNotFound"}', values: 1x70 stale}
+      - {series: 'shootcare_remediation_phase{shoot="shoot--demo--db",phase="Disabled"}', values: 1x80}
+    alert_rule_test:
+      - {alertname: ShootCareRemediationBroken, eval_time: 55m}
+      - alertname: ShootCareRemediationBroken
+        eval_time: 65m
+        exp_alerts:
+          - exp_labels: {severity: info, service: shoot-care, type: seed, visibility: operator, shoot: shoot--demo--web, reason: TemplateNotFound}
+            exp_annotations:
+              summary: "In shoot--demo--web, remediation is disabled by TemplateNotFound."
+              runbook: docs/runbook.md#shootcareremediationbroken
+      - {alertname: ShootCareRemediationBroken, eval_time: 75m}
+  - interval: 1m
+    input_series:
+      - {series: 'shootcare_foreign_writes_total', values: 0x4 1x44 2+2x40 82x30}
+    alert_rule_test:
+      - {alertname: ShootCareAnotherWriter, eval_time: 40m}
+      - alertname: ShootCareAnotherWriter
+        eval_time: 85m
+        exp_alerts:
+          - exp_labels: {severity: warning, service: shoot-care, type: seed, visibility: operator}
+            exp_annotations:
+              summary: "Something else keeps overwriting the conditions that shoot-care writes on Shoots."
+              runbook: docs/runbook.md#shootcareanotherwriter
+      - {alertname: ShootCareAnotherWriter, eval_time: 110m}
+  - interval: 1m
+    input_series:
+      - {series: 'shootcare_notifications_pending{channel="chat"}', values: 0x9 2x19 0x10}
+      - {series: 'shootcare_notification_deliveries_total{channel="chat",outcome="failed"}', values: 0x9 1+1x19 20x10}
+      - {series: 'shootcare_notification_deliveries_total{channel="chat",outcome="delivered"}', values: 0x29 2x10}
+    alert_rule_test:
+      - {alertname: ShootCareDeliveriesFailing, eval_time: 15m}
+      - alertname: ShootCareDeliveriesFailing
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {severity: warning, service: shoot-care, type: seed, visibility: operator, channel: chat}
+            exp_annotations:
+              summary: "Notifications to channel chat keep failing."
+              runbook: docs/runbook.md#shootcaredeliveriesfailing
+      - {alertname: ShootCareDeliveriesFailing, eval_time: 35m}
+  - interval: 1m
+    input_series:
+      - {series: 'shootcare_notification_deliveries_total{channel="chat",outcome="dropped"}', values: 0x9 1x40}
+    alert_rule_test:
+      - {alertname: ShootCareNotificationsDropped, eval_time: 5m}
+      - alertname: ShootCareNotificationsDropped
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, service: shoot-care, type: seed, visibility: operator, channel: chat}
+            exp_annotations:
+              summary: "Notifications to channel chat were given up."
+              runbook: docs/runbook.md#shootcarenotificationsdropped
+      - {alertname: ShootCareNotificationsDropped, eval_time: 45m}
