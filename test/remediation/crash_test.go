@@ -1,6 +1,7 @@
 package remediation_test
 
 import (
+	"context"
 	"net/http"
 	"path"
 	"regexp"
@@ -33,6 +34,12 @@ func TestTheOperatorIsKilledBeforeAndAfterEachWrite(t *testing.T) {
 	for _, fault := range append(k.arm(seed, s.path("(machines|noderemediations)")), k.arm(s.inside, "/nodes|/leases|"+medik8s.Group)...) {
 		defer fault.Release()
 	}
+	t.Cleanup(func() {
+		if t.Failed() {
+			// The other tests need an operator.
+			k.restart(s)
+		}
+	})
 	fail := sync.OnceFunc(func() {
 		s.Expect(s.remediator.Report(s.ctx, node, medik8s.Succeeded, metav1.ConditionFalse, "")).To(Succeed())
 	})
@@ -154,5 +161,5 @@ func (k *killer) restart(s *stage) {
 	k.process.Lock()
 	defer k.process.Unlock()
 	operator.Options.NoWait = true
-	s.Expect(operator.Restart(s.ctx)).To(Succeed())
+	s.Expect(operator.Restart(context.Background())).To(Succeed())
 }

@@ -91,12 +91,28 @@ func TestTheWorldChangesBetweenDecisionAndAct(t *testing.T) {
 		}
 	})
 
-	t.Run("the Machine is deleted if nothing changes", func(t *testing.T) {
+	t.Run("the Machine is deleted if nothing changes, even while old history cannot be", func(t *testing.T) {
+		const node = "undisturbed-1"
 		s := s.in(t)
-		machine := s.machinePath("undisturbed-1")
-		s.breakNode("undisturbed-1")
-		s.awaitCourse("undisturbed-1", "Running: replaceMachine=Running")
+		refusal := seed.Add(httpfault.Rule{Match: httpfault.On(http.MethodDelete, s.path("noderemediations")), Status: http.StatusForbidden})
+		defer refusal.Release()
+		s.Expect(land.Seed.Client.Create(s.ctx, &v1alpha1.NodeRemediation{
+			ObjectMeta: metav1.ObjectMeta{Namespace: s.Namespace, Name: "old"},
+			Spec: v1alpha1.NodeRemediationSpec{
+				NodeName: "old-1", StartedAt: metav1.NewTime(time.Now().AddDate(0, 0, -8)), UnhealthySince: metav1.NewTime(time.Now().AddDate(0, 0, -8)),
+				Steps: []v1alpha1.Step{{ReplaceMachine: &v1alpha1.ReplaceMachine{}}},
+			},
+			Status: v1alpha1.NodeRemediationStatus{Phase: v1alpha1.RepairSucceeded},
+		})).To(Succeed())
+		s.Eventually(refusal.Hits).ShouldNot(BeZero())
+
+		machine := s.machinePath(node)
+		s.breakNode(node)
+		s.awaitCourse(node, "Running: replaceMachine=Running")
 		s.Expect(deletions(machine)).To(HaveLen(1))
+		refusal.Release()
+		s.pause(`["wake up"]`)
+		s.awaitCourse("old-1", "")
 	})
 }
 

@@ -64,7 +64,7 @@ func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Dura
 		cached.Inside = snapshot.Unread(errNotFollowed)
 	}
 	actions, next := r.decide(cached)
-	r.forgetHistory(ctx, actions)
+	retry := r.forgetHistory(ctx, actions)
 
 	nodes, starts := sets.New[string](), false
 	for i := range actions {
@@ -74,7 +74,7 @@ func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Dura
 		}
 	}
 	if nodes.Len() == 0 {
-		return scope.Until(next, r.Clock.Now()), nil
+		return scope.Soonest(retry, scope.Until(next, r.Clock.Now())), nil
 	}
 	if wait := pace.live.Take(r.Clock.Now(), liveBurst, liveEvery); wait > 0 {
 		return wait, nil
@@ -104,8 +104,8 @@ func (r *reconciler) decide(s *snapshot.Snapshot) ([]remediation.Action, time.Ti
 	}), tracker.Next()
 }
 
-// forgetHistory holds up no repair. A record that cannot be deleted is tried again in the next pass.
-func (r *reconciler) forgetHistory(ctx context.Context, actions []remediation.Action) {
+// forgetHistory holds up no repair. It returns when to try again, or zero.
+func (r *reconciler) forgetHistory(ctx context.Context, actions []remediation.Action) time.Duration {
 	ctx, cancel := context.WithTimeout(ctx, actionTimeout)
 	defer cancel()
 	for _, action := range actions {
@@ -114,7 +114,8 @@ func (r *reconciler) forgetHistory(ctx context.Context, actions []remediation.Ac
 		}
 		if err := r.Seed.Delete(ctx, action.Repair.DeepCopy(), client.Preconditions{UID: &action.Repair.UID}); client.IgnoreNotFound(err) != nil {
 			logf.FromContext(ctx).Error(err, "Could not delete an old repair", "repair", action.Repair.Name)
-			return
+			return wait.Jitter(r.Config.SyncPeriod.Duration, 0.1)
 		}
 	}
+	return 0
 }
