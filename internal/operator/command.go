@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 
 	"github.com/gardener/gardener/pkg/logger"
 	"github.com/spf13/cobra"
@@ -16,6 +17,9 @@ import (
 )
 
 const name = "gardener-extension-shoot-care"
+
+// gcPercent is below Go's 100, because the heap is nearly all caches that stay, and little garbage is made beside them.
+const gcPercent = 40
 
 type options struct {
 	configFile                    string
@@ -45,6 +49,9 @@ func NewCommand() *cobra.Command {
 			log, err := logger.NewZapLogger(o.logLevel, o.logFormat)
 			if err != nil {
 				return err
+			}
+			if os.Getenv("GOGC") == "" {
+				debug.SetGCPercent(gcPercent)
 			}
 			logf.SetLogger(log)
 			klog.SetLogger(log)

@@ -83,6 +83,7 @@ func newManager(o *options, watches *watchguard.Guard) (manager.Manager, error) 
 		Scheme: source.Scheme,
 		Cache: cache.Options{
 			DefaultTransform: source.Transform,
+			NewInformer:      source.NewInformer,
 			ByObject: map[client.Object]cache.ByObject{
 				&appsv1.Deployment{}:    {Label: roles},
 				&appsv1.StatefulSet{}:   {Label: roles},
@@ -117,7 +118,7 @@ func newScope(ctx context.Context, mgr manager.Manager, seedWatches *watchguard.
 		return nil, fmt.Errorf("connecting to the garden: %w", err)
 	}
 	return &scope.Scope{
-		Cache: seedWatches.Reader(mgr.GetCache(), source.Scheme), Seed: seed, Garden: view,
+		Cache: seedWatches.Reader(source.Sharing(mgr.GetCache()), source.Scheme), Seed: seed, Garden: view,
 		Config: config, Resolver: settings.NewResolver(config), Clock: clock.RealClock{},
 		Shoots: &shootcache.Cache{Clusters: mgr.GetCache(), Seed: seed, Period: config.SyncPeriod.Duration, Log: mgr.GetLogger().WithName("shoot")},
 	}, nil

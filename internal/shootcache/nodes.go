@@ -7,7 +7,6 @@ import (
 
 	nodeagentconfigv1alpha1 "github.com/gardener/gardener/pkg/apis/config/nodeagent/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
-	apiequality "k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -76,7 +75,7 @@ func (s *nodeStore) put(node *corev1.Node) (bool, error) {
 	if old != nil && old.UID == node.UID {
 		s.correctClock(old, node)
 	}
-	if old != nil && apiequality.Semantic.DeepEqual(old, node) {
+	if old != nil && source.SameNode(old, node) {
 		return false, nil
 	}
 	if !s.at.IsZero() {
@@ -91,7 +90,7 @@ func (s *nodeStore) put(node *corev1.Node) (bool, error) {
 	if old != nil {
 		s.budget.Remove(old)
 	}
-	s.byName[node.Name], s.value = node, nil
+	s.byName[node.Name], s.value = source.Compact(node), nil
 	return true, s.budget.Add(node)
 }
 

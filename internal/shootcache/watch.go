@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -52,17 +53,22 @@ func (s *Shoot) followNodes(ctx context.Context) error {
 func (s *Shoot) listAndWatch(ctx context.Context, connection *source.Connection) error {
 	period := s.cache.Period.Round(time.Second)
 	s.mutex.Lock()
-	version := s.nodes.version
+	version, first := s.nodes.version, s.nodes.tried.IsZero()
 	if time.Since(s.nodes.at) > (stalePolls-1)*period {
 		version = ""
 	}
 	s.mutex.Unlock()
 
 	if version == "" {
+		done := func() {}
+		if first {
+			done = awaitTurn(ctx)
+		}
 		began := time.Now()
 		bounded, cancel := context.WithTimeout(ctx, listTimeout)
 		defer cancel()
 		nodes, listed, err := source.ReadNodes(bounded, connection)
+		done()
 		if err != nil {
 			return err
 		}
@@ -73,7 +79,7 @@ func (s *Shoot) listAndWatch(ctx context.Context, connection *source.Connection)
 	began := time.Now()
 	ctx, cancel := context.WithTimeout(ctx, period+requestTimeout)
 	defer cancel()
-	watcher, err := connection.Watch(ctx, &corev1.NodeList{}, &client.ListOptions{Raw: &metav1.ListOptions{
+	watcher, err := connection.Watch(source.ForProjectedNodes(ctx), &corev1.NodeList{}, &client.ListOptions{Raw: &metav1.ListOptions{
 		ResourceVersion: version, AllowWatchBookmarks: true, TimeoutSeconds: new(int64(period.Seconds())),
 	}})
 	if err == nil {
@@ -91,6 +97,22 @@ func (s *Shoot) listAndWatch(ctx context.Context, connection *source.Connection)
 	}
 	s.updateNodes(func(store *nodeStore) bool { return store.confirm(time.Now()) })
 	return nil
+}
+
+// firstLists spaces out the first list of each shoot's nodes. When the operator starts, they would all be in memory at once.
+var firstLists = make(chan struct{}, 4)
+
+// awaitTurn returns a function that ends the turn. A turn also ends by itself, so that a shoot that hangs costs little.
+func awaitTurn(ctx context.Context) (done func()) {
+	const longestTurn = 250 * time.Millisecond
+	select {
+	case firstLists <- struct{}{}:
+	case <-ctx.Done():
+		return func() {}
+	}
+	done = sync.OnceFunc(func() { <-firstLists })
+	time.AfterFunc(longestTurn, done)
+	return done
 }
 
 func (s *Shoot) consume(watcher watch.Interface) error {

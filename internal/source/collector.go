@@ -172,12 +172,16 @@ func embedded[T any, P interface {
 
 // list returns the objects sorted by name. A kind that the cluster does not have has no objects.
 func list[T client.Object](ctx context.Context, reader client.Reader, into client.ObjectList, options ...client.ListOption) ([]T, error) {
-	if err := reader.List(ctx, into, append(options, shared)...); Absent(err) {
+	cached := &held{}
+	if err := reader.List(ctx, into, append(options, shared, cached)...); Absent(err) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	items := make([]T, 0, meta.LenList(into))
+	items := make([]T, 0, len(cached.objects)+meta.LenList(into))
+	for _, object := range cached.objects {
+		items = append(items, object.(T))
+	}
 	err := meta.EachListItem(into, func(item runtime.Object) error {
 		items = append(items, item.(T))
 		return nil

@@ -75,7 +75,7 @@ func (s Shoot) Leases(ctx context.Context, wants Wants) snapshot.Part[snapshot.L
 
 func (s Shoot) eachLease(ctx context.Context, namespace, prefix string, each func(node string, lease *coordinationv1.Lease)) error {
 	count := 0
-	return paginateIn(ctx, builtInLane, s.Reader, func() *coordinationv1.LeaseList { return &coordinationv1.LeaseList{} }, func(page *coordinationv1.LeaseList) error {
+	return paginateIn(forLeaseSpecs(ctx), builtInLane, s.Reader, func() *coordinationv1.LeaseList { return &coordinationv1.LeaseList{} }, func(page *coordinationv1.LeaseList) error {
 		if count += len(page.Items); count > maxLeases {
 			return &LimitError{fmt.Sprintf("namespace %s has more than the limit of %d Leases", namespace, maxLeases)}
 		}

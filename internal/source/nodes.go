@@ -1,12 +1,17 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
+	"unique"
 
 	nodeagentconfigv1alpha1 "github.com/gardener/gardener/pkg/apis/config/nodeagent/v1alpha1"
 	"github.com/gardener/machine-controller-manager/pkg/util/provider/machineutils"
 	corev1 "k8s.io/api/core/v1"
+	apiequality "k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -24,7 +29,8 @@ const (
 )
 
 // ProjectNode returns the little of a Node that is ever looked at. Two projections differ only if something that
-// matters has changed: they hold no resource version and no heartbeat times.
+// matters has changed: they hold no resource version and no heartbeat times, and their conditions are sorted by type,
+// because a patch of some conditions moves those to the front.
 func ProjectNode(node *corev1.Node) *corev1.Node {
 	projected := &corev1.Node{
 		ObjectMeta: metav1.ObjectMeta{
@@ -46,7 +52,52 @@ func ProjectNode(node *corev1.Node) *corev1.Node {
 			Reason: text.Clip(c.Reason, maxTextBytes), Message: text.Clip(c.Message, maxTextBytes),
 		}
 	}
+	slices.SortStableFunc(projected.Status.Conditions, func(a, b corev1.NodeCondition) int { return cmp.Compare(a.Type, b.Type) })
 	return projected
+}
+
+// SameNode reports whether two projections are equal. It is asked at every kubelet's report, and the bulk of a
+// projection is too slow to compare by reflection.
+func SameNode(a, b *corev1.Node) bool {
+	sameCondition := func(x, y corev1.NodeCondition) bool {
+		sameTime := x.LastTransitionTime.Equal(&y.LastTransitionTime)
+		x.LastTransitionTime = y.LastTransitionTime
+		return sameTime && x == y
+	}
+	return a.Name == b.Name && a.UID == b.UID && a.DeletionTimestamp.Equal(b.DeletionTimestamp) &&
+		maps.Equal(a.Labels, b.Labels) && maps.Equal(a.Annotations, b.Annotations) && apiequality.Semantic.DeepEqual(&a.Spec, &b.Spec) &&
+		a.Status.NodeInfo.KubeletVersion == b.Status.NodeInfo.KubeletVersion && slices.EqualFunc(a.Status.Conditions, b.Status.Conditions, sameCondition)
+}
+
+// Compact makes a projection that is going to be kept share its texts with other nodes, which mostly have the same.
+func Compact(node *corev1.Node) *corev1.Node {
+	node.Labels, node.Annotations = internAll(node.Labels, node.Name), internAll(node.Annotations, node.Name)
+	node.Status.NodeInfo.KubeletVersion = intern(node.Status.NodeInfo.KubeletVersion)
+	for i := range node.Status.Conditions {
+		c := &node.Status.Conditions[i]
+		c.Type, c.Status, c.Reason, c.Message = intern(c.Type), intern(c.Status), intern(c.Reason), intern(c.Message)
+	}
+	return node
+}
+
+// intern returns a copy of the text that it also gives to others, until the next garbage collection at least.
+func intern[T ~string](text T) T {
+	return T(unique.Make(string(text)).Value())
+}
+
+func internAll(all map[string]string, name string) map[string]string {
+	if len(all) == 0 {
+		return all
+	}
+	interned := make(map[string]string, len(all))
+	for key, value := range all {
+		if value == name {
+			interned[intern(key)] = name
+		} else {
+			interned[intern(key)] = intern(value)
+		}
+	}
+	return interned
 }
 
 // NodeBudget counts a shoot's projected nodes against the limits.
@@ -89,7 +140,7 @@ func (*LimitError) PassedLimit() {}
 // ReadNodes returns the projected nodes, sorted by name, and the resource version from which to watch them.
 func ReadNodes(ctx context.Context, shoot client.Reader) (nodes []*corev1.Node, version string, err error) {
 	var budget NodeBudget
-	err = paginateIn(ctx, builtInLane, shoot, func() *corev1.NodeList { return &corev1.NodeList{} }, func(page *corev1.NodeList) error {
+	err = paginateIn(ForProjectedNodes(ctx), builtInLane, shoot, func() *corev1.NodeList { return &corev1.NodeList{} }, func(page *corev1.NodeList) error {
 		version = page.ResourceVersion
 		for i := range page.Items {
 			nodes = append(nodes, ProjectNode(&page.Items[i]))

@@ -150,7 +150,11 @@ func projectExtensionResource(object extensionsv1alpha1.Object) {
 
 func trim(meta *metav1.ObjectMeta, labels []string, annotations ...string) {
 	meta.Labels, meta.Annotations = only(meta.Labels, labels...), only(meta.Annotations, annotations...)
-	meta.Finalizers, meta.GenerateName = nil, ""
+	meta.Finalizers, meta.GenerateName, meta.Namespace = nil, "", intern(meta.Namespace)
+	for i := range meta.OwnerReferences {
+		owner := &meta.OwnerReferences[i]
+		owner.APIVersion, owner.Kind, owner.Name, owner.UID = intern(owner.APIVersion), intern(owner.Kind), intern(owner.Name), intern(owner.UID)
+	}
 }
 
 func only(all map[string]string, keys ...string) map[string]string {

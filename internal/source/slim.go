@@ -1,0 +1,185 @@
+package source
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"io"
+	"net/http"
+	"strings"
+	"sync"
+
+	"google.golang.org/protobuf/encoding/protowire"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/watch"
+)
+
+// Three quarters of a Node and of a Lease are never looked at, and decoding them would be most of the work on a quiet
+// seed. So those fields are cut from the bytes first. The numbers are those in the types' protobuf tags.
+var (
+	slimNode = without(fields{
+		1: without(fields{17: nil}),                                                  // metadata: managedFields
+		3: without(fields{1: nil, 2: nil, 5: nil, 8: nil, 9: nil, 10: nil, 12: nil}), // status: resources, addresses, images, volumes, runtimes
+	})
+	slimLease = without(fields{
+		1: without(fields{3: nil, 5: nil, 6: nil, 8: nil, 13: nil, 17: nil}), // metadata: namespace, uid, version, creation, owners, managedFields
+	})
+)
+
+// maxSlimmedEvent is more than etcd stores. A larger event is left to client-go, which has a limit of its own.
+const maxSlimmedEvent = 2 << 20
+
+// A cut shortens a protobuf message in place. What it cannot parse it leaves for the decoder to refuse.
+type cut func(message []byte) []byte
+
+// fields has the cut for each field that gets one, and nil for each that goes whole.
+type fields map[protowire.Number]cut
+
+func without(cuts fields) cut {
+	return func(rest []byte) []byte {
+		kept := rest[:0]
+		for len(rest) > 0 {
+			number, kind, size := protowire.ConsumeField(rest)
+			if size < 0 {
+				return append(kept, rest...)
+			}
+			if inner, named := cuts[number]; !named || kind != protowire.BytesType {
+				kept = append(kept, rest[:size]...)
+			} else if inner != nil {
+				_, _, tagSize := protowire.ConsumeTag(rest)
+				value, _ := protowire.ConsumeBytes(rest[tagSize:])
+				value = inner(value)
+				kept = protowire.AppendBytes(protowire.AppendTag(kept, number, kind), value)
+			}
+			rest = rest[size:]
+		}
+		return kept
+	}
+}
+
+// inEnvelope cuts the object in Kubernetes' envelope: four magic bytes and a runtime.Unknown.
+func inEnvelope(object cut) cut {
+	const magic = "k8s\x00"
+	unknown := without(fields{2: object})
+	return func(message []byte) []byte {
+		if !bytes.HasPrefix(message, []byte(magic)) {
+			return message
+		}
+		return message[:len(magic)+len(unknown(message[len(magic):]))]
+	}
+}
+
+// inEvent cuts the object in a metav1.WatchEvent, unless that is the Status of an error.
+func inEvent(object cut) cut {
+	failure := protowire.AppendString(protowire.AppendTag(nil, 1, protowire.BytesType), string(watch.Error))
+	event := without(fields{2: without(fields{1: inEnvelope(object)})})
+	return func(message []byte) []byte {
+		if bytes.HasPrefix(message, failure) {
+			return message
+		}
+		return event(message)
+	}
+}
+
+// slimming is the cuts for the lists and watches of one kind.
+type slimming struct{ list, event cut }
+
+var (
+	nodeSlimming  = slimming{list: inEnvelope(without(fields{2: slimNode})), event: inEvent(slimNode)}
+	leaseSlimming = slimming{list: inEnvelope(without(fields{2: slimLease})), event: inEvent(slimLease)}
+)
+
+type slimmingKey struct{}
+
+// ForProjectedNodes returns the context for a list or a watch of Nodes that are only going to be projected.
+func ForProjectedNodes(ctx context.Context) context.Context {
+	return context.WithValue(ctx, slimmingKey{}, &nodeSlimming)
+}
+
+func forLeaseSpecs(ctx context.Context) context.Context {
+	return context.WithValue(ctx, slimmingKey{}, &leaseSlimming)
+}
+
+// slimAnswers cuts the answers to those requests whose context asks for it.
+type slimAnswers struct{ next http.RoundTripper }
+
+func (s slimAnswers) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := s.next.RoundTrip(request)
+	kind, asked := request.Context().Value(slimmingKey{}).(*slimming)
+	if err != nil || !asked || response.StatusCode != http.StatusOK || !strings.HasPrefix(response.Header.Get("Content-Type"), runtime.ContentTypeProtobuf) {
+		return response, err
+	}
+	body := &slimBody{ReadCloser: response.Body, slimming: kind}
+	if body.fill = body.fillWithList; request.URL.Query().Get("watch") == "true" {
+		body.fill = body.fillWithEvent
+	}
+	response.Body, response.ContentLength = body, -1
+	return response, nil
+}
+
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// slimBody holds a buffer only while it has bytes to hand out, so that a watch that waits holds none.
+type slimBody struct {
+	io.ReadCloser
+	*slimming
+	// fill sets ready, and returns the error that follows those bytes.
+	fill  func() error
+	ready *bytes.Buffer
+	err   error
+	// uncut is what is left of an event that is passed on as it is.
+	uncut int
+}
+
+func (b *slimBody) Read(into []byte) (int, error) {
+	if b.ready == nil && b.uncut > 0 {
+		n, err := b.ReadCloser.Read(into[:min(len(into), b.uncut)])
+		b.uncut -= n
+		return n, err
+	}
+	if b.ready == nil && b.err == nil {
+		b.err = b.fill()
+	}
+	if b.ready == nil {
+		return 0, b.err
+	}
+	n := copy(into, b.ready.Next(len(into)))
+	if b.ready.Len() == 0 {
+		b.ready.Reset()
+		buffers.Put(b.ready)
+		b.ready = nil
+	}
+	return n, nil
+}
+
+func (b *slimBody) fillWithList() error {
+	buffer := buffers.Get().(*bytes.Buffer)
+	if _, err := buffer.ReadFrom(b.ReadCloser); err != nil {
+		return err
+	}
+	buffer.Truncate(len(b.list(buffer.Bytes())))
+	b.ready = buffer
+	return io.EOF
+}
+
+// fillWithEvent reads one frame of a watch: a length, and an event of that length.
+func (b *slimBody) fillWithEvent() error {
+	var length [4]byte
+	if _, err := io.ReadFull(b.ReadCloser, length[:]); err != nil {
+		return err
+	}
+	buffer, size := buffers.Get().(*bytes.Buffer), int(binary.BigEndian.Uint32(length[:]))
+	buffer.Write(length[:])
+	if size > maxSlimmedEvent {
+		b.ready, b.uncut = buffer, size
+		return nil
+	}
+	if _, err := io.CopyN(buffer, b.ReadCloser, int64(size)); err != nil {
+		return err
+	}
+	size = len(b.event(buffer.Bytes()[len(length):]))
+	binary.BigEndian.PutUint32(buffer.Bytes(), uint32(size))
+	buffer.Truncate(len(length) + size)
+	b.ready = buffer
+	return nil
+}
