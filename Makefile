@@ -41,6 +41,9 @@ test-faults: build tools ## a short, seeded run of injected faults, and hostile 
 soak: build tools ## random faults for SOAK (20m); SEED repeats a run's choices
 	go test -timeout 0 -count=1 -v ./test/faults -soak $(SOAK) -seed $(SEED) -period 10s -allowance 30s
 
+bench: build tools ## a full seed beside Gardener's own loop, in bin/bench.json
+	go run ./test/bench
+
 lint: ## golangci-lint and go vet, on tests too
 	hack/tools.sh golangci-lint
 	$(TOOLS)/golangci-lint run ./...

@@ -1,0 +1,114 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"sync/atomic"
+	"time"
+
+	"k8s.io/client-go/tools/clientcmd"
+	logf "sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/log/zap"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/gardenlet"
+	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/landscape"
+	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/process"
+)
+
+// baselineEnv turns this program, or its test, into the baseline.
+const baselineEnv = "BENCH_BE_BASELINE"
+
+// baseline is the gardenlet stand-in, in a process of its own.
+type baseline struct {
+	*process.Process
+	// address serves how many bytes of answers it has read from shoots, after decompression.
+	address string
+}
+
+func init() {
+	if os.Getenv(baselineEnv) != "" {
+		fmt.Fprintln(os.Stderr, beBaseline(os.Args[1], os.Args[2], os.Args[3], os.Args[4]))
+		os.Exit(1)
+	}
+}
+
+func (b *bench) startBaseline(ctx context.Context) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	port, err := process.FreePort()
+	if err != nil {
+		return err
+	}
+	b.baseline = &baseline{address: process.Loopback(port)}
+	cmd := exec.Command(self, b.land.Garden.Kubeconfig, b.land.Seed.Kubeconfig, b.period.String(), b.baseline.address)
+	cmd.Env = append(os.Environ(), baselineEnv+"=true")
+	began := time.Now()
+	if b.baseline.Process, err = b.land.Processes.Start("baseline", cmd); err != nil {
+		return err
+	}
+	last, err := b.verdicts.garden.awaitAll(ctx, b.shoots, healthy)
+	if err != nil {
+		return fmt.Errorf("%w. The baseline's log ends:\n%s", err, b.baseline.Tail())
+	}
+	b.figures.BaselineColdStartSeconds = last.Sub(began).Seconds()
+	b.say("every shoot has the baseline's verdict after %.1f s", b.figures.BaselineColdStartSeconds)
+	return nil
+}
+
+// beBaseline returns only if it fails.
+func beBaseline(gardenKubeconfig, seedKubeconfig, period, address string) error {
+	logf.SetLogger(zap.New())
+	var (
+		read    atomic.Int64
+		errs    [3]error
+		options = gardenlet.Options{
+			SeedName:   landscape.SeedName,
+			WrapShoots: func(next http.RoundTripper) http.RoundTripper { return countingTransport{next, &read} },
+		}
+	)
+	options.Garden, errs[0] = clientcmd.BuildConfigFromFlags("", gardenKubeconfig)
+	options.Seed, errs[1] = clientcmd.BuildConfigFromFlags("", seedKubeconfig)
+	options.Period, errs[2] = time.ParseDuration(period)
+	if err := errors.Join(errs[:]...); err != nil {
+		return err
+	}
+	options.Garden.QPS, options.Seed.QPS = -1, -1
+
+	ended := make(chan error)
+	go func() { ended <- gardenlet.Run(context.Background(), options) }()
+	go func() {
+		ended <- http.ListenAndServe(address, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, read.Load()) }))
+	}()
+	return <-ended
+}
+
+type countingTransport struct {
+	next http.RoundTripper
+	read *atomic.Int64
+}
+
+func (t countingTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := t.next.RoundTrip(request)
+	if err == nil {
+		response.Body = countingBody{response.Body, t.read}
+	}
+	return response, err
+}
+
+type countingBody struct {
+	io.ReadCloser
+	read *atomic.Int64
+}
+
+func (b countingBody) Read(into []byte) (int, error) {
+	n, err := b.ReadCloser.Read(into)
+	b.read.Add(int64(n))
+	return n, err
+}

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/repo"
+)
+
+// cost is that of one operation in a Go benchmark.
+type cost struct {
+	Nanoseconds float64 `json:"nanoseconds"`
+	Bytes       float64 `json:"bytes"`
+}
+
+// growth is the cost of one evaluation at two sizes.
+type growth struct {
+	Small cost `json:"of500Nodes"`
+	Large cost `json:"of5000Nodes"`
+}
+
+func (g growth) time() float64   { return g.Large.Nanoseconds / g.Small.Nanoseconds }
+func (g growth) memory() float64 { return g.Large.Bytes / g.Small.Bytes }
+
+// measureChecks runs the Go benchmarks of package evaluate, before any server competes with them.
+func (b *bench) measureChecks(ctx context.Context) error {
+	b.say("running the Go benchmarks")
+	output, err := repo.Go(ctx, "test", "-vet=off", "-run=^$", "-bench=^Benchmark(NodeChecks|Evaluate)$", "-benchmem",
+		"-benchtime="+b.benchtime, fmt.Sprint("-count=", b.benchCount), "./internal/evaluate")
+	if err != nil {
+		return err
+	}
+	f := &b.figures
+	for name, into := range map[string]*cost{
+		"NodeChecks/gardener": &f.BaselineNodeCheck, "NodeChecks/ours": &f.NodeCheck,
+		"Evaluate/dead=0%/nodes=501": &f.Healthy.Small, "Evaluate/dead=0%/nodes=5001": &f.Healthy.Large,
+		"Evaluate/dead=30%/nodes=501": &f.Ailing.Small, "Evaluate/dead=30%/nodes=5001": &f.Ailing.Large,
+	} {
+		if *into, err = medianCost(output, name); err != nil {
+			return err
+		}
+	}
+	f.NodeCheckRatio = f.BaselineNodeCheck.Nanoseconds / f.NodeCheck.Nanoseconds
+	f.Growth = max(f.Healthy.time(), f.Healthy.memory(), f.Ailing.time(), f.Ailing.memory())
+	b.say("nodeCheckRatio %.1f, growth %.1f", f.NodeCheckRatio, f.Growth)
+	return nil
+}
+
+// medianCost returns the benchmark's run with the median time.
+func medianCost(output, name string) (cost, error) {
+	line := regexp.MustCompile(`(?m)^Benchmark` + regexp.QuoteMeta(name) + `(?:-\d+)?\s+\d+\s+(\S+) ns/op.*\s(\S+) B/op`)
+	var runs []cost
+	for _, match := range line.FindAllStringSubmatch(output, -1) {
+		nanoseconds, timeErr := strconv.ParseFloat(match[1], 64)
+		bytes, bytesErr := strconv.ParseFloat(match[2], 64)
+		if err := errors.Join(timeErr, bytesErr); err != nil {
+			return cost{}, err
+		}
+		runs = append(runs, cost{Nanoseconds: nanoseconds, Bytes: bytes})
+	}
+	if len(runs) == 0 {
+		return cost{}, fmt.Errorf("go test has not run Benchmark%s:\n%s", name, output)
+	}
+	slices.SortFunc(runs, func(a, b cost) int { return int(a.Nanoseconds - b.Nanoseconds) })
+	return runs[len(runs)/2], nil
+}

@@ -1,0 +1,125 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/prometheus/common/expfmt"
+	"github.com/prometheus/common/model"
+	"github.com/prometheus/procfs"
+	"golang.org/x/sys/unix"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/process"
+)
+
+// usage is what both loops have used. Bytes are counted on the wire, unless the name says otherwise.
+type usage struct {
+	CPUSeconds                float64 `json:"cpuSeconds"`
+	BaselineCPUSeconds        float64 `json:"baselineCPUSeconds"`
+	ShootBytes                int64   `json:"shootBytes"`
+	BaselineShootBytes        int64   `json:"baselineShootBytes"`
+	BaselineUncompressedBytes int64   `json:"baselineUncompressedBytes"`
+}
+
+func (b *bench) usage(ctx context.Context) (u usage, err error) {
+	for _, s := range b.shoots {
+		u.ShootBytes += s.ours.BytesToClients()
+		u.BaselineShootBytes += s.theirs.BytesToClients()
+	}
+	if u.CPUSeconds, err = cpuSeconds(b.operator.Process); err != nil {
+		return u, err
+	}
+	if u.BaselineCPUSeconds, err = cpuSeconds(b.baseline.Process); err != nil {
+		return u, err
+	}
+	count, err := get(ctx, "http://"+b.baseline.address)
+	if err != nil {
+		return u, err
+	}
+	u.BaselineUncompressedBytes, err = strconv.ParseInt(string(count), 10, 64)
+	return u, err
+}
+
+func (u usage) since(before usage) usage {
+	return usage{
+		CPUSeconds: u.CPUSeconds - before.CPUSeconds, BaselineCPUSeconds: u.BaselineCPUSeconds - before.BaselineCPUSeconds,
+		ShootBytes: u.ShootBytes - before.ShootBytes, BaselineShootBytes: u.BaselineShootBytes - before.BaselineShootBytes,
+		BaselineUncompressedBytes: u.BaselineUncompressedBytes - before.BaselineUncompressedBytes,
+	}
+}
+
+// cpuSeconds reads the clock of clock_getcpuclockid(3). The ticks in /proc are too coarse for a small run.
+func cpuSeconds(p *process.Process) (float64, error) {
+	const cpuClockSched = 2
+	var used unix.Timespec
+	if err := unix.ClockGettime(int32(^p.PID()<<3|cpuClockSched), &used); err != nil {
+		return 0, fmt.Errorf("reading the CPU time of a process: %w. Its log ends:\n%s", err, p.Tail())
+	}
+	return time.Duration(used.Nano()).Seconds(), nil
+}
+
+func peakMiB(p *process.Process) (float64, error) {
+	proc, err := procfs.NewProc(p.PID())
+	if err != nil {
+		return 0, fmt.Errorf("reading the memory of a process: %w. Its log ends:\n%s", err, p.Tail())
+	}
+	status, err := proc.NewStatus()
+	return float64(status.VmHWM) / (1 << 20), err
+}
+
+// counts are those of the operator's transports. Writes leave out its own Leases.
+type counts struct {
+	writes   int
+	requests requests
+}
+
+func (b *bench) operatorCounts(ctx context.Context) (c counts, err error) {
+	text, err := get(ctx, "http://"+b.operator.MetricsAddress+"/metrics")
+	if err != nil {
+		return c, err
+	}
+	parser := expfmt.NewTextParser(model.UTF8Validation)
+	families, err := parser.TextToMetricFamilies(bytes.NewReader(text))
+	if err != nil {
+		return c, err
+	}
+	writes, requests := families["shootcare_writes_total"], families["rest_client_requests_total"]
+	if writes == nil || requests == nil {
+		return c, errors.New("the operator's metrics do not count its writes and requests")
+	}
+	for _, series := range writes.Metric {
+		c.writes += int(series.GetCounter().GetValue())
+	}
+	for _, series := range requests.Metric {
+		to := &c.requests.Shoots
+		for _, label := range series.Label {
+			switch label.GetValue() {
+			case b.land.Seed.Address:
+				to = &c.requests.Seed
+			case b.land.Garden.Address:
+				to = &c.requests.Garden
+			}
+		}
+		*to += int(series.GetCounter().GetValue())
+	}
+	return c, nil
+}
+
+func get(ctx context.Context, url string) ([]byte, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return nil, err
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	return io.ReadAll(response.Body)
+}
