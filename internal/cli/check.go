@@ -84,7 +84,7 @@ func (c *checkCommand) run(cmd *cobra.Command, args []string) error {
 		err = view.New(cmd.OutOrStdout()).Shoot(view.Shoot{Name: view.ShortName(in.Namespace), Status: in.health.Status, Repairs: values(in.Repairs.Value), Now: now})
 	}
 	if err == nil && slices.ContainsFunc(in.health.Status.Conditions, func(c gardencorev1beta1.Condition) bool { return c.Status != gardencorev1beta1.ConditionTrue }) {
-		return errUnhealthy
+		return ErrUnhealthy
 	}
 	return err
 }

@@ -33,8 +33,8 @@ const (
 )
 
 var (
-	// errUnhealthy ends a command whose result is that not all is well.
-	errUnhealthy = errors.New("not every condition is True")
+	// ErrUnhealthy ends a command whose result is that not all is well.
+	ErrUnhealthy = errors.New("not every condition is True")
 	// errReported ends a command that has printed its errors itself.
 	errReported = errors.New("failed")
 )
@@ -53,7 +53,7 @@ func Main() int {
 	switch {
 	case err == nil:
 		return 0
-	case errors.Is(err, errUnhealthy):
+	case errors.Is(err, ErrUnhealthy):
 		return exitUnhealthy
 	case errors.Is(err, context.Canceled):
 		return exitInterrupted

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/source"
@@ -131,8 +132,10 @@ func (s *Store) addObject(object *unstructured.Unstructured, file string) (err e
 	if e.kind == receiptKind {
 		return s.addReceipt(e)
 	}
-	typed, known := newTyped(e.kind)
-	if e.meta.Name == "" && !known {
+	if err := checkKind(e.kind); err != nil {
+		return fmt.Errorf("%s: %w", e, err)
+	}
+	if e.meta.Name == "" && !source.Scheme.Recognizes(e.kind) {
 		// A configuration or a kubeconfig that lies beside the dump.
 		if e.kind.Group == receiptKind.Group {
 			s.Configurations++
@@ -142,6 +145,7 @@ func (s *Store) addObject(object *unstructured.Unstructured, file string) (err e
 	if e.meta.Name == "" {
 		return fmt.Errorf("a %s has no metadata.name; is the file cut off?", e.kind.Kind)
 	}
+	typed := newTyped(e.kind)
 	if err := utiljson.Unmarshal(e.json, typed); err != nil {
 		return fmt.Errorf("%s is malformed: %w", e, err)
 	}
@@ -149,17 +153,33 @@ func (s *Store) addObject(object *unstructured.Unstructured, file string) (err e
 	return s.put(e)
 }
 
+// checkKind keeps a misspelt kind from passing for one that we do not know, whose object would then seem to be missing.
+func checkKind(kind schema.GroupVersionKind) error {
+	if source.Scheme.Recognizes(kind) {
+		return nil
+	}
+	if len(validation.IsDNS1035Label(strings.ToLower(kind.Kind))) > 0 {
+		return fmt.Errorf("%q is not a valid kind", kind.Kind)
+	}
+	for known := range source.Scheme.KnownTypes(kind.GroupVersion()) {
+		if strings.EqualFold(known, kind.Kind) {
+			return fmt.Errorf("the kind is spelt %s", known)
+		}
+	}
+	return nil
+}
+
 // newTyped returns the type by which an object is checked. Of the core kinds only Nodes are read as a Go type, so a
 // Secret whose data someone has blacked out is fine.
-func newTyped(kind schema.GroupVersionKind) (_ client.Object, known bool) {
+func newTyped(kind schema.GroupVersionKind) client.Object {
 	if kind.Group != "" || kind.Kind == "Node" {
 		if object, err := source.Scheme.New(kind); err == nil {
 			if typed, ok := object.(client.Object); ok {
-				return typed, true
+				return typed
 			}
 		}
 	}
-	return &metav1.PartialObjectMetadata{}, false
+	return &metav1.PartialObjectMetadata{}
 }
 
 // put keeps the newer of two copies, so that the order of files does not matter.
