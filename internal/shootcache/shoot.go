@@ -184,6 +184,15 @@ func (s *Shoot) NeedsToken() bool {
 	return s != nil && s.link.needsToken.Load()
 }
 
+// Uses reports whether the token is the one that our requests carry.
+func (s *Shoot) Uses(token string) bool {
+	if s == nil {
+		return false
+	}
+	current := s.link.token.Load()
+	return current != nil && *current == token
+}
+
 // Answers reports whether the API server was there at the last look.
 func (s *Shoot) Answers() bool {
 	if s == nil {

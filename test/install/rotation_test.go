@@ -116,4 +116,5 @@ func (s *suite) rotation(t *testing.T) {
 	g.Eventually(front.lastToken.Load).Should(Equal(third))
 	front.CloseClientConnections()
 	shoot.expectInSight(ctx, g)
+	g.Expect(s.seedAudit.done(g, "delete", "secrets", shoot.Namespace)).To(HaveLen(1), "only the revoked token is thrown away")
 }

@@ -23,6 +23,8 @@ import (
 type granter struct {
 	*scope.Scope
 	memory scope.Memory[grant]
+	// compressing is held while manifests are compressed, which takes 10 MiB however small they are.
+	compressing sync.Mutex
 }
 
 type grant struct {
@@ -55,8 +57,7 @@ func (g *granter) grant(ctx context.Context, namespace string, always bool) erro
 		return nil
 	}
 	wants := source.WantsOf(s, g.Resolver.Resolve(s))
-	manifests, err := managedresources.NewRegistry(kubernetes.ShootScheme, kubernetes.ShootCodec, kubernetes.ShootSerializer).
-		AddAllAndSerialize(access.Objects(wants, g.Shoots.Get(namespace).Established().Resource)...)
+	manifests, err := g.compress(access.Objects(wants, g.Shoots.Get(namespace).Established().Resource))
 	if err != nil {
 		return err
 	}
@@ -82,6 +83,12 @@ func (g *granter) grant(ctx context.Context, namespace string, always bool) erro
 		WithSecretRef(secretName).WithAnnotations(map[string]string{source.AnnotationAccess: stamp}).Reconcile(ctx)
 }
 
+func (g *granter) compress(objects []client.Object) (map[string][]byte, error) {
+	g.compressing.Lock()
+	defer g.compressing.Unlock()
+	return managedresources.NewRegistry(kubernetes.ShootScheme, kubernetes.ShootCodec, kubernetes.ShootSerializer).AddAllAndSerialize(objects...)
+}
+
 // renewToken asks for a new token if ours has been useless for a while, as after its ServiceAccount was deleted.
 // gardener-resource-manager would not look at it again for hours.
 func (g *granter) renewToken(ctx context.Context, namespace string) (time.Duration, error) {
@@ -98,7 +105,10 @@ func (g *granter) renewToken(ctx context.Context, namespace string) (time.Durati
 	}
 	state.rejectedAt = now
 	secret := accessSecret(namespace)
-	if err := g.Seed.Get(ctx, client.ObjectKeyFromObject(secret.Secret), secret.Secret); err == nil && len(secret.Secret.Data[resourcesv1alpha1.DataKeyToken]) == 0 {
+	if err := g.Seed.Get(ctx, client.ObjectKeyFromObject(secret.Secret), secret.Secret); client.IgnoreNotFound(err) != nil {
+		return 0, err
+	} else if err == nil && !g.Shoots.Get(namespace).Uses(string(secret.Secret.Data[resourcesv1alpha1.DataKeyToken])) {
+		// Another token is on its way, or has not been tried yet.
 		return g.Config.SyncPeriod.Duration, nil
 	}
 	logf.FromContext(ctx).Info("Asking for a new token, because the shoot rejects ours or its Secret is gone")
