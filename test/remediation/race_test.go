@@ -54,8 +54,7 @@ func deletion(s *stage, node string) httpfault.Match {
 
 func TestTheWorldChangesBetweenDecisionAndAct(t *testing.T) {
 	races := map[string]race{
-		"heals-early":  {firstRead, (*stage).mendNode, aborted, ""},
-		"heals-late":   {signature, (*stage).mendNode, aborted, ""},
+		"heals":        {firstRead, (*stage).mendNode, aborted, ""},
 		"name-reused":  {firstRead, (*stage).reuseName, superseded, ""},
 		"rolls-early":  {firstRead, (*stage).startRollout, waiting, "Upgrade"},
 		"rolls-late":   {signature, (*stage).startRollout, waiting, "Upgrade"},
@@ -63,7 +62,7 @@ func TestTheWorldChangesBetweenDecisionAndAct(t *testing.T) {
 		"scaled-last":  {deletion, (*stage).scaleDownAndWait, superseded, ""},
 		"paused-late":  {signature, func(s *stage, _ string) { s.pause(`["stop"]`) }, waiting, "Paused"},
 	}
-	options := replacing(append(slices.Collect(maps.Keys(races)), "unanswered", "undisturbed")...)
+	options := replacing(append(slices.Collect(maps.Keys(races)), "undisturbed")...)
 	options.Full, options.GracePeriod = true, neverSilent
 	s := newStage(t, options)
 	s.SetBootDelay(time.Hour)
@@ -71,25 +70,6 @@ func TestTheWorldChangesBetweenDecisionAndAct(t *testing.T) {
 	for pool, r := range races {
 		t.Run(pool, func(t *testing.T) { s.in(t).run(r, pool+"-1", httpfault.Watches("/machine|/shoothealths")) })
 	}
-
-	t.Run("a deletion that got no answer cannot strike after the node has recovered", func(t *testing.T) {
-		const node = "unanswered-1"
-		s := s.in(t)
-		machine, err := s.MachineOf(s.ctx, node)
-		s.Expect(err).NotTo(HaveOccurred())
-		lost := seed.Add(httpfault.Rule{Match: deletion(s, node), Drop: true})
-		defer lost.Release()
-		s.breakNode(node)
-		s.Eventually(lost.Hits).ShouldNot(BeZero())
-		s.mendNode(node)
-		s.awaitCourse(node, aborted)
-
-		for _, request := range seed.Requests(deletion(s, node)) {
-			var late metav1.DeleteOptions
-			s.Expect(json.Unmarshal(request.Body, &late)).To(Succeed())
-			s.Expect(land.Seed.Client.Delete(s.ctx, machine, client.Preconditions(*late.Preconditions))).To(MatchError(apierrors.IsConflict, "IsConflict"))
-		}
-	})
 
 	t.Run("the Machine is deleted if nothing changes, even while old history cannot be", func(t *testing.T) {
 		const node = "undisturbed-1"
@@ -116,13 +96,40 @@ func TestTheWorldChangesBetweenDecisionAndAct(t *testing.T) {
 	})
 }
 
-// MCM deletes the Machine of a Node that is deleted. Without MCM, nothing but the Node's UID tells that it is another.
-func TestANewNodeTakesTheNameBeforeMCMNotices(t *testing.T) {
+// MCM copies a node's conditions to its Machine, and deletes the Machine of a Node that is deleted. Either change makes
+// the operator's next write conflict. Here no MCM runs, so only reading the node again can save the Machine.
+func TestTheNodeChangesBeforeMCMNotices(t *testing.T) {
 	t.Parallel()
-	s := newStage(t, replacing("early", "late"))
-	for node, at := range map[string]func(*stage, string) httpfault.Match{"early-1": firstRead, "late-1": signature} {
-		s.run(race{at, (*stage).reuseName, superseded, ""}, node, func(httpfault.Request) bool { return false })
+	races := map[string]race{
+		"heals-early":  {firstRead, (*stage).mendNode, aborted, ""},
+		"heals-late":   {signature, (*stage).mendNode, aborted, ""},
+		"reused-early": {firstRead, (*stage).reuseName, superseded, ""},
+		"reused-late":  {signature, (*stage).reuseName, superseded, ""},
 	}
+	s := newStage(t, replacing(append(slices.Collect(maps.Keys(races)), "unanswered")...))
+	for pool, r := range races {
+		t.Run(pool, func(t *testing.T) { s.in(t).run(r, pool+"-1", func(httpfault.Request) bool { return false }) })
+	}
+
+	t.Run("a deletion that got no answer cannot strike after the node has recovered", func(t *testing.T) {
+		const node = "unanswered-1"
+		s := s.in(t)
+		machine, err := s.MachineOf(s.ctx, node)
+		s.Expect(err).NotTo(HaveOccurred())
+		lost := seed.Add(httpfault.Rule{Match: deletion(s, node), Drop: true})
+		defer lost.Release()
+		s.breakNode(node)
+		s.Eventually(lost.Hits).ShouldNot(BeZero())
+		s.mendNode(node)
+		s.awaitCourse(node, aborted)
+
+		for _, request := range seed.Requests(deletion(s, node)) {
+			var late metav1.DeleteOptions
+			s.Expect(json.Unmarshal(request.Body, &late)).To(Succeed())
+			s.Expect(land.Seed.Client.Delete(s.ctx, machine, client.Preconditions(*late.Preconditions))).To(MatchError(apierrors.IsConflict, "IsConflict"))
+		}
+	})
+
 	s.Expect(s.DeletedMachines()).To(BeEmpty())
 }
 
@@ -159,8 +166,12 @@ func (s *stage) run(r race, node string, seedWatches httpfault.Match) {
 		// The caches still call for the deletion, so the operator keeps reading. A pass reads at most twice.
 		s.Eventually(passes).Should(BeNumerically(">", before+2))
 	}
-	s.awaitCourse(node, r.outcome)
-	s.Expect(deletions(machine)).To(BeEmpty())
+	s.Eventually(func() (string, error) {
+		if len(deletions(machine)) > 0 {
+			return "", StopTrying("The operator has deleted the Machine.")
+		}
+		return s.course(node)
+	}).Should(Equal(r.outcome))
 
 	silentShoot.Release()
 	silentSeed.Release()
