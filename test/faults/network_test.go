@@ -174,23 +174,36 @@ func globalFaults() []fault {
 		{"garden answers 500", ofGarden(answers(http.StatusInternalServerError))},
 		{"garden watches go silent", ofGarden(silent)},
 		{"garden watches expire", ofGarden(expires)},
-		{"garden is down when the operator starts", ofGarden(downAtStart)},
+		{"garden is down when the operator starts", gardenDownAtStart},
 		{"operator is killed", killed},
 	}
 }
 
-// seedPermission is the one fault that rightly changes every shoot.
 func seedPermission(t *trial) {
 	end := obeys(httpfault.Rule{Match: httpfault.Any("/etcds$"), Status: http.StatusForbidden})(t, t.seed)
 	t.expectNotHealthy(controlPlane)
 	end()
 	t.recovers(t.victim.agrees)
+	t.expectAllSteady(controlPlane)
+}
+
+// expectAllSteady is for a fault that rightly changes these conditions of every shoot.
+func (t *trial) expectAllSteady(mayChange ...gardencorev1beta1.ConditionType) {
 	// Each shoot finds out at its next sync.
 	time.Sleep(*period)
 	for _, s := range t.subjects() {
 		t.Eventually(s.agrees).WithContext(t.ctx).Should(Succeed())
-		t.expectSteady(s, controlPlane)
+		if s != t.victim {
+			t.expectSteady(s, mayChange...)
+		}
 	}
+	t.mayChange = append(t.mayChange, mayChange...)
+}
+
+// gardenDownAtStart makes other extensions' reports unread, because only the garden says where their heartbeats are.
+func gardenDownAtStart(t *trial) {
+	ofGarden(downAtStart)(t)
+	t.expectAllSteady(controlPlane, nodes)
 }
 
 func downAtStart(t *trial, w way) func() {
