@@ -32,11 +32,17 @@ test: build tools ## every test
 test-install: build tools ## installation by Gardener's own installer
 	go test $(TEST_FLAGS) ./test/install/...
 
+test-race: tools ## the controllers' tests, with the race detector in the operator too
+	go build -race -o bin/race/ ./cmd/gardener-extension-shoot-care
+	go test -race $(TEST_FLAGS) ./internal/controller/... ./internal/shootcache/... ./internal/watchguard/...
+	SHOOT_CARE_BINARY=$(CURDIR)/bin/race/gardener-extension-shoot-care GORACE=halt_on_error=1 \
+		go test $(TEST_FLAGS) ./test/care ./test/remediation ./test/notify
+
 SOAK ?= 20m
 SEED ?= $(shell date +%s)
 
 test-faults: build tools ## a short, seeded run of injected faults, and hostile tenants
-	go test $(TEST_FLAGS) -count=1 -v ./test/faults/...
+	go test $(TEST_FLAGS) -v ./test/faults/...
 
 soak: build tools ## random faults for SOAK (20m); SEED repeats a run's choices
 	go test -timeout 0 -count=1 -v ./test/faults -soak $(SOAK) -seed $(SEED) -period 10s -allowance 30s
@@ -56,6 +62,7 @@ $(CONTROLLER_GEN):
 generate: $(CONTROLLER_GEN) tools ## deep copies, CRDs, the registration and the reference pages
 	$(CONTROLLER_GEN) object crd paths=./pkg/apis/... output:crd:dir=pkg/apis/care/v1alpha1/crds
 	go run ./hack/release generate
+	go run ./hack/docgen
 
 check-generate: ## fails if a generated file is not current
 	hack/check-generate.sh
