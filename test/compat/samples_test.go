@@ -1,0 +1,113 @@
+package compat_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gstruct"
+	"github.com/onsi/gomega/types"
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/notify"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/dump"
+	ledger "github.com/shoot-care/gardener-extension-shoot-care/internal/notify"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/settings"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+)
+
+// The samples stand for what is out there, so they are never changed. A new form gets a new sample.
+const samples = "testdata/v1alpha1"
+
+func sample(g *WithT, name string) []byte {
+	data, err := os.ReadFile(filepath.Join(samples, name))
+	g.Expect(err).NotTo(HaveOccurred())
+	return data
+}
+
+func documents(data []byte) []string {
+	return strings.Split(string(data), "\n---\n")
+}
+
+// holdAllOf matches a value whose JSON has every field of the document. It may have more, such as defaults.
+func holdAllOf(g *WithT, document string) types.GomegaMatcher {
+	var want any
+	g.Expect(yaml.Unmarshal([]byte(document), &want)).To(Succeed())
+	return WithTransform(func(value any) (got any, err error) {
+		encoded, err := json.Marshal(value)
+		if err != nil {
+			return nil, err
+		}
+		return got, json.Unmarshal(encoded, &got)
+	}, superset(want))
+}
+
+func superset(want any) types.GomegaMatcher {
+	switch want := want.(type) {
+	case map[string]any:
+		keys := gstruct.Keys{}
+		for key, value := range want {
+			keys[key] = superset(value)
+		}
+		return gstruct.MatchKeys(gstruct.IgnoreExtras, keys)
+	case []any:
+		items := make([]any, len(want))
+		for i := range want {
+			items[i] = superset(want[i])
+		}
+		return HaveExactElements(items...)
+	}
+	return Equal(want)
+}
+
+func into[T any](data []byte) (any, error) {
+	value := new(T)
+	return value, yaml.UnmarshalStrict(data, value)
+}
+
+func TestSamplesAreReadWhole(t *testing.T) {
+	for name, read := range map[string]func([]byte) (any, error){
+		"shoothealth.yaml":             into[v1alpha1.ShootHealth],
+		"noderemediations.yaml":        into[v1alpha1.NodeRemediation],
+		"careconfig.yaml":              func(data []byte) (any, error) { return settings.DecodeOwner(data) },
+		"controllerconfiguration.yaml": func(data []byte) (any, error) { return settings.DecodeOperator(data) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			g := NewWithT(t)
+			for _, document := range documents(sample(g, name)) {
+				g.Expect(read([]byte(document))).To(holdAllOf(g, document))
+			}
+		})
+	}
+}
+
+func TestTheDeliveryStateIsReadWhole(t *testing.T) {
+	g, configMap := NewWithT(t), &corev1.ConfigMap{}
+	g.Expect(yaml.UnmarshalStrict(sample(g, "notifications.yaml"), configMap)).To(Succeed())
+	g.Expect(configMap.Name).To(Equal(notify.ConfigMapName))
+	stored := configMap.Data["ledger.json"]
+	g.Expect(ledger.DecodeLedger([]byte(stored))).To(holdAllOf(g, stored))
+}
+
+func TestADumpIsReadWholeAndJudged(t *testing.T) {
+	g := NewWithT(t)
+	store, err := dump.Load(nil, filepath.Join(samples, "dump", "shoot.yaml"))
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(store.Receipt).To(holdAllOf(g, documents(sample(g, "dump/shoot.yaml"))[0]))
+
+	var output strings.Builder
+	command := cli.NewCommand()
+	command.SetArgs([]string{"check", "--dump", filepath.Join(samples, "dump"), "-o", "json"})
+	command.SetOut(&output)
+	command.SetErr(t.Output())
+	g.Expect(command.ExecuteContext(t.Context())).To(MatchError(ContainSubstring("not every condition is True")))
+	health := &v1alpha1.ShootHealth{}
+	g.Expect(json.Unmarshal([]byte(output.String()), health)).To(Succeed())
+	g.Expect(health.Status.Findings).To(ConsistOf(And(HaveField("Reason", "NodeUnhealthy"), HaveField("Name", "general-1"))))
+	g.Expect(health.Status.Remediation.Nodes).To(ConsistOf(HaveField("Name", "general-1")))
+}
