@@ -18,6 +18,7 @@ import (
 	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	crconfig "sigs.k8s.io/controller-runtime/pkg/config"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	crmetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
@@ -90,7 +91,9 @@ func newManager(o *options, watches *watchguard.Guard) (manager.Manager, error) 
 				&coordinationv1.Lease{}: {Field: fields.OneTermEqualSelector("metadata.name", source.HeartbeatLease)},
 			},
 		},
-		Client: client.Options{Cache: &client.CacheOptions{DisableFor: []client.Object{&corev1.Namespace{}, &corev1.Secret{}, &corev1.ConfigMap{}}}},
+		// On a full seed, a busy API server may take minutes to list the Machines. Giving up would only start that over.
+		Controller: crconfig.Controller{CacheSyncTimeout: 10 * time.Minute},
+		Client:     client.Options{Cache: &client.CacheOptions{DisableFor: []client.Object{&corev1.Namespace{}, &corev1.Secret{}, &corev1.ConfigMap{}}}},
 
 		LeaderElection:                o.leaderElection,
 		LeaderElectionID:              name + "-leader-election",

@@ -75,14 +75,18 @@ func (s Shoot) Leases(ctx context.Context, wants Wants) snapshot.Part[snapshot.L
 
 func (s Shoot) eachLease(ctx context.Context, namespace, prefix string, each func(node string, lease *coordinationv1.Lease)) error {
 	count := 0
-	return paginateIn(forLeaseSpecs(ctx), builtInLane, s.Reader, func() *coordinationv1.LeaseList { return &coordinationv1.LeaseList{} }, func(page *coordinationv1.LeaseList) error {
-		if count += len(page.Items); count > maxLeases {
-			return &LimitError{fmt.Sprintf("namespace %s has more than the limit of %d Leases", namespace, maxLeases)}
+	take := func(lease *coordinationv1.Lease) {
+		count++
+		if node, found := strings.CutPrefix(lease.Name, prefix); found && count <= maxLeases {
+			each(node, lease)
 		}
+	}
+	return paginateIn(takingLeases(ctx, take), builtInLane, s.Reader, func() *coordinationv1.LeaseList { return &coordinationv1.LeaseList{} }, func(page *coordinationv1.LeaseList) error {
 		for i := range page.Items {
-			if node, found := strings.CutPrefix(page.Items[i].Name, prefix); found {
-				each(node, &page.Items[i])
-			}
+			take(&page.Items[i])
+		}
+		if count > maxLeases {
+			return &LimitError{fmt.Sprintf("namespace %s has more than the limit of %d Leases", namespace, maxLeases)}
 		}
 		return nil
 	}, client.InNamespace(namespace))

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"unique"
 
 	nodeagentconfigv1alpha1 "github.com/gardener/gardener/pkg/apis/config/nodeagent/v1alpha1"
 	"github.com/gardener/machine-controller-manager/pkg/util/provider/machineutils"
@@ -67,37 +66,6 @@ func SameNode(a, b *corev1.Node) bool {
 	return a.Name == b.Name && a.UID == b.UID && a.DeletionTimestamp.Equal(b.DeletionTimestamp) &&
 		maps.Equal(a.Labels, b.Labels) && maps.Equal(a.Annotations, b.Annotations) && apiequality.Semantic.DeepEqual(&a.Spec, &b.Spec) &&
 		a.Status.NodeInfo.KubeletVersion == b.Status.NodeInfo.KubeletVersion && slices.EqualFunc(a.Status.Conditions, b.Status.Conditions, sameCondition)
-}
-
-// Compact makes a projection that is going to be kept share its texts with other nodes, which mostly have the same.
-func Compact(node *corev1.Node) *corev1.Node {
-	node.Labels, node.Annotations = internAll(node.Labels, node.Name), internAll(node.Annotations, node.Name)
-	node.Status.NodeInfo.KubeletVersion = intern(node.Status.NodeInfo.KubeletVersion)
-	for i := range node.Status.Conditions {
-		c := &node.Status.Conditions[i]
-		c.Type, c.Status, c.Reason, c.Message = intern(c.Type), intern(c.Status), intern(c.Reason), intern(c.Message)
-	}
-	return node
-}
-
-// intern returns a copy of the text that it also gives to others, until the next garbage collection at least.
-func intern[T ~string](text T) T {
-	return T(unique.Make(string(text)).Value())
-}
-
-func internAll(all map[string]string, name string) map[string]string {
-	if len(all) == 0 {
-		return all
-	}
-	interned := make(map[string]string, len(all))
-	for key, value := range all {
-		if value == name {
-			interned[intern(key)] = name
-		} else {
-			interned[intern(key)] = intern(value)
-		}
-	}
-	return interned
 }
 
 // NodeBudget counts a shoot's projected nodes against the limits.

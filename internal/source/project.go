@@ -89,13 +89,17 @@ func projectManagedResource(o *resourcesv1alpha1.ManagedResource) {
 	if slices.ContainsFunc(o.Status.Resources, func(r resourcesv1alpha1.ObjectReference) bool { return r.Kind == "DaemonSet" }) {
 		status.Resources = []resourcesv1alpha1.ObjectReference{{ObjectReference: corev1.ObjectReference{Kind: "DaemonSet"}}}
 	}
+	for i := range status.Conditions {
+		c := &status.Conditions[i]
+		c.Type, c.Status, c.Reason, c.Message = intern(c.Type), intern(c.Status), intern(c.Reason), intern(c.Message)
+	}
 	o.Status = status
 }
 
 func projectMachine(o *machinev1alpha1.Machine) {
 	trim(&o.ObjectMeta, []string{machinev1alpha1.NodeLabelKey}, machineutils.PreserveMachineAnnotationKey, machineutils.MarkedForDeletionTime, v1alpha1.AnnotationRemediation)
 	spec := machinev1alpha1.MachineSpec{}
-	spec.NodeTemplateSpec.Labels = only(o.Spec.NodeTemplateSpec.Labels, v1beta1constants.LabelWorkerPool)
+	spec.NodeTemplateSpec.Labels = share(only(o.Spec.NodeTemplateSpec.Labels, v1beta1constants.LabelWorkerPool))
 	if c := o.Spec.MachineConfiguration; c != nil {
 		spec.MachineConfiguration = &machinev1alpha1.MachineConfiguration{MachineHealthTimeout: c.MachineHealthTimeout, DisableHealthTimeout: c.DisableHealthTimeout}
 	}

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"google.golang.org/protobuf/encoding/protowire"
+	coordinationv1 "k8s.io/api/coordination/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 )
@@ -29,7 +30,7 @@ var (
 // maxSlimmedEvent is more than etcd stores. A larger event is left to client-go, which has a limit of its own.
 const maxSlimmedEvent = 2 << 20
 
-// A cut shortens a protobuf message in place. What it cannot parse it leaves for the decoder to refuse.
+// A cut shortens a protobuf message in place, or returns nil to remove it. What it cannot parse it leaves for the decoder to refuse.
 type cut func(message []byte) []byte
 
 // fields has the cut for each field that gets one, and nil for each that goes whole.
@@ -48,8 +49,9 @@ func without(cuts fields) cut {
 			} else if inner != nil {
 				_, _, tagSize := protowire.ConsumeTag(rest)
 				value, _ := protowire.ConsumeBytes(rest[tagSize:])
-				value = inner(value)
-				kept = protowire.AppendBytes(protowire.AppendTag(kept, number, kind), value)
+				if value = inner(value); value != nil {
+					kept = protowire.AppendBytes(protowire.AppendTag(kept, number, kind), value)
+				}
 			}
 			rest = rest[size:]
 		}
@@ -84,20 +86,31 @@ func inEvent(object cut) cut {
 // slimming is the cuts for the lists and watches of one kind.
 type slimming struct{ list, event cut }
 
-var (
-	nodeSlimming  = slimming{list: inEnvelope(without(fields{2: slimNode})), event: inEvent(slimNode)}
-	leaseSlimming = slimming{list: inEnvelope(without(fields{2: slimLease})), event: inEvent(slimLease)}
-)
+func slimmingOf(object cut) *slimming {
+	return &slimming{list: inEnvelope(without(fields{2: object})), event: inEvent(object)}
+}
+
+var nodeSlimming = slimmingOf(slimNode)
 
 type slimmingKey struct{}
 
 // ForProjectedNodes returns the context for a list or a watch of Nodes that are only going to be projected.
 func ForProjectedNodes(ctx context.Context) context.Context {
-	return context.WithValue(ctx, slimmingKey{}, &nodeSlimming)
+	return context.WithValue(ctx, slimmingKey{}, nodeSlimming)
 }
 
-func forLeaseSpecs(ctx context.Context) context.Context {
-	return context.WithValue(ctx, slimmingKey{}, &leaseSlimming)
+// takingLeases returns the context for a list whose Leases go to take as they are decoded, one after another into the
+// same object, instead of into the list. Only a Connection obeys, so the caller must look at the list as well.
+func takingLeases(ctx context.Context, take func(*coordinationv1.Lease)) context.Context {
+	lease := &coordinationv1.Lease{}
+	return context.WithValue(ctx, slimmingKey{}, slimmingOf(func(message []byte) []byte {
+		lease.Reset()
+		if message = slimLease(message); lease.Unmarshal(message) != nil {
+			return message
+		}
+		take(lease)
+		return nil
+	}))
 }
 
 // slimAnswers cuts the answers to those requests whose context asks for it.

@@ -16,10 +16,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer/protobuf"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/rest"
+	"k8s.io/utils/clock"
 	"pgregory.net/rapid"
 	"sigs.k8s.io/randfill"
 )
@@ -99,6 +101,28 @@ func TestSameNodeAgreesWithDeepEquality(t *testing.T) {
 	g.Expect(same(func(n *corev1.Node) {
 		n.Status.Conditions = []corev1.NodeCondition{{Type: "B", LastHeartbeatTime: metav1.Now()}, {Type: "A"}}
 	})).To(BeTrue(), "a report that only moves conditions and stamps them")
+}
+
+func TestLeasesAreTakenFromProtobufAndFromJSONAlike(t *testing.T) {
+	list := &coordinationv1.LeaseList{TypeMeta: metav1.TypeMeta{APIVersion: "coordination.k8s.io/v1", Kind: "LeaseList"}, Items: []coordinationv1.Lease{
+		{ObjectMeta: metav1.ObjectMeta{Name: "live"}, Spec: coordinationv1.LeaseSpec{RenewTime: new(metav1.NowMicro()), LeaseDurationSeconds: new(int32(3600))}},
+		{ObjectMeta: metav1.ObjectMeta{Name: "empty"}},
+	}}
+	for contentType, encoder := range map[string]runtime.Encoder{
+		runtime.ContentTypeProtobuf: protobuf.NewSerializer(Scheme, Scheme), runtime.ContentTypeJSON: unstructured.UnstructuredJSONScheme,
+	} {
+		g := NewWithT(t)
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", contentType)
+			_ = encoder.Encode(list, w)
+		}))
+		t.Cleanup(server.Close)
+		connection, err := Connect(&rest.Config{Host: server.URL})
+		g.Expect(err).NotTo(HaveOccurred())
+		leases := Shoot{Reader: connection, Clock: clock.RealClock{}}.Leases(t.Context(), Wants{Nodes: true})
+		g.Expect(leases.Err).NotTo(HaveOccurred())
+		g.Expect(leases.Value.Kubelet).To(Equal(map[string]bool{"live": true, "empty": false}), contentType)
+	}
 }
 
 func TestASlimWatchKeepsEventsOfEverySizeAndErrors(t *testing.T) {

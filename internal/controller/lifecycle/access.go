@@ -2,6 +2,8 @@ package lifecycle
 
 import (
 	"context"
+	"maps"
+	"reflect"
 	"sync"
 	"time"
 
@@ -32,6 +34,9 @@ type grant struct {
 	sync.Mutex
 	// rejectedAt is since when the shoot has had no use for our token.
 	rejectedAt time.Time
+	// manifests are the objects, compressed. Every change of the Shoot or of a ManagedResource asks for them again.
+	objects   []client.Object
+	manifests map[string][]byte
 }
 
 func (g *granter) Forget(namespace string) { g.memory.Forget(namespace) }
@@ -57,7 +62,7 @@ func (g *granter) grant(ctx context.Context, namespace string, always bool) erro
 		return nil
 	}
 	wants := source.WantsOf(s, g.Resolver.Resolve(s))
-	manifests, err := g.compress(access.Objects(wants, g.Shoots.Get(namespace).Established().Resource))
+	manifests, err := g.compress(lock, access.Objects(wants, g.Shoots.Get(namespace).Established().Resource))
 	if err != nil {
 		return err
 	}
@@ -83,10 +88,15 @@ func (g *granter) grant(ctx context.Context, namespace string, always bool) erro
 		WithSecretRef(secretName).WithAnnotations(map[string]string{source.AnnotationAccess: stamp}).Reconcile(ctx)
 }
 
-func (g *granter) compress(objects []client.Object) (map[string][]byte, error) {
+func (g *granter) compress(last *grant, objects []client.Object) (map[string][]byte, error) {
+	if last.manifests != nil && reflect.DeepEqual(last.objects, objects) {
+		return maps.Clone(last.manifests), nil
+	}
 	g.compressing.Lock()
 	defer g.compressing.Unlock()
-	return managedresources.NewRegistry(kubernetes.ShootScheme, kubernetes.ShootCodec, kubernetes.ShootSerializer).AddAllAndSerialize(objects...)
+	manifests, err := managedresources.NewRegistry(kubernetes.ShootScheme, kubernetes.ShootCodec, kubernetes.ShootSerializer).AddAllAndSerialize(objects...)
+	last.objects, last.manifests = objects, manifests
+	return maps.Clone(manifests), err
 }
 
 // renewToken asks for a new token if ours has been useless for a while, as after its ServiceAccount was deleted.
