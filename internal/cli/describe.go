@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
@@ -111,7 +112,7 @@ func (c *describeCommand) forOwner(cmd *cobra.Command, garden *cluster, args []s
 	if err != nil {
 		return nil, err
 	}
-	d := &description{Shoot: displayName(shoot), PauseRequests: annotatedPauses(shoot), Status: v1alpha1.ShootHealthStatus{Conditions: shoot.Status.Conditions}, now: time.Now()}
+	d := &description{Shoot: displayName(shoot), PauseRequests: annotatedPauses(shoot), Status: v1alpha1.ShootHealthStatus{Conditions: inOrder(shoot.Status.Conditions)}, now: time.Now()}
 	if !c.shoot.given() {
 		note(cmd, "Without --shoot-kubeconfig, nodes and repairs are not shown.")
 		return d, nil
@@ -142,4 +143,15 @@ func readReport(cmd *cobra.Command, shoot *cluster) (*ownerreport.Report, error)
 
 func displayName(shoot *gardencorev1beta1.Shoot) string {
 	return cmp.Or(view.ShortName(shoot.Status.TechnicalID), shoot.Name)
+}
+
+// inOrder puts Gardener's five conditions first, as a ShootHealth has them. A Shoot has them as they were first written.
+func inOrder(conditions []gardencorev1beta1.Condition) []gardencorev1beta1.Condition {
+	lastToFirst := []gardencorev1beta1.ConditionType{
+		gardencorev1beta1.ShootEveryNodeReady, gardencorev1beta1.ShootSystemComponentsHealthy, gardencorev1beta1.ShootObservabilityComponentsHealthy,
+		gardencorev1beta1.ShootControlPlaneHealthy, gardencorev1beta1.ShootAPIServerAvailable,
+	}
+	return slices.SortedStableFunc(slices.Values(conditions), func(a, b gardencorev1beta1.Condition) int {
+		return slices.Index(lastToFirst, b.Type) - slices.Index(lastToFirst, a.Type)
+	})
 }

@@ -49,9 +49,13 @@ func (f *format) print(out io.Writer, value any) error {
 	}
 	data := escapeControls(encoded.String())
 	if *f == formatYAML {
-		var err error
-		if data, err = yaml.JSONToYAML(data); err != nil {
+		block, err := yaml.JSONToYAML(data)
+		if err != nil {
 			return err
+		}
+		// The YAML library does not escape the marks that reorder text. JSON, which is YAML too, loses nothing.
+		if !bytes.ContainsFunc(block, func(r rune) bool { return unicode.Is(unicode.Bidi_Control, r) }) {
+			data = block
 		}
 	}
 	_, err := out.Write(data)
