@@ -56,7 +56,7 @@ func (r *Recorder) List(ctx context.Context, into client.ObjectList, options ...
 	if err != nil {
 		return err
 	}
-	if err := r.cluster.List(ctx, into, options...); err != nil {
+	if err := r.cluster.List(source.Whole(ctx), into, options...); err != nil {
 		r.failed(listRequest(kind, (&client.ListOptions{}).ApplyOptions(options)), err)
 		return err
 	}

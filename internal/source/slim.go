@@ -196,3 +196,8 @@ func (b *slimBody) fillWithEvent() error {
 	b.ready = buffer
 	return nil
 }
+
+// Whole returns a context in which a Connection puts every object into the list, for a reader that must see them all.
+func Whole(ctx context.Context) context.Context {
+	return context.WithValue(ctx, slimmingKey{}, nil)
+}
