@@ -20,7 +20,7 @@ var (
 	heldDesc      = perShoot("shootcare_node_held_since_timestamp_seconds", "Since when a node has been held for a reason that nobody asked for; the longest.")
 	repairDesc    = perShoot("shootcare_open_repair_start_timestamp_seconds", "When the oldest open repair started.")
 	evaluatedDesc = perShoot("shootcare_last_evaluation_timestamp_seconds", "When the shoot's verdict was last confirmed or stored.")
-	readDesc      = perShoot("shootcare_last_read_timestamp_seconds", "When the shoot's inside was last read whole. Absent while it is hibernated.")
+	readDesc      = perShoot("shootcare_last_read_timestamp_seconds", "When the shoot's /healthz, nodes and Leases had last all been read. Absent while it is hibernated.")
 )
 
 func perShoot(name, help string, labels ...string) *prometheus.Desc {

@@ -64,6 +64,9 @@ func rateLimited(p *planner, pt *patient) *hold {
 	if len(starts)+len(p.ahead(pt, slot{firstStartIn: pt.group})) < int(*pt.group.MaxPerHour) {
 		return nil
 	}
+	if *pt.group.MaxPerHour == 0 {
+		return holdf(v1alpha1.ReasonRateLimited, "policy %q allows no repairs until its maxPerHour is raised", pt.group.Name)
+	}
 	if len(starts) > 0 {
 		p.time.Reached(starts[0].Add(time.Hour))
 	}

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/text"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
 const null = "null"
@@ -21,6 +22,10 @@ const null = "null"
 // assign decodes strictly, one field at a time. The JSON libraries cannot say where a bad duration stands, nor in
 // which entry of a list, and every error here must carry its full path.
 func assign(raw json.RawMessage, into reflect.Value, path *field.Path) field.ErrorList {
+	if into.Type() == reflect.TypeFor[v1alpha1.Mode]() && (string(raw) == null || string(raw) == `""`) {
+		// The default deletes machines, and whoever began to write a mode may have meant another.
+		return field.ErrorList{field.Required(path, "say Enabled, DryRun or Disabled, or leave the field out")}
+	}
 	if string(raw) == null {
 		// "replaceMachine:" with nothing behind it names the step as much as "replaceMachine: {}" does.
 		if into.Kind() == reflect.Pointer && into.Type().Elem().Kind() == reflect.Struct && !isScalar(into.Type().Elem()) {

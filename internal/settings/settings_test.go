@@ -20,6 +20,8 @@ func TestAnInvalidPolicyIsRefusedWithItsPath(t *testing.T) {
 		"maxUnhealthy: -1":               "maxUnhealthy: Invalid",
 		"maxConcurrent: 0.5":             "maxConcurrent: Invalid",
 		"maxPerHour: -1":                 "maxPerHour: Invalid",
+		"mode: ":                         "mode: Required",
+		`mode: ""`:                       "mode: Required",
 		"mode: enabled":                  "mode: Unsupported",
 		"name: first":                    "name: Duplicate",
 		"healthyDelay: -1m":              "healthyDelay: Invalid",

@@ -203,7 +203,7 @@ func (s *Shoot) Answers() bool {
 	return s.healthz.err == nil && !s.healthz.at.IsZero() && s.healthz.value.Failure == ""
 }
 
-// LastRead returns when the shoot was last read whole, or when it was first asked for.
+// LastRead returns when /healthz, the nodes and their Leases had last all been read, or when it was first asked for.
 func (s *Shoot) LastRead(wants source.Wants) time.Time {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()

@@ -34,7 +34,7 @@ groups:
         for: 2m
         labels: {severity: warning, service: shoot-care, type: seed, visibility: operator}
         annotations:
-          summary: "{{ $labels.shoot }} has not been read whole for 15 minutes."
+          summary: "{{ $labels.shoot }} has not been read for 15 minutes."
           runbook: docs/runbook.md#shootcareshootunread
       - alert: ShootCareNodeExhausted
         expr: sum by (shoot) (shootcare_nodes{state="Exhausted"}) > 0

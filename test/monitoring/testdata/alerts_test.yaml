@@ -68,7 +68,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, service: shoot-care, type: seed, visibility: operator, shoot: shoot--demo--web}
             exp_annotations:
-              summary: "shoot--demo--web has not been read whole for 15 minutes."
+              summary: "shoot--demo--web has not been read for 15 minutes."
               runbook: docs/runbook.md#shootcareshootunread
       - {alertname: ShootCareShootUnread, eval_time: 35m}
   - interval: 1m
