@@ -62,7 +62,8 @@ func (s *suite) migration(t *testing.T) {
 	extension.Status.State = migrated.Status.State
 	g.Expect(s.Seed.CreateWithStatus(ctx, extension)).To(Succeed())
 	g.Expect(to.RequestOperation(ctx, v1beta1constants.GardenerOperationRestore)).To(Succeed())
-	to.awaitOperation(ctx, g, gardencorev1beta1.LastOperationTypeRestore)
+	// A reconciliation may follow at once. What comes next shows that the state was restored.
+	to.awaitOperation(ctx, g, gardencorev1beta1.LastOperationTypeRestore, gardencorev1beta1.LastOperationTypeReconcile)
 	g.Expect(to.Health(ctx)).To(HaveField("Spec.PauseRequests", ConsistOf("kernel-debugging")))
 
 	expectHeld := func(reason string) {

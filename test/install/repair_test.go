@@ -29,7 +29,7 @@ func (s *suite) careAndRepair(t *testing.T) {
 	shoot.awaitHealth(ctx, g)
 
 	g.Expect(shoot.Nodes.SetFault(ctx, deadNode, fleet.Dead)).To(Succeed())
-	g.Eventually(shoot.DeletedMachines).ShouldNot(BeEmpty())
+	g.Eventually(shoot.repairs(ctx)).Should(ConsistOf(HaveField("Status.Steps", ConsistOf(HaveField("State", v1alpha1.StepRunning)))))
 	s.replicas[0].Kill()
 	work := func(r request) bool { return r.writes() && r.Name != leaderLease }
 	before := s.seedAudit.requests(g, work)

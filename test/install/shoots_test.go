@@ -64,14 +64,14 @@ func (s *suite) addShoots(t *testing.T) {
 // enable creates the Extension, and waits for what the Shoot's flow would, and then for a clean bill of health.
 func (s *shoot) enable(ctx context.Context, g Gomega) {
 	g.Expect(s.CreateExtension(ctx)).To(Succeed())
-	s.awaitOperation(ctx, g, gardencorev1beta1.LastOperationTypeCreate)
+	s.awaitOperation(ctx, g, gardencorev1beta1.LastOperationTypeCreate, gardencorev1beta1.LastOperationTypeReconcile)
 	s.awaitHealth(ctx, g)
 }
 
-func (s *shoot) awaitOperation(ctx context.Context, g Gomega, kind gardencorev1beta1.LastOperationType) {
+func (s *shoot) awaitOperation(ctx context.Context, g Gomega, kinds ...gardencorev1beta1.LastOperationType) {
 	g.Eventually(func(g Gomega) {
 		extension := must(s.Extension(ctx))(g)
-		g.Expect(extension.Status.LastOperation).To(And(HaveField("Type", kind), HaveField("State", gardencorev1beta1.LastOperationStateSucceeded)))
+		g.Expect(extension.Status.LastOperation).To(And(HaveField("Type", BeElementOf(kinds)), HaveField("State", gardencorev1beta1.LastOperationStateSucceeded)))
 		g.Expect(extension.Annotations).NotTo(HaveKey("gardener.cloud/operation"))
 	}).Should(Succeed())
 }
