@@ -108,6 +108,11 @@ func (p *planner) giveWay(pt *patient, r *v1alpha1.NodeRemediation) string {
 	if current(r).State == v1alpha1.StepSucceeded {
 		return p.end(pt, r, v1alpha1.RepairSucceeded, "The remediator removed the node.")
 	}
+	if current(r).Kind == v1alpha1.StepReplaceMachine && p.ownMachine(r) == nil {
+		// Its signature has gone with it.
+		return p.end(pt, r, v1alpha1.RepairSuperseded, "The Machine was gone before replaceMachine was recorded as started. "+
+			"Someone else removed it, or the extension did and was stopped at that moment.")
+	}
 	return p.end(pt, r, v1alpha1.RepairSuperseded, "Someone else removed the node or its Machine: machine-controller-manager, the autoscaler or a person.")
 }
 
