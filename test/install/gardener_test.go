@@ -191,10 +191,10 @@ func (l *gardener) install(ctx context.Context, g Gomega) {
 	}).Should(Succeed())
 }
 
-// startNamespaceController lets the seed finish deleting a namespace.
-func (l *gardener) startNamespaceController(g Gomega) {
+// startDeleting lets the seed finish deleting a namespace, and a Deployment in the foreground.
+func (l *gardener) startDeleting(g Gomega) {
 	must(l.Processes.Start("seed-kube-controller-manager", exec.Command(must(repo.Tool("kube-controller-manager"))(g),
-		"--kubeconfig="+l.Seed.Kubeconfig, "--controllers=namespace-controller", "--leader-elect=false", "--secure-port=0",
+		"--kubeconfig="+l.Seed.Kubeconfig, "--controllers=namespace-controller,garbage-collector-controller", "--leader-elect=false", "--secure-port=0",
 		"--feature-gates=WatchListClient=false")))(g)
 }
 

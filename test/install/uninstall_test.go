@@ -70,7 +70,7 @@ func (s *suite) leaveShoots(t *testing.T) {
 		g.Expect(ours(ctx, shoot.API, "")(g)).To(BeEmpty(), shoot.Name)
 		g.Expect(shoot.published(ctx)()).To(BeEmpty(), shoot.Name)
 	}
-	s.startNamespaceController(g)
+	s.startDeleting(g)
 }
 
 func (s *suite) leaveSeed(t *testing.T) {
