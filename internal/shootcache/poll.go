@@ -20,8 +20,6 @@ import (
 const (
 	// rivalsEvery spaces out the search for other remediators, in polls. It is also made before every step.
 	rivalsEvery = 10
-	// overLimitEvery spaces out, in polls, a check that reads up to a limit only to fail.
-	overLimitEvery = 10
 	// eagerPeriod is the pause between polls while a change is expected: a missing template, a node that has just come up.
 	eagerPeriod = 5 * time.Second
 	eagerFor    = 30 * time.Second

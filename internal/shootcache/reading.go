@@ -50,12 +50,6 @@ func (r *reading[T]) view(key string, period time.Duration) snapshot.Part[T] {
 	return snapshot.Part[T]{Value: r.value}
 }
 
-// overLimit reports whether the last attempt met more than we read.
-func (r *reading[T]) overLimit() bool {
-	var limit *source.LimitError
-	return errors.As(r.err, &limit)
-}
-
 // answered reports whether the question has ever had an answer.
 func (r *reading[T]) answered(key string) bool {
 	return key == r.key && !r.at.IsZero()
