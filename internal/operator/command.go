@@ -19,7 +19,7 @@ import (
 const name = "gardener-extension-shoot-care"
 
 // gcPercent is below Go's 100, because the heap is nearly all caches that stay, and little garbage is made beside them.
-const gcPercent = 40
+const gcPercent = 20
 
 type options struct {
 	configFile                    string

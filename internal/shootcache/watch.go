@@ -62,7 +62,7 @@ func (s *Shoot) listAndWatch(ctx context.Context, connection *source.Connection)
 	if version == "" {
 		done := func() {}
 		if first {
-			done = awaitTurn(ctx)
+			done = awaitTurn(ctx, s.Answers)
 		}
 		began := time.Now()
 		bounded, cancel := context.WithTimeout(ctx, listTimeout)
@@ -102,13 +102,17 @@ func (s *Shoot) listAndWatch(ctx context.Context, connection *source.Connection)
 // firstLists spaces out the first list of each shoot's nodes. When the operator starts, they would all be in memory at once.
 var firstLists = make(chan struct{}, 4)
 
-// awaitTurn returns a function that ends the turn. A turn also ends by itself, so that a shoot that hangs costs little.
-func awaitTurn(ctx context.Context) (done func()) {
-	const longestTurn = 250 * time.Millisecond
+// awaitTurn returns a function that ends the turn. A turn also ends by itself, and soon if the shoot's /healthz has not
+// answered, so that a shoot that hangs costs the others little.
+func awaitTurn(ctx context.Context, answers func() bool) (done func()) {
 	select {
 	case firstLists <- struct{}{}:
 	case <-ctx.Done():
 		return func() {}
+	}
+	longestTurn := 100 * time.Millisecond
+	if answers() {
+		longestTurn = time.Second
 	}
 	done = sync.OnceFunc(func() { <-firstLists })
 	time.AfterFunc(longestTurn, done)

@@ -85,7 +85,7 @@ func Project(object client.Object) {
 func projectManagedResource(o *resourcesv1alpha1.ManagedResource) {
 	trim(&o.ObjectMeta, []string{v1beta1constants.LabelCareConditionType}, AnnotationAccess)
 	o.Spec = resourcesv1alpha1.ManagedResourceSpec{Class: o.Spec.Class}
-	status := resourcesv1alpha1.ManagedResourceStatus{ObservedGeneration: o.Status.ObservedGeneration, Conditions: o.Status.Conditions}
+	status := resourcesv1alpha1.ManagedResourceStatus{ObservedGeneration: o.Status.ObservedGeneration, Conditions: slices.Clone(o.Status.Conditions)}
 	if slices.ContainsFunc(o.Status.Resources, func(r resourcesv1alpha1.ObjectReference) bool { return r.Kind == "DaemonSet" }) {
 		status.Resources = []resourcesv1alpha1.ObjectReference{{ObjectReference: corev1.ObjectReference{Kind: "DaemonSet"}}}
 	}

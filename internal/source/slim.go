@@ -130,6 +130,9 @@ func (s slimAnswers) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
+// maxPooledBuffer holds a page of Leases. A page of Nodes is rare, and its buffer would stay in use for small answers.
+const maxPooledBuffer = 256 << 10
+
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // slimBody holds a buffer only while it has bytes to hand out, so that a watch that waits holds none.
@@ -158,8 +161,9 @@ func (b *slimBody) Read(into []byte) (int, error) {
 	}
 	n := copy(into, b.ready.Next(len(into)))
 	if b.ready.Len() == 0 {
-		b.ready.Reset()
-		buffers.Put(b.ready)
+		if b.ready.Reset(); b.ready.Cap() <= maxPooledBuffer {
+			buffers.Put(b.ready)
+		}
 		b.ready = nil
 	}
 	return n, nil

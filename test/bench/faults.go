@@ -86,6 +86,11 @@ func (b *bench) measureStorm(ctx context.Context) error {
 // timeFaults breaks a Deployment in each of the first shoots, at a random instant, and mends it once all boards show
 // that. It returns each board's times, counted from before the breaking request.
 func (b *bench) timeFaults(ctx context.Context, boards ...*board) ([]latency, error) {
+	// The seed's API server collects its garbage every two minutes. With gigabytes of it, on cores that it shares with us,
+	// that stalls whichever measurement it falls into. Collected now, it falls into none.
+	if _, err := b.land.Seed.Clientset.Discovery().RESTClient().Get().AbsPath("/debug/pprof/heap").Param("gc", "1").DoRaw(ctx); err != nil {
+		return nil, fmt.Errorf("collecting the garbage of the seed's API server: %w", err)
+	}
 	seconds := make([][]float64, len(boards))
 	for i := range seconds {
 		seconds[i] = make([]float64, b.Faults)

@@ -2,8 +2,7 @@ package lifecycle
 
 import (
 	"context"
-	"maps"
-	"reflect"
+	"encoding/json"
 	"sync"
 	"time"
 
@@ -34,9 +33,6 @@ type grant struct {
 	sync.Mutex
 	// rejectedAt is since when the shoot has had no use for our token.
 	rejectedAt time.Time
-	// manifests are the objects, compressed. Every change of the Shoot or of a ManagedResource asks for them again.
-	objects   []client.Object
-	manifests map[string][]byte
 }
 
 func (g *granter) Forget(namespace string) { g.memory.Forget(namespace) }
@@ -62,11 +58,12 @@ func (g *granter) grant(ctx context.Context, namespace string, always bool) erro
 		return nil
 	}
 	wants := source.WantsOf(s, g.Resolver.Resolve(s))
-	manifests, err := g.compress(lock, access.Objects(wants, g.Shoots.Get(namespace).Established().Resource))
+	objects := access.Objects(wants, g.Shoots.Get(namespace).Established().Resource)
+	encoded, err := json.Marshal(objects)
 	if err != nil {
 		return err
 	}
-	stamp := access.Stamp(wants, manifests[resourcesv1alpha1.CompressedDataKey])
+	stamp := access.Stamp(wants, encoded)
 
 	existing := &resourcesv1alpha1.ManagedResource{}
 	if err := g.Cache.Get(ctx, client.ObjectKey{Namespace: namespace, Name: snapshot.AccessResourceName}, existing); client.IgnoreNotFound(err) != nil {
@@ -80,6 +77,10 @@ func (g *granter) grant(ctx context.Context, namespace string, always bool) erro
 			return err
 		}
 	}
+	manifests, err := g.compress(objects)
+	if err != nil {
+		return err
+	}
 	secretName, secret := managedresources.NewSecret(g.Seed, namespace, snapshot.AccessResourceName, manifests, true)
 	if err := secret.Reconcile(ctx); err != nil {
 		return err
@@ -88,15 +89,10 @@ func (g *granter) grant(ctx context.Context, namespace string, always bool) erro
 		WithSecretRef(secretName).WithAnnotations(map[string]string{source.AnnotationAccess: stamp}).Reconcile(ctx)
 }
 
-func (g *granter) compress(last *grant, objects []client.Object) (map[string][]byte, error) {
-	if last.manifests != nil && reflect.DeepEqual(last.objects, objects) {
-		return maps.Clone(last.manifests), nil
-	}
+func (g *granter) compress(objects []client.Object) (map[string][]byte, error) {
 	g.compressing.Lock()
 	defer g.compressing.Unlock()
-	manifests, err := managedresources.NewRegistry(kubernetes.ShootScheme, kubernetes.ShootCodec, kubernetes.ShootSerializer).AddAllAndSerialize(objects...)
-	last.objects, last.manifests = objects, manifests
-	return maps.Clone(manifests), err
+	return managedresources.NewRegistry(kubernetes.ShootScheme, kubernetes.ShootCodec, kubernetes.ShootSerializer).AddAllAndSerialize(objects...)
 }
 
 // renewToken asks for a new token if ours has been useless for a while, as after its ServiceAccount was deleted.
