@@ -11,7 +11,7 @@ linters:
         pure:
           files:
           - "**/pkg/apis/**"
-          - "**/internal/{access,checker,customcheck,deadline,evaluate,ownerreport,remediation,settings,snapshot,text}/*.go"
+          - "**/internal/{checker,customcheck,deadline,evaluate,ownerreport,remediation,settings,snapshot,text}/*.go"
           - "!$test"
           deny:
           - {pkg: k8s.io/client-go, desc: pure packages do no I/O}
