@@ -9,11 +9,12 @@ imagePullSecrets: []
 # One replica works, and the other stands by.
 replicaCount: 2
 priorityClassName: gardener-system-500
+# The requests are what 250 shoots of 100 nodes take: see docs/performance.md.
 # With limits.memory, in Mi or Gi, GOMEMLIMIT is 90% of it.
 resources:
   requests:
     cpu: 100m
-    memory: 256Mi
+    memory: 448Mi
 vpa:
   enabled: false
   updateMode: InPlaceOrRecreate
