@@ -69,7 +69,7 @@ func (s *stage) post() (int, error) {
 
 // watch returns the answer's status, and its lines until it ends.
 func (s *stage) watch() (int, chan string) {
-	response, err := s.client.Get("https://" + s.proxy.Address + "/things?watch=true")
+	response, err := s.client.Get("https://" + s.proxy.Address + "/things?watch=true") //nolint:bodyclose // The goroutine closes it.
 	s.Expect(err).NotTo(HaveOccurred())
 	lines := make(chan string, 10)
 	go func(body io.ReadCloser) {
