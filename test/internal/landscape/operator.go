@@ -87,11 +87,14 @@ func (o *Operator) Restart(ctx context.Context) error {
 	return o.start(ctx)
 }
 
-// WaitUntilReady waits for /readyz.
+// WaitUntilReady waits for /readyz, and for /metrics, whose server may start a moment later.
 func (o *Operator) WaitUntilReady(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	return o.WaitUntil(ctx, process.HTTPProbe(http.DefaultClient, "http://"+o.HealthAddress+"/readyz"))
+	if err := o.WaitUntil(ctx, process.HTTPProbe(http.DefaultClient, "http://"+o.HealthAddress+"/readyz")); err != nil {
+		return err
+	}
+	return o.WaitUntil(ctx, process.HTTPProbe(http.DefaultClient, "http://"+o.MetricsAddress+"/metrics"))
 }
 
 func (o *Operator) start(ctx context.Context) error {
