@@ -27,7 +27,8 @@ sandbox: build tools ## the same landscape, left running for you to break
 
 test: build tools ## every test
 	hack/tools.sh promtool
-	go test $(TEST_FLAGS) ./...
+	go test $(TEST_FLAGS) $$(go list ./... | grep -v /faults/limits)
+	go test $(TEST_FLAGS) ./test/faults/limits # alone: short of CPU, reads time out before they meet their limits
 
 test-install: build tools ## installation by Gardener's own installer
 	go test $(TEST_FLAGS) ./test/install/...
@@ -42,7 +43,7 @@ SOAK ?= 20m
 SEED ?= $(shell date +%s)
 
 test-faults: build tools ## a short, seeded run of injected faults, and hostile tenants
-	go test $(TEST_FLAGS) -v ./test/faults/...
+	go test $(TEST_FLAGS) -p 1 -v ./test/faults/...
 
 soak: build tools ## random faults for SOAK (20m); SEED repeats a run's choices
 	go test -timeout 0 -count=1 -v ./test/faults -soak $(SOAK) -seed $(SEED) -period 10s -allowance 30s

@@ -83,6 +83,9 @@ func TestOperator(t *testing.T) {
 
 	t.Run("a panic over one shoot stops no other", func(t *testing.T) { s.in(t).panics() })
 	t.Run("200 Extensions come and go", func(t *testing.T) { s.in(t).churn() })
+	// The caps are for the tenants, so what the Extensions before have cost must not count against them.
+	s.Expect(s.operator.Restart(s.ctx)).To(Succeed())
+	s.Expect(capProcess(s.operator.PID(), operatorMemory, operatorCPU)).To(Succeed())
 	t.Run("hostile tenants", func(t *testing.T) { s.in(t).hostileTenants() })
 }
 
