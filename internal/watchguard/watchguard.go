@@ -30,6 +30,8 @@ const (
 	slack = 4 * time.Second
 	// stalePeriods is how long a refusal may last before it changes a verdict.
 	stalePeriods = 3
+	// firstPause is short, because a server answers the first watch of a custom resource with 429 while it fills its cache.
+	firstPause = 100 * time.Millisecond
 )
 
 // Guard looks after the watches of one cluster.
@@ -40,6 +42,8 @@ type Guard struct {
 	mutex sync.RWMutex
 	// refused has since when the watch of a resource has been forbidden.
 	refused map[string]time.Time
+	// pauses has the last pause of each resource whose watch is failing.
+	pauses map[string]time.Duration
 }
 
 // Wrap has the server end each watch after a period, and ends one that stays silent for longer. The informer then resumes
@@ -93,7 +97,7 @@ func (t *transport) sitOut(request *http.Request, response *http.Response, err e
 		logf.Log.WithName("watch").Info("Could not watch, will keep trying", "host", request.URL.Host, "path", request.URL.Path, "error", err.Error())
 	}
 	select {
-	case <-time.After(wait.Jitter(t.guard.Period/4, 1)):
+	case <-time.After(wait.Jitter(t.guard.nextPause(path.Base(request.URL.Path)), 1)):
 	case <-request.Context().Done():
 	}
 	return io.EOF
@@ -140,9 +144,20 @@ func (g *Guard) note(resource string, status int) {
 	}
 	if status == http.StatusOK {
 		delete(g.refused, resource)
+		delete(g.pauses, resource)
 	} else if _, known := g.refused[resource]; status == http.StatusForbidden && !known {
 		g.refused[resource] = time.Now()
 	}
+}
+
+func (g *Guard) nextPause(resource string) time.Duration {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	if g.pauses == nil {
+		g.pauses = map[string]time.Duration{}
+	}
+	g.pauses[resource] = min(max(2*g.pauses[resource], firstPause), g.Period/4)
+	return g.pauses[resource]
 }
 
 // Reader returns the cache as a reader that fails for a kind whose watch has been forbidden for three periods.

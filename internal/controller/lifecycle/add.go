@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 
+	extensionscontroller "github.com/gardener/gardener/extensions/pkg/controller"
 	"github.com/gardener/gardener/extensions/pkg/controller/extension"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	resourcesv1alpha1 "github.com/gardener/gardener/pkg/apis/resources/v1alpha1"
@@ -21,12 +22,13 @@ import (
 // Add starts the actuator, and the controller that keeps our rights in step with the configuration between two
 // reconciliations of the Extension.
 func Add(ctx context.Context, mgr manager.Manager, s *scope.Scope) error {
-	granter := &granter{Scope: s}
+	granter, asks := &granter{Scope: s}, asksForOperation(ctx, mgr)
 	return errors.Join(
 		extension.Add(mgr, extension.AddArgs{
 			Actuator: &actuator{Scope: s, granter: granter},
 			Name:     "lifecycle", FinalizerSuffix: v1alpha1.ExtensionType, Type: v1alpha1.ExtensionType,
-			Predicates:        extension.DefaultPredicates(ctx, mgr, false),
+			Predicates:        asks,
+			WatchBuilder:      extensionscontroller.NewWatchBuilder(watchLateClusters(mgr, asks)),
 			ControllerOptions: controller.Options{MaxConcurrentReconciles: scope.WaitingWorkers, RateLimiter: s.Retries()},
 		}),
 		s.Add(mgr, scope.Controller{

@@ -1,0 +1,54 @@
+package lifecycle
+
+import (
+	"context"
+	"slices"
+
+	extensionscontroller "github.com/gardener/gardener/extensions/pkg/controller"
+	extensionspredicate "github.com/gardener/gardener/extensions/pkg/predicate"
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	logf "sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	crsource "sigs.k8s.io/controller-runtime/pkg/source"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/source"
+)
+
+// asksForOperation is Gardener's default predicates, with the one that makes a request last.
+func asksForOperation(ctx context.Context, mgr manager.Manager) []predicate.Predicate {
+	return append(slices.Clone(extensionspredicate.DefaultControllerPredicates(false)), extensionspredicate.ShootNotFailedPredicate(ctx, mgr))
+}
+
+// watchLateClusters takes up a request that came ahead of its Cluster. Those predicates drop an Extension's event if the
+// cache has no Cluster for it yet, or still has one whose Shoot has failed, and the Shoot's flow would wait in vain.
+func watchLateClusters(mgr manager.Manager, asks []predicate.Predicate) func(controller.Controller) error {
+	usable := predicate.Funcs{
+		UpdateFunc: func(e event.UpdateEvent) bool { return hasFailed(e.ObjectOld) && !hasFailed(e.ObjectNew) },
+		DeleteFunc: func(event.DeleteEvent) bool { return false },
+	}
+	waiting := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, cluster client.Object) []reconcile.Request {
+		extension, err := source.OwnExtension(ctx, mgr.GetCache(), cluster.GetName())
+		if err != nil {
+			logf.FromContext(ctx).Error(err, "Could not look for an Extension that waits for its Cluster", "namespace", cluster.GetName())
+		}
+		if extension == nil || !predicate.And(asks...).Create(event.CreateEvent{Object: extension}) {
+			return nil
+		}
+		return []reconcile.Request{{NamespacedName: client.ObjectKeyFromObject(extension)}}
+	})
+	return func(c controller.Controller) error {
+		return c.Watch(crsource.Kind[client.Object](mgr.GetCache(), &extensionsv1alpha1.Cluster{}, waiting, usable))
+	}
+}
+
+func hasFailed(cluster client.Object) bool {
+	shoot, _ := cluster.(*extensionsv1alpha1.Cluster).Spec.Shoot.Object.(*gardencorev1beta1.Shoot)
+	return extensionscontroller.IsShootFailed(shoot)
+}
