@@ -4,9 +4,7 @@ import (
 	"fmt"
 
 	nodeagentconfigv1alpha1 "github.com/gardener/gardener/pkg/apis/config/nodeagent/v1alpha1"
-	corev1 "k8s.io/api/core/v1"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/snapshot"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
@@ -33,8 +31,10 @@ func (w *workerCheck) nodeAgents() {
 
 func (w *workerCheck) systemdUnits() {
 	for _, node := range w.nodes {
-		units := snapshot.NodeCondition(node.Node, nodeagentconfigv1alpha1.ConditionTypeSystemdUnitsReady)
-		if node.expectsAgent() && units != nil && units.Status != corev1.ConditionTrue {
+		if !node.expectsAgent() || node.Is(nodeagentconfigv1alpha1.ConditionTypeSystemdUnitsReady) {
+			continue
+		}
+		if units, reported := node.Condition(nodeagentconfigv1alpha1.ConditionTypeSystemdUnitsReady); reported {
 			w.Add(failure("SystemdUnitsNotReady", "Node", node.Name, "has systemd units that are not ready: "+units.Message))
 		}
 	}

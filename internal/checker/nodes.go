@@ -21,7 +21,7 @@ import (
 
 // worker is a node that carries a pool's label. Gardener looks at no others.
 type worker struct {
-	*corev1.Node
+	*snapshot.Node
 	// pool is nil if the Shoot no longer has the node's pool.
 	pool *pool
 	// down is true for a node that is not ready and is reported for that, and therefore for nothing else.
@@ -60,13 +60,13 @@ func workers(h *HealthChecker, v *Verdict) {
 		if !labelled {
 			continue
 		}
-		p, notReady := byName[name], !snapshot.NodeIs(node, corev1.NodeReady)
+		p, notReady := byName[name], !node.Is(corev1.NodeReady)
 		if p != nil {
 			p.nodes++
 		}
 		w.nodes = append(w.nodes, worker{
-			Node: node, pool: p, down: notReady && p != nil, managed: snapshot.ManagedByMCM(node),
-			preserved: notReady && snapshot.NodeIs(node, machinev1alpha1.NodePreserved),
+			Node: node, pool: p, down: notReady && p != nil, managed: node.ManagedByMCM(),
+			preserved: notReady && node.Is(machinev1alpha1.NodePreserved),
 		})
 	}
 	for _, check := range []func(){w.readiness, w.kubeletVersions, w.poolMinimums, w.osConfigs, w.nodeAgents, w.systemdUnits, w.scaling, w.kubeletLeases} {
@@ -81,7 +81,7 @@ func (w *workerCheck) readiness() {
 		if node.pool == nil || !node.down && !underStrain(node.Node) {
 			continue
 		}
-		err := health.CheckNode(node.Node)
+		err := health.CheckNode(&corev1.Node{Status: corev1.NodeStatus{Conditions: node.Conditions}})
 		if err == nil {
 			continue
 		}
@@ -98,9 +98,9 @@ func (w *workerCheck) readiness() {
 }
 
 // underStrain spares healthy nodes Gardener's CheckNode, which allocates for every condition that it looks at.
-func underStrain(node *corev1.Node) bool {
-	for i := range node.Status.Conditions {
-		c := &node.Status.Conditions[i]
+func underStrain(node *snapshot.Node) bool {
+	for i := range node.Conditions {
+		c := &node.Conditions[i]
 		if c.Status != corev1.ConditionFalse && c.Type != corev1.NodeReady && c.Type != nodeagentconfigv1alpha1.ConditionTypeSystemdUnitsReady {
 			return true
 		}
@@ -123,7 +123,7 @@ func (w *workerCheck) kubeletVersions() {
 		if node.pool == nil || node.down {
 			continue
 		}
-		key := pair{node.pool, node.Status.NodeInfo.KubeletVersion}
+		key := pair{node.pool, node.KubeletVersion}
 		problem, known := judged[key]
 		if !known {
 			problem = w.compareVersion(key.pool, key.kubelet)
@@ -200,9 +200,9 @@ func (w *workerCheck) osConfigs() {
 }
 
 // rollingAway reports whether a rolling update is going to replace the node, which then never gets the new configuration.
-func rollingAway(node *corev1.Node, secret string) bool {
+func rollingAway(node *snapshot.Node, secret string) bool {
 	own, labelled := node.Labels[v1beta1constants.LabelWorkerPoolGardenerNodeAgentSecretName]
-	return labelled && own != secret || slices.ContainsFunc(node.Spec.Taints, func(taint corev1.Taint) bool {
+	return labelled && own != secret || slices.ContainsFunc(node.Taints, func(taint corev1.Taint) bool {
 		return taint.Key == "deployment.machine.sapcloud.io/prefer-no-schedule" && taint.Effect == corev1.TaintEffectPreferNoSchedule
 	})
 }

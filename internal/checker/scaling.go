@@ -8,7 +8,6 @@ import (
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/snapshot"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/text"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
@@ -32,7 +31,7 @@ func (w *workerCheck) scaling() {
 		registered++
 		if node.down || node.preserved {
 			explained++
-		} else if !node.Spec.Unschedulable && (node.pool != nil || snapshot.NodeIs(node.Node, corev1.NodeReady)) {
+		} else if !node.Unschedulable && (node.pool != nil || node.Is(corev1.NodeReady)) {
 			serving++
 		}
 	}
@@ -85,7 +84,7 @@ func (w *workerCheck) whyShort(desired int) string {
 		}
 	}
 	for _, node := range w.nodes {
-		if node.managed && node.Spec.Unschedulable && !node.down {
+		if node.managed && node.Unschedulable && !node.down {
 			causes = append(causes, fmt.Sprintf("Node %q is cordoned", node.Name))
 		}
 	}

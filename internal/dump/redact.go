@@ -47,7 +47,7 @@ func redacted(read client.Object, checked bool) (map[string]any, error) {
 		o.ObjectMeta = metav1.ObjectMeta{Namespace: o.Namespace, Name: o.Name,
 			Annotations: only(o.Annotations, nodeagentconfigv1alpha1.AnnotationKeyChecksumDownloadedOperatingSystemConfig)}
 	case *corev1.Node:
-		object = source.ProjectNode(o)
+		object = source.TrimNode(o)
 	case *extensionsv1alpha1.Cluster:
 		if err := trimCluster(o); err != nil {
 			return nil, err

@@ -74,5 +74,5 @@ func newest(own, other []time.Time) time.Time {
 
 func (s *Store) hasReadyNode(ctx context.Context) bool {
 	nodes := &corev1.NodeList{}
-	return s.List(ctx, nodes) == nil && slices.ContainsFunc(nodes.Items, func(node corev1.Node) bool { return snapshot.NodeIs(&node, corev1.NodeReady) })
+	return s.List(ctx, nodes) == nil && slices.ContainsFunc(nodes.Items, func(node corev1.Node) bool { return snapshot.NewNode(&node).Is(corev1.NodeReady) })
 }

@@ -54,7 +54,7 @@ func TestProjectionsNeverChangeAVerdict(t *testing.T) {
 		whole.Inside.Nodes.Value = nil
 		for _, object := range shoot.Inside {
 			if node, ok := object.(*corev1.Node); ok {
-				whole.Inside.Nodes.Value = append(whole.Inside.Nodes.Value, node)
+				whole.Inside.Nodes.Value = append(whole.Inside.Nodes.Value, snapshot.NewNode(node))
 			}
 		}
 		snapshot.SortByName(whole.Inside.Nodes.Value)

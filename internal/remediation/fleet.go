@@ -26,24 +26,17 @@ const (
 // fleet is what MCM's objects say about the nodes.
 type fleet struct {
 	*snapshot.Snapshot
-	byNode map[string][]*machinev1alpha1.Machine
+	// inFlux is false if no Machine is joining or leaving, which is the rule.
+	inFlux bool
 	// scalingDown names the Machines that the autoscaler has listed on their MachineDeployment.
 	scalingDown map[string]bool
-	// deployments is filled when it is first needed.
+	// byNode and deployments are filled when they are first needed.
+	byNode      map[string][]*machinev1alpha1.Machine
 	deployments map[string]*deploymentState
 }
 
 func newFleet(s *snapshot.Snapshot) *fleet {
-	f := &fleet{Snapshot: s, byNode: make(map[string][]*machinev1alpha1.Machine, len(s.Machines.Value))}
-	for i, machine := range s.Machines.Value {
-		node := machine.Labels[machinev1alpha1.NodeLabelKey]
-		if others := f.byNode[node]; others != nil {
-			f.byNode[node] = append(others, machine)
-		} else {
-			f.byNode[node] = s.Machines.Value[i : i+1 : i+1]
-		}
-	}
-	f.scalingDown = map[string]bool{}
+	f := &fleet{Snapshot: s, scalingDown: map[string]bool{}}
 	for _, deployment := range s.MachineDeployments.Value {
 		for entry := range strings.SplitSeq(deployment.Annotations[machineutils.TriggerDeletionByMCM], ",") {
 			if name, _, _ := strings.Cut(entry, "~"); name != "" {
@@ -51,6 +44,7 @@ func newFleet(s *snapshot.Snapshot) *fleet {
 			}
 		}
 	}
+	f.inFlux = slices.ContainsFunc(s.Machines.Value, func(m *machinev1alpha1.Machine) bool { return joining(m) || f.leaving(nil, m) })
 	return f
 }
 
@@ -58,9 +52,24 @@ func (f *fleet) err() error {
 	return cmp.Or(f.Machines.Err, f.MachineSets.Err, f.MachineDeployments.Err)
 }
 
-// machineOf trusts only the seed: whoever controls a Node could make it point at any Machine.
+// machinesOf trusts only the seed: whoever controls a Node could make it point at any Machine.
+func (f *fleet) machinesOf(node string) []*machinev1alpha1.Machine {
+	if f.byNode == nil {
+		f.byNode = make(map[string][]*machinev1alpha1.Machine, len(f.Machines.Value))
+		for i, machine := range f.Machines.Value {
+			name := machine.Labels[machinev1alpha1.NodeLabelKey]
+			if others := f.byNode[name]; others != nil {
+				f.byNode[name] = append(others, machine)
+			} else {
+				f.byNode[name] = f.Machines.Value[i : i+1 : i+1]
+			}
+		}
+	}
+	return f.byNode[node]
+}
+
 func (f *fleet) machineOf(node string) *machinev1alpha1.Machine {
-	if machines := f.byNode[node]; len(machines) == 1 {
+	if machines := f.machinesOf(node); len(machines) == 1 {
 		return machines[0]
 	}
 	return nil
@@ -100,8 +109,8 @@ func joining(machine *machinev1alpha1.Machine) bool {
 }
 
 // leaving reports whether someone is removing the node or its Machine, or is bound to. Either may be nil.
-func (f *fleet) leaving(node *corev1.Node, machine *machinev1alpha1.Machine) bool {
-	if node != nil && (node.DeletionTimestamp != nil || slices.ContainsFunc(node.Spec.Taints, func(t corev1.Taint) bool { return t.Key == taintScaleDown })) {
+func (f *fleet) leaving(node *snapshot.Node, machine *machinev1alpha1.Machine) bool {
+	if node != nil && (node.DeletionTimestamp != nil || slices.ContainsFunc(node.Taints, func(t corev1.Taint) bool { return t.Key == taintScaleDown })) {
 		return true
 	}
 	if machine == nil {
@@ -122,11 +131,11 @@ func machinePreserved(machine *machinev1alpha1.Machine) bool {
 	return machine.Status.CurrentStatus.PreserveExpiryTime != nil
 }
 
-func nodePreserved(node *corev1.Node) bool {
-	return asksForPreservation(node.Annotations) || snapshot.NodeIs(node, machinev1alpha1.NodePreserved)
+func nodePreserved(node *snapshot.Node) bool {
+	return asksForPreservation(node.Annotations) || node.Is(machinev1alpha1.NodePreserved)
 }
 
-func poolName(node *corev1.Node, machine *machinev1alpha1.Machine) string {
+func poolName(node *snapshot.Node, machine *machinev1alpha1.Machine) string {
 	if machine != nil {
 		if name := machine.Spec.NodeTemplateSpec.Labels[v1beta1constants.LabelWorkerPool]; name != "" {
 			return name
@@ -172,7 +181,7 @@ func (p *planner) mcmDeadline(pt *patient) *metav1.Time {
 	if status := machine.Status.CurrentStatus; status.Phase == machinev1alpha1.MachineUnknown {
 		return new(metav1.NewTime(status.LastUpdateTime.Add(timeout)).Rfc3339Copy())
 	}
-	if ready := snapshot.NodeCondition(pt.node, corev1.NodeReady); ready != nil && ready.Status != corev1.ConditionTrue && !ready.LastTransitionTime.IsZero() {
+	if ready, _ := pt.node.Condition(corev1.NodeReady); ready.Status != corev1.ConditionTrue && !ready.LastTransitionTime.IsZero() {
 		return new(metav1.NewTime(ready.LastTransitionTime.Add(timeout)).Rfc3339Copy())
 	}
 	return nil

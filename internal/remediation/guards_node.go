@@ -7,7 +7,6 @@ import (
 	"github.com/gardener/machine-controller-manager/pkg/util/provider/machineutils"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/snapshot"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
@@ -52,7 +51,7 @@ func updatingInPlace(pt *patient) bool {
 	if _, selected := pt.node.Labels[machinev1alpha1.LabelKeyNodeSelectedForUpdate]; selected {
 		return true
 	}
-	if c := snapshot.NodeCondition(pt.node, machinev1alpha1.NodeInPlaceUpdate); c != nil && c.Status == corev1.ConditionTrue &&
+	if c, _ := pt.node.Condition(machinev1alpha1.NodeInPlaceUpdate); c.Status == corev1.ConditionTrue &&
 		slices.Contains([]string{machinev1alpha1.SelectedForUpdate, machinev1alpha1.DrainSuccessful, machinev1alpha1.ReadyForUpdate}, c.Reason) {
 		return true
 	}

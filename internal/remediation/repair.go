@@ -140,9 +140,9 @@ func (p *planner) convalesce(pt *patient, r *v1alpha1.NodeRemediation) string {
 		return "it is healthy again, and its remediator is cleaning up."
 	}
 	// A relapse that fell between two looks still shows in the condition's time.
-	c := snapshot.NodeCondition(pt.node, r.Spec.Trigger.Type)
+	c, _ := pt.node.Condition(r.Spec.Trigger.Type)
 	if since := r.Status.HealthySince; since == nil || since.After(p.now.Time) ||
-		c != nil && c.LastTransitionTime.After(since.Time) && !c.LastTransitionTime.After(p.now.Time) {
+		c.LastTransitionTime.After(since.Time) && !c.LastTransitionTime.After(p.now.Time) {
 		r.Status.HealthySince = &p.now
 	}
 	done := r.Status.HealthySince.Add(r.Spec.HealthyDelay.Duration)

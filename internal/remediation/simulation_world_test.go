@@ -265,9 +265,9 @@ func (w *world) readInside() snapshot.Inside {
 			continue
 		}
 		name := h.node.Name
-		in.Nodes.Value, leases.Agent[name] = append(in.Nodes.Value, h.node), !h.agentDead
 		mark(w.has("excluded", name), h.node.Labels, "remediation.medik8s.io/exclude-from-remediation", "true")
 		mark(w.has("preserved", name), h.node.Annotations, "node.machine.sapcloud.io/preserve", "now")
+		in.Nodes.Value, leases.Agent[name] = append(in.Nodes.Value, snapshot.NewNode(h.node)), !h.agentDead
 		if w.has("leased", name) {
 			leases.Maintenance[name] = snapshot.MaintenanceLease{Holder: "maintenance", Expires: w.now.Add(time.Hour)}
 		}

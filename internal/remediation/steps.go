@@ -91,10 +91,10 @@ func (p *planner) obstacle(pt *patient, step v1alpha1.Step) *hold {
 		return holdf(v1alpha1.ReasonTemplateNotFound, "%s %q, which the repair began with, %s", step.Template.Kind, step.Template.Name, p.Inside.Medik8s.Value.Unusable[*step.Template])
 	case step.ReplaceMachine == nil:
 		return nil
-	case !snapshot.ManagedByMCM(pt.node):
+	case !pt.node.ManagedByMCM():
 		return holdf(v1alpha1.ReasonNotManagedByMCM, "machine-controller-manager does not manage it, so it must be repaired by hand")
 	case pt.machine == nil:
-		return holdf(v1alpha1.ReasonMachineNotFound, "%d Machines have the label node=%s, and exactly one must", len(p.fleet.byNode[pt.node.Name]), pt.node.Name)
+		return holdf(v1alpha1.ReasonMachineNotFound, "%d Machines have the label node=%s, and exactly one must", len(p.fleet.machinesOf(pt.node.Name)), pt.node.Name)
 	case pt.repair != nil && (pt.repair.Spec.Machine == nil || pt.repair.Spec.Machine.UID != pt.machine.UID):
 		return holdf(v1alpha1.ReasonMachineNotFound, "Machine %q is not the one that the repair began with; delete the NodeRemediation to begin anew", pt.machine.Name)
 	}

@@ -8,7 +8,6 @@ import (
 
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/settings"
@@ -21,7 +20,7 @@ const labelControlPlane = "node-role.kubernetes.io/control-plane"
 // patient is a node that is unhealthy or under repair.
 type patient struct {
 	// node is nil if it is gone or could not be read.
-	node *corev1.Node
+	node *snapshot.Node
 	// machine is nil unless exactly one Machine has the node.
 	machine *machinev1alpha1.Machine
 	// group is nil if no policy selects the node.
@@ -114,21 +113,24 @@ func (p *planner) nodesRead() bool {
 	return p.Inside.Nodes.Err == nil
 }
 
-func (p *planner) examine(node *corev1.Node, repair *v1alpha1.NodeRemediation, previous *v1alpha1.NodeStatus) {
+func (p *planner) examine(node *snapshot.Node, repair *v1alpha1.NodeRemediation, previous *v1alpha1.NodeStatus) {
 	if previous != nil && previous.UID != "" && previous.UID != node.UID {
 		previous = nil
 	}
 	var (
 		g       = p.groupOf(node)
-		machine = p.fleet.machineOf(node.Name)
+		machine *machinev1alpha1.Machine
 		found   *symptom
 	)
 	if g != nil {
 		found = p.diagnose(node, g.UnhealthyConditions, previous, repair)
 	}
+	if found != nil || repair != nil || p.fleet.inFlux {
+		machine = p.fleet.machineOf(node.Name)
+	}
 	healthy, mcms := found == nil && repair == nil, p.fleet.leaving(node, machine) || joining(machine)
 	if _, runsControlPlane := node.Labels[labelControlPlane]; runsControlPlane {
-		p.controlPlane.count(healthy && !mcms && snapshot.NodeIs(node, corev1.NodeReady))
+		p.controlPlane.count(healthy && !mcms && node.Is(corev1.NodeReady))
 	}
 	if repair == nil && (mcms || g == nil || g.Mode == v1alpha1.ModeDisabled) {
 		return
@@ -140,7 +142,7 @@ func (p *planner) examine(node *corev1.Node, repair *v1alpha1.NodeRemediation, p
 			g.zones[zone] = &tally{}
 		}
 		g.zones[zone].count(healthy)
-		g.pools[poolName(node, machine)] = true
+		g.pools[poolName(node, nil)] = true
 	}
 	if healthy {
 		return
@@ -169,8 +171,8 @@ func (p *planner) admit(name string, uid types.UID, g *group, repair *v1alpha1.N
 	return pt
 }
 
-func (p *planner) groupOf(node *corev1.Node) *group {
-	return p.findGroup(func(g *group) bool { return g.Selector.Matches(labels.Set(node.Labels)) })
+func (p *planner) groupOf(node *snapshot.Node) *group {
+	return p.findGroup(func(g *group) bool { return node.Matches(g.Selector) })
 }
 
 func (p *planner) groupNamed(name string) *group {
@@ -184,6 +186,6 @@ func (p *planner) findGroup(matches func(*group) bool) *group {
 	return nil
 }
 
-func zoneOf(node *corev1.Node) string {
+func zoneOf(node *snapshot.Node) string {
 	return node.Labels[corev1.LabelTopologyZone]
 }

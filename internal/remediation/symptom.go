@@ -27,7 +27,7 @@ func (s *symptom) String() string {
 }
 
 // diagnose returns the symptom that makes the node due first, or nil if the node matches no rule.
-func (p *planner) diagnose(node *corev1.Node, rules []v1alpha1.UnhealthyCondition, previous *v1alpha1.NodeStatus, repair *v1alpha1.NodeRemediation) *symptom {
+func (p *planner) diagnose(node *snapshot.Node, rules []v1alpha1.UnhealthyCondition, previous *v1alpha1.NodeStatus, repair *v1alpha1.NodeRemediation) *symptom {
 	var symptoms []symptom
 	for _, rule := range rules {
 		if start, matches := p.matches(node, rule); matches {
@@ -68,9 +68,10 @@ func (p *planner) diagnose(node *corev1.Node, rules []v1alpha1.UnhealthyConditio
 }
 
 // matches reports whether the node matches the rule, and since when it says it has.
-func (p *planner) matches(node *corev1.Node, rule v1alpha1.UnhealthyCondition) (metav1.Time, bool) {
+func (p *planner) matches(node *snapshot.Node, rule v1alpha1.UnhealthyCondition) (metav1.Time, bool) {
 	wanted := func(reason string) bool { return len(rule.Reasons) == 0 || slices.Contains(rule.Reasons, reason) }
-	if c := snapshot.NodeCondition(node, rule.Type); c != nil && c.Status == rule.Status {
+	if node.Status(rule.Type) == rule.Status {
+		c, _ := node.Condition(rule.Type)
 		return c.LastTransitionTime, wanted(c.Reason)
 	}
 	var (
@@ -80,7 +81,7 @@ func (p *planner) matches(node *corev1.Node, rule v1alpha1.UnhealthyCondition) (
 	if rule.Type != corev1.NodeReady || rule.Status != corev1.ConditionUnknown {
 		return since, false
 	}
-	for _, taint := range node.Spec.Taints {
+	for _, taint := range node.Taints {
 		if taint.Key == corev1.TaintNodeUnreachable {
 			tainted = true
 			if taint.TimeAdded != nil && (since.IsZero() || taint.TimeAdded.Before(&since)) {

@@ -7,8 +7,8 @@ import (
 
 	nodeagentconfigv1alpha1 "github.com/gardener/gardener/pkg/apis/config/nodeagent/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/snapshot"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/source"
@@ -19,8 +19,8 @@ const clockTolerance = time.Minute
 
 // nodeStore holds a shoot's projected nodes. The value of its reading is their sorted list, which is made on demand.
 type nodeStore struct {
-	reading[[]*corev1.Node]
-	byName  map[string]*corev1.Node
+	reading[[]*snapshot.Node]
+	byName  map[string]*snapshot.Node
 	budget  source.NodeBudget
 	version string
 	// readyAt is when a node was seen to become ready, until the Leases have been read after that.
@@ -29,7 +29,7 @@ type nodeStore struct {
 	stirredAt time.Time
 }
 
-func (s *nodeStore) view(period time.Duration) snapshot.Part[[]*corev1.Node] {
+func (s *nodeStore) view(period time.Duration) snapshot.Part[[]*snapshot.Node] {
 	if s.value == nil {
 		s.value = snapshot.SortByName(slices.Collect(maps.Values(s.byName)))
 	}
@@ -37,9 +37,9 @@ func (s *nodeStore) view(period time.Duration) snapshot.Part[[]*corev1.Node] {
 }
 
 // replace takes a whole list. It treats every difference as an event, so a change during a broken watch is not missed.
-func (s *nodeStore) replace(nodes []*corev1.Node, version string, at time.Time) (changed bool) {
+func (s *nodeStore) replace(nodes []*snapshot.Node, version string, at time.Time) (changed bool) {
 	if s.byName == nil {
-		s.byName, s.readyAt = make(map[string]*corev1.Node, len(nodes)), map[string]time.Time{}
+		s.byName, s.readyAt = make(map[string]*snapshot.Node, len(nodes)), map[string]time.Time{}
 	}
 	for name := range s.byName {
 		if snapshot.Named(nodes, name) == nil {
@@ -63,24 +63,45 @@ func (s *nodeStore) confirm(at time.Time) bool {
 }
 
 func (s *nodeStore) fail(err error) {
-	s.note("", time.Now(), snapshot.Part[[]*corev1.Node]{Err: err})
+	s.note("", time.Now(), snapshot.Part[[]*snapshot.Node]{Err: err})
 	if s.at.IsZero() {
 		s.byName, s.budget, s.version = nil, source.NodeBudget{}, ""
 	}
 }
 
+// take applies an event of the watch.
+func (s *nodeStore) take(event source.NodeEvent) (changed bool, err error) {
+	switch old := s.byName[event.Name]; {
+	case event.Type == watch.Deleted:
+		changed = s.remove(event.Name)
+	case event.Type != watch.Bookmark && (old == nil || old.Digest != event.Digest):
+		node, err := event.Project()
+		if err != nil {
+			return false, err
+		}
+		node.ShareState(maps.Values(s.byName))
+		if changed, err = s.put(node); err != nil {
+			return changed, err
+		}
+	}
+	s.version = event.Version
+	return changed, nil
+}
+
 // put reports whether the node differs from what was known, and fails if it takes the shoot past a limit.
-func (s *nodeStore) put(node *corev1.Node) (bool, error) {
+func (s *nodeStore) put(node *snapshot.Node) (bool, error) {
 	old := s.byName[node.Name]
 	if old != nil && old.UID == node.UID {
 		s.correctClock(old, node)
 	}
-	if old != nil && source.SameNode(old, node) {
+	if old != nil && old.Same(node) {
+		// It has the newer digest.
+		node.NodeState, s.byName[node.Name] = old.NodeState, node
 		return false, nil
 	}
 	if !s.at.IsZero() {
 		const checksum = nodeagentconfigv1alpha1.AnnotationKeyChecksumAppliedOperatingSystemConfig
-		if snapshot.NodeIs(node, corev1.NodeReady) && (old == nil || old.UID != node.UID || !snapshot.NodeIs(old, corev1.NodeReady)) {
+		if node.Is(corev1.NodeReady) && (old == nil || old.UID != node.UID || !old.Is(corev1.NodeReady)) {
 			s.stirredAt = time.Now()
 			s.readyAt[node.Name] = s.stirredAt
 		} else if old != nil && old.Annotations[checksum] != node.Annotations[checksum] {
@@ -90,23 +111,22 @@ func (s *nodeStore) put(node *corev1.Node) (bool, error) {
 	if old != nil {
 		s.budget.Remove(old)
 	}
-	s.byName[node.Name], s.value = source.Compact(node), nil
+	s.byName[node.Name], s.value = node, nil
 	return true, s.budget.Add(node)
 }
 
 // correctClock dates a transition by our own clock if the node claims that it lies before a time at which we knew
 // otherwise. A node whose clock is hours behind would else be due for repair the moment that it is not ready.
-func (s *nodeStore) correctClock(old, node *corev1.Node) {
-	for i := range node.Status.Conditions {
-		condition := &node.Status.Conditions[i]
-		before := snapshot.NodeCondition(old, condition.Type)
-		switch {
-		case before != nil && before.Status == condition.Status:
+func (s *nodeStore) correctClock(old, node *snapshot.Node) {
+	for i := range node.Conditions {
+		condition, _ := node.Condition(node.Conditions[i].Type)
+		switch before, known := old.Condition(condition.Type); {
+		case known && before.Status == condition.Status:
 			if condition.LastTransitionTime.Before(&before.LastTransitionTime) && before.LastTransitionTime.Time.Before(time.Now()) {
-				condition.LastTransitionTime = before.LastTransitionTime
+				node.Redate(condition.Type, before.LastTransitionTime.Time)
 			}
 		case condition.LastTransitionTime.Time.Before(s.at.Add(-clockTolerance)):
-			condition.LastTransitionTime = metav1.Now().Rfc3339Copy()
+			node.Redate(condition.Type, time.Now())
 		}
 	}
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/source"
 )
 
-func readyNode(change func(*corev1.Node)) *corev1.Node {
+func readyNode(change func(*corev1.Node)) *snapshot.Node {
 	node := &corev1.Node{
 		ObjectMeta: metav1.ObjectMeta{Name: "a", UID: "1", ResourceVersion: "1"},
 		Status: corev1.NodeStatus{Conditions: []corev1.NodeCondition{
@@ -27,9 +27,9 @@ func readyNode(change func(*corev1.Node)) *corev1.Node {
 	return source.ProjectNode(node)
 }
 
-func storeOf(node *corev1.Node) *nodeStore {
+func storeOf(node *snapshot.Node) *nodeStore {
 	store := &nodeStore{}
-	store.replace([]*corev1.Node{node}, "1", time.Now())
+	store.replace([]*snapshot.Node{node}, "1", time.Now())
 	return store
 }
 
@@ -38,24 +38,14 @@ func TestOnlyARelevantChangeOfANodeIsNews(t *testing.T) {
 		change func(*corev1.Node)
 		news   bool
 	}{
-		"a heartbeat":          {func(n *corev1.Node) { n.ResourceVersion, n.Status.Conditions[0].LastHeartbeatTime = "2", metav1.Now() }, false},
-		"a new image":          {func(n *corev1.Node) { n.Status.Images = []corev1.ContainerImage{{SizeBytes: 1}} }, false},
-		"a foreign annotation": {func(n *corev1.Node) { n.Annotations = map[string]string{"note": "x"} }, false},
-		"a new UID":            {func(n *corev1.Node) { n.UID = "2" }, true},
-		"its deletion":         {func(n *corev1.Node) { n.DeletionTimestamp = new(metav1.Now()) }, true},
-		"a label":              {func(n *corev1.Node) { n.Labels = map[string]string{"a": "b"} }, true},
-		"a taint":              {func(n *corev1.Node) { n.Spec.Taints = []corev1.Taint{{Key: "a"}} }, true},
-		"a cordon":             {func(n *corev1.Node) { n.Spec.Unschedulable = true }, true},
-		"a version":            {func(n *corev1.Node) { n.Status.NodeInfo.KubeletVersion = "v2" }, true},
-		"a transition":         {func(n *corev1.Node) { n.Status.Conditions[0].Status = corev1.ConditionFalse }, true},
-		"an annotation we read": {func(n *corev1.Node) {
-			n.Annotations = map[string]string{snapshot.AnnotationRestartServices: "kubelet"}
-		}, true},
+		"a heartbeat":  {func(n *corev1.Node) { n.ResourceVersion, n.Status.Conditions[0].LastHeartbeatTime = "2", metav1.Now() }, false},
+		"a new UID":    {func(n *corev1.Node) { n.UID = "2" }, true},
+		"a transition": {func(n *corev1.Node) { n.Status.Conditions[0].Status = corev1.ConditionFalse }, true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
 			g.Expect(storeOf(readyNode(nil)).put(readyNode(c.change))).To(Equal(c.news), "in a watch")
-			g.Expect(storeOf(readyNode(nil)).replace([]*corev1.Node{readyNode(c.change)}, "2", time.Now())).To(Equal(c.news), "in a new list")
+			g.Expect(storeOf(readyNode(nil)).replace([]*snapshot.Node{readyNode(c.change)}, "2", time.Now())).To(Equal(c.news), "in a new list")
 		})
 	}
 }
@@ -74,7 +64,8 @@ func TestATransitionThatWeSawHappenCannotLieLongAgo(t *testing.T) {
 			n.Status.Conditions[0].Status, n.Status.Conditions[0].LastTransitionTime = corev1.ConditionFalse, metav1.NewTime(at)
 		}))
 		g.Expect(err).NotTo(HaveOccurred())
-		return store.byName["a"].Status.Conditions[0].LastTransitionTime.Time
+		ready, _ := store.byName["a"].Condition(corev1.NodeReady)
+		return ready.LastTransitionTime.Time
 	}
 	seen, claimed := time.Now().Truncate(time.Second), time.Now().Add(-3*time.Hour)
 	corrected := failedAt(claimed)

@@ -9,16 +9,12 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/snapshot"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/source"
 )
-
-var errWatchBroke = errors.New("the connection was lost")
 
 // followNodes watches the nodes for one period, after listing them if need be. A quiet watch cannot be told from a dead
 // one, so the server is asked to end it on time: that it does is the proof that nothing was missed.
@@ -43,7 +39,7 @@ func (s *Shoot) followNodes(ctx context.Context) error {
 		}
 		return !expired
 	})
-	if errors.Is(err, errWatchBroke) {
+	if errors.Is(err, source.ErrWatchBroke) {
 		// This is the first that we hear of an API server that has gone.
 		s.vitals.pull()
 	}
@@ -79,13 +75,13 @@ func (s *Shoot) listAndWatch(ctx context.Context, connection *source.Connection)
 	began := time.Now()
 	ctx, cancel := context.WithTimeout(ctx, period+requestTimeout)
 	defer cancel()
-	watcher, err := connection.Watch(source.ForProjectedNodes(ctx), &corev1.NodeList{}, &client.ListOptions{Raw: &metav1.ListOptions{
-		ResourceVersion: version, AllowWatchBookmarks: true, TimeoutSeconds: new(int64(period.Seconds())),
-	}})
-	if err == nil {
-		defer watcher.Stop()
-		err = s.consume(watcher)
-	}
+	err := connection.WatchNodes(ctx, version, period, func(event source.NodeEvent) (err error) {
+		s.updateNodes(func(store *nodeStore) (changed bool) {
+			changed, err = store.take(event)
+			return changed
+		})
+		return err
+	})
 	switch {
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		s.link.redial()
@@ -93,7 +89,7 @@ func (s *Shoot) listAndWatch(ctx context.Context, connection *source.Connection)
 	case err != nil:
 		return err
 	case ctx.Err() != nil, time.Since(began) < period:
-		return errWatchBroke
+		return source.ErrWatchBroke
 	}
 	s.updateNodes(func(store *nodeStore) bool { return store.confirm(time.Now()) })
 	return nil
@@ -119,30 +115,6 @@ func awaitTurn(ctx context.Context, answers func() bool) (done func()) {
 	return done
 }
 
-func (s *Shoot) consume(watcher watch.Interface) error {
-	for event := range watcher.ResultChan() {
-		node, isNode := event.Object.(*corev1.Node)
-		if !isNode {
-			return apierrors.FromObject(event.Object)
-		}
-		var err error
-		s.updateNodes(func(store *nodeStore) (changed bool) {
-			store.version = node.ResourceVersion
-			switch event.Type {
-			case watch.Added, watch.Modified:
-				changed, err = store.put(source.ProjectNode(node))
-			case watch.Deleted:
-				changed = store.remove(node.Name)
-			}
-			return changed
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // updateNodes changes the store, and tells whom it concerns.
 func (s *Shoot) updateNodes(change func(*nodeStore) bool) {
 	changed, stirred := func() (bool, bool) {
@@ -160,8 +132,8 @@ func (s *Shoot) updateNodes(change func(*nodeStore) bool) {
 }
 
 // reread replaces the named nodes in a list by what the API server has now.
-func reread(ctx context.Context, shoot client.Reader, nodes []*corev1.Node, named sets.Set[string]) ([]*corev1.Node, error) {
-	nodes = slices.DeleteFunc(nodes, func(node *corev1.Node) bool { return named.Has(node.Name) })
+func reread(ctx context.Context, shoot client.Reader, nodes []*snapshot.Node, named sets.Set[string]) ([]*snapshot.Node, error) {
+	nodes = slices.DeleteFunc(nodes, func(node *snapshot.Node) bool { return named.Has(node.Name) })
 	for name := range named {
 		node := &corev1.Node{}
 		if err := shoot.Get(ctx, client.ObjectKey{Name: name}, node); err == nil {

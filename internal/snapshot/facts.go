@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
-	"github.com/gardener/machine-controller-manager/pkg/util/provider/machineutils"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
@@ -44,8 +42,10 @@ func (s *Snapshot) MeltedDown() []string {
 	return names
 }
 
+type named interface{ GetName() string }
+
 // Named returns the object of that name from a sorted list, or nil.
-func Named[T metav1.Object](sorted []T, name string) T {
+func Named[T named](sorted []T, name string) T {
 	i, found := slices.BinarySearchFunc(sorted, name, func(object T, name string) int { return strings.Compare(object.GetName(), name) })
 	if !found {
 		var none T
@@ -55,28 +55,7 @@ func Named[T metav1.Object](sorted []T, name string) T {
 }
 
 // SortByName puts a list into the order that a Snapshot promises.
-func SortByName[T metav1.Object](objects []T) []T {
+func SortByName[T named](objects []T) []T {
 	slices.SortFunc(objects, func(a, b T) int { return strings.Compare(a.GetName(), b.GetName()) })
 	return objects
-}
-
-// NodeCondition returns the node's condition of that type, or nil.
-func NodeCondition(node *corev1.Node, conditionType corev1.NodeConditionType) *corev1.NodeCondition {
-	for i := range node.Status.Conditions {
-		if node.Status.Conditions[i].Type == conditionType {
-			return &node.Status.Conditions[i]
-		}
-	}
-	return nil
-}
-
-// NodeIs reports whether the node's condition of that type is True.
-func NodeIs(node *corev1.Node, conditionType corev1.NodeConditionType) bool {
-	condition := NodeCondition(node, conditionType)
-	return condition != nil && condition.Status == corev1.ConditionTrue
-}
-
-// ManagedByMCM is false for a node that tells machine-controller-manager to leave it alone.
-func ManagedByMCM(node *corev1.Node) bool {
-	return node.Annotations[machineutils.NotManagedByMCM] != "1"
 }

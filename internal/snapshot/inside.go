@@ -14,8 +14,8 @@ import (
 // Inside is what was read from the shoot cluster.
 type Inside struct {
 	Healthz Part[Healthz]
-	// Nodes are projections, sorted by name.
-	Nodes  Part[[]*corev1.Node]
+	// Nodes are sorted by name.
+	Nodes  Part[[]*Node]
 	Leases Part[Leases]
 	// OSConfigs maps the name of an operating system configuration's Secret to its checksum. Missing ones are absent.
 	OSConfigs Part[map[string]string]

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"strings"
 
-	"golang.org/x/time/rate"
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
@@ -16,8 +15,6 @@ const (
 	maxAnswerBytes = 32 << 20
 	// maxAnswerWeight bounds one answer in JSON, once decoded.
 	maxAnswerWeight = 128 << 20
-	// watchBytesPerSecond bounds the time that one watch can make us spend on decoding. 5,000 nodes send a tenth of it.
-	watchBytesPerSecond = 4 << 20
 )
 
 // boundedAnswers stops an answer that passes a limit while it is still bytes.
@@ -28,11 +25,9 @@ func (b boundedAnswers) RoundTrip(request *http.Request) (*http.Response, error)
 	if err != nil {
 		return nil, err
 	}
-	ctx, protobuf := request.Context(), strings.HasPrefix(response.Header.Get("Content-Type"), runtime.ContentTypeProtobuf)
-	if protobuf && response.StatusCode == http.StatusOK && request.URL.Query().Get("watch") == "true" {
-		// client-go bounds each event of such a stream. It reads one in JSON whole, so that counts as a single answer.
-		response.Body = &pacedStream{ReadCloser: response.Body, ctx: ctx, pace: rate.NewLimiter(watchBytesPerSecond, maxAnswerBytes)}
-	} else {
+	// WatchNodes bounds each event of its stream. Any other watch counts as a single answer.
+	if ctx := request.Context(); ctx.Value(streamKey{}) == nil || response.StatusCode != http.StatusOK {
+		protobuf := strings.HasPrefix(response.Header.Get("Content-Type"), runtime.ContentTypeProtobuf)
 		response.Body = &boundedAnswer{ReadCloser: response.Body, ctx: ctx, protobuf: protobuf}
 	}
 	return response, nil
@@ -62,20 +57,6 @@ func (a *boundedAnswer) Read(buffer []byte) (int, error) {
 		if err := m.charge(a.ctx, n, weight); err != nil {
 			return 0, err
 		}
-	}
-	return n, err
-}
-
-type pacedStream struct {
-	io.ReadCloser
-	ctx  context.Context
-	pace *rate.Limiter
-}
-
-func (s *pacedStream) Read(buffer []byte) (int, error) {
-	n, err := s.ReadCloser.Read(buffer[:min(len(buffer), maxAnswerBytes)])
-	if err == nil {
-		err = s.pace.WaitN(s.ctx, n)
 	}
 	return n, err
 }

@@ -11,6 +11,7 @@ import (
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/fixture"
@@ -43,28 +44,21 @@ func TestOnlyTheShootsNamespaceIsRead(t *testing.T) {
 	g.Expect(source.Collector{Seed: shoot.SeedWithCluster(t)}.Collect(t.Context(), neighbour.Namespace)).Error().To(MatchError(ContainSubstring(`Cluster "shoot--demo--other"`)))
 }
 
-func TestANodesProjectionChangesOnlyWithWhatMatters(t *testing.T) {
-	for name, tc := range map[string]struct {
-		edit    func(*corev1.Node)
-		matters bool
-	}{
-		"a heartbeat": {func(n *corev1.Node) {
-			n.ResourceVersion, n.Status.Conditions[0].LastHeartbeatTime = "2", fixture.Ago(time.Hour)
-		}, false},
-		"a foreign annotation": {func(n *corev1.Node) { n.Annotations["x"] = "y" }, false},
-		"a new UID":            {func(n *corev1.Node) { n.UID = "new" }, true},
-		"its deletion":         {func(n *corev1.Node) { n.DeletionTimestamp = new(fixture.Ago(0)) }, true},
-		"a label":              {func(n *corev1.Node) { n.Labels["x"] = "y" }, true},
-		"a taint":              {func(n *corev1.Node) { n.Spec.Taints = []corev1.Taint{{Key: "x"}} }, true},
-		"a transition":         {func(n *corev1.Node) { n.Status.Conditions[0].LastTransitionTime = fixture.Ago(0) }, true},
-	} {
-		t.Run(name, func(t *testing.T) {
-			before := fixture.Node("a", "general", "a", "v1.33.4")
-			after := before.DeepCopy()
-			tc.edit(after)
-			same, err := Equal(source.ProjectNode(before)).Match(source.ProjectNode(after))
-			NewWithT(t).Expect(same, err).To(Equal(!tc.matters))
-		})
+func TestNodesThatAreAlikeShareTheirState(t *testing.T) {
+	var cluster fixture.Cluster
+	for i, zone := range []string{"a", "b", "a"} {
+		node := fixture.Node(fmt.Sprint(i), "general", zone, "v1.33.4")
+		node.Labels[corev1.LabelHostname], node.Status.Conditions[0].LastTransitionTime = node.Name, fixture.Ago(time.Duration(i)*time.Hour)
+		cluster = append(cluster, node)
+	}
+	g := NewWithT(t)
+	nodes, _, err := source.ReadNodes(t.Context(), cluster)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(nodes[2].NodeState).To(And(BeIdenticalTo(nodes[0].NodeState), Not(BeIdenticalTo(nodes[1].NodeState))))
+	for i, node := range nodes {
+		first, _ := node.Condition(cluster[i].(*corev1.Node).Status.Conditions[0].Type)
+		g.Expect(first.LastTransitionTime).To(Equal(fixture.Ago(time.Duration(i) * time.Hour)))
+		g.Expect(node.Matches(labels.SelectorFromSet(labels.Set{corev1.LabelHostname: "2", corev1.LabelTopologyZone: node.Labels[corev1.LabelTopologyZone]}))).To(Equal(i == 2))
 	}
 }
 

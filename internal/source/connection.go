@@ -28,7 +28,7 @@ func Connect(config *rest.Config) (*Connection, error) {
 	config = rest.CopyConfig(config)
 	config.QPS = -1
 	config.WarningHandlerWithContext = rest.NoWarnings{}
-	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return slimAnswers{boundedAnswers{next}} })
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return takenItems{boundedAnswers{next}} })
 	httpClient, err := rest.HTTPClientFor(config)
 	if err != nil {
 		return nil, err

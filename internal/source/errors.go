@@ -77,3 +77,13 @@ func Denied(err error) bool {
 	var cert *tls.CertificateVerificationError
 	return apierrors.IsUnauthorized(err) || apierrors.IsForbidden(err) || errors.As(err, &cert)
 }
+
+// LimitError says that a shoot holds more than we read. Trying again soon would only cost more.
+type LimitError struct {
+	message string
+}
+
+func (e *LimitError) Error() string { return e.message }
+
+// PassedLimit makes the error a customcheck.Limit.
+func (*LimitError) PassedLimit() {}

@@ -1,16 +1,14 @@
 package source
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"maps"
+	"hash/maphash"
 	"slices"
 
 	nodeagentconfigv1alpha1 "github.com/gardener/gardener/pkg/apis/config/nodeagent/v1alpha1"
 	"github.com/gardener/machine-controller-manager/pkg/util/provider/machineutils"
 	corev1 "k8s.io/api/core/v1"
-	apiequality "k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -24,14 +22,11 @@ const (
 	maxNodes     = 10_000
 	maxNodeBytes = 48 << 20
 	maxTextBytes = 256
-	pageSize     = 250
 )
 
-// ProjectNode returns the little of a Node that is ever looked at. Two projections differ only if something that
-// matters has changed: they hold no resource version and no heartbeat times, and their conditions are sorted by type,
-// because a patch of some conditions moves those to the front.
-func ProjectNode(node *corev1.Node) *corev1.Node {
-	projected := &corev1.Node{
+// TrimNode returns the little of a Node that is ever looked at: no resource version, and no heartbeat times.
+func TrimNode(node *corev1.Node) *corev1.Node {
+	trimmed := &corev1.Node{
 		ObjectMeta: metav1.ObjectMeta{
 			Name: node.Name, UID: node.UID, DeletionTimestamp: node.DeletionTimestamp, Labels: node.Labels,
 			Annotations: only(node.Annotations,
@@ -40,32 +35,58 @@ func ProjectNode(node *corev1.Node) *corev1.Node {
 		},
 		Spec: corev1.NodeSpec{Unschedulable: node.Spec.Unschedulable, Taints: node.Spec.Taints},
 	}
-	for key, value := range projected.Annotations {
-		projected.Annotations[key] = text.Clip(value, maxTextBytes)
+	for key, value := range trimmed.Annotations {
+		trimmed.Annotations[key] = text.Clip(value, maxTextBytes)
 	}
-	projected.Status.NodeInfo.KubeletVersion = text.Clip(node.Status.NodeInfo.KubeletVersion, maxTextBytes)
-	projected.Status.Conditions = make([]corev1.NodeCondition, len(node.Status.Conditions))
+	trimmed.Status.NodeInfo.KubeletVersion = text.Clip(node.Status.NodeInfo.KubeletVersion, maxTextBytes)
+	trimmed.Status.Conditions = make([]corev1.NodeCondition, len(node.Status.Conditions))
 	for i, c := range node.Status.Conditions {
-		projected.Status.Conditions[i] = corev1.NodeCondition{
+		trimmed.Status.Conditions[i] = corev1.NodeCondition{
 			Type: c.Type, Status: corev1.ConditionStatus(text.Clip(string(c.Status), maxTextBytes)), LastTransitionTime: c.LastTransitionTime,
 			Reason: text.Clip(c.Reason, maxTextBytes), Message: text.Clip(c.Message, maxTextBytes),
 		}
 	}
-	slices.SortStableFunc(projected.Status.Conditions, func(a, b corev1.NodeCondition) int { return cmp.Compare(a.Type, b.Type) })
-	return projected
+	return trimmed
 }
 
-// SameNode reports whether two projections are equal. It is asked at every kubelet's report, and the bulk of a
-// projection is too slow to compare by reflection.
-func SameNode(a, b *corev1.Node) bool {
-	sameCondition := func(x, y corev1.NodeCondition) bool {
-		sameTime := x.LastTransitionTime.Equal(&y.LastTransitionTime)
-		x.LastTransitionTime = y.LastTransitionTime
-		return sameTime && x == y
+// ProjectNode returns the node for a snapshot. Two projections differ only if something that matters has changed.
+func ProjectNode(node *corev1.Node) *snapshot.Node {
+	return snapshot.NewNode(TrimNode(node))
+}
+
+// slimNode cuts what changes with each of a kubelet's reports, and the bulk of what TrimNode would leave out.
+var slimNode = without(fields{
+	1: without(fields{6: drop, 17: drop}), // metadata: resourceVersion, managedFields
+	3: without(fields{
+		4: without(fields{3: drop}),                                     // status.conditions: lastHeartbeatTime
+		1: drop, 2: drop, 5: drop, 8: drop, 9: drop, 10: drop, 12: drop, // status: resources, addresses, images, volumes, runtimes
+	}),
+})
+
+// NodeReport is a Node that has not been decoded.
+type NodeReport struct {
+	Name string
+	// Digest is that of the node's projection, if this report adds nothing to the one that it was made from.
+	Digest  uint64
+	encoded []byte
+}
+
+var digestSeed = maphash.MakeSeed()
+
+func newNodeReport(encoded []byte) NodeReport {
+	encoded = slimNode(encoded)
+	return NodeReport{Name: string(nameOf(encoded)), Digest: maphash.Bytes(digestSeed, encoded), encoded: encoded}
+}
+
+// Project decodes the node.
+func (r NodeReport) Project() (*snapshot.Node, error) {
+	node := &corev1.Node{}
+	if err := node.Unmarshal(r.encoded); err != nil {
+		return nil, fmt.Errorf("a Node cannot be decoded: %w", err)
 	}
-	return a.Name == b.Name && a.UID == b.UID && a.DeletionTimestamp.Equal(b.DeletionTimestamp) &&
-		maps.Equal(a.Labels, b.Labels) && maps.Equal(a.Annotations, b.Annotations) && apiequality.Semantic.DeepEqual(&a.Spec, &b.Spec) &&
-		a.Status.NodeInfo.KubeletVersion == b.Status.NodeInfo.KubeletVersion && slices.EqualFunc(a.Status.Conditions, b.Status.Conditions, sameCondition)
+	projected := ProjectNode(node)
+	projected.Digest = r.Digest
+	return projected, nil
 }
 
 // NodeBudget counts a shoot's projected nodes against the limits.
@@ -74,8 +95,8 @@ type NodeBudget struct {
 }
 
 // Add counts the node, and fails if that passes a limit.
-func (b *NodeBudget) Add(node *corev1.Node) error {
-	b.nodes, b.bytes = b.nodes+1, b.bytes+footprint(node)
+func (b *NodeBudget) Add(node *snapshot.Node) error {
+	b.nodes, b.bytes = b.nodes+1, b.bytes+node.Footprint()
 	switch {
 	case b.nodes > maxNodes:
 		return &LimitError{fmt.Sprintf("there are more than the limit of %d nodes", maxNodes)}
@@ -86,33 +107,29 @@ func (b *NodeBudget) Add(node *corev1.Node) error {
 }
 
 // Remove takes back what Add counted.
-func (b *NodeBudget) Remove(node *corev1.Node) {
-	b.nodes, b.bytes = b.nodes-1, b.bytes-footprint(node)
+func (b *NodeBudget) Remove(node *snapshot.Node) {
+	b.nodes, b.bytes = b.nodes-1, b.bytes-node.Footprint()
 }
-
-// footprint is about what the node takes in memory, where even an empty entry has a size.
-func footprint(node *corev1.Node) int {
-	return node.Size() + 48*len(node.Labels) + 112*(len(node.Spec.Taints)+len(node.Status.Conditions))
-}
-
-// LimitError says that a shoot holds more than we read. Trying again soon would only cost more.
-type LimitError struct {
-	message string
-}
-
-func (e *LimitError) Error() string { return e.message }
-
-// PassedLimit makes the error a customcheck.Limit.
-func (*LimitError) PassedLimit() {}
 
 // ReadNodes returns the projected nodes, sorted by name, and the resource version from which to watch them.
-func ReadNodes(ctx context.Context, shoot client.Reader) (nodes []*corev1.Node, version string, err error) {
+func ReadNodes(ctx context.Context, shoot client.Reader) (nodes []*snapshot.Node, version string, err error) {
 	var budget NodeBudget
-	err = paginateIn(ForProjectedNodes(ctx), builtInLane, shoot, func() *corev1.NodeList { return &corev1.NodeList{} }, func(page *corev1.NodeList) error {
+	add := func(node *snapshot.Node) error {
+		node.ShareState(latestFirst(nodes))
+		nodes = append(nodes, node)
+		return budget.Add(node)
+	}
+	ctx = takingItems(ctx, func(item []byte) error {
+		node, err := newNodeReport(item).Project()
+		if err != nil {
+			return err
+		}
+		return add(node)
+	})
+	err = paginateIn(ctx, builtInLane, shoot, func() *corev1.NodeList { return &corev1.NodeList{} }, func(page *corev1.NodeList) error {
 		version = page.ResourceVersion
 		for i := range page.Items {
-			nodes = append(nodes, ProjectNode(&page.Items[i]))
-			if err := budget.Add(nodes[len(nodes)-1]); err != nil {
+			if err := add(ProjectNode(&page.Items[i])); err != nil {
 				return err
 			}
 		}
@@ -124,30 +141,12 @@ func ReadNodes(ctx context.Context, shoot client.Reader) (nodes []*corev1.Node, 
 	return snapshot.SortByName(nodes), version, nil
 }
 
-// paginate reads a list in pages, so that only one page of a shoot's objects is in memory at a time.
-func paginate[L client.ObjectList](ctx context.Context, reader client.Reader, newList func() L, each func(L) error, options ...client.ListOption) error {
-	next := ""
-	for range maxPages {
-		page := newList()
-		if err := reader.List(ctx, page, append(options, client.Limit(pageSize), client.Continue(next))...); err != nil {
-			return err
-		}
-		if err := each(page); err != nil {
-			return err
-		}
-		if next = page.GetContinue(); next == "" {
-			return nil
+func latestFirst(nodes []*snapshot.Node) func(func(*snapshot.Node) bool) {
+	return func(yield func(*snapshot.Node) bool) {
+		for _, node := range slices.Backward(nodes) {
+			if !yield(node) {
+				return
+			}
 		}
 	}
-	return &LimitError{fmt.Sprintf("the list has more than the limit of %d pages", maxPages)}
-}
-
-// paginateIn is paginate for a reader that keeps little of each page, and so needs its place in the lane for no longer.
-func paginateIn[L client.ObjectList](ctx context.Context, in lane, reader client.Reader, newList func() L, each func(L) error, options ...client.ListOption) error {
-	ctx, meter := in.enter(ctx)
-	defer meter.release()
-	return paginate(ctx, reader, newList, func(page L) error {
-		defer meter.release()
-		return each(page)
-	}, options...)
 }

@@ -104,6 +104,7 @@ func projectMachine(o *machinev1alpha1.Machine) {
 		spec.MachineConfiguration = &machinev1alpha1.MachineConfiguration{MachineHealthTimeout: c.MachineHealthTimeout, DisableHealthTimeout: c.DisableHealthTimeout}
 	}
 	o.Spec, o.Status = spec, machinev1alpha1.MachineStatus{CurrentStatus: o.Status.CurrentStatus}
+	o.Status.CurrentStatus.Phase = intern(o.Status.CurrentStatus.Phase)
 }
 
 func classOnly(template machinev1alpha1.MachineTemplateSpec) machinev1alpha1.MachineTemplateSpec {

@@ -58,7 +58,7 @@ func (r *reconciler) confirm(ctx context.Context, shoot client.Reader, judged *s
 	}
 	fresh.Inside = judged.Inside
 	fresh.Inside.Nodes.Value = slices.Clone(judged.Inside.Nodes.Value)
-	if i := slices.IndexFunc(fresh.Inside.Nodes.Value, func(n *corev1.Node) bool { return n.UID == node.UID }); i >= 0 && node.UID == repair.Spec.NodeUID {
+	if i := slices.IndexFunc(fresh.Inside.Nodes.Value, func(n *snapshot.Node) bool { return n.UID == node.UID }); i >= 0 && node.UID == repair.Spec.NodeUID {
 		fresh.Inside.Nodes.Value[i] = source.ProjectNode(node)
 		actions, _ := r.decide(fresh)
 		if slices.ContainsFunc(actions, func(a remediation.Action) bool {

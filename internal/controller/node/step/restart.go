@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	apiequality "k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -18,12 +17,12 @@ import (
 
 // restartServices asks the node agent for a restart, if the node is still as it was judged. Our own annotation beside
 // the agent's says that the request is ours.
-func (c Clusters) restartServices(ctx context.Context, repair *v1alpha1.NodeRemediation, judged *corev1.Node, services []string) error {
+func (c Clusters) restartServices(ctx context.Context, repair *v1alpha1.NodeRemediation, judged *snapshot.Node, services []string) error {
 	before := &corev1.Node{}
 	if err := c.Shoot.Get(ctx, client.ObjectKey{Name: judged.Name}, before); err != nil {
 		return err
 	}
-	if !apiequality.Semantic.DeepEqual(source.ProjectNode(before), judged) {
+	if !source.ProjectNode(before).Same(judged) {
 		return apierrors.NewConflict(corev1.Resource("nodes"), judged.Name, errors.New("it has changed since it was judged"))
 	}
 	if metav1.HasAnnotation(before.ObjectMeta, snapshot.AnnotationRestartServices) {

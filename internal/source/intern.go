@@ -1,0 +1,32 @@
+package source
+
+import (
+	"unique"
+
+	"k8s.io/utils/lru"
+)
+
+// intern returns a copy of the text that it also gives to others, until the next garbage collection at least.
+func intern[T ~string](text T) T {
+	return T(unique.Make(string(text)).Value())
+}
+
+// sharedMaps has room for a few maps of each pool in a full seed.
+var sharedMaps = lru.New(4096)
+
+// share returns one map for all that have the same single entry, because even such a map takes over 300 bytes. Like
+// everything in a projection, it must not be changed.
+func share(all map[string]string) map[string]string {
+	if len(all) != 1 {
+		return all
+	}
+	var entry [2]string
+	for key, value := range all {
+		entry = [2]string{key, value}
+	}
+	if known, ok := sharedMaps.Get(entry); ok {
+		return known.(map[string]string)
+	}
+	sharedMaps.Add(entry, all)
+	return all
+}
