@@ -42,6 +42,10 @@ func TestProjectionsNeverChangeAVerdict(t *testing.T) {
 	shoots := []*fixture.Shoot{
 		dead().WithRollout("general-a"), dead().WithNodeAnnotation("a1", "node.machine.sapcloud.io/preserve", "now"), preservedWithDaemonSet(),
 		dead().With(fixture.Edit("web", func(s *gardencorev1beta1.Shoot) { s.Spec.SeedName = new("other") })),
+		dead().With(fixture.Edit("general-a", func(s *machinev1alpha1.MachineSet) { s.Spec.AutoPreserveFailedMachineMax = 1 })),
+		dead().With(fixture.Edit("general-a", func(s *machinev1alpha1.MachineSet) {
+			s.Spec.AutoPreserveFailedMachineMax, s.Status.AutoPreserveFailedMachineCount = 1, 1
+		})),
 		dead().With(fixture.Edit("machine-a1", func(m *machinev1alpha1.Machine) {
 			m.Spec.MachineConfiguration = &machinev1alpha1.MachineConfiguration{DisableHealthTimeout: new(true)}
 		})),

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"time"
 
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 
@@ -17,6 +18,8 @@ type deploymentState struct {
 	machines, serving int
 	// changing are the Machines that are being created or removed, preserved ones aside.
 	changing []*machinev1alpha1.Machine
+	// newestServing and newestAiling are when the youngest Machine that serves, and that does not, was created.
+	newestServing, newestAiling time.Time
 }
 
 // stateOf surveys all MachineDeployments at the first call, so that the cost does not grow with the number of patients.
@@ -40,8 +43,13 @@ func (f *fleet) stateOf(deployment *machinev1alpha1.MachineDeployment) *deployme
 		}
 		state := f.deployments[d.Name]
 		state.machines++
+		newest := &state.newestAiling
 		if machine.DeletionTimestamp == nil && (machine.Status.CurrentStatus.Phase == machinev1alpha1.MachineRunning || machinePreserved(machine)) {
 			state.serving++
+			newest = &state.newestServing
+		}
+		if machine.CreationTimestamp.After(*newest) {
+			*newest = machine.CreationTimestamp.Time
 		}
 		if !machinePreserved(machine) && (joining(machine) || f.leaving(nil, machine)) {
 			state.changing = append(state.changing, machine)
@@ -79,4 +87,12 @@ func frozen(set *machinev1alpha1.MachineSet) bool {
 func (f *fleet) fullyAvailable(deployment *machinev1alpha1.MachineDeployment) bool {
 	available := deployment.Status.AvailableReplicas + deployment.Status.PreservedFailedReplicas
 	return min(int32(f.stateOf(deployment).serving), available) >= deployment.Spec.Replicas
+}
+
+// replenished reports whether the Machines that were created since then all serve, and only older ones are amiss. Their
+// repair may be waiting for the one that made room for the new Machine to end.
+func (f *fleet) replenished(deployment *machinev1alpha1.MachineDeployment, since time.Time) bool {
+	state := f.stateOf(deployment)
+	return state.machines >= int(deployment.Spec.Replicas) && state.serving < state.machines && len(state.changing) == 0 &&
+		!state.newestServing.Before(since) && state.newestAiling.Before(since)
 }

@@ -84,11 +84,15 @@ func owner(object metav1.Object, kind string) string {
 	return ""
 }
 
-func (f *fleet) deploymentOf(machine *machinev1alpha1.Machine) *machinev1alpha1.MachineDeployment {
+func (f *fleet) setOf(machine *machinev1alpha1.Machine) *machinev1alpha1.MachineSet {
 	if machine == nil {
 		return nil
 	}
-	set := snapshot.Named(f.MachineSets.Value, owner(machine, "MachineSet"))
+	return snapshot.Named(f.MachineSets.Value, owner(machine, "MachineSet"))
+}
+
+func (f *fleet) deploymentOf(machine *machinev1alpha1.Machine) *machinev1alpha1.MachineDeployment {
+	set := f.setOf(machine)
 	if set == nil {
 		return nil
 	}
@@ -135,6 +139,15 @@ func nodePreserved(node *snapshot.Node) bool {
 	return asksForPreservation(node.Annotations) || node.Is(machinev1alpha1.NodePreserved)
 }
 
+// wouldPreserve reports whether MCM is going to preserve the Machine by itself, unless its node recovers.
+func (f *fleet) wouldPreserve(node *snapshot.Node, machine *machinev1alpha1.Machine) bool {
+	set := f.setOf(machine)
+	return set != nil && set.Spec.AutoPreserveFailedMachineMax > set.Status.AutoPreserveFailedMachineCount &&
+		(!node.Is(corev1.NodeReady) || machine.Status.CurrentStatus.Phase == machinev1alpha1.MachineUnknown) &&
+		machine.Annotations[machineutils.PreserveMachineAnnotationKey] != machineutils.PreserveMachineAnnotationValueFalse &&
+		node.Annotations[machineutils.PreserveMachineAnnotationKey] != machineutils.PreserveMachineAnnotationValueFalse
+}
+
 func poolName(node *snapshot.Node, machine *machinev1alpha1.Machine) string {
 	if machine != nil {
 		if name := machine.Spec.NodeTemplateSpec.Labels[v1beta1constants.LabelWorkerPool]; name != "" {
@@ -168,7 +181,7 @@ func (f *fleet) healthTimeout(pool string) time.Duration {
 // mcmDeadline is when MCM gives up on the Machine, whatever we do. It is nil if MCM sees nothing wrong or will not act.
 func (p *planner) mcmDeadline(pt *patient) *metav1.Time {
 	machine := pt.machine
-	if machine == nil || p.fleet.leaving(pt.node, machine) || preserved(p, pt) != nil {
+	if machine == nil || p.fleet.leaving(pt.node, machine) || preserved(p, pt) != nil || p.fleet.wouldPreserve(pt.node, machine) {
 		return nil
 	}
 	timeout := p.fleet.healthTimeout(poolName(pt.node, machine))

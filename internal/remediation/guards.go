@@ -32,7 +32,7 @@ var allGuards = guards{
 	shoot:  []guard{invalidConfiguration, templateNotFound, conflictingRemediator, paused, shootLifecycle, shootUnreachable, gardenUnreachable, meltdownProtection, controlPlaneDown},
 	outage: []guard{shootLifecycle, shootUnreachable, meltdownProtection, controlPlaneDown},
 	node:   []guard{foreignRequest, excluded, preserved, upgrade, minHealthy, stormCooldown, zoneOutage, controlPlaneQuorum},
-	step:   []guard{healthTimeout, replacementInProgress, maxConcurrent, rateLimited, leaseHeld, earlierRequest},
+	step:   []guard{autoPreservation, healthTimeout, replacementInProgress, maxConcurrent, rateLimited, leaseHeld, earlierRequest},
 }
 
 var (

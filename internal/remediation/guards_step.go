@@ -9,7 +9,7 @@ import (
 
 // healthTimeout respects an owner who has given a pool more patience than a policy that is not theirs.
 func healthTimeout(p *planner, pt *patient) *hold {
-	if !pt.replacing() || pt.group.Origin == v1alpha1.OriginOwner {
+	if !pt.replacing() || pt.byOwnersPolicy() {
 		return nil
 	}
 	pool := poolName(pt.node, pt.machine)
@@ -19,6 +19,19 @@ func healthTimeout(p *planner, pt *patient) *hold {
 	}
 	return holdf(v1alpha1.ReasonHealthTimeout, "pool %q has a machineHealthTimeout of %s, which lasts until %s; only the owner's own policy may replace it sooner",
 		pool, timeout.Duration, clockTime(pt.symptom.since.Add(timeout.Duration)))
+}
+
+// autoPreservation leaves a machine to MCM if the owner wants failed ones kept, for which it must come to fail.
+func autoPreservation(p *planner, pt *patient) *hold {
+	if !pt.replacing() || pt.byOwnersPolicy() || !p.fleet.wouldPreserve(pt.node, pt.machine) {
+		return nil
+	}
+	return holdf(v1alpha1.ReasonPreserved, "its pool has an autoPreserveFailedMachineMax, so machine-controller-manager is going to keep it for diagnosis; only the owner's own policy may replace it first")
+}
+
+// byOwnersPolicy is false for a repair that another policy began, although the node has since come under the owner's.
+func (pt *patient) byOwnersPolicy() bool {
+	return pt.group.Origin == v1alpha1.OriginOwner && (pt.repair == nil || pt.repair.Spec.Policy == pt.group.Name)
 }
 
 // replacementInProgress replaces one Machine of a MachineDeployment at a time, so that a broken image or an exhausted

@@ -20,8 +20,9 @@ import (
 )
 
 const (
-	overdue = 6 * time.Minute
-	due     = "a1 Due replaceMachine"
+	overdue  = 6 * time.Minute
+	due      = "a1 Due replaceMachine"
+	diskRule = "unhealthyConditions: [{type: DiskPressure, status: True, duration: 1h}]"
 )
 
 var healthy = fixture.HealthyShoot
@@ -72,21 +73,40 @@ func (cases decisions) run(t *testing.T) {
 	}
 }
 
+func inPool(name string) string {
+	return "nodeSelector: {matchLabels: {worker.gardener.cloud/pool: " + name + "}}"
+}
+
 func TestWhenANodeIsDue(t *testing.T) {
 	const gpuRule = "unhealthyConditions: [{type: GpuFault, status: True, reasons: [Xid79], duration: 1m, startAt: replaceMachine}], nodeSelector: {matchLabels: {worker.gardener.cloud/pool: gpu}}"
 	tainted := func() *fixture.Shoot {
 		return healthy().WithTaint("a1", "node.kubernetes.io/unreachable", "NoExecute", overdue)
 	}
 	moved := func(age time.Duration) *fixture.Shoot { return healthy().WithDeadNode("a1", age) }
+	had := func(symptom string, age time.Duration) v1alpha1.ShootHealthStatus {
+		return listed(v1alpha1.NodeStatus{Name: "a1", State: "Suspect", Symptom: symptom, Since: fixture.Ago(age)})
+	}
+	next := func(policies string) *fixture.Shoot {
+		return dead().WithCareConfig("remediation: {policies: [{name: keep, mode: Disabled, " + inPool("gpu") + "}, {name: all}]}").
+			WithGardenCareConfig("remediation: {policies: [" + policies + "]}")
+	}
 	decisions{
-		"not before its duration":      {moved(299 * time.Second), "a1 Suspect"},
-		"at its duration":              {moved(5 * time.Minute), due},
-		"with a live agent":            {stuck(), "a1 Due restartServices"},
-		"not for pressure":             {healthy().WithNodeCondition("a1", "DiskPressure", "True", "Full", time.Hour), ""},
-		"a taint and a silent Lease":   {tainted().WithLeaseRenewed("a1", overdue), "a1 Due restartServices"},
-		"a taint on a live node":       {tainted(), ""},
-		"a move keeps the clock":       {moved(2 * time.Minute).WithHealth(was("a1", "Suspect", "", overdue)), due},
-		"a late move does not":         {moved(time.Minute).WithHealth(was("a1", "Suspect", "", time.Hour)), "a1 Suspect"},
+		"a new stop in the garden":    {next("{name: stop, mode: Disabled, " + inPool("general") + "}, {name: all}"), ""},
+		"a wider one":                 {next("{name: keep, mode: Disabled}, {name: all}"), ""},
+		"one that is not this node's": {next("{name: go, " + inPool("general") + "}, {name: stop, mode: Disabled}"), due},
+		"not before its duration":     {moved(299 * time.Second), "a1 Suspect"},
+		"at its duration":             {moved(5 * time.Minute), due},
+		"with a live agent":           {stuck(), "a1 Due restartServices"},
+		"not for pressure":            {healthy().WithNodeCondition("a1", "DiskPressure", "True", "Full", time.Hour), ""},
+		"a taint and a silent Lease":  {tainted().WithLeaseRenewed("a1", overdue), "a1 Due restartServices"},
+		"a taint on a live node":      {tainted(), ""},
+		"a move keeps the clock":      {moved(2 * time.Minute).WithHealth(was("a1", "Suspect", "", overdue)), due},
+		"a late move does not":        {moved(time.Minute).WithHealth(was("a1", "Suspect", "", time.Hour)), "a1 Suspect"},
+		"nor one after the old rule was due": {
+			healthy().WithPolicy(diskRule).WithNodeCondition("a1", "DiskPressure", "True", "Full", 30*time.Minute).WithHealth(had("Ready=False", 70*time.Minute)), "a1 Suspect"},
+		"a blip does not set back another condition's clock": {
+			healthy().WithPolicy(diskRule).WithNodeCondition("a1", "DiskPressure", "True", "Full", time.Hour).WithHealth(had("Ready=False", 10*time.Minute)), "a1 Due restartServices"},
+		"a named move keeps the clock": {moved(2 * time.Minute).WithHealth(had("Ready=False", overdue)), due},
 		"nor does a namesake's":        {moved(2 * time.Minute).WithHealth(listed(v1alpha1.NodeStatus{Name: "a1", UID: "older", Since: fixture.Ago(overdue)})), "a1 Suspect"},
 		"a time in the future":         {dead().WithStuckNode("a1", -time.Hour).WithHealth(was("a1", "Suspect", "", overdue)), due},
 		"an outage restarts it":        {dead().WithHealth(was("a1", "Held", "ShootUnreachable", overdue)), "a1 Suspect"},
@@ -157,30 +177,41 @@ func TestNodeGuards(t *testing.T) {
 	patient := func(s *gardencorev1beta1.Shoot) {
 		s.Spec.Provider.Workers[0].MachineControllerManagerSettings = &gardencorev1beta1.MachineControllerManagerSettings{MachineHealthTimeout: &metav1.Duration{Duration: time.Hour}}
 	}
+	keeping := func(kept int32) fixture.Change {
+		return fixture.Edit("general-a", func(s *machinev1alpha1.MachineSet) {
+			s.Spec.AutoPreserveFailedMachineMax, s.Status.AutoPreserveFailedMachineCount = 1, kept
+		})
+	}
 	leased := func(age time.Duration) *fixture.Shoot {
 		lease := fixture.Lease(snapshot.MaintenanceNamespace, "node-a1")
 		lease.Spec.HolderIdentity = new("maintenance")
 		return dead().InShoot(lease).WithLeaseRenewed("node-a1", age)
 	}
 	decisions{
-		"excluded":                   {dead().WithNodeLabel("a1", labelExcluded, "true"), "a1 Held Excluded"},
-		"preserved":                  {dead().WithPreserved("a1").WithMachinePhase("a1", "Failed"), "a1 Held Preserved"},
-		"about to be":                {dead().WithMachinePhase("a1", "Failed").With(fixture.Edit("machine-a1", func(m *machinev1alpha1.Machine) { m.Annotations[preserve] = "when-failed" })), "a1 Held Preserved"},
-		"asked not to be":            {dead().WithNodeAnnotation("a1", preserve, "false"), due},
-		"a rollout":                  {dead().WithRollout("general-a"), "a1 Held Upgrade"},
-		"another's rollout":          {dead().WithRollout("general-b"), due},
-		"an update in place":         {stuck().WithNodeLabel("a1", machinev1alpha1.LabelKeyNodeSelectedForUpdate, "true"), "a1 Held Upgrade"},
-		"suspects are not healthy":   {dead().WithDeadNode("b1", 0).WithDeadNode("gpu1", 0), "a1 Held MinHealthy, b1 Suspect, gpu1 Suspect"},
-		"100% tolerates one":         {dead().WithPolicy("minHealthy: 100%"), due},
-		"a number does not":          {dead().WithPolicy("maxUnhealthy: 0"), "a1 Held MinHealthy"},
-		"percentages round up":       {dead("b1").WithPolicy("maxUnhealthy: 17%"), due + ", b1 Held MaxConcurrent"},
-		"a storm has just ended":     {dead().WithHealth(was("b1", "Held", "MinHealthy", overdue)), "a1 Held StormCooldown"},
-		"a zone is out":              {dead("a2"), "a1 Held ZoneOutage, a2 Held ZoneOutage"},
-		"one control-plane node":     {dead().With(controlPlane), due},
-		"most of them":               {dead("b1").With(controlPlane), "a1 Held ControlPlaneQuorum, b1 Held ControlPlaneQuorum"},
-		"the pool's timeout":         {dead().WithShoot(patient), "a1 Held HealthTimeout"},
-		"allows a restart":           {stuck().WithShoot(patient), "a1 Due restartServices"},
-		"and yields to the owner":    {dead().WithShoot(patient).WithPolicy(eager), due},
+		"excluded":                    {dead().WithNodeLabel("a1", labelExcluded, "true"), "a1 Held Excluded"},
+		"preserved":                   {dead().WithPreserved("a1").WithMachinePhase("a1", "Failed"), "a1 Held Preserved"},
+		"about to be":                 {dead().WithMachinePhase("a1", "Failed").With(fixture.Edit("machine-a1", func(m *machinev1alpha1.Machine) { m.Annotations[preserve] = "when-failed" })), "a1 Held Preserved"},
+		"asked not to be":             {dead().WithNodeAnnotation("a1", preserve, "false"), due},
+		"a rollout":                   {dead().WithRollout("general-a"), "a1 Held Upgrade"},
+		"another's rollout":           {dead().WithRollout("general-b"), due},
+		"an update in place":          {stuck().WithNodeLabel("a1", machinev1alpha1.LabelKeyNodeSelectedForUpdate, "true"), "a1 Held Upgrade"},
+		"suspects are not healthy":    {dead().WithDeadNode("b1", 0).WithDeadNode("gpu1", 0), "a1 Held MinHealthy, b1 Suspect, gpu1 Suspect"},
+		"100% tolerates one":          {dead().WithPolicy("minHealthy: 100%"), due},
+		"a number does not":           {dead().WithPolicy("maxUnhealthy: 0"), "a1 Held MinHealthy"},
+		"percentages round up":        {dead("b1").WithPolicy("maxUnhealthy: 17%"), due + ", b1 Held MaxConcurrent"},
+		"a storm has just ended":      {dead().WithHealth(was("b1", "Held", "MinHealthy", overdue)), "a1 Held StormCooldown"},
+		"a zone is out":               {dead("a2"), "a1 Held ZoneOutage, a2 Held ZoneOutage"},
+		"one control-plane node":      {dead().With(controlPlane), due},
+		"most of them":                {dead("b1").With(controlPlane), "a1 Held ControlPlaneQuorum, b1 Held ControlPlaneQuorum"},
+		"the pool's timeout":          {dead().WithShoot(patient), "a1 Held HealthTimeout"},
+		"allows a restart":            {stuck().WithShoot(patient), "a1 Due restartServices"},
+		"and yields to the owner":     {dead().WithShoot(patient).WithPolicy(eager), due},
+		"but not in another's repair": {stuck().WithShoot(patient).InSeed(repair(usual, 0, "TimedOut", "Pending")).WithPolicy(eager), "a1 Held HealthTimeout"},
+		"MCM would keep it":           {dead().With(keeping(0)), "a1 Held Preserved"},
+		"but has no room left":        {dead().With(keeping(1)), due},
+		"or the owner says otherwise": {dead().With(keeping(0)).WithPolicy(eager), due},
+		"dead nodes that no rule names": {
+			stuck().WithDeadNode("b1", overdue).WithDeadNode("gpu1", overdue).WithPolicy("unhealthyConditions: [{type: Ready, status: False, duration: 5m}]"), "a1 Held MinHealthy"},
 		"a sibling is created":       {dead().WithMachinePhase("a2", "Pending"), "a1 Held ReplacementInProgress"},
 		"a sibling is preserved":     {dead().WithPreserved("a2").WithMachinePhase("a2", "Failed"), due},
 		"a sibling is due":           {dead("a2").WithPolicy(eager), due + ", a2 Held ReplacementInProgress"},

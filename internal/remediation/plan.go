@@ -128,7 +128,8 @@ func decide(s *snapshot.Snapshot, settings *settings.Settings, tracker *deadline
 	return plan
 }
 
-// triage decides on every node that waits for a step. Repairs that have begun go first, then the longest unhealthy.
+// triage decides on every node that waits for a step. Repairs that have begun go first, then the longest unhealthy. A
+// step that fails to start goes last, or it would keep its slot for as long as it fails.
 func (p *planner) triage() {
 	p.unsettled = sets.New[string]()
 	for _, action := range p.actions {
@@ -136,10 +137,13 @@ func (p *planner) triage() {
 	}
 	waiting := slices.DeleteFunc(slices.Clone(p.patients), func(pt *patient) bool { return pt.status.State != "" })
 	rank := func(pt *patient) int {
-		if pt.repair != nil {
-			return 0
+		switch {
+		case pt.repair == nil:
+			return 1
+		case failsToStart(pt.repair):
+			return 2
 		}
-		return 1
+		return 0
 	}
 	slices.SortFunc(waiting, func(a, b *patient) int {
 		return cmp.Or(rank(a)-rank(b), a.status.Since.Compare(b.status.Since.Time), strings.Compare(a.status.Name, b.status.Name))

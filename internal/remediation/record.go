@@ -61,6 +61,11 @@ func restartsAgain(r *v1alpha1.NodeRemediation) bool {
 	})
 }
 
+// failsToStart reports whether the node controller has noted a failed attempt at the pending step.
+func failsToStart(r *v1alpha1.NodeRemediation) bool {
+	return current(r).State == v1alpha1.StepPending && current(r).Message != ""
+}
+
 // firstStart returns when the repair first did something, or nil.
 func firstStart(r *v1alpha1.NodeRemediation) *metav1.Time {
 	for _, step := range r.Status.Steps {

@@ -2,6 +2,7 @@ package remediation
 
 import (
 	"fmt"
+	"slices"
 
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
@@ -78,7 +79,8 @@ func (p *planner) awaitReplacement(pt *patient, r *v1alpha1.NodeRemediation) str
 	name := r.Spec.Machine.MachineDeployment
 	waitingFor := fmt.Sprintf("Machine %q to be deleted", r.Spec.Machine.Name)
 	if p.ownMachine(r) == nil {
-		if deployment := snapshot.Named(p.MachineDeployments.Value, name); deployment == nil || p.fleet.fullyAvailable(deployment) {
+		deployment := snapshot.Named(p.MachineDeployments.Value, name)
+		if deployment == nil || p.fleet.fullyAvailable(deployment) || p.fleet.replenished(deployment, current(r).StartedAt.Time) {
 			return p.end(pt, r, v1alpha1.RepairSucceeded, fmt.Sprintf("Machine %q was replaced.", r.Spec.Machine.Name))
 		}
 		waitingFor = fmt.Sprintf("MachineDeployment %q to be fully available", name)
@@ -108,6 +110,9 @@ func (p *planner) giveWay(pt *patient, r *v1alpha1.NodeRemediation) string {
 	if current(r).State == v1alpha1.StepSucceeded {
 		return p.end(pt, r, v1alpha1.RepairSucceeded, "The remediator removed the node.")
 	}
+	if r.Spec.Machine != nil && p.ownMachine(r) == nil && snapshot.Named(p.Machines.Value, r.Spec.Machine.Name) != nil {
+		return p.end(pt, r, v1alpha1.RepairSuperseded, "The Machine was created anew, as it is when the control plane migrates.")
+	}
 	if current(r).Kind == v1alpha1.StepReplaceMachine && p.ownMachine(r) == nil {
 		// Its signature has gone with it.
 		return p.end(pt, r, v1alpha1.RepairSuperseded, "The Machine was gone before replaceMachine was recorded as started. "+
@@ -118,8 +123,12 @@ func (p *planner) giveWay(pt *patient, r *v1alpha1.NodeRemediation) string {
 
 // stillUnhealthy also goes by the rule that began the repair, so that a broken or changed policy cures nothing.
 func (p *planner) stillUnhealthy(pt *patient) bool {
-	_, triggered := p.matches(pt.node, pt.repair.Spec.Trigger)
-	return triggered || pt.symptom != nil
+	return p.stillTriggered(pt) || pt.symptom != nil || pt.repair.Spec.Trigger.Type == corev1.NodeReady && !pt.node.Is(corev1.NodeReady)
+}
+
+func (p *planner) stillTriggered(pt *patient) bool {
+	_, matches := p.matches(pt.node, pt.repair.Spec.Trigger)
+	return matches
 }
 
 func (p *planner) stillWanted(pt *patient) bool {
@@ -127,7 +136,11 @@ func (p *planner) stillWanted(pt *patient) bool {
 		// The owner's policies are not known. The guard holds the next step until they are.
 		return p.settings.Mode == v1alpha1.ModeEnabled
 	}
-	return pt.symptom != nil && pt.group.Mode == v1alpha1.ModeEnabled
+	if pt.symptom == nil || pt.group.Mode != v1alpha1.ModeEnabled {
+		return false
+	}
+	// A repair keeps the steps that it began with, but deletes no Machine that the node's policy now spares.
+	return !pt.replacing() || slices.ContainsFunc(pt.group.Steps, func(s v1alpha1.Step) bool { return s.ReplaceMachine != nil })
 }
 
 // convalesce waits until a node that looks healthy has stayed so.
@@ -168,6 +181,8 @@ func (p *planner) treat(pt *patient, r *v1alpha1.NodeRemediation) string {
 		return ""
 	case step.State == v1alpha1.StepPending:
 		return "it is unhealthy again."
+	case reached == len(r.Spec.Steps) && pt.symptom != nil && !p.stillTriggered(pt) && !p.time.Reached(pt.symptom.dueAt()):
+		return fmt.Sprintf("%s has ended, and it now has %s.", step.Kind, pt.symptom)
 	case reached == len(r.Spec.Steps):
 		r.Status.Phase, r.Status.Message = v1alpha1.RepairExhausted, fmt.Sprintf("The last step, %s, did not help.", step.Kind)
 	default:

@@ -63,6 +63,12 @@ func exhausted() *v1alpha1.NodeRemediation {
 	return r
 }
 
+func failing() *v1alpha1.NodeRemediation {
+	r := repair(usual, 2*time.Hour, "Pending")
+	r.Status.Steps[0].Message = "The last attempt failed: a webhook denied it."
+	return r
+}
+
 // requested adds the template, and the request of that repair with its conditions, each written "Type=Status".
 func requested(repair string, conditions ...string) fixture.Change {
 	request := foreign("Reboot", "x", "a1")
@@ -90,7 +96,12 @@ func TestMoves(t *testing.T) {
 		restarting = func(age time.Duration) *v1alpha1.NodeRemediation { return repair(usual, age, "Running") }
 		toReplace  = func() *v1alpha1.NodeRemediation { return repair(usual, 0, "TimedOut", "Pending") }
 		replacing  = func(age time.Duration) *v1alpha1.NodeRemediation { return repair(usual, age, "TimedOut", "Running") }
-		rebooting  = func(age time.Duration) *v1alpha1.NodeRemediation { return repair(remediated, age, "Running") }
+		successor  = func(phase machinev1alpha1.MachinePhase) *machinev1alpha1.Machine {
+			machine := fixture.Machine("a3", "general-a")
+			machine.CreationTimestamp, machine.Status.CurrentStatus.Phase = fixture.Ago(0), phase
+			return machine
+		}
+		rebooting = func(age time.Duration) *v1alpha1.NodeRemediation { return repair(remediated, age, "Running") }
 	)
 	for name, tc := range map[string]struct {
 		shoot *fixture.Shoot
@@ -103,35 +114,42 @@ func TestMoves(t *testing.T) {
 		"not if the node has recovered":   {healthy().InSeed(repair(usual, 0, "Pending")), "record Aborted Cancelled"},
 		"not on a namesake":               {healthy().InSeed(toReplace()).With(fixture.Edit("a1", func(n *corev1.Node) { n.UID = "new" })), "record Superseded TimedOut Cancelled"},
 		"not after a switch to a dry run": {stuck().InSeed(toReplace()).WithPolicy("mode: DryRun"), "record Aborted TimedOut Cancelled"},
-		"a step has its time":             {stuck().InSeed(restarting(179 * time.Second)).With(marked), ""},
-		"and times out, even in a pause":  {stuck().InSeed(restarting(3 * time.Minute)).With(pause), "record Running TimedOut Pending"},
-		"clean-up comes before the next":  {stuck().InSeed(toReplace()).With(marked), "withdrawRestart"},
-		"also before a second restart":    {stuck().InSeed(repair([]v1alpha1.Step{restart, restart}, 0, "TimedOut", "Pending")).With(marked), "withdrawRestart"},
-		"the last step does not help":     {stuck().InSeed(repair(usual[:1], time.Hour, "Running")), "record Exhausted TimedOut"},
-		"health must last":                {healthy().InSeed(restarting(time.Hour)).With(wellFor(59 * time.Second)), ""},
-		"for healthyDelay":                {healthy().InSeed(restarting(time.Hour)).With(wellFor(time.Minute)), "record Succeeded Succeeded"},
-		"without a break":                 {healthy().WithNodeCondition("a1", "Ready", "True", "", time.Second).InSeed(restarting(time.Hour)).With(wellFor(time.Minute)), "record Running Running"},
-		"an exhausted node recovers":      {healthy().InSeed(exhausted()).With(wellFor(time.Minute)), "record Succeeded TimedOut"},
-		"an unrecorded restart":           {stuck().InSeed(repair(usual, 0, "Pending")).With(marked, pause), "record Running Running"},
-		"an unrecorded deletion":          {stuck().InSeed(toReplace()).WithMachinePhase("a1", "Terminating").With(signed), "record Running TimedOut Running"},
-		"someone else's deletion":         {stuck().InSeed(toReplace()).WithMachinePhase("a1", "Terminating"), "record Superseded TimedOut Cancelled"},
-		"a replacement is awaited":        {healthy().InSeed(replacing(0)).With(noNode, noMachine), ""},
-		"until it is there":               {healthy().InSeed(replacing(0), fixture.Machine("a3", "general-a")).With(noNode, noMachine), "record Succeeded TimedOut Succeeded"},
-		"or its time is up":               {healthy().InSeed(replacing(20*time.Minute)).With(noNode, noMachine), "record Exhausted TimedOut TimedOut"},
-		"a relapse starts one step on":    {stuck().InSeed(succeeded(time.Hour)), "open Running Skipped Pending"},
-		"but not after an hour":           {stuck().InSeed(succeeded(time.Hour + overdue + time.Second)), "open Running Pending"},
-		"a remediator fails":              {stuck().InSeed(rebooting(0)).With(requested("r", "Succeeded=False")), "record Running Failed Pending"},
-		"and is told to stop":             {stuck().InSeed(repair(remediated, 0, "Failed", "Pending")).With(requested("r")), "stopRequest"},
-		"unless it succeeded":             {stuck().InSeed(repair(remediated, 0, "TimedOut", "Pending")).With(requested("r", "Succeeded=True")), "start Running TimedOut Running"},
-		"its request goes before the end": {healthy().InSeed(rebooting(0)).With(requested("r"), wellFor(time.Hour)), "deleteRequest"},
-		"it may remove the node":          {healthy().InSeed(rebooting(time.Hour)).With(requested("r", expected), noNode), ""},
-		"and then succeeds":               {healthy().InSeed(rebooting(0)).With(requested("r", expected, "Succeeded=True"), noNode), "record Running Succeeded, deleteRequest"},
-		"an orphan is deleted":            {healthy().WithPolicy("steps: [" + rebootStep + "]").With(requested("gone")), "deleteRequest"},
-		"someone else's request is not":   {stuck().WithPolicy("steps: [" + rebootStep + "]").With(requested("")), ""},
-		"a record that was tampered with": {stuck().InSeed(repair(usual, 0, "Running", "Pending")), "record Aborted Running Pending"},
-		"history is kept":                 {healthy().InSeed(succeeded(historyAge - time.Second)), ""},
-		"for a week":                      {healthy().InSeed(succeeded(historyAge)), "forget Succeeded Succeeded"},
-		"nothing is done on a first read": {stuck().InSeed(toReplace()).WithSnapshot(func(s *snapshot.Snapshot) { s.Inside.Leases.Err = snapshot.ErrPending }), ""},
+		"nor if the policy now spares it": {stuck().InSeed(toReplace()).WithPolicy("steps: [{restartServices: {}}]"), "record Aborted TimedOut Cancelled"},
+		"a node that is dead instead is not cured": {
+			dead().InSeed(restarting(time.Hour)).With(wellFor(time.Hour)).WithPolicy("unhealthyConditions: [{type: Ready, status: False, duration: 5m}]"), "record Aborted Cancelled"},
+		"a mere suspect exhausts nothing": {
+			healthy().WithPolicy(diskRule).WithNodeCondition("a1", "DiskPressure", "True", "Full", time.Minute).InSeed(repair(usual[:1], time.Hour, "Running")), "record Running TimedOut"},
+		"an older sibling does not keep it open": {healthy().InSeed(replacing(time.Minute), successor("Running")).WithMachinePhase("a2", "Unknown").With(noNode, noMachine), "record Succeeded TimedOut Succeeded"},
+		"a successor that fails does":            {healthy().InSeed(replacing(time.Minute), successor("Unknown")).With(noNode, noMachine), ""},
+		"a step has its time":                    {stuck().InSeed(restarting(179 * time.Second)).With(marked), ""},
+		"and times out, even in a pause":         {stuck().InSeed(restarting(3 * time.Minute)).With(pause), "record Running TimedOut Pending"},
+		"clean-up comes before the next":         {stuck().InSeed(toReplace()).With(marked), "withdrawRestart"},
+		"also before a second restart":           {stuck().InSeed(repair([]v1alpha1.Step{restart, restart}, 0, "TimedOut", "Pending")).With(marked), "withdrawRestart"},
+		"the last step does not help":            {stuck().InSeed(repair(usual[:1], time.Hour, "Running")), "record Exhausted TimedOut"},
+		"health must last":                       {healthy().InSeed(restarting(time.Hour)).With(wellFor(59 * time.Second)), ""},
+		"for healthyDelay":                       {healthy().InSeed(restarting(time.Hour)).With(wellFor(time.Minute)), "record Succeeded Succeeded"},
+		"without a break":                        {healthy().WithNodeCondition("a1", "Ready", "True", "", time.Second).InSeed(restarting(time.Hour)).With(wellFor(time.Minute)), "record Running Running"},
+		"an exhausted node recovers":             {healthy().InSeed(exhausted()).With(wellFor(time.Minute)), "record Succeeded TimedOut"},
+		"an unrecorded restart":                  {stuck().InSeed(repair(usual, 0, "Pending")).With(marked, pause), "record Running Running"},
+		"an unrecorded deletion":                 {stuck().InSeed(toReplace()).WithMachinePhase("a1", "Terminating").With(signed), "record Running TimedOut Running"},
+		"someone else's deletion":                {stuck().InSeed(toReplace()).WithMachinePhase("a1", "Terminating"), "record Superseded TimedOut Cancelled"},
+		"a replacement is awaited":               {healthy().InSeed(replacing(0)).With(noNode, noMachine), ""},
+		"until it is there":                      {healthy().InSeed(replacing(0), fixture.Machine("a3", "general-a")).With(noNode, noMachine), "record Succeeded TimedOut Succeeded"},
+		"or its time is up":                      {healthy().InSeed(replacing(20*time.Minute)).With(noNode, noMachine), "record Exhausted TimedOut TimedOut"},
+		"a relapse starts one step on":           {stuck().InSeed(succeeded(time.Hour)), "open Running Skipped Pending"},
+		"but not after an hour":                  {stuck().InSeed(succeeded(time.Hour + overdue + time.Second)), "open Running Pending"},
+		"a remediator fails":                     {stuck().InSeed(rebooting(0)).With(requested("r", "Succeeded=False")), "record Running Failed Pending"},
+		"and is told to stop":                    {stuck().InSeed(repair(remediated, 0, "Failed", "Pending")).With(requested("r")), "stopRequest"},
+		"unless it succeeded":                    {stuck().InSeed(repair(remediated, 0, "TimedOut", "Pending")).With(requested("r", "Succeeded=True")), "start Running TimedOut Running"},
+		"its request goes before the end":        {healthy().InSeed(rebooting(0)).With(requested("r"), wellFor(time.Hour)), "deleteRequest"},
+		"it may remove the node":                 {healthy().InSeed(rebooting(time.Hour)).With(requested("r", expected), noNode), ""},
+		"and then succeeds":                      {healthy().InSeed(rebooting(0)).With(requested("r", expected, "Succeeded=True"), noNode), "record Running Succeeded, deleteRequest"},
+		"an orphan is deleted":                   {healthy().WithPolicy("steps: [" + rebootStep + "]").With(requested("gone")), "deleteRequest"},
+		"someone else's request is not":          {stuck().WithPolicy("steps: [" + rebootStep + "]").With(requested("")), ""},
+		"a record that was tampered with":        {stuck().InSeed(repair(usual, 0, "Running", "Pending")), "record Aborted Running Pending"},
+		"history is kept":                        {healthy().InSeed(succeeded(historyAge - time.Second)), ""},
+		"for a week":                             {healthy().InSeed(succeeded(historyAge)), "forget Succeeded Succeeded"},
+		"nothing is done on a first read":        {stuck().InSeed(toReplace()).WithSnapshot(func(s *snapshot.Snapshot) { s.Inside.Leases.Err = snapshot.ErrPending }), ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var got []string
@@ -154,11 +172,12 @@ func TestRepairsAndLimits(t *testing.T) {
 	other := func() *fixture.Shoot { return healthy().WithDeadNode("b1", overdue) }
 	const oneAnHour = "remediation: {policies: [{maxPerHour: 1}]}"
 	decisions{
-		"a running repair takes a slot": {other().WithStuckNode("a1", overdue).InSeed(repair(usual, 0, "Running")), "Remediating, a1 Remediating restartServices, b1 Held MaxConcurrent"},
-		"an exhausted one does not":     {other().WithStuckNode("a1", overdue).InSeed(exhausted()), "a1 Exhausted restartServices, b1 Due replaceMachine"},
-		"a finished one counts":         {other().InSeed(succeeded(59 * time.Minute)).WithOperatorConfig(oneAnHour), "b1 Held RateLimited"},
-		"for an hour":                   {other().InSeed(succeeded(time.Hour)).WithOperatorConfig(oneAnHour), "b1 Due replaceMachine"},
-		"a relapse with no step left":   {stuck().InSeed(succeeded(time.Hour)).WithPolicy("steps: [{restartServices: {}}]"), "a1 Exhausted"},
+		"a running repair takes a slot":        {other().WithStuckNode("a1", overdue).InSeed(repair(usual, 0, "Running")), "Remediating, a1 Remediating restartServices, b1 Held MaxConcurrent"},
+		"an exhausted one does not":            {other().WithStuckNode("a1", overdue).InSeed(exhausted()), "a1 Exhausted restartServices, b1 Due replaceMachine"},
+		"a step that fails to start goes last": {other().WithStuckNode("a1", overdue).InSeed(failing()), "a1 Held MaxConcurrent, b1 Due replaceMachine"},
+		"a finished one counts":                {other().InSeed(succeeded(59 * time.Minute)).WithOperatorConfig(oneAnHour), "b1 Held RateLimited"},
+		"for an hour":                          {other().InSeed(succeeded(time.Hour)).WithOperatorConfig(oneAnHour), "b1 Due replaceMachine"},
+		"a relapse with no step left":          {stuck().InSeed(succeeded(time.Hour)).WithPolicy("steps: [{restartServices: {}}]"), "a1 Exhausted"},
 	}.run(t)
 }
 
@@ -183,6 +202,8 @@ func TestNodeRemediationHealthy(t *testing.T) {
 		"exhausted":         {stuck().InSeed(exhausted()), "False RepairExhausted"},
 		"held":              {dead().WithRollout("general-a"), "True NodesHeld"},
 		"held for an hour":  {long().WithRollout("general-a"), "False NodeHeldTooLong"},
+		"failing to start":  {stuck().InSeed(failing()), "Progressing RepairInProgress"},
+		"for an hour":       {stuck().InSeed(failing()).WithHealth(listed(v1alpha1.NodeStatus{Name: "a1", HeldSince: new(fixture.Ago(time.Hour))})), "False NodeHeldTooLong"},
 		"but on request":    {long().WithPreserved("a1"), "True NodesHeld"},
 		"two days old":      {stuck().InSeed(repair(usual, 48*time.Hour, "Pending")).WithPreserved("a1"), "False RepairTooOld"},
 		"disabled by fault": {healthy().WithPolicy("steps: [" + rebootStep + "]"), "False TemplateNotFound"},

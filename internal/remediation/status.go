@@ -66,7 +66,7 @@ func (p *planner) summary() *v1alpha1.RemediationStatus {
 	})
 	for _, g := range p.groups {
 		status.ObservedNodes += int32(g.observed)
-		status.HealthyNodes += int32(g.healthy)
+		status.HealthyNodes += int32(g.unmatched)
 	}
 	status.Warnings = p.warnings()
 

@@ -123,6 +123,12 @@ func (p *planner) proceed(pt *patient) {
 	}
 
 	p.reportRepair(pt, strings.TrimSpace(fmt.Sprintf("%s is about to start. %s", pt.status.Step, current(pt.repair).Message)))
+	if failsToStart(pt.repair) {
+		pt.status.HeldSince = &p.now
+		if pt.previous != nil && pt.previous.HeldSince != nil {
+			pt.status.HeldSince = pt.previous.HeldSince
+		}
+	}
 	repair := pt.repair.DeepCopy()
 	repair.Status.Steps = pt.history
 	switch {

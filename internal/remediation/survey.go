@@ -41,9 +41,12 @@ type patient struct {
 // group is the nodes of one policy.
 type group struct {
 	*settings.Policy
+	// tally and zones are for the guards, to which a node that is not ready is not healthy, whatever the policy says.
 	tally
-	zones map[string]*tally
-	pools map[string]bool
+	// unmatched counts the nodes that match no rule and have no repair.
+	unmatched int
+	zones     map[string]*tally
+	pools     map[string]bool
 	// starts are when the policy's repairs of the last hour first did something.
 	starts []time.Time
 }
@@ -104,7 +107,8 @@ func (p *planner) survey() {
 		// The nodes that were unhealthy when last seen stay in sight.
 		for _, name := range slices.Sorted(maps.Keys(previous)) {
 			last := previous[name]
-			p.admit(name, last.UID, p.groupNamed(last.Policy), nil, last).status.Since = last.Since
+			pt := p.admit(name, last.UID, p.groupNamed(last.Policy), nil, last)
+			pt.status.Since, pt.status.Symptom = last.Since, last.Symptom
 		}
 	}
 }
@@ -128,9 +132,10 @@ func (p *planner) examine(node *snapshot.Node, repair *v1alpha1.NodeRemediation,
 	if found != nil || repair != nil || p.fleet.inFlux {
 		machine = p.fleet.machineOf(node.Name)
 	}
-	healthy, mcms := found == nil && repair == nil, p.fleet.leaving(node, machine) || joining(machine)
+	unmatched, mcms := found == nil && repair == nil, p.fleet.leaving(node, machine) || joining(machine)
+	healthy := unmatched && node.Is(corev1.NodeReady)
 	if _, runsControlPlane := node.Labels[labelControlPlane]; runsControlPlane {
-		p.controlPlane.count(healthy && !mcms && node.Is(corev1.NodeReady))
+		p.controlPlane.count(healthy && !mcms)
 	}
 	if repair == nil && (mcms || g == nil || g.Mode == v1alpha1.ModeDisabled) {
 		return
@@ -144,13 +149,14 @@ func (p *planner) examine(node *snapshot.Node, repair *v1alpha1.NodeRemediation,
 		g.zones[zone].count(healthy)
 		g.pools[poolName(node, nil)] = true
 	}
-	if healthy {
+	if unmatched {
+		g.unmatched++
 		return
 	}
 	pt := p.admit(node.Name, node.UID, g, repair, previous)
 	pt.node, pt.machine, pt.symptom = node, machine, found
 	if found != nil {
-		pt.status.Since = found.since
+		pt.status.Since, pt.status.Symptom = found.since, found.String()
 	}
 	pt.status.MCMDeadline = p.mcmDeadline(pt)
 }
@@ -172,7 +178,7 @@ func (p *planner) admit(name string, uid types.UID, g *group, repair *v1alpha1.N
 }
 
 func (p *planner) groupOf(node *snapshot.Node) *group {
-	return p.findGroup(func(g *group) bool { return node.Matches(g.Selector) })
+	return p.findGroup(func(g *group) bool { return g.Selects(node) })
 }
 
 func (p *planner) groupNamed(name string) *group {

@@ -23,7 +23,23 @@ func (s *symptom) dueAt() time.Time {
 }
 
 func (s *symptom) String() string {
-	return fmt.Sprintf("%s=%s", s.rule.Type, s.rule.Status)
+	return nameOf(s.rule)
+}
+
+func nameOf(rule v1alpha1.UnhealthyCondition) string {
+	return fmt.Sprintf("%s=%s", rule.Type, rule.Status)
+}
+
+// inherits reports whether the recorded clock is the symptom's: either the node moved here from another condition
+// before that one was due, or the symptom's own clock has been restarted since it began.
+func (s *symptom) inherits(previous *v1alpha1.NodeStatus, rules []v1alpha1.UnhealthyCondition) bool {
+	gap := s.since.Sub(previous.Since.Time)
+	if gap > s.rule.Duration.Duration {
+		return false
+	}
+	return previous.Symptom == "" || previous.Symptom == s.String() || gap >= 0 && slices.ContainsFunc(rules, func(rule v1alpha1.UnhealthyCondition) bool {
+		return nameOf(rule) == previous.Symptom && gap <= rule.Duration.Duration
+	})
 }
 
 // diagnose returns the symptom that makes the node due first, or nil if the node matches no rule.
@@ -55,8 +71,7 @@ func (p *planner) diagnose(node *snapshot.Node, rules []v1alpha1.UnhealthyCondit
 			if recorded != nil {
 				s.since = *recorded
 			}
-		case recorded != nil && s.since.Sub(recorded.Time) <= s.rule.Duration.Duration:
-			// Either the node moved here from another condition in time, or its clock has been restarted since.
+		case recorded != nil && s.inherits(previous, rules):
 			s.since = *recorded
 		}
 		if outage := p.status.Outage; outage != nil && outage.EndedAt != nil && s.since.Before(outage.EndedAt) {

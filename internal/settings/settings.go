@@ -37,7 +37,14 @@ type Settings struct {
 type Policy struct {
 	v1alpha1.Policy
 	Origin   v1alpha1.Origin
-	Selector labels.Selector
+	selector labels.Selector
+	// unless are the selectors of policies that come before this one, but are not in force yet.
+	unless []labels.Selector
+}
+
+// Selects reports whether the node is the policy's, unless an earlier policy takes it.
+func (p *Policy) Selects(node *snapshot.Node) bool {
+	return node.Matches(p.selector) && !slices.ContainsFunc(p.unless, node.Matches)
 }
 
 // Resolver resolves settings. It remembers the CareConfigs that it has decoded, so that each is compiled once.
@@ -114,17 +121,32 @@ func (r *Resolver) applyGardenConfig(settings *Settings, s *snapshot.Snapshot) {
 			continue
 		}
 		settings.restrain(owner.Remediation, "the CareConfig")
-		var added []Policy
-		for _, next := range owner.policies {
-			i := slices.IndexFunc(settings.Policies, func(p Policy) bool { return p.Name == next.Name })
-			if i >= 0 {
-				settings.Policies[i].Mode = cautious(settings.Policies[i].Mode, next.Mode)
-			} else if next.Mode != v1alpha1.ModeEnabled {
-				added = append(added, next)
-			}
-		}
-		settings.Policies = append(settings.Policies, added...)
+		settings.anticipate(owner.policies)
 	}
+}
+
+// anticipate spares at once the nodes that the owner's next policies are going to spare.
+func (s *Settings) anticipate(next []Policy) {
+	var (
+		early  []Policy
+		before []labels.Selector
+		// unmoved is true as long as the policies select the same nodes, under the same names, as those in force.
+		unmoved = true
+	)
+	for position, policy := range next {
+		i := slices.IndexFunc(s.Policies, func(p Policy) bool { return p.Name == policy.Name })
+		if i >= 0 {
+			s.Policies[i].Mode = cautious(s.Policies[i].Mode, policy.Mode)
+			policy.Name = "next/" + policy.Name
+		}
+		unmoved = unmoved && i == position && s.Policies[i].selector.String() == policy.selector.String()
+		if !unmoved && policy.Mode != v1alpha1.ModeEnabled {
+			policy.unless = slices.Clone(before)
+			early = append(early, policy)
+		}
+		before = append(before, policy.selector)
+	}
+	s.Policies = append(early, s.Policies...)
 }
 
 func (r *Resolver) decode(config *runtime.RawExtension) (*Owner, error) {
@@ -178,7 +200,7 @@ func compile(remediation v1alpha1.Remediation, checks []v1alpha1.Check, origin v
 		if err != nil {
 			errs = append(errs, field.Invalid(field.NewPath("remediation", "policies").Index(i).Child("nodeSelector"), field.OmitValueType{}, err.Error()))
 		}
-		policies = append(policies, Policy{Policy: policy, Origin: origin, Selector: selector})
+		policies = append(policies, Policy{Policy: policy, Origin: origin, selector: selector})
 	}
 	for i, spec := range checks {
 		check, problems := customcheck.Compile(spec, origin, field.NewPath("checks").Index(i))

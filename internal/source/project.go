@@ -56,8 +56,8 @@ func Project(object client.Object) {
 		projectMachine(o)
 	case *machinev1alpha1.MachineSet:
 		trim(&o.ObjectMeta, []string{"freeze"}, snapshot.AnnotationRevision)
-		o.Spec = machinev1alpha1.MachineSetSpec{Replicas: o.Spec.Replicas, Template: classOnly(o.Spec.Template)}
-		o.Status = machinev1alpha1.MachineSetStatus{Replicas: o.Status.Replicas, Conditions: o.Status.Conditions}
+		o.Spec = machinev1alpha1.MachineSetSpec{Replicas: o.Spec.Replicas, Template: classOnly(o.Spec.Template), AutoPreserveFailedMachineMax: o.Spec.AutoPreserveFailedMachineMax}
+		o.Status = machinev1alpha1.MachineSetStatus{Replicas: o.Status.Replicas, Conditions: o.Status.Conditions, AutoPreserveFailedMachineCount: o.Status.AutoPreserveFailedMachineCount}
 	case *machinev1alpha1.MachineDeployment:
 		trim(&o.ObjectMeta, nil, machineutils.TriggerDeletionByMCM)
 		o.Spec = machinev1alpha1.MachineDeploymentSpec{Replicas: o.Spec.Replicas, Strategy: o.Spec.Strategy, Template: classOnly(o.Spec.Template)}

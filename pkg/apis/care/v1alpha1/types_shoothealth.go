@@ -187,9 +187,11 @@ type NodeStatus struct {
 	DryRun bool `json:"dryRun,omitempty"`
 	// Message says what is wrong and what happens next.
 	Message string `json:"message,omitempty"`
+	// Symptom is the condition and status whose clock runs, as in Ready=Unknown.
+	Symptom string `json:"symptom,omitempty"`
 	// Since is when the node's clock started.
 	Since metav1.Time `json:"since"`
-	// HeldSince is since when the node has been held for reasons that nobody asked for.
+	// HeldSince is since when the node has been held for reasons that nobody asked for, or its step has failed to start.
 	HeldSince *metav1.Time `json:"heldSince,omitempty"`
 	// MCMDeadline is when machine-controller-manager replaces the machine by itself.
 	MCMDeadline *metav1.Time `json:"mcmDeadline,omitempty"`
