@@ -5,6 +5,7 @@ import (
 
 	nodeagentconfigv1alpha1 "github.com/gardener/gardener/pkg/apis/config/nodeagent/v1alpha1"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/snapshot"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
@@ -46,8 +47,11 @@ func (w *workerCheck) kubeletLeases() {
 	}
 	leases := w.Inside.Leases.Value.Kubelet
 	var expired, total int
-	for _, node := range w.nodes {
-		if live, exists := leases[node.Name]; exists && !live && !node.preserved && !w.readySinceLeasesWereRead(node) {
+	for name, live := range leases {
+		if live {
+			continue
+		}
+		if node := snapshot.Named(w.nodes, name); node.Node != nil && !node.preserved && !w.readySinceLeasesWereRead(node) {
 			expired++
 		}
 	}

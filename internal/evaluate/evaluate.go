@@ -3,6 +3,7 @@
 package evaluate
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -20,8 +21,8 @@ import (
 
 const (
 	maxFindings = 200
-	// reservedFindings keeps a flood in one condition from hiding every cause of a later one.
-	reservedFindings = 20
+	// ReservedFindings is how many findings of each condition are listed, so that a flood in one hides no other.
+	ReservedFindings = 20
 )
 
 // Result is the whole status, and the next instant at which it could change by itself (zero for never).
@@ -45,8 +46,10 @@ func Evaluate(s *snapshot.Snapshot, settings *settings.Settings, clock clock.Pas
 		verdicts = append(verdicts, *plan.Verdict)
 	}
 	for _, verdict := range verdicts {
-		if verdict.Pending && !slices.ContainsFunc(verdict.Findings, isFailure) {
-			if condition := v1beta1helper.GetCondition(previous.Conditions, verdict.Type); condition != nil {
+		// What has been read so far is news only if it has a failure and the last verdict had none.
+		condition := v1beta1helper.GetCondition(previous.Conditions, verdict.Type)
+		if verdict.Pending && (!slices.ContainsFunc(verdict.Findings, isFailure) || condition != nil && condition.Status == gardencorev1beta1.ConditionFalse) {
+			if condition != nil {
 				status.Conditions = append(status.Conditions, *condition)
 				findings = append(findings, keep(previous.Findings, func(f v1alpha1.Finding) bool { return f.Condition == verdict.Type }))
 				status.OmittedFindings = previous.OmittedFindings
@@ -68,16 +71,34 @@ func Evaluate(s *snapshot.Snapshot, settings *settings.Settings, clock clock.Pas
 func list(status *v1alpha1.ShootHealthStatus, byCondition [][]v1alpha1.Finding) {
 	spare, omitted := maxFindings, 0
 	for _, findings := range byCondition {
-		spare -= min(len(findings), reservedFindings)
+		spare -= min(len(findings), ReservedFindings)
 	}
 	for _, findings := range byCondition {
-		reserved := min(len(findings), reservedFindings)
+		reserved := min(len(findings), ReservedFindings)
 		extra := min(len(findings)-reserved, spare)
 		spare -= extra
 		omitted += len(findings) - reserved - extra
 		status.Findings = append(status.Findings, findings[:reserved+extra]...)
 	}
 	status.OmittedFindings = max(status.OmittedFindings, int32(omitted))
+}
+
+// NoteLag adds the finding that the status is written less often than it changes. That softens and fails no condition.
+func NoteLag(status *v1alpha1.ShootHealthStatus, writeEvery time.Duration) {
+	const reason = "TooManyChanges"
+	if len(status.Conditions) == 0 {
+		return
+	}
+	status.Findings = keep(status.Findings, func(f v1alpha1.Finding) bool { return f.Reason != reason })
+	if len(status.Findings) == maxFindings {
+		status.Findings = status.Findings[:maxFindings-1]
+		status.OmittedFindings++
+	}
+	troubled := slices.IndexFunc(status.Conditions, func(c gardencorev1beta1.Condition) bool { return c.Status != gardencorev1beta1.ConditionTrue })
+	status.Findings = append(status.Findings, v1alpha1.Finding{
+		Condition: status.Conditions[max(troubled, 0)].Type, Status: gardencorev1beta1.ConditionProgressing, Reason: reason,
+		Message: fmt.Sprintf("The shoot changes faster than the limit of one write in %s, so this status may lag by that much. Look for something that flaps.", writeEvery),
+	})
 }
 
 func isFailure(finding v1alpha1.Finding) bool {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -152,4 +153,24 @@ func TestABadCareConfigStopsOnlyRemediation(t *testing.T) {
 	g.Expect(conditionOf(result, v1alpha1.NodeRemediationHealthy)).To(And(
 		HaveField("Status", BeEquivalentTo("False")), HaveField("Message", ContainSubstring("remediation.policies[0].minHealthy")),
 		HaveField("Codes", ConsistOf(gardencorev1beta1.ErrorConfigurationProblem))))
+}
+
+func TestALagIsNotedOnceAndWithinTheLimit(t *testing.T) {
+	g, status := NewWithT(t), judge(t, healthy().WithDeadNode("a1", time.Minute)).Status
+	status.Findings = slices.Repeat(status.Findings, 200)
+	for range 2 {
+		evaluate.NoteLag(&status, 2*time.Second)
+		g.Expect(status).To(And(HaveField("Findings", HaveLen(200)), HaveField("OmittedFindings", BeEquivalentTo(1))))
+		g.Expect(status.Findings[199]).To(And(HaveField("Condition", BeEquivalentTo("EveryNodeReady")), HaveField("Message", ContainSubstring("limit of one write in 2s"))))
+	}
+}
+
+func TestAFailureStandsWholeUntilAllHasBeenReadAgain(t *testing.T) {
+	shoot := func() *fixture.Shoot {
+		return healthy().WithWorkerReport("EveryNodeReady", "False").WithDeadNode("a1", time.Minute)
+	}
+	g, before := NewWithT(t), judge(t, shoot()).Status
+	g.Expect(before.Findings).To(HaveLen(2))
+	restarted := shoot().WithHealth(before).WithSnapshot(func(s *snapshot.Snapshot) { s.Inside = snapshot.Unread(snapshot.ErrPending) })
+	g.Expect(asJSON(t, judge(t, restarted).Status)).To(Equal(asJSON(t, before)))
 }

@@ -13,31 +13,21 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
-// pausedPolls is how many polls a check sits out after it has passed a limit. Reaching a limit takes the most that any
-// check may cost, and the next poll would only reach it again.
-const pausedPolls = 20
-
 type judgement = snapshot.Part[[]v1alpha1.Finding]
-
-// A pause repeats a check's last judgement for some more polls.
-type pause struct {
-	judgement
-	polls int
-}
 
 // startChecks polls the checks of one origin, so that an owner's slow checks cannot make the operator's go stale.
 func (s *Shoot) startChecks(ctx context.Context, wants source.Wants, origin v1alpha1.Origin, early *trigger) {
 	checks := slices.DeleteFunc(slices.Clone(wants.Checks), func(c *customcheck.Check) bool { return c.Origin != origin })
 	if len(checks) > 0 {
-		pauses := make([]pause, len(checks))
-		go s.loop(ctx, "checks", early, func() (time.Duration, error) { return s.cache.Period, s.pollChecks(ctx, checks, pauses) })
+		budget := newCheckBudget()
+		go s.loop(ctx, "checks", early, func() (time.Duration, error) { return s.cache.Period, s.pollChecks(ctx, checks, budget) })
 	}
 }
 
 // pollChecks runs the checks one after another, which bounds what one shoot can have in memory.
-func (s *Shoot) pollChecks(ctx context.Context, checks []*customcheck.Check, pauses []pause) error {
+func (s *Shoot) pollChecks(ctx context.Context, checks []*customcheck.Check, budget *checkBudget) error {
 	var first error
-	for i, check := range checks {
+	for _, check := range checks {
 		s.mutex.Lock()
 		into := s.findings[check.Key()]
 		s.mutex.Unlock()
@@ -45,10 +35,7 @@ func (s *Shoot) pollChecks(ctx context.Context, checks []*customcheck.Check, pau
 			return nil
 		}
 		judged := read(ctx, s, into, "", listTimeout, equal, func(ctx context.Context, c *source.Connection) judgement {
-			return pauses[i].judge(func() judgement {
-				findings, err := s.reader(c).Check(ctx, check)
-				return judgement{Value: findings, Err: err}
-			})
+			return budget.judge(check, time.Now(), func() (judgement, time.Duration) { return s.reader(c).Check(ctx, check) })
 		})
 		// One check that can never be read must not make the others run more often.
 		if source.Denied(judged.Err) && s.inAccessGrace() || errors.Is(judged.Err, errNoToken) {
@@ -56,13 +43,4 @@ func (s *Shoot) pollChecks(ctx context.Context, checks []*customcheck.Check, pau
 		}
 	}
 	return first
-}
-
-func (r *pause) judge(run func() judgement) judgement {
-	if r.polls > 0 {
-		r.polls--
-	} else if r.judgement = run(); customcheck.Stopped(r.Value) {
-		r.polls = pausedPolls
-	}
-	return r.judgement
 }

@@ -1,8 +1,10 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -21,23 +23,28 @@ const maxCheckWeight = 256 << 20
 func (s Shoot) Checks(ctx context.Context, wants Wants) snapshot.Part[map[string][]v1alpha1.Finding] {
 	findings := make(map[string][]v1alpha1.Finding, len(wants.Checks))
 	for _, check := range wants.Checks {
-		findings[check.Key()], _ = s.Check(ctx, check)
+		judged, _ := s.Check(ctx, check)
+		findings[check.Key()] = judged.Value
 	}
 	return part(findings, nil)
 }
 
-// Check runs one custom check. If its objects could not be read, the findings say so and the error is returned too.
-func (s Shoot) Check(ctx context.Context, check *customcheck.Check) ([]v1alpha1.Finding, error) {
+// Check runs one custom check. If its objects could not be read, the findings say so and the error is set too. The cost is
+// the time for which it has kept others from a core or from a place in the lane, which a wait for a small answer has not.
+func (s Shoot) Check(ctx context.Context, check *customcheck.Check) (judged snapshot.Part[[]v1alpha1.Finding], cost time.Duration) {
 	ctx, meter := checkLane.enter(ctx)
 	defer meter.release()
 	objects, err := s.checkedObjects(ctx, check)
+	began := cmp.Or(meter.placedAt, time.Now())
 	switch {
 	case Absent(err):
-		return check.NotInstalled(), nil
+		judged.Value = check.NotInstalled()
 	case err != nil:
-		return check.Unreadable(Explain(err)), Explain(err)
+		judged = part(check.Unreadable(Explain(err)), err)
+	default:
+		judged.Value = check.Judge(ctx, objects, s.Clock.Now())
 	}
-	return check.Judge(ctx, objects, s.Clock.Now()), nil
+	return judged, time.Since(began)
 }
 
 func (s Shoot) checkedObjects(ctx context.Context, check *customcheck.Check) ([]unstructured.Unstructured, error) {

@@ -2,8 +2,10 @@ package source
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
+	"time"
 )
 
 // Limits on one read do not bound the process, because every shoot of a seed may be at its limit at once. So a read that
@@ -43,6 +45,8 @@ type meter struct {
 	next  int
 	// weight is what the answers since the last release take in memory, and received is the size of all of them.
 	weight, received int
+	// placedAt is when the read first took a place.
+	placedAt time.Time
 }
 
 type meterKey struct{}
@@ -61,7 +65,7 @@ func (m *meter) charge(ctx context.Context, received, weight int) error {
 		select {
 		case m.lane[m.next].places <- struct{}{}:
 			m.vacate()
-			m.place = m.lane[m.next].places
+			m.place, m.placedAt = m.lane[m.next].places, cmp.Or(m.placedAt, time.Now())
 		case <-ctx.Done():
 			return ctx.Err()
 		}

@@ -28,6 +28,8 @@ const (
 	// coalesceFor is the least rest after an evaluation, in which a burst of changes gathers. The first is taken at once.
 	coalesceFor = 50 * time.Millisecond
 	maxRest     = time.Second
+	// lagNotedFor outlasts the refilling of the budget, so that the finding does not flap itself.
+	lagNotedFor = writeBurst * writeEvery
 
 	writeTimeout = 10 * time.Second
 )
@@ -43,6 +45,8 @@ type reconciler struct {
 type pace struct {
 	restUntil time.Time
 	writes    scope.Budget
+	// laggedAt is when a write last had to wait for that budget.
+	laggedAt time.Time
 }
 
 func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Duration, error) {
@@ -77,8 +81,12 @@ func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Dura
 	metrics.EvaluationDuration.Observe(took.Seconds())
 	pace.restUntil = began.Add(min(max(restFactor*took, coalesceFor), maxRest))
 
+	if began.Before(pace.laggedAt.Add(lagNotedFor)) {
+		evaluate.NoteLag(&result.Status, writeEvery)
+	}
 	if s.Health == nil || !apiequality.Semantic.DeepEqual(s.Health.Status, result.Status) {
 		if wait := pace.writes.Take(began, writeBurst, writeEvery); wait > 0 {
+			pace.laggedAt = began
 			return wait, nil
 		}
 		if err := r.store(ctx, s, result.Status); err != nil {

@@ -81,12 +81,13 @@ func TestOperator(t *testing.T) {
 	s.Expect(capProcess(s.operator.PID(), operatorMemory, operatorCPU)).To(Succeed())
 	s.Eventually(s.bystander.Health).WithContext(s.ctx).Should(HaveField("Status.Conditions", And(HaveLen(6), HaveEach(HaveField("Status", BeEquivalentTo("True"))))))
 
-	t.Run("a panic over one shoot stops no other", func(t *testing.T) { s.in(t).panics() })
+	t.Run("a panic while one shoot is read stops no other", func(t *testing.T) { s.in(t).readerPanics() })
 	t.Run("200 Extensions come and go", func(t *testing.T) { s.in(t).churn() })
 	// The caps are for the tenants, so what the Extensions before have cost must not count against them.
 	s.Expect(s.operator.Restart(s.ctx)).To(Succeed())
 	s.Expect(capProcess(s.operator.PID(), operatorMemory, operatorCPU)).To(Succeed())
 	t.Run("hostile tenants", func(t *testing.T) { s.in(t).hostileTenants() })
+	t.Run("a panic while one shoot is judged stops no other", func(t *testing.T) { s.in(t).reconcilerPanics() })
 }
 
 func (s stage) in(t *testing.T) *stage {

@@ -107,7 +107,7 @@ func tenants() map[string]tenant {
 				node.Status.Conditions = append(node.Status.Conditions, corev1.NodeCondition{Type: "Flapping", Status: corev1.ConditionTrue})
 			}
 			return node
-		}}, And(judged(50), finding("is unhealthy"))},
+		}}, And(judged(50), finding("is unhealthy"), finding("limit of one write in 2s"))},
 	}
 	// One of these alone is harmless. Together, and without lanes, they would take several times the cap.
 	for i := range 4 {

@@ -1,0 +1,67 @@
+package shootcache
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/customcheck"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/source"
+)
+
+func TestOnlyACheckThatPassedALimitRests(t *testing.T) {
+	for err, want := range map[error]int{fmt.Errorf("too many objects%w", &source.LimitError{}): 2, errors.New("unreachable"): 2 * (pausedPolls + 1)} {
+		g, check, budget, runs := NewWithT(t), &customcheck.Check{}, newCheckBudget(), 0
+		findings := check.Unreadable(err)
+		for range 2 * (pausedPolls + 1) {
+			g.Expect(budget.judge(check, time.Time{}, func() (judgement, time.Duration) { runs++; return judgement{Value: findings}, 0 }).Value).To(Equal(findings))
+		}
+		g.Expect(runs).To(Equal(want))
+	}
+}
+
+func TestCostlyChecksGetTheirShareOfTheTimeAndStopNoCheapOne(t *testing.T) {
+	const period, polls = 30 * time.Second, 1000
+	for name, c := range map[string]struct {
+		costly  int
+		cost    time.Duration
+		stopped bool
+	}{
+		"ten large checks": {10, 900 * time.Millisecond, false},
+		"fifty runaways":   {50, 9 * time.Second, true},
+		"a slow server":    {2, listTimeout, true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var (
+				g, budget = NewWithT(t), newCheckBudget()
+				checks    = make([]customcheck.Check, 1+c.costly)
+				began     = time.Unix(1e9, 0)
+				now       = began
+				spent     time.Duration
+				findings  []string
+			)
+			for range polls {
+				for i := range checks {
+					cost := min(time.Duration(i), 1) * c.cost
+					judged := budget.judge(&checks[i], now, func() (judgement, time.Duration) {
+						now, spent = now.Add(cost), spent+cost
+						return judgement{}, cost
+					})
+					for _, finding := range judged.Value {
+						g.Expect(i).NotTo(BeZero(), "the cheap check was stopped")
+						findings = append(findings, finding.Message)
+					}
+				}
+				now = now.Add(period)
+			}
+			g.Expect(spent).To(BeNumerically("<=", now.Sub(began)*checkPercent/100+2*checkBurst))
+			g.Expect(len(findings) > 0).To(Equal(c.stopped))
+			if c.stopped {
+				g.Expect(findings[0]).To(ContainSubstring("limit of 25% of the time"))
+			}
+		})
+	}
+}
