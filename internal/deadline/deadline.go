@@ -38,3 +38,13 @@ func (t *Tracker) Passed(at time.Time) bool {
 func (t *Tracker) Next() time.Time {
 	return t.next
 }
+
+// Together moves the end of a wait to the nearest of 15 instants in a period, unless it is short and so in a hurry.
+// Work for a dozen shoots in a row costs far less than apart, when each finds the processor's caches cold.
+func Together(now time.Time, wait, period time.Duration) time.Duration {
+	const instants = 15
+	if wait < period/2 {
+		return wait
+	}
+	return now.Add(wait).Round(period / instants).Sub(now)
+}

@@ -19,3 +19,13 @@ func TestTheEarliestInstantAheadIsRemembered(t *testing.T) {
 	g.Expect(tracker.Passed(now)).To(BeFalse())
 	g.Expect(tracker.Next()).To(Equal(now.Add(time.Nanosecond)))
 }
+
+func TestLongWaitsEndTogether(t *testing.T) {
+	now := time.Unix(1_000_000_000, 0)
+	for wait, want := range map[time.Duration]time.Duration{
+		29100 * time.Millisecond: 30 * time.Second, 30900 * time.Millisecond: 30 * time.Second, 31100 * time.Millisecond: 32 * time.Second,
+		500 * time.Millisecond: 500 * time.Millisecond,
+	} {
+		NewWithT(t).Expect(deadline.Together(now, wait, 30*time.Second)).To(Equal(want))
+	}
+}

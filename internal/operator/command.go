@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 
 	"github.com/gardener/gardener/pkg/logger"
 	"github.com/spf13/cobra"
@@ -17,9 +16,6 @@ import (
 )
 
 const name = "gardener-extension-shoot-care"
-
-// gcPercent is below Go's 100, because the heap is nearly all caches that stay, and little garbage is made beside them.
-const gcPercent = 20
 
 type options struct {
 	configFile                    string
@@ -51,7 +47,7 @@ func NewCommand() *cobra.Command {
 				return err
 			}
 			if os.Getenv("GOGC") == "" {
-				debug.SetGCPercent(gcPercent)
+				paceCollector()
 			}
 			logf.SetLogger(log)
 			klog.SetLogger(log)

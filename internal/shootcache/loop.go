@@ -10,6 +10,7 @@ import (
 	"golang.org/x/time/rate"
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/deadline"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/source"
 )
 
@@ -75,7 +76,7 @@ func (s *Shoot) loop(ctx context.Context, what string, early *trigger, poll func
 		case <-ctx.Done():
 		case <-pulled:
 			_ = early.budget.Wait(ctx)
-		case <-time.After(wait.Jitter(time.Duration(float64(pause)*(1-jitter/2)), jitter)):
+		case <-time.After(deadline.Together(time.Now(), wait.Jitter(time.Duration(float64(pause)*(1-jitter/2)), jitter), s.cache.Period)):
 		}
 	}
 }

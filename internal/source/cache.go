@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -15,8 +16,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 )
 
-// cachePageSize allows for Clusters, each of which holds a whole CloudProfile.
-const cachePageSize = 100
+// bulkyPageSize is for Clusters, each of which holds a whole CloudProfile, and for extension resources, which hold files.
+const bulkyPageSize = 20
 
 // NewInformer is for a cache with Transform, on a server that cannot stream lists. It lists in pages and projects each
 // at once. An informer would hold every object of the kind whole, several times over, before it transforms the first.
@@ -32,7 +33,12 @@ func NewInformer(upstream toolscache.ListerWatcher, kind runtime.Object, resync 
 			return err
 		})
 	})
-	pages.PageSize = cachePageSize
+	switch kind.(type) {
+	case *extensionsv1alpha1.Cluster, extensionsv1alpha1.Object:
+		pages.PageSize = bulkyPageSize
+	default:
+		pages.PageSize = pageSize
+	}
 	return toolscache.NewSharedIndexInformer(&toolscache.ListWatch{
 		WatchFuncWithContext: whole.WatchWithContext,
 		// The newest state satisfies any resource version that is asked for, and with one a server would not page.

@@ -15,7 +15,7 @@ import (
 )
 
 func TestAnInformerProjectsEachPageBeforeItAsksForTheNext(t *testing.T) {
-	const total = 2*cachePageSize + 1
+	const total = 2*pageSize + 1
 	g := NewWithT(t)
 	var (
 		previous   *appsv1.DeploymentList

@@ -75,7 +75,18 @@ var digestSeed = maphash.MakeSeed()
 
 func newNodeReport(encoded []byte) NodeReport {
 	encoded = slimNode(encoded)
-	return NodeReport{Name: string(nameOf(encoded)), Digest: maphash.Bytes(digestSeed, encoded), encoded: encoded}
+	report := NodeReport{Name: string(nameOf(encoded)), encoded: encoded}
+	// It is a sum, because kubelet and node-problem-detector each move their conditions to the front.
+	for number, part := range fieldsOf(encoded) {
+		if number != 3 {
+			report.Digest += maphash.Bytes(digestSeed, part)
+			continue
+		}
+		for _, ofStatus := range fieldsOf(valueOf(part)) {
+			report.Digest += maphash.Bytes(digestSeed, ofStatus)
+		}
+	}
+	return report
 }
 
 // Project decodes the node.

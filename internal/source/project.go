@@ -155,6 +155,9 @@ func projectExtensionResource(object extensionsv1alpha1.Object) {
 
 func trim(meta *metav1.ObjectMeta, labels []string, annotations ...string) {
 	meta.Labels, meta.Annotations = only(meta.Labels, labels...), only(meta.Annotations, annotations...)
+	if !slices.Contains(labels, machinev1alpha1.NodeLabelKey) {
+		meta.Labels = share(meta.Labels)
+	}
 	meta.Finalizers, meta.GenerateName, meta.Namespace = nil, "", intern(meta.Namespace)
 	for i := range meta.OwnerReferences {
 		owner := &meta.OwnerReferences[i]

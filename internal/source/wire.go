@@ -2,6 +2,7 @@ package source
 
 import (
 	"bytes"
+	"iter"
 
 	"google.golang.org/protobuf/encoding/protowire"
 )
@@ -9,24 +10,32 @@ import (
 // Decoding whole Nodes and Leases would be most of the work on a quiet seed, though little of them is ever looked at. So
 // their protobuf is searched and cut first. Field numbers are those in the types' protobuf tags.
 
-// field returns the field of that number in a protobuf message, or nil. A number comes as its varint.
+// fieldsOf yields each field of a protobuf message with its tag, up to the first that is malformed.
+func fieldsOf(message []byte) iter.Seq2[protowire.Number, []byte] {
+	return func(yield func(protowire.Number, []byte) bool) {
+		for rest := message; len(rest) > 0; {
+			number, _, size := protowire.ConsumeField(rest)
+			if size < 0 || !yield(number, rest[:size]) {
+				return
+			}
+			rest = rest[size:]
+		}
+	}
+}
+
+// field returns the value of the field of that number, or nil. A number comes as its varint.
 func field(message []byte, number protowire.Number) []byte {
-	for len(message) > 0 {
-		found, kind, size := protowire.ConsumeField(message)
-		if size < 0 {
-			return nil
-		}
+	for found, tagged := range fieldsOf(message) {
 		if found == number {
-			return valueOf(message[:size], kind)
+			return valueOf(tagged)
 		}
-		message = message[size:]
 	}
 	return nil
 }
 
-func valueOf(field []byte, kind protowire.Type) []byte {
-	_, _, tagSize := protowire.ConsumeTag(field)
-	value := field[tagSize:]
+func valueOf(tagged []byte) []byte {
+	_, kind, tagSize := protowire.ConsumeTag(tagged)
+	value := tagged[tagSize:]
 	if kind == protowire.BytesType {
 		value, _ = protowire.ConsumeBytes(value)
 	}
@@ -51,7 +60,7 @@ func without(cuts fields) cut {
 			}
 			if int(number) >= len(cuts) || cuts[number] == nil || kind != protowire.BytesType {
 				kept = append(kept, rest[:size]...)
-			} else if value := cuts[number](valueOf(rest[:size], kind)); value != nil {
+			} else if value := cuts[number](valueOf(rest[:size])); value != nil {
 				kept = protowire.AppendBytes(protowire.AppendTag(kept, number, kind), value)
 			}
 			rest = rest[size:]

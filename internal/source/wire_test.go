@@ -81,7 +81,8 @@ func TestWhatChangesAProjectionAndItsDigest(t *testing.T) {
 			n.Status.Conditions[0].LastHeartbeatTime = metav1.Now()
 		}},
 		"a foreign annotation":    {func(n *corev1.Node) { n.Annotations = map[string]string{"x": "y"} }, false, true},
-		"the order of conditions": {func(n *corev1.Node) { slices.Reverse(n.Status.Conditions) }, false, true},
+		"the order of conditions": {func(n *corev1.Node) { slices.Reverse(n.Status.Conditions) }, false, false},
+		"two that swap statuses":  {func(n *corev1.Node) { n.Status.Conditions[0].Status, n.Status.Conditions[1].Status = "False", "True" }, true, true},
 		"the name":                {func(n *corev1.Node) { n.Name = "x" }, true, true},
 		"the UID":                 {func(n *corev1.Node) { n.UID = "x" }, true, true},
 		"its deletion":            {func(n *corev1.Node) { n.DeletionTimestamp = new(metav1.Now()) }, true, true},
@@ -100,7 +101,7 @@ func TestWhatChangesAProjectionAndItsDigest(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			before := &corev1.Node{
 				Spec:   corev1.NodeSpec{Taints: []corev1.Taint{{Key: "x"}}},
-				Status: corev1.NodeStatus{Conditions: []corev1.NodeCondition{{Type: "A"}, {Type: "B"}}},
+				Status: corev1.NodeStatus{Conditions: []corev1.NodeCondition{{Type: "A", Status: "True"}, {Type: "B", Status: "False"}}},
 			}
 			g, after := NewWithT(t), before.DeepCopy()
 			c.change(after)

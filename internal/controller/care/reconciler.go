@@ -13,6 +13,7 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/access"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/scope"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/deadline"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/evaluate"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/metrics"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/snapshot"
@@ -84,7 +85,7 @@ func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Dura
 	if began.Before(pace.laggedAt.Add(lagNotedFor)) {
 		evaluate.NoteLag(&result.Status, writeEvery)
 	}
-	if s.Health == nil || !apiequality.Semantic.DeepEqual(s.Health.Status, result.Status) {
+	if s.Health == nil || !apiequality.Semantic.DeepEqual(&s.Health.Status, &result.Status) {
 		if wait := pace.writes.Take(began, writeBurst, writeEvery); wait > 0 {
 			pace.laggedAt = began
 			return wait, nil
@@ -95,8 +96,8 @@ func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Dura
 	}
 	observation.Status = result.Status
 	r.observed.Observe(namespace, observation)
-	period := wait.Jitter(r.Config.SyncPeriod.Duration*9/10, 0.1)
-	return scope.Soonest(period, accessWait, scope.Until(result.Next, r.Clock.Now())), nil
+	now, period := r.Clock.Now(), r.Config.SyncPeriod.Duration
+	return scope.Soonest(deadline.Together(now, wait.Jitter(period*19/20, 0.1), period), accessWait, scope.Until(result.Next, now)), nil
 }
 
 func (r *reconciler) Forget(namespace string) {
