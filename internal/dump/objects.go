@@ -16,8 +16,12 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/document"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/source"
 )
+
+// maxValues bounds the memory that decoding takes, which follows the number of values and not their size.
+const maxValues = 8_000_000
 
 var errNoObject = errors.New("this is not a Kubernetes object; save objects with kubectl get -o yaml or -o json")
 
@@ -34,8 +38,14 @@ func (e *entry) String() string {
 }
 
 func (s *Store) addFile(f file, data []byte) error {
-	values, err := documents(data)
-	if err != nil {
+	count := func(token string) int { return bytes.Count(data, []byte(token)) }
+	if max(count("\n"), count(",")+count("{")+count("[")) > maxValues {
+		return fmt.Errorf("the file has more than the limit of %d million lines or values; save one shoot's namespace only", maxValues/1_000_000)
+	}
+	values, err := document.Decode(data, MaxBytes)
+	if errors.Is(err, document.ErrAliases) {
+		return fmt.Errorf("%w, %w", err, errTooLarge)
+	} else if err != nil {
 		return err
 	}
 	empty := true

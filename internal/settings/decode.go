@@ -1,29 +1,24 @@
 package settings
 
 import (
-	"bufio"
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"reflect"
+	"slices"
 
-	yamlv2 "go.yaml.in/yaml/v2"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
-	"sigs.k8s.io/yaml"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/customcheck"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/yamlsize"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/document"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
 // MaxBytes is the size of the largest configuration.
 const MaxBytes = 256 << 10
+
+var errTooLarge = fmt.Errorf("the configuration is larger than the limit of %d KiB", MaxBytes>>10)
 
 // The kinds of configuration.
 const (
@@ -83,7 +78,7 @@ type configuration interface {
 }
 
 func decode(data []byte, kind string, into configuration) error {
-	document, declared, err := onlyDocument(data)
+	raw, declared, err := onlyDocument(data)
 	if err != nil {
 		return err
 	}
@@ -93,7 +88,7 @@ func decode(data []byte, kind string, into configuration) error {
 	if declared.Kind != "" && declared.Kind != kind {
 		return field.NotSupported(field.NewPath("kind"), declared.Kind, []string{kind})
 	}
-	if errs := assign(document, reflect.ValueOf(into).Elem(), nil); len(errs) > 0 {
+	if errs := assign(raw, reflect.ValueOf(into).Elem(), nil); len(errs) > 0 {
 		return errs.ToAggregate()
 	}
 	into.Default()
@@ -104,32 +99,23 @@ func decode(data []byte, kind string, into configuration) error {
 func onlyDocument(data []byte) (json.RawMessage, metav1.TypeMeta, error) {
 	var declared metav1.TypeMeta
 	if len(data) > MaxBytes {
-		return nil, declared, fmt.Errorf("the configuration is larger than the limit of %d KiB", MaxBytes>>10)
+		return nil, declared, errTooLarge
 	}
-	reader := utilyaml.NewYAMLReader(bufio.NewReader(transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(transform.Nop))))
-	only := json.RawMessage(null)
-	for {
-		chunk, err := reader.Read()
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err != nil {
-			return nil, declared, err
-		}
-		var expanded any
-		if yamlv2.Unmarshal(chunk, &expanded) == nil && yamlsize.Text(expanded) > MaxBytes {
-			return nil, declared, fmt.Errorf("with its aliases written out, the configuration is larger than the limit of %d KiB", MaxBytes>>10)
-		}
-		document, err := yaml.YAMLToJSONStrict(chunk)
-		switch {
-		case err != nil:
-			return nil, declared, err
-		case string(document) == null:
-		case string(only) != null:
-			return nil, declared, errors.New("there is more than one document, but a configuration is exactly one")
-		default:
-			only = document
-		}
+	values, err := document.Decode(data, MaxBytes)
+	values = slices.DeleteFunc(values, func(value any) bool { return value == nil })
+	switch {
+	case errors.Is(err, document.ErrAliases):
+		return nil, declared, fmt.Errorf("%w, %w", err, errTooLarge)
+	case err != nil:
+		return nil, declared, err
+	case len(values) == 0:
+		return json.RawMessage(null), declared, nil
+	case len(values) > 1:
+		return nil, declared, errors.New("there is more than one document, but a configuration is exactly one")
+	}
+	only, err := json.Marshal(values[0])
+	if err != nil {
+		return nil, declared, err
 	}
 	if err := json.Unmarshal(only, &declared); err != nil {
 		return nil, declared, errors.New("a configuration is a map of fields, whose apiVersion and kind are text")

@@ -1,0 +1,39 @@
+package document_test
+
+import (
+	"encoding/json"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/document"
+)
+
+func TestAKeyMayOverrideAMergedOne(t *testing.T) {
+	for input, want := range map[string]string{
+		"[&a {name: a, size: 1}, {<<: *a, name: b}]": `[[{"name": "a", "size": 1}, {"name": "b", "size": 1}]]`,
+		"{own: 0, <<: [{a: 1}, {a: 2, b: 2}], b: 3}": `[{"own": 0, "a": 1, "b": 3}]`,
+		"a: 1\n---\n{<<: {a: 1}, a: 2}":              `[{"a": 1}, {"a": 2}]`,
+	} {
+		t.Run(input, func(t *testing.T) {
+			g := NewWithT(t)
+			values, err := document.Decode([]byte(input), 100)
+			g.Expect(err).NotTo(HaveOccurred())
+			g.Expect(json.Marshal(values)).To(MatchJSON(want))
+		})
+	}
+}
+
+func TestAnErrorNamesItsLineInTheFile(t *testing.T) {
+	for input, want := range map[string]string{
+		"# a\n# b\n---\na: 1\na: 2":                `line 5: key "a" already set`,
+		"# a\n# b\n---\na: 1\nb: c: d":             "line 5: mapping values",
+		"{a: 1,\n a: 2}":                           `line 2: key "a" already set`,
+		"a: {<<: {x: 1}, x: 2}\nb: {x: 1, x: 2}":   `line 2: key "x" already set`,
+		"a: &a {<<: {x: 1}}\nb:\n  x: 2\n  <<: *a": `line 3: key "x" would be replaced by the "<<" in line 4`,
+	} {
+		t.Run(input, func(t *testing.T) {
+			NewWithT(t).Expect(document.Decode([]byte(input), 100)).Error().To(MatchError(ContainSubstring(want)))
+		})
+	}
+}
