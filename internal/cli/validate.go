@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	utilerrors "k8s.io/apimachinery/pkg/util/errors"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/document"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/dump"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/settings"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -90,6 +91,9 @@ func validateFile(cmd *cobra.Command, path string) ([]validated, error) {
 	store, err := dump.Parse(path, data)
 	if err != nil {
 		return nil, err
+	}
+	if err := document.RefuseTags(data); err != nil {
+		return nil, fmt.Errorf("%s: %w", dump.Name(path), err)
 	}
 	results, err := validateManifests(cmd.Context(), store)
 	switch {

@@ -37,3 +37,24 @@ func TestAnErrorNamesItsLineInTheFile(t *testing.T) {
 		})
 	}
 }
+
+func TestOnlyATagThatSwallowsTextIsRefused(t *testing.T) {
+	for input, refused := range map[string]bool{
+		"a: !has(self.x)":            true,
+		"a: ! has(self.x)":           true,
+		"a: !!has(self.x)":           true,
+		"a: &e ! has(self.x)":        true,
+		"\uFEFFa: 1\r\nü: [ü, ! b]":  true,
+		"a: 1\n---\nb:\n  !self.x\n": true,
+		"a: '!has(self.x)'":          false,
+		"a: >\n  !has(self.x)\nb:":   false,
+		"a: b &&\n  !c # !d":         false,
+		"a: !!str 1":                 false,
+		`{"a": "!b \/"}`:             false,
+	} {
+		t.Run(input, func(t *testing.T) {
+			err := document.RefuseTags([]byte(input))
+			NewWithT(t).Expect(err != nil).To(Equal(refused), "%v", err)
+		})
+	}
+}

@@ -2,15 +2,48 @@ package document
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
 )
 
 const mergeTag = "!!merge"
+
+var (
+	lineBreak = regexp.MustCompile(`\r\n|[\r\n\x{85}\x{2028}\x{2029}]`)
+	// tagged matches the start of a value that has a tag, maybe behind an anchor, and standardTag one that YAML defines.
+	tagged      = regexp.MustCompile(`^(&\S+\s+)?!`)
+	standardTag = regexp.MustCompile(`^(&\S+\s+)?!!(str|int|float|bool|null|binary|timestamp|merge)\s`)
+)
+
+// RefuseTags reports text that starts with an unquoted "!", of which YAML silently drops the first word.
+func RefuseTags(data []byte) error {
+	data, err := asUTF8(data)
+	if err != nil || !bytes.Contains(data, []byte("!")) || json.Valid(data) {
+		return err
+	}
+	// The syntax tree has no trace of a lone "!", other than that the value starts there.
+	var lines [][]rune
+	for _, line := range lineBreak.Split(string(data), -1) {
+		lines = append(lines, []rune(line))
+	}
+	return walk(data, func(node *yaml.Node) error {
+		if node.Kind != yaml.ScalarNode || node.Line > len(lines) {
+			return nil
+		}
+		line := lines[node.Line-1]
+		rest := line[min(node.Column-1, len(line)):]
+		if start := string(rest[:min(len(rest), 80)]); tagged.MatchString(start) && !standardTag.MatchString(start) {
+			return fmt.Errorf(`line %d: YAML reads "!" as a tag and drops it; an expression that starts with ! must be quoted`, node.Line)
+		}
+		return nil
+	})
+}
 
 // walk checks each node of the stream's syntax trees, up to the first error. It follows no alias.
 func walk(data []byte, check func(*yaml.Node) error) error {

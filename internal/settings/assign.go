@@ -14,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/text"
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
 const null = "null"
@@ -22,10 +21,6 @@ const null = "null"
 // assign decodes strictly, one field at a time. The JSON libraries cannot say where a bad duration stands, nor in
 // which entry of a list, and every error here must carry its full path.
 func assign(raw json.RawMessage, into reflect.Value, path *field.Path) field.ErrorList {
-	if into.Type() == reflect.TypeFor[v1alpha1.Mode]() && (string(raw) == null || string(raw) == `""`) {
-		// The default deletes machines, and whoever began to write a mode may have meant another.
-		return field.ErrorList{field.Required(path, "say Enabled, DryRun or Disabled, or leave the field out")}
-	}
 	if string(raw) == null {
 		// "replaceMachine:" with nothing behind it names the step as much as "replaceMachine: {}" does.
 		if into.Kind() == reflect.Pointer && into.Type().Elem().Kind() == reflect.Struct && !isScalar(into.Type().Elem()) {
@@ -88,12 +83,31 @@ func assignFields(raw json.RawMessage, into reflect.Value, path *field.Path) fie
 	}
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		if index, ok := known[key]; ok {
+			if advice := adviceIfBlank(key, values[key]); advice != "" {
+				errs = append(errs, field.Required(path.Child(key), advice))
+			}
 			errs = append(errs, assign(values[key], into.FieldByIndex(index), path.Child(key))...)
 		} else {
 			errs = append(errs, field.Forbidden(path.Child(text.Line(key, 64)), "unknown field; known here: ["+strings.Join(slices.Sorted(maps.Keys(known)), ", ")+"]"))
 		}
 	}
 	return errs
+}
+
+// adviceIfBlank refuses a field that is named but blank, where its default is unlikely to be what was meant.
+func adviceIfBlank(name string, raw json.RawMessage) string {
+	if string(raw) != null && string(raw) != `""` {
+		return ""
+	}
+	switch name {
+	case "mode":
+		// The default deletes machines, and whoever began to write a mode may have meant another.
+		return "say Enabled, DryRun or Disabled, or leave the field out"
+	case "inProgress", "failed", "current", "message", "aggregate":
+		// This is all that is left of an unquoted !has(self.x) once kubectl or Helm has read it.
+		return "give an expression, or leave the field out; in YAML, an expression that starts with ! must be quoted"
+	}
+	return ""
 }
 
 func assignScalar(raw json.RawMessage, into reflect.Value, path *field.Path) field.ErrorList {

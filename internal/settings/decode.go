@@ -88,6 +88,9 @@ func decode(data []byte, kind string, into configuration) error {
 	if declared.Kind != "" && declared.Kind != kind {
 		return field.NotSupported(field.NewPath("kind"), declared.Kind, []string{kind})
 	}
+	if err := document.RefuseTags(data); err != nil {
+		return err
+	}
 	if errs := assign(raw, reflect.ValueOf(into).Elem(), nil); len(errs) > 0 {
 		return errs.ToAggregate()
 	}

@@ -127,3 +127,13 @@ func TestPrecedence(t *testing.T) {
 		})
 	}
 }
+
+func TestAnExpressionThatYAMLHasSwallowedIsRefused(t *testing.T) {
+	for _, name := range []string{"inProgress", "failed", "current", "message", "aggregate"} {
+		asYAML := "checks:\n- name: a\n  resources: {apiVersion: v1, kind: Pod}\n  " + name + ": "
+		asJSON := `{"checks": [{"name": "a", "resources": {"apiVersion": "v1", "kind": "Pod"}, "` + name + `": ""}]}`
+		for _, config := range []string{asYAML, asYAML + "!has(self.x)", asYAML + "! has(self.x)", asJSON} {
+			NewWithT(t).Expect(settings.DecodeOwner([]byte(config))).Error().To(MatchError(ContainSubstring("starts with ! must be quoted")), config)
+		}
+	}
+}
