@@ -52,6 +52,9 @@ func assignList(raw json.RawMessage, into reflect.Value, path *field.Path) field
 	into.Set(reflect.MakeSlice(into.Type(), len(items), len(items)))
 	var errs field.ErrorList
 	for i, item := range items {
+		if string(item) == null {
+			errs = append(errs, field.Required(path.Index(i), "give a value, or leave the entry out"))
+		}
 		errs = append(errs, assign(item, into.Index(i), path.Index(i))...)
 	}
 	return errs
@@ -106,6 +109,9 @@ func adviceIfBlank(name string, raw json.RawMessage) string {
 	case "inProgress", "failed", "current", "message", "aggregate":
 		// This is all that is left of an unquoted !has(self.x) once kubectl or Helm has read it.
 		return "give an expression, or leave the field out; in YAML, an expression that starts with ! must be quoted"
+	case "steps", "reasons", "nodeSelector", "selector", "shootSelector", "matchLabels", "matchExpressions":
+		// Commenting out the entries must not bring back the steps that delete machines, or select everything.
+		return "give at least one entry, or leave the field out for its default"
 	}
 	return ""
 }
