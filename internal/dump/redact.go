@@ -25,8 +25,13 @@ import (
 var (
 	// opaque are the fields that hold whatever someone has put there, wherever they stand.
 	opaque = sets.New("data", "binaryData", "stringData", "command", "args", "httpHeaders", "values", "substitute", "userData", "content",
+		"extraArgs", "valuesObject", "valuesContent", "valuesInline", "parameters",
 		"providerConfig", "providerStatus", "providerSpec", "infrastructureConfig", "controlPlaneConfig", "managedFields")
 	credential = regexp.MustCompile(`(?i)passw|passphrase|token|secret|credential|(private|access|api)[-_]?key|kubeconfig|authorization`)
+	// assignment matches text that sets a credential, as a flag, a variable or a line of a file does.
+	assignment = regexp.MustCompile(`(` + credential.String() + `)[\w.-]*"?\s*(=|:[\s"])`)
+	// environment matches the name of a list of environment variables.
+	environment = regexp.MustCompile(`(^env|Env)(s|Vars)?$`)
 	// reference matches the name of a field that only says where a credential is.
 	reference = regexp.MustCompile(`(Name|Ref|Refs)$`)
 	// login matches a URL with a user and a password.
@@ -129,13 +134,16 @@ func scrub(value any) {
 			// An extension's state may be Terraform's.
 			delete(status, "state")
 		}
+		if name, _ := v["name"].(string); credential.MatchString(name) {
+			delete(v, "value")
+		}
 		for key, field := range v {
 			switch {
-			case key == "labels", key == "providerConfig" && v["type"] == v1alpha1.ExtensionType:
-				// Selectors need labels, and the CareConfig holds no credentials.
+			case key == "labels", key == v1alpha1.AnnotationPauseRemediation, key == "providerConfig" && v["type"] == v1alpha1.ExtensionType:
+				// Selectors need labels, and a pause and the CareConfig hold no credentials.
 			case sensitive(key, field):
 				delete(v, key)
-			case key == "env":
+			case environment.MatchString(key):
 				v[key] = withoutValues(field)
 			case key == "annotations":
 				dropCopies(field)
@@ -148,15 +156,25 @@ func scrub(value any) {
 }
 
 func sensitive(key string, value any) bool {
-	text, isText := value.(string)
-	switch {
-	case opaque.Has(key), isMap(value) && key == "credentials":
+	switch _, isSwitch := value.(bool); {
+	case opaque.Has(key), credential.MatchString(key) && !reference.MatchString(key) && !isSwitch:
 		return true
 	case key == "message", key == "description":
 		// A message is what a finding quotes.
 		return false
 	}
-	return isText && (credential.MatchString(key) && !reference.MatchString(key) || login.MatchString(text) || strings.Contains(text, "PRIVATE KEY-----"))
+	return looksSecret(value)
+}
+
+// looksSecret reports whether a text, or one in a list, is shaped like a credential.
+func looksSecret(value any) bool {
+	switch v := value.(type) {
+	case string:
+		return login.MatchString(v) || assignment.MatchString(v) || strings.Contains(v, "PRIVATE KEY-----")
+	case []any:
+		return slices.ContainsFunc(v, looksSecret)
+	}
+	return false
 }
 
 func isMap(value any) bool {

@@ -35,6 +35,10 @@ func TestNoSecretIsSaved(t *testing.T) {
 		{checked, "v1", "ConfigMap", "data: {a: hunter2}, binaryData: {a: hunter2}, immutable: kept"},
 		{checked, "batch/v1", "CronJob", "spec: {a: {b: [{env: [{name: kept, value: hunter2}], command: [hunter2], args: [hunter2]}]}}"},
 		{checked, "example.com/v1", "Database", "spec: {adminPassword: hunter2, url: 'pg://me:hunter2@db', values: {a: hunter2}, secretName: kept}"},
+		{checked, "example.com/v1", "Lists", "spec: {urls: [['pg://me:hunter2@db']], tokens: [hunter2], flags: [--db-password=hunter2], hosts: [kept]}"},
+		{checked, "example.com/v1", "Nested", "spec: {password: {value: hunter2}, dsn: 'host=db password=hunter2', passwordSecretRef: {name: kept}}"},
+		{checked, "example.com/v1", "Pairs", "spec: {extraEnv: [{name: kept, value: hunter2}], headers: [{name: Authorization, value: hunter2}]}"},
+		{checked, "argoproj.io/v1alpha1", "Application", "spec: {source: {chart: kept, helm: {valuesObject: {a: hunter2}, parameters: [{name: a, value: hunter2}]}}}"},
 		{checked, "extensions.gardener.cloud/v1alpha1", "Infrastructure", "spec: {type: kept, providerConfig: {a: hunter2}}, status: {state: {a: hunter2}}"},
 	} {
 		t.Run(test.kind, func(t *testing.T) {
