@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilerrors "k8s.io/apimachinery/pkg/util/errors"
 
@@ -95,7 +95,7 @@ func validateFile(cmd *cobra.Command, path string) ([]validated, error) {
 	if err := document.RefuseTags(data); err != nil {
 		return nil, fmt.Errorf("%s: %w", dump.Name(path), err)
 	}
-	results, err := validateManifests(cmd.Context(), store)
+	results, err := validateManifests(cmd, store)
 	switch {
 	case err != nil:
 	case store.Configurations > 0:
@@ -108,27 +108,43 @@ func validateFile(cmd *cobra.Command, path string) ([]validated, error) {
 	return results, fmt.Errorf("%s: %w", dump.Name(path), err)
 }
 
-func validateManifests(ctx context.Context, store *dump.Store) ([]validated, error) {
-	shoots, extensions := &gardencorev1beta1.ShootList{}, &extensionsv1alpha1.ExtensionList{}
-	if err := errors.Join(store.List(ctx, shoots), store.List(ctx, extensions)); err != nil {
+// validateManifests reads our part of each object strictly: a misspelt or misplaced key would leave the defaults in force.
+func validateManifests(cmd *cobra.Command, store *dump.Store) ([]validated, error) {
+	shoots, extensions := &unstructured.UnstructuredList{}, &unstructured.UnstructuredList{}
+	shoots.SetGroupVersionKind(gardencorev1beta1.SchemeGroupVersion.WithKind("ShootList"))
+	extensions.SetGroupVersionKind(extensionsv1alpha1.SchemeGroupVersion.WithKind("ExtensionList"))
+	if err := errors.Join(store.List(cmd.Context(), shoots), store.List(cmd.Context(), extensions)); err != nil {
 		return nil, err
 	}
 	var results []validated
-	add := func(what string, config *runtime.RawExtension) {
-		_, err := settings.DecodeOwner(cmp.Or(config, &runtime.RawExtension{}).Raw)
-		results = append(results, validated{what, err})
+	// add decodes the entry into a struct, of which config is the providerConfig.
+	add := func(path, of string, entry, into any, config **runtime.RawExtension) {
+		fields, _ := entry.(map[string]any)
+		if fields["type"] != v1alpha1.ExtensionType {
+			return
+		}
+		switch err := runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(fields, into, true); {
+		case err != nil:
+			results = append(results, validated{path + " of " + of, err})
+		case *config == nil:
+			note(cmd, "%s of %s has no providerConfig, so the defaults apply.", path, of)
+			results = append(results, validated{path + " of " + of, nil})
+		default:
+			_, err = settings.DecodeOwner((*config).Raw)
+			results = append(results, validated{path + ".providerConfig of " + of, err})
+		}
 	}
 	for _, shoot := range shoots.Items {
-		for i, extension := range shoot.Spec.Extensions {
-			if extension.Type == v1alpha1.ExtensionType {
-				add(fmt.Sprintf("spec.extensions[%d].providerConfig of Shoot %q", i, strings.TrimPrefix(shoot.Namespace+"/"+shoot.Name, "/")), extension.ProviderConfig)
-			}
+		entries, _, _ := unstructured.NestedSlice(shoot.Object, "spec", "extensions")
+		of := fmt.Sprintf("Shoot %q", strings.TrimPrefix(shoot.GetNamespace()+"/"+shoot.GetName(), "/"))
+		for i, entry := range entries {
+			var extension gardencorev1beta1.Extension
+			add(fmt.Sprintf("spec.extensions[%d]", i), of, entry, &extension, &extension.ProviderConfig)
 		}
 	}
 	for _, extension := range extensions.Items {
-		if extension.Spec.Type == v1alpha1.ExtensionType {
-			add(fmt.Sprintf("spec.providerConfig of the Extension in %q", extension.Namespace), extension.Spec.ProviderConfig)
-		}
+		var spec extensionsv1alpha1.ExtensionSpec
+		add("spec", fmt.Sprintf("the Extension in %q", extension.GetNamespace()), extension.Object["spec"], &spec, &spec.ProviderConfig)
 	}
 	return results, nil
 }
