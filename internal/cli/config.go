@@ -47,7 +47,7 @@ func loadConfigs(cmd *cobra.Command, paths []string) (c configs, err error) {
 		case kind == settings.KindOwner, kind == settings.KindOperator:
 			err = fmt.Errorf("this is a second %s; give --config once for each kind", kind)
 		default:
-			err = fmt.Errorf("kind is %q, but must be %s or %s", kind, settings.KindOperator, settings.KindOwner)
+			err = errKind(kind)
 		}
 		if err != nil {
 			return c, fmt.Errorf("%s: %w", dump.Name(path), err)
@@ -57,6 +57,10 @@ func loadConfigs(cmd *cobra.Command, paths []string) (c configs, err error) {
 		c.operator, err = settings.DecodeOperator(nil)
 	}
 	return c, err
+}
+
+func errKind(kind string) error {
+	return fmt.Errorf("kind is %q, but must be %s or %s", kind, settings.KindOperator, settings.KindOwner)
 }
 
 // kindOfConfig takes a file without a kind as the operator does.

@@ -98,6 +98,8 @@ func validateFile(cmd *cobra.Command, path string) ([]validated, error) {
 	results, err := validateManifests(cmd, store)
 	switch {
 	case err != nil:
+	case store.Configurations > 0 && notConfig == nil && !strings.HasSuffix(kind, "List"):
+		err = errKind(kind)
 	case store.Configurations > 0:
 		err = fmt.Errorf("a configuration must be alone in its file: %w", cmp.Or(notConfig, errors.New("this one is in a list")))
 	case len(results) == 0:
