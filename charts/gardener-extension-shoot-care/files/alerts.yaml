@@ -80,7 +80,7 @@ groups:
           summary: "Notifications to channel {{ $labels.channel }} keep failing."
           runbook: docs/runbook.md#shootcaredeliveriesfailing
       - alert: ShootCareNotificationsDropped
-        expr: sum by (channel) (increase(shootcare_notification_deliveries_total{outcome="dropped"}[30m])) > 0
+        expr: sum by (channel) (increase(shootcare_notification_deliveries_total{outcome=~"dropped|refused"}[30m])) > 0
         labels: {severity: warning, service: shoot-care, type: seed, visibility: operator}
         annotations:
           summary: "Notifications to channel {{ $labels.channel }} were given up."

@@ -10,13 +10,14 @@ const (
 	outcomeDelivered  = "delivered"
 	outcomeFailed     = "failed"
 	outcomeDropped    = "dropped"
+	outcomeRefused    = "refused"
 	outcomeSummarized = "summarized"
 )
 
 var (
 	deliveries = promauto.With(metrics.Registry).NewCounterVec(prometheus.CounterOpts{
 		Name: "shootcare_notification_deliveries_total",
-		Help: "Messages delivered, attempts failed, messages dropped, and changes summarized.",
+		Help: "Messages delivered, attempts failed, messages dropped, mail recipients refused, and changes summarized.",
 	}, []string{"channel", "outcome"})
 	pending = promauto.With(metrics.Registry).NewGaugeVec(prometheus.GaugeOpts{
 		Name: "shootcare_notifications_pending",
@@ -27,7 +28,7 @@ var (
 // initMetrics creates the channel's series, so that an alert sees their first increase.
 func initMetrics(channel string) {
 	pending.WithLabelValues(channel)
-	for _, outcome := range []string{outcomeDelivered, outcomeFailed, outcomeDropped, outcomeSummarized} {
+	for _, outcome := range []string{outcomeDelivered, outcomeFailed, outcomeDropped, outcomeRefused, outcomeSummarized} {
 		deliveries.WithLabelValues(channel, outcome)
 	}
 }

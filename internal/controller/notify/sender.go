@@ -150,8 +150,14 @@ func (s *sender) deliver(ctx context.Context, a *attempt) {
 	if ctx.Err() != nil {
 		return
 	}
+	failure, _ := errors.AsType[*channel.Error](err)
+	partly := failure != nil && failure.Refused > 0
+	if partly {
+		deliveries.WithLabelValues(s.channel, outcomeRefused).Add(float64(failure.Refused))
+		s.log.Error(err, "Some recipients did not get a notification", "id", a.message.ID)
+	}
 	outcome := outcomeDelivered
-	if err == nil {
+	if err == nil || partly {
 		s.succeeded()
 		s.log.Info("Delivered a notification", "id", a.message.ID, "title", a.message.Title())
 	} else {

@@ -243,6 +243,15 @@ func TestARejectedMessageDoesNotBlockTheChannelForEver(t *testing.T) {
 	})
 }
 
+func TestAMessageThatSomeRecipientsGotIsNotRepeated(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.failWith(&channel.Error{Refused: 2})
+		r.report("a", "False")
+		r.Expect(r.callsAfter(time.Hour)).To(HaveLen(1))
+		r.Expect([]float64{count(outcomeDelivered), count(outcomeRefused), count(outcomeFailed)}).To(Equal([]float64{1, 2, 0}))
+	})
+}
+
 func TestARestartRepeatsNothingAndLosesNothing(t *testing.T) {
 	withRig(t, func(r *rig) {
 		r.answerWith(func(ctx context.Context, _ notify.Message) error {

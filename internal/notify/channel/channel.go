@@ -46,6 +46,8 @@ type Error struct {
 	RetryAfter time.Duration
 	// Rejected is true if the receiver objects to the message itself, so that another one may get through.
 	Rejected bool
+	// Refused counts the recipients that were turned down. If there are any, the others have got the message.
+	Refused int
 }
 
 func (e *Error) Error() string { return e.message }
@@ -79,7 +81,7 @@ func (c *Channel) Send(ctx context.Context, message notify.Message) error {
 	}
 	failure := &Error{message: text.Line(secret.redact(err.Error()), maxErrorBytes)}
 	if cause, ok := errors.AsType[*Error](err); ok {
-		failure.RetryAfter, failure.Rejected = cause.RetryAfter, cause.Rejected
+		failure.RetryAfter, failure.Rejected, failure.Refused = cause.RetryAfter, cause.Rejected, cause.Refused
 	}
 	return failure
 }

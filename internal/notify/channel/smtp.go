@@ -6,8 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/textproto"
+	"strings"
 
 	"github.com/wneessen/go-mail"
+	mailsmtp "github.com/wneessen/go-mail/smtp"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/notify"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -63,17 +66,59 @@ func smtp(secret credentials, server v1alpha1.SMTP) (deliver, error) {
 		if err != nil {
 			return err
 		}
-		switch err := client.DialAndSendWithContext(ctx, message); {
-		case message.IsDelivered():
-			// A failed goodbye must not send the mail again.
-			return nil
-		case ctx.Err() != nil:
-			return context.Cause(ctx)
-		default:
-			refusal, refused := errors.AsType[*mail.SendError](err)
-			return &Error{message: err.Error(), Rejected: refused && refusal.Reason == mail.ErrSMTPDataClose && refusal.ErrorCode() >= 500}
+		session, err := client.DialToSMTPClientWithContext(ctx)
+		var refusals []string
+		if err == nil {
+			refusals, err = transmit(session, message)
+			_ = session.Quit() // A failed goodbye must not send the mail again.
 		}
+		switch {
+		case err != nil && ctx.Err() != nil:
+			return context.Cause(ctx)
+		case err == nil && len(refusals) > 0:
+			return &Error{message: "the server refused " + strings.Join(refusals, "; "), Refused: len(refusals)}
+		}
+		return err
 	}, nil
+}
+
+// transmit sends to the recipients that the server takes, and returns its lasting refusals of the others. The library's
+// own Send gives up on all if one is refused.
+func transmit(session *mailsmtp.Client, message *mail.Msg) (refusals []string, err error) {
+	from, fromErr := message.GetSender(false)
+	recipients, toErr := message.GetRecipients()
+	if err := errors.Join(fromErr, toErr); err != nil {
+		return nil, err
+	}
+	if err := session.Mail(from); err != nil {
+		return nil, fmt.Errorf("sender %s: %w", from, err)
+	}
+	for _, to := range recipients {
+		if err := session.Rcpt(to); permanent(err) {
+			refusals = append(refusals, fmt.Sprintf("%s: %v", to, err))
+		} else if err != nil {
+			return nil, fmt.Errorf("recipient %s: %w", to, err)
+		}
+	}
+	if len(refusals) == len(recipients) {
+		return nil, fmt.Errorf("the server refused every recipient: %s", strings.Join(refusals, "; "))
+	}
+	body, err := session.Data()
+	if err != nil {
+		return nil, err
+	}
+	if _, err := message.WriteTo(body); err != nil {
+		return nil, err
+	}
+	if err := body.Close(); err != nil {
+		return nil, &Error{message: "the server did not take the mail: " + err.Error(), Rejected: permanent(err)}
+	}
+	return refusals, nil
+}
+
+func permanent(err error) bool {
+	reply, ok := errors.AsType[*textproto.Error](err)
+	return ok && reply.Code >= 500
 }
 
 func compose(m notify.Message, server v1alpha1.SMTP) (*mail.Msg, error) {

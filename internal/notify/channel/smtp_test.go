@@ -57,3 +57,26 @@ func TestMailNeverFallsBackToLessSecurity(t *testing.T) {
 		g.Expect(mailTo(unknown.Config, unknown.Secret).Send(t.Context(), plain)).To(MatchError(ContainSubstring("certificate")))
 	}
 }
+
+func TestARefusedRecipientDoesNotStopTheOthers(t *testing.T) {
+	const known = "sre@example.com"
+	for name, tc := range map[string]struct {
+		to             []string
+		refused, mails int
+	}{
+		"one is unknown":                {to: []string{notifytest.UnknownRecipient, known}, refused: 1, mails: 1},
+		"all are, so the news waits":    {to: []string{notifytest.UnknownRecipient}},
+		"one is busy, so it waits, too": {to: []string{notifytest.BusyRecipient, known}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			g, server := NewWithT(t), notifytest.NewMailServer(t, v1alpha1.SMTPPlainText)
+			server.Config.To = tc.to
+			g.Expect(mailTo(server.Config, nil).Send(t.Context(), plain)).To(And(
+				MatchError(ContainSubstring(tc.to[0])), HaveField("Refused", tc.refused), HaveField("Rejected", false)))
+			g.Expect(server.Mails()).To(HaveLen(tc.mails))
+			for _, mail := range server.Mails() {
+				g.Expect(mail.Recipients).To(ConsistOf(known))
+			}
+		})
+	}
+}

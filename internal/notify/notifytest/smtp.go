@@ -27,6 +27,12 @@ const (
 	MailPassword = "mail-password-5f1c"
 )
 
+// The recipients that a MailServer refuses, for good and for now.
+const (
+	UnknownRecipient = "gone@example.com"
+	BusyRecipient    = "busy@example.com"
+)
+
 // Mail is a mail that a MailServer got.
 type Mail struct {
 	Recipients    []string
@@ -112,6 +118,12 @@ func (s *session) Mail(string, *smtp.MailOptions) error {
 }
 
 func (s *session) Rcpt(to string, _ *smtp.RcptOptions) error {
+	switch to {
+	case UnknownRecipient:
+		return &smtp.SMTPError{Code: 550, Message: "no such user"}
+	case BusyRecipient:
+		return &smtp.SMTPError{Code: 451, Message: "try again later"}
+	}
 	s.recipients = append(s.recipients, to)
 	return nil
 }
