@@ -17,7 +17,7 @@ const (
 var (
 	deliveries = promauto.With(metrics.Registry).NewCounterVec(prometheus.CounterOpts{
 		Name: "shootcare_notification_deliveries_total",
-		Help: "Messages delivered, attempts failed, messages dropped, mail recipients refused, and changes summarized.",
+		Help: "Messages delivered, attempts failed, changes dropped, mail recipients refused, and changes summarized.",
 	}, []string{"channel", "outcome"})
 	pending = promauto.With(metrics.Registry).NewGaugeVec(prometheus.GaugeOpts{
 		Name: "shootcare_notifications_pending",

@@ -25,6 +25,8 @@ const (
 	maxBackoff   = time.Minute
 	// maxRejections is how often a message is offered to a receiver that objects to it, while it holds up the others.
 	maxRejections = 5
+	// maxSummarized keeps a summary small enough for a receiver, and bounds what is lost if it refuses one.
+	maxSummarized = 100
 )
 
 var errNoAnswer = fmt.Errorf("no answer within %s", sendTimeout)
@@ -60,6 +62,8 @@ type sender struct {
 type attempt struct {
 	message notify.Message
 	changes []notify.Change
+	// partial is true for a summary that has left changes for the next one.
+	partial bool
 }
 
 func newSender(config v1alpha1.Notification, receiver receiver, store *store, log logr.Logger) *sender {
@@ -124,7 +128,8 @@ func (s *sender) next(changes []notify.Change) *attempt {
 	}
 	s.rejections = 0
 	if s.overflowing && len(changes) > 1 {
-		return &attempt{message: notify.Summary(changes), changes: changes}
+		first := changes[:min(len(changes), maxSummarized)]
+		return &attempt{message: notify.Summary(first), changes: first, partial: len(first) < len(changes)}
 	}
 	return &attempt{message: notify.Single(changes[0]), changes: changes[:1]}
 }
@@ -158,21 +163,25 @@ func (s *sender) deliver(ctx context.Context, a *attempt) {
 	}
 	outcome := outcomeDelivered
 	if err == nil || partly {
-		s.succeeded()
+		s.succeeded(a)
 		s.log.Info("Delivered a notification", "id", a.message.ID, "title", a.message.Title())
 	} else {
 		outcome = s.failed(a, err)
 		s.log.Error(err, "Could not deliver a notification", "id", a.message.ID, "outcome", outcome, "nextAttempt", s.notBefore)
 	}
-	deliveries.WithLabelValues(s.channel, outcome).Inc()
+	if outcome == outcomeDropped {
+		deliveries.WithLabelValues(s.channel, outcome).Add(float64(len(a.changes)))
+	} else {
+		deliveries.WithLabelValues(s.channel, outcome).Inc()
+	}
 	if outcome == outcomeDelivered && a.message.Summarized > 0 {
 		deliveries.WithLabelValues(s.channel, outcomeSummarized).Add(float64(a.message.Summarized))
 	}
 	s.record(ctx, a.changes, outcome != outcomeFailed, err)
 }
 
-func (s *sender) succeeded() {
-	s.attempt, s.backoff, s.overflowing = nil, 0, false
+func (s *sender) succeeded(a *attempt) {
+	s.attempt, s.backoff, s.overflowing = nil, 0, a.partial
 	if s.limit == nil {
 		return
 	}

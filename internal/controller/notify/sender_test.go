@@ -171,6 +171,22 @@ func TestOverflowBecomesOneSummary(t *testing.T) {
 	})
 }
 
+func TestALongBacklogIsSummarizedInParts(t *testing.T) {
+	withRig(t, func(r *rig) {
+		for i := range 253 {
+			r.report(fmt.Sprint("s", i), "False")
+		}
+		r.answerWith(func(context.Context, notify.Message) error {
+			if count(outcomeDropped) == 0 {
+				return &channel.Error{Rejected: true}
+			}
+			return nil
+		})
+		r.Expect(r.deliveredAfter(time.Hour)[3:]).To(Equal([]string{"Summary of 100 changes in 100 shoots", "Summary of 50 changes in 50 shoots"}))
+		r.Expect([]float64{count(outcomeDropped), count(outcomeSummarized)}).To(Equal([]float64{100, 150}))
+	})
+}
+
 func TestAFailedSummaryIsRepeatedAsItWas(t *testing.T) {
 	withRig(t, func(r *rig) {
 		for i := range 5 {
