@@ -123,8 +123,10 @@ func (c *Channel) open(ctx context.Context) (deliver, credentials, error) {
 // credentials are a Secret's data. Errors about them name keys, never values.
 type credentials map[string][]byte
 
-// get drops the line break that ends a value which was made from a file.
-func (c credentials) get(key string) string { return strings.TrimRight(string(c[key]), "\r\n") }
+// get drops the byte-order mark and the white space that editors and shells put around a value.
+func (c credentials) get(key string) string {
+	return strings.TrimSpace(strings.TrimPrefix(string(c[key]), "\uFEFF"))
+}
 
 func (c credentials) need(keys ...string) error {
 	for _, key := range keys {
@@ -139,7 +141,7 @@ func (c credentials) tls() (*tls.Config, error) {
 	config := &tls.Config{MinVersion: tls.VersionTLS12}
 	if len(c[keyCA]) > 0 {
 		config.RootCAs = x509.NewCertPool()
-		if !config.RootCAs.AppendCertsFromPEM(c[keyCA]) {
+		if !config.RootCAs.AppendCertsFromPEM([]byte(c.get(keyCA))) {
 			return nil, fmt.Errorf("key %q holds no PEM certificate", keyCA)
 		}
 	}

@@ -80,3 +80,11 @@ func TestARefusedRecipientDoesNotStopTheOthers(t *testing.T) {
 		})
 	}
 }
+
+func TestSecretsAsEditorsSaveThem(t *testing.T) {
+	g, server := NewWithT(t), notifytest.NewMailServer(t, v1alpha1.SMTPStartTLS)
+	for key, value := range server.Secret {
+		server.Secret[key] = "\uFEFF" + value + " \r\n"
+	}
+	g.Expect(mailTo(server.Config, server.Secret).Send(t.Context(), plain)).To(Succeed())
+}
