@@ -23,6 +23,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/dump"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
 // The files in a directory that dump writes and check reads.
@@ -179,6 +180,14 @@ func (s saved) noteGaps(cmd *cobra.Command, in *inspection) {
 	for _, check := range in.settings.Checks {
 		if receipt := s.seed.Receipt; receipt != nil && !slices.Contains(receipt.Checks, check.Key()) {
 			note(cmd, "The dump was not taken for check %q as it is now, so it may lack objects or fields that the check reads.", check.Spec.Name)
+		}
+		store, flag := s.shoot, "shoot"
+		if check.Spec.Cluster == v1alpha1.CheckClusterSeed {
+			store, flag = s.seed, "seed"
+		}
+		kind := schema.FromAPIVersionAndKind(check.Spec.Resources.APIVersion, check.Spec.Resources.Kind).GroupKind()
+		if store != nil && store.Receipt == nil && !store.Has(kind, "") {
+			note(cmd, "The %s's dump has no %s, which check %q reads: if they were just not saved, the verdict is wrong.", flag, kind.Kind, check.Spec.Name)
 		}
 	}
 }
