@@ -101,13 +101,24 @@ func (s saved) subject(namespace string, now time.Time) subject {
 	return result
 }
 
+// takenAt returns when the seed and the shoot were saved, with a note if that is in doubt.
+func (s saved) takenAt(cmd *cobra.Command) (seedAt, shootAt time.Time) {
+	present := time.Now()
+	if seedAt, shootAt = dump.TakenAt(cmd.Context(), s.seed, s.shoot, present); shootAt.IsZero() {
+		note(cmd, "The dump has no Lease that says when it was taken, so it is judged at the present time. Give --now.")
+		return present, present
+	}
+	for _, at := range slices.CompactFunc([]time.Time{seedAt, shootAt}, time.Time.Equal) {
+		if lease, others := dump.LoneLease(cmd.Context(), at, s.seed, s.shoot); lease != "" {
+			note(cmd, "Only Lease %s says that the dump was taken at %s. If its clock is ahead, give --now %s.", lease, timestamp(at), others.UTC().Format(time.RFC3339))
+		}
+	}
+	return seedAt, shootAt
+}
+
 // atItsTime is subject at the time when the dump was taken.
 func (s saved) atItsTime(cmd *cobra.Command, namespace string) subject {
-	seedAt, shootAt := dump.TakenAt(cmd.Context(), s.seed, s.shoot, time.Now())
-	if shootAt.IsZero() {
-		note(cmd, "The dump has no Lease that says when it was taken, so it is judged at the present time. Give --now.")
-		return s.subject(namespace, time.Now())
-	}
+	seedAt, shootAt := s.takenAt(cmd)
 	result := s.subject(namespace, shootAt)
 	if result.seedLag = shootAt.Sub(seedAt); result.seedLag.Abs() > notableLag {
 		note(cmd, "By their Leases, the seed was saved at %s and the shoot at %s. If that is wrong, give --now.", timestamp(seedAt), timestamp(shootAt))
