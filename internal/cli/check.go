@@ -20,7 +20,7 @@ type checkCommand struct {
 	paths     paths
 	directory string
 	configs   []string
-	now       string
+	now       moment
 	output    format
 }
 
@@ -56,7 +56,7 @@ Exit codes: 0 every condition is True, 1 not, 2 bad input.`,
 	flags.StringArrayVar(&c.paths.shoot, "shoot", nil, "`PATH` of the shoot's objects")
 	flags.StringArrayVar(&c.paths.garden, "garden", nil, "`PATH` of the garden's objects")
 	flags.StringVar(&c.directory, "dump", "", "`DIR` with seed.yaml, shoot.yaml, garden.yaml")
-	flags.StringVar(&c.now, "now", "", "judge a dump at this RFC 3339 `TIME`")
+	c.now.addFlag(cmd)
 	addConfigFlag(cmd, &c.configs)
 	c.output.addFlag(cmd)
 	return cmd
@@ -101,8 +101,8 @@ func (c *checkCommand) validate() error {
 		return errors.New("--shoot and --garden are paths of saved objects and need --seed; for live clusters use --shoot-kubeconfig and --garden-kubeconfig")
 	case len(stdin) > 1:
 		return errors.New("only one path can be - (standard input)")
-	case !fromFiles && c.now != "":
-		return errors.New("--now is for dumps; live clusters are judged at the present time")
+	case !fromFiles && !c.now.IsZero():
+		return errNowIsForDumps
 	}
 	if c.directory != "" {
 		c.paths = paths{seed: []string{filepath.Join(c.directory, seedFile)}, shoot: existing(c.directory, shootFile), garden: existing(c.directory, gardenFile)}
@@ -127,10 +127,7 @@ func (c *checkCommand) loadConfigs(cmd *cobra.Command) (configs, error) {
 }
 
 func (c *checkCommand) inspectSaved(cmd *cobra.Command, args []string, configs configs) (*inspection, time.Time, error) {
-	now, err := time.Parse(time.RFC3339, c.now)
-	if c.now != "" && err != nil {
-		return nil, now, fmt.Errorf("--now %q is not an RFC 3339 time such as 2026-03-02T12:00:00Z", c.now)
-	}
+	now := c.now.Time
 	dumps, err := c.paths.load(cmd)
 	if err != nil {
 		return nil, now, err
@@ -143,7 +140,7 @@ func (c *checkCommand) inspectSaved(cmd *cobra.Command, args []string, configs c
 		return nil, now, fmt.Errorf("%s: %w", where, err)
 	}
 	s := dumps.subject(namespace, now)
-	if c.now == "" {
+	if now.IsZero() {
 		s = dumps.atItsTime(cmd, namespace)
 	}
 	in, err := s.inspect(cmd.Context(), configs)

@@ -21,6 +21,7 @@ import (
 type describeCommand struct {
 	access
 	seed   []string
+	now    moment
 	output format
 }
 
@@ -57,6 +58,7 @@ In a seed it reads the ShootHealth. In a garden it reads the Shoot and, with
 	c.shoot.addFlags(cmd, "shoot-", "shoot")
 	c.garden.addFlags(cmd, "garden-", "garden")
 	cmd.Flags().StringArrayVar(&c.seed, "seed", nil, "read the seed's saved objects at `PATH`")
+	c.now.addFlag(cmd)
 	c.output.addFlag(cmd)
 	return cmd
 }
@@ -73,8 +75,8 @@ func (c *describeCommand) run(cmd *cobra.Command, args []string) error {
 }
 
 func (c *describeCommand) read(cmd *cobra.Command, args []string) (*description, error) {
-	if len(c.seed) > 0 {
-		seed, err := c.openSeed(cmd, c.seed)
+	if len(c.seed) > 0 || !c.now.IsZero() {
+		seed, err := c.openSeed(cmd, c.seed, c.now)
 		if err != nil {
 			return nil, err
 		}

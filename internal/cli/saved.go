@@ -203,17 +203,31 @@ func (s saved) noteGaps(cmd *cobra.Command, in *inspection) {
 	}
 }
 
-// savedHealth loads the seed's dump for a command that shows the ShootHealths in it, and says when it was taken.
-func savedHealth(cmd *cobra.Command, paths []string) (*dump.Store, time.Time, error) {
+// moment is the flag --now. It is zero if that is not given.
+type moment struct{ time.Time }
+
+func (m *moment) addFlag(cmd *cobra.Command) {
+	cmd.Flags().Func("now", "judge a dump at this RFC 3339 `TIME`", func(value string) (err error) {
+		if m.Time, err = time.Parse(time.RFC3339, value); err != nil {
+			return errors.New("not an RFC 3339 time such as 2026-03-02T12:00:00Z")
+		}
+		return nil
+	})
+}
+
+var errNowIsForDumps = errors.New("--now is for dumps; live clusters are judged at the present time")
+
+// savedHealth loads the seed's dump for a command that shows the ShootHealths in it.
+func savedHealth(cmd *cobra.Command, paths []string, now moment) (seedView, error) {
 	store, err := loadStore(cmd, paths)
 	if err != nil {
-		return nil, time.Time{}, err
+		return seedView{}, err
 	}
 	if !store.Has(healthKind.GroupKind(), "") {
-		return nil, time.Time{}, fmt.Errorf("%s: there is no ShootHealth; shootcare check works one out", dump.Name(paths[0]))
+		return seedView{}, fmt.Errorf("%s: there is no ShootHealth; shootcare check works one out", dump.Name(paths[0]))
 	}
-	if at, _ := dump.TakenAt(cmd.Context(), store, nil, time.Now()); !at.IsZero() {
-		return store, at, nil
+	if now.IsZero() {
+		now.Time, _ = saved{seed: store}.takenAt(cmd)
 	}
-	return store, time.Now(), nil
+	return seedView{Reader: store, now: now.Time}, nil
 }

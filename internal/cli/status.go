@@ -29,6 +29,7 @@ const (
 type statusCommand struct {
 	access
 	seed             []string
+	now              moment
 	output           format
 	watch, unhealthy bool
 	reason           string
@@ -56,6 +57,7 @@ only those whose PROJECT/NAME or namespace contains one of them.`,
 	flags.BoolVar(&c.unhealthy, "unhealthy", false, "only shoots with a condition that is not True")
 	flags.StringVar(&c.reason, "reason", "", "only shoots with a finding or hold of this `REASON`")
 	flags.StringArrayVar(&c.seed, "seed", nil, "read the seed's saved objects at `PATH`")
+	c.now.addFlag(cmd)
 	c.output.addFlag(cmd)
 	return cmd
 }
@@ -65,7 +67,7 @@ func (c *statusCommand) run(cmd *cobra.Command, args []string) error {
 	if c.watch && len(c.seed) > 0 {
 		return errors.New("--watch needs a live seed, not --seed")
 	}
-	seed, err := c.openSeed(cmd, c.seed)
+	seed, err := c.openSeed(cmd, c.seed, c.now)
 	if err != nil {
 		return err
 	}
@@ -142,7 +144,10 @@ type seedView struct {
 	now  time.Time
 }
 
-func (a *access) openSeed(cmd *cobra.Command, paths []string) (seedView, error) {
+func (a *access) openSeed(cmd *cobra.Command, paths []string, now moment) (seedView, error) {
+	if len(paths) == 0 && !now.IsZero() {
+		return seedView{}, errNowIsForDumps
+	}
 	if len(paths) == 0 {
 		seed, err := a.connect(a.main)
 		return seedView{Reader: seed, live: seed, now: time.Now()}, err
@@ -150,8 +155,7 @@ func (a *access) openSeed(cmd *cobra.Command, paths []string) (seedView, error) 
 	if a.main.given() || a.garden.given() || a.shoot.given() {
 		return seedView{}, errors.New("give either --seed or kubeconfigs and contexts, not both")
 	}
-	store, now, err := savedHealth(cmd, paths)
-	return seedView{Reader: store, now: now}, err
+	return savedHealth(cmd, paths, now)
 }
 
 // noteStaleOperator warns of verdicts that nobody keeps up. A ShootHealth cannot say so: it is written only on a change.
