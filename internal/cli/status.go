@@ -71,6 +71,12 @@ func (c *statusCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	// A full namespace needs no lookup, and may be watched before it has a ShootHealth.
+	if c.namespace != "" && view.ShortName(c.namespace) == c.namespace {
+		if c.namespace, err = c.choice(nil, seed.live).resolve(cmd.Context(), seed, healthKind); err != nil {
+			return seed.live.advise(err)
+		}
+	}
 	all, err := c.list(cmd.Context(), seed)
 	if err != nil {
 		return seed.live.advise(err)
