@@ -114,7 +114,7 @@ func (p *Printer) rows(rows ...[]span) error {
 	for _, cells := range rows {
 		line := ""
 		for i, cell := range cells {
-			if i == len(p.columns)-1 && p.width > 0 {
+			if i == len(p.columns)-1 && p.terminal && p.width > 0 {
 				cell.text = ansi.Truncate(text.Line(cell.text, maxTextBytes), max(p.width-lipgloss.Width(line), minLastColumn), "…")
 			}
 			painted := p.paint(cell)

@@ -34,8 +34,10 @@ const (
 type Printer struct {
 	out      io.Writer
 	renderer *lipgloss.Renderer
-	// width is 0 for a pipe or a file, whose lines are neither wrapped nor cut.
+	// width is where lines are wrapped, or 0.
 	width int
+	// terminal is false for a pipe or a file, whose lines are never cut.
+	terminal bool
 	// columns are the table's widths so far, so that later rows line up with earlier ones.
 	columns []int
 }
@@ -43,11 +45,12 @@ type Printer struct {
 // New returns a Printer for the terminal's width, or for that in COLUMNS.
 func New(out io.Writer) *Printer {
 	p := &Printer{out: out, renderer: lipgloss.NewRenderer(out)}
+	if file, ok := out.(*os.File); ok {
+		width, _, err := term.GetSize(int(file.Fd()))
+		p.width, p.terminal = max(width, 0), err == nil
+	}
 	if columns, err := strconv.Atoi(os.Getenv("COLUMNS")); err == nil && columns > 0 {
 		p.width = columns
-	} else if file, ok := out.(*os.File); ok {
-		p.width, _, _ = term.GetSize(int(file.Fd()))
-		p.width = max(p.width, 0)
 	}
 	return p
 }
