@@ -7,11 +7,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -26,6 +28,9 @@ const (
 	// reasonSeparator lets one annotation hold several people's reasons. A reason has no line break, and on one line the
 	// value still reads as a list.
 	reasonSeparator = ";\n"
+
+	answerPoll    = 200 * time.Millisecond
+	answerTimeout = 5 * time.Second
 )
 
 type pauseCommand struct {
@@ -119,6 +124,8 @@ func (c *pauseCommand) resume(cmd *cobra.Command, args []string) error {
 	}
 	if others := t.remaining(cmd.Context()); len(others) > 0 {
 		note(cmd, "Remediation is still paused by %s.", strings.Join(others, ", "))
+	} else if message := t.reportedPause(cmd.Context(), len(removed) > 0); message != "" {
+		note(cmd, "The operator's last report: %s", message)
 	}
 	if len(removed) == 0 {
 		return say(cmd, "Nothing to take back: %s has no pause request in %s.", t.name, t.place)
@@ -212,23 +219,20 @@ func (p *pausable) setRequests(requests []string) {
 	p.object.SetAnnotations(annotations)
 }
 
-// remaining returns the other requests that this cluster knows of, each with where it stands.
+// remaining returns the requests in the objects that this cluster lets us read, each with where it stands.
 func (p *pausable) remaining(ctx context.Context) []string {
 	var pauses []string
-	for _, request := range p.requests() {
-		pauses = append(pauses, fmt.Sprintf("%q in %s", request, p.place))
+	add := func(place string, requests []string) {
+		if len(requests) > 0 {
+			pauses = append(pauses, quoteAll(requests)+" in "+place)
+		}
 	}
+	add(p.place, p.requests())
 	var config []byte
 	switch o := p.object.(type) {
 	case *v1alpha1.ShootHealth:
 		if extension, _ := source.OwnExtension(ctx, p.cluster, o.Namespace); extension != nil && extension.Spec.ProviderConfig != nil {
 			config = extension.Spec.ProviderConfig.Raw
-		}
-		// Only the controller sees the garden and the operator's configuration, and its status is all that tells of them.
-		for _, place := range []string{"the Shoot's annotation", "the Seed's annotation", "the operator's configuration"} {
-			if r := o.Status.Remediation; r != nil && r.Phase == v1alpha1.PhasePaused && strings.Contains(r.Message, "in "+place) {
-				pauses = append(pauses, place)
-			}
 		}
 	case *gardencorev1beta1.Shoot:
 		for _, extension := range o.Spec.Extensions {
@@ -236,11 +240,43 @@ func (p *pausable) remaining(ctx context.Context) []string {
 				config = extension.ProviderConfig.Raw
 			}
 		}
+		if seed := (&gardencorev1beta1.Seed{}); o.Spec.SeedName != nil && p.cluster.Get(ctx, client.ObjectKey{Name: *o.Spec.SeedName}, seed) == nil {
+			add("the Seed's annotation", annotatedPauses(seed))
+		}
 	}
-	if owner, err := settings.DecodeOwner(config); err == nil && len(owner.Remediation.PauseRequests) > 0 {
-		pauses = append(pauses, quoteAll(owner.Remediation.PauseRequests)+" in the CareConfig")
+	if owner, err := settings.DecodeOwner(config); err == nil {
+		add("the CareConfig", owner.Remediation.PauseRequests)
 	}
 	return pauses
+}
+
+// reportedPause returns the controller's word on a pause that goes on, or nothing. In a seed, that is all that tells of
+// the garden and of the operator's configuration. After a change, the controller gets a moment to answer.
+func (p *pausable) reportedPause(ctx context.Context, changed bool) string {
+	health, ok := p.object.(*v1alpha1.ShootHealth)
+	if !ok {
+		return ""
+	}
+	before := pauseMessage(health)
+	if changed && before != "" {
+		// If no answer comes, the last one stands.
+		_ = wait.PollUntilContextTimeout(ctx, answerPoll, answerTimeout, false, func(ctx context.Context) (bool, error) {
+			latest := &v1alpha1.ShootHealth{}
+			err := p.cluster.Get(ctx, client.ObjectKeyFromObject(health), latest)
+			if err == nil {
+				health = latest
+			}
+			return pauseMessage(health) != before, err
+		})
+	}
+	return pauseMessage(health)
+}
+
+func pauseMessage(health *v1alpha1.ShootHealth) string {
+	if r := health.Status.Remediation; r != nil && r.Phase == v1alpha1.PhasePaused {
+		return r.Message
+	}
+	return ""
 }
 
 func annotatedPauses(object client.Object) []string {
