@@ -4,12 +4,16 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 checksums() {
-  git ls-files -z --cached --others --exclude-standard | xargs -0 sha256sum 2>/dev/null | sort -k2 || true
+  # Git also lists files that have been deleted.
+  git ls-files -z --cached --others --exclude-standard |
+    while IFS= read -r -d '' file; do [[ ! -f $file ]] || printf '%s\0' "$file"; done |
+    xargs -0 sha256sum | sort -k2
 }
 
 before=$(checksums)
 make generate
-if ! diff <(echo "$before") <(checksums); then
+after=$(checksums)
+if ! diff <(echo "$before") <(echo "$after"); then
   echo "These generated files were not current. Commit what make generate has written." >&2
   exit 1
 fi
