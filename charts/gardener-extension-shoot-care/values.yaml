@@ -22,6 +22,8 @@ vpa:
     memory: 128Mi
 podLabels: {}
 podAnnotations: {}
+# More environment variables, as in a container: [{name: HTTPS_PROXY, value: "http://proxy:3128"}].
+extraEnv: []
 # debug, info or error
 logLevel: info
 

@@ -13,6 +13,7 @@ properties:
   vpa: {$ref: "#/definitions/vpa"}
   podLabels: {$ref: "#/definitions/strings"}
   podAnnotations: {$ref: "#/definitions/strings"}
+  extraEnv: {$ref: "#/definitions/extraEnv"}
   logLevel: {$ref: "#/definitions/logLevel"}
   config: {$ref: "#/definitions/config"}
   notificationSecrets: {$ref: "#/definitions/notificationSecrets"}
@@ -40,6 +41,7 @@ properties:
             replicaCount: {$ref: "#/definitions/replicaCount"}
             resources: {$ref: "#/definitions/resources"}
             vpa: {$ref: "#/definitions/vpa"}
+            extraEnv: {$ref: "#/definitions/extraEnv"}
             logLevel: {$ref: "#/definitions/logLevel"}
             config: {$ref: "#/definitions/config"}
             notificationSecrets: {$ref: "#/definitions/notificationSecrets"}
@@ -92,6 +94,13 @@ definitions:
       updateMode: {enum: ["Off", Initial, Recreate, InPlaceOrRecreate]}
       minAllowed: {$ref: "#/definitions/quantities"}
   notificationSecrets: {type: object, additionalProperties: {$ref: "#/definitions/strings"}}
+  extraEnv:
+    type: array
+    items:
+      type: object
+      additionalProperties: false
+      required: [name]
+      properties: {name: {type: string}, value: {type: string}, valueFrom: {type: object}}
   names: {type: array, items: {type: string}}
   rbac:
     type: object

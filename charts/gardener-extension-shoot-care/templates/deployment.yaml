@@ -93,6 +93,9 @@ spec:
             - name: GARDEN_KUBECONFIG
               value: /etc/garden/kubeconfig
             {{- end }}
+            {{- with $values.extraEnv }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
           ports:
             - {name: metrics, containerPort: 8080}
             - {name: health, containerPort: 8081}
