@@ -16,7 +16,7 @@ var (
 	conditionDesc = perShoot("shootcare_condition_status", "1 for the status that a condition has.", "condition", "status")
 	findingsDesc  = perShoot("shootcare_findings", "Listed findings, by condition and reason.", "condition", "reason")
 	phaseDesc     = perShoot("shootcare_remediation_phase", "1 for the phase that remediation is in.", "phase", "reason")
-	nodesDesc     = perShoot("shootcare_nodes", "Nodes under a policy, by state (Healthy too) and the reason that holds them.", "state", "reason")
+	nodesDesc     = perShoot("shootcare_nodes", "Nodes under a policy, by state (Healthy too, and Omitted for those past the list's limit) and the reason that holds them.", "state", "reason")
 	heldDesc      = perShoot("shootcare_node_held_since_timestamp_seconds", "Since when a node has been held for a reason that nobody asked for; the longest.")
 	repairDesc    = perShoot("shootcare_open_repair_start_timestamp_seconds", "When the oldest open repair started.")
 	evaluatedDesc = perShoot("shootcare_last_evaluation_timestamp_seconds", "When the shoot's verdict was last confirmed or stored.")
@@ -114,6 +114,9 @@ func (o Observation) collect(gauge func(desc *prometheus.Desc, value float64, la
 	if remediation := o.Status.Remediation; remediation != nil {
 		gauge(phaseDesc, 1, string(remediation.Phase), remediation.Reason)
 		nodes := map[[2]string]float64{{"Healthy", ""}: float64(remediation.HealthyNodes)}
+		if remediation.OmittedNodes > 0 {
+			nodes[[2]string{"Omitted", ""}] = float64(remediation.OmittedNodes)
+		}
 		for _, node := range remediation.Nodes {
 			nodes[[2]string{string(node.State), node.Reason}]++
 			if since := node.HeldSince; since != nil && !node.DryRun && (held.IsZero() || since.Time.Before(held)) {
