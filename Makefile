@@ -11,7 +11,7 @@ TEST_FLAGS := -count=1 -parallel=8 -timeout=30m
 # The landscape runs this binary, so that no test builds it again.
 export SHOOT_CARE_BINARY := $(CURDIR)/bin/gardener-extension-shoot-care
 
-.PHONY: build tools demo sandbox test test-install test-faults test-race soak bench lint generate check-generate dist clean
+.PHONY: build tools demo sandbox test test-install test-faults test-race soak fuzz bench lint generate check-generate dist clean
 
 build: ## the operator and the command line, in bin/
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
@@ -24,6 +24,9 @@ demo: build tools ## a shoot fails and is repaired, on real API servers
 
 sandbox: build tools ## the same landscape, left running for you to break
 	go run ./test/sandbox
+
+# The linker and the API servers spend a third of their time on garbage otherwise.
+test test-install test-faults: export GOGC := 250
 
 test: build tools ## every test
 	hack/tools.sh promtool
@@ -47,6 +50,16 @@ test-faults: build tools ## a short, seeded run of injected faults, and hostile 
 
 soak: build tools ## random faults for SOAK (20m); SEED repeats a run's choices
 	go test -timeout 0 -count=1 -v ./test/faults -soak $(SOAK) -seed $(SEED) -period 10s -allowance 30s
+
+FUZZ_TIME ?= 2m
+
+# Only our own packages report coverage. go test -fuzz would first compile Kubernetes and Gardener anew.
+fuzz: ## the dump reader and both configurations, for FUZZ_TIME (2m) each
+	go test -c -gcflags='$(MODULE)/...=-d=libfuzzer' -o bin/fuzz/ ./internal/dump ./internal/settings
+	cd internal/dump && $(call FUZZ,dump,FuzzParse)
+	cd internal/settings && $(call FUZZ,settings,FuzzDecodeOwner) && $(call FUZZ,settings,FuzzDecodeOperator)
+
+FUZZ = $(CURDIR)/bin/fuzz/$(1).test -test.run='^$$' -test.fuzz=$(2) -test.fuzztime=$(FUZZ_TIME) -test.fuzzminimizetime=1s -test.fuzzcachedir=$(CURDIR)/bin/fuzz/corpus
 
 bench: build tools ## a full seed beside Gardener's own loop, in bin/bench.json
 	go run ./test/bench

@@ -26,6 +26,6 @@ func TestLongWaitsEndTogether(t *testing.T) {
 		29100 * time.Millisecond: 30 * time.Second, 30900 * time.Millisecond: 30 * time.Second, 31100 * time.Millisecond: 32 * time.Second,
 		500 * time.Millisecond: 500 * time.Millisecond,
 	} {
-		NewWithT(t).Expect(deadline.Together(now, wait, 30*time.Second)).To(Equal(want))
+		NewWithT(t).Expect(Together(now, wait, 30*time.Second)).To(Equal(want))
 	}
 }

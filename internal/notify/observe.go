@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/evaluate"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/text"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
@@ -22,8 +23,6 @@ const (
 	maxNameBytes    = 253
 	maxMessageBytes = 1024
 	maxFindingBytes = 512
-	// alwaysListed is how many findings of each condition ShootHealth lists, however many it omits.
-	alwaysListed = 20
 	// staleRepair is the age past which a repair that ended unseen, while notifications were off, is no news.
 	staleRepair = time.Hour
 
@@ -167,7 +166,7 @@ func failingObjects(status v1alpha1.ShootHealthStatus, condition gardencorev1bet
 			findings = append(findings, finding)
 		}
 	}
-	return findings, status.OmittedFindings == 0 || listed < alwaysListed
+	return findings, status.OmittedFindings == 0 || listed < evaluate.ReservedFindings
 }
 
 func identify(findings []v1alpha1.Finding) string {

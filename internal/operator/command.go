@@ -46,7 +46,7 @@ func NewCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if os.Getenv("GOGC") == "" {
+			if os.Getenv("GOMEMLIMIT") == "" {
 				paceCollector()
 			}
 			logf.SetLogger(log)

@@ -6,23 +6,15 @@ import (
 	runtimemetrics "runtime/metrics"
 )
 
-const (
-	// heapGoal keeps a full seed within the memory that the chart requests.
-	heapGoal = 250 << 20
-	// The heap is nearly all caches that stay, so even the least leaves room for much work between two collections.
-	minGCPercent, maxGCPercent = 20, 100
-)
+// memoryGoal, with the binary's 60 MiB, keeps a full seed within the memory that the chart requests.
+const memoryGoal = 315 << 20
 
-// paceCollector lets garbage take what the caches leave of heapGoal. A fixed GOGC wastes either CPU on a quiet seed or
-// memory at its start, and a GOMEMLIMIT would have a seed that outgrows it collect without pause.
+// paceCollector lets garbage take what the caches leave of memoryGoal. A fixed GOGC wastes either CPU on a quiet seed or
+// memory at its start, and a fixed GOMEMLIMIT would have a seed that outgrows it collect without pause.
 func paceCollector() {
 	live := []runtimemetrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	runtimemetrics.Read(live)
-	debug.SetGCPercent(gcPercent(live[0].Value.Uint64()))
+	debug.SetMemoryLimit(max(memoryGoal, int64(live[0].Value.Uint64())*3/2))
 	// The next collection finds this object unused.
 	runtime.AddCleanup(new([32]byte), func(struct{}) { paceCollector() }, struct{}{})
-}
-
-func gcPercent(live uint64) int {
-	return min(max(int(100*heapGoal/max(live, 1))-100, minGCPercent), maxGCPercent)
 }

@@ -1,13 +1,23 @@
 package operator
 
 import (
+	"runtime"
+	"runtime/debug"
 	"testing"
 
 	. "github.com/onsi/gomega"
 )
 
-func TestGarbageGetsWhatTheCachesLeave(t *testing.T) {
-	for live, want := range map[uint64]int{0: 100, heapGoal / 2: 100, heapGoal * 2 / 3: 50, heapGoal: 20, 10 * heapGoal: 20} {
-		NewWithT(t).Expect(gcPercent(live)).To(Equal(want), "with %d MiB", live>>20)
+func TestTheMemoryLimitFollowsAHeapThatOutgrowsIt(t *testing.T) {
+	g := NewWithT(t)
+	limit := func() int64 {
+		runtime.GC()
+		return debug.SetMemoryLimit(-1)
 	}
+	paceCollector()
+	g.Expect(limit()).To(BeEquivalentTo(memoryGoal))
+	caches := make([]byte, 2*memoryGoal)
+	g.Eventually(limit, "1m").Should(BeNumerically(">=", 3*memoryGoal))
+	runtime.KeepAlive(caches)
+	g.Eventually(limit, "1m").Should(BeEquivalentTo(memoryGoal))
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -10,8 +9,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/prometheus/common/expfmt"
-	"github.com/prometheus/common/model"
 	"github.com/prometheus/procfs"
 	"golang.org/x/sys/unix"
 
@@ -80,12 +77,7 @@ type counts struct {
 }
 
 func (b *bench) operatorCounts(ctx context.Context) (c counts, err error) {
-	text, err := get(ctx, "http://"+b.operator.MetricsAddress+"/metrics")
-	if err != nil {
-		return c, err
-	}
-	parser := expfmt.NewTextParser(model.UTF8Validation)
-	families, err := parser.TextToMetricFamilies(bytes.NewReader(text))
+	families, err := b.operator.Metrics(ctx)
 	if err != nil {
 		return c, err
 	}

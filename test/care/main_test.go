@@ -4,10 +4,7 @@ package care_test
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"net/http"
-	"os"
 	"testing"
 	"time"
 
@@ -15,8 +12,6 @@ import (
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	. "github.com/onsi/gomega"
 	dto "github.com/prometheus/client_model/go"
-	"github.com/prometheus/common/expfmt"
-	"github.com/prometheus/common/model"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/landscape"
 )
@@ -34,27 +29,13 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	code, err := run(m)
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		code = 1
-	}
-	os.Exit(code)
-}
-
-func run(m *testing.M) (code int, err error) {
-	ctx := context.Background()
-	if land, err = landscape.Start(ctx, landscape.Options{}); err != nil {
-		return 0, err
-	}
-	defer func() { err = errors.Join(err, land.Stop()) }()
-	if web, err = land.AddShoot(ctx, landscape.ShootOptions{Name: "web"}); err != nil {
-		return 0, err
-	}
-	if db, err = land.AddShoot(ctx, landscape.ShootOptions{Name: "db"}); err != nil {
-		return 0, err
-	}
-	return m.Run(), nil
+	landscape.RunSuite(m, func(ctx context.Context, l *landscape.Landscape) (err error) {
+		land = l
+		if web, err = land.AddShoot(ctx, landscape.ShootOptions{Name: "web"}); err == nil {
+			db, err = land.AddShoot(ctx, landscape.ShootOptions{Name: "db"})
+		}
+		return err
+	})
 }
 
 func patient(t *testing.T) *WithT {
@@ -134,11 +115,7 @@ func beHealthy() OmegaMatcher {
 
 func scrape(t *testing.T, operator *landscape.Operator, name string) []*dto.Metric {
 	t.Helper()
-	response, err := http.Get("http://" + operator.MetricsAddress + "/metrics")
-	NewWithT(t).Expect(err).NotTo(HaveOccurred())
-	defer response.Body.Close()
-	parser := expfmt.NewTextParser(model.UTF8Validation)
-	families, err := parser.TextToMetricFamilies(response.Body)
+	families, err := operator.Metrics(t.Context())
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	return families[name].GetMetric()
 }

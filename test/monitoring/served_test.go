@@ -1,9 +1,8 @@
 package monitoring_test
 
 import (
-	"errors"
-	"io"
-	"net/http"
+	"context"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -61,7 +60,7 @@ func TestTheOperatorServesWhatRulesAndDashboardUse(t *testing.T) {
 	g.Expect(shoot.Nodes.SetFault(ctx, "general-1", fleet.Wedged)).To(Succeed())
 	g.Expect(shoot.Nodes.SetFault(ctx, "gpu-1", fleet.Wedged)).To(Succeed())
 
-	served := func() ([]string, error) { return scrape(operator.MetricsAddress) }
+	served := func() ([]string, error) { return series(ctx, operator) }
 	g.Eventually(served).Should(ContainElements(sets.List(sets.New(used...))))
 	g.Expect(served()).NotTo(ContainElement(Or(HaveSuffix("=general-1"), HaveSuffix("=gpu-1"))), "no series is about one node")
 
@@ -90,27 +89,19 @@ func uses(query metricsql.Expr) (used []string) {
 	return used
 }
 
-// scrape returns what is served as "metric", "metric label" and "metric label=value".
-func scrape(address string) ([]string, error) {
-	response, err := http.Get("http://" + address + "/metrics")
+// series returns what is served as "metric", "metric label" and "metric label=value".
+func series(ctx context.Context, operator *landscape.Operator) ([]string, error) {
+	families, err := operator.Metrics(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = response.Body.Close() }()
-	decoder := expfmt.SampleDecoder{Dec: expfmt.NewDecoder(response.Body, expfmt.ResponseFormat(response.Header)), Opts: &expfmt.DecodeOptions{}}
+	samples, err := expfmt.ExtractSamples(&expfmt.DecodeOptions{}, slices.Collect(maps.Values(families))...)
 	served := sets.New[string]()
-	for {
-		var samples model.Vector
-		if err := decoder.Decode(&samples); errors.Is(err, io.EOF) {
-			return sets.List(served), nil
-		} else if err != nil {
-			return nil, err
-		}
-		for _, sample := range samples {
-			name := string(sample.Metric[model.MetricNameLabel])
-			for label, value := range sample.Metric {
-				served.Insert(name, name+" "+string(label), name+" "+string(label)+"="+string(value))
-			}
+	for _, sample := range samples {
+		name := string(sample.Metric[model.MetricNameLabel])
+		for label, value := range sample.Metric {
+			served.Insert(name, name+" "+string(label), name+" "+string(label)+"="+string(value))
 		}
 	}
+	return sets.List(served), err
 }

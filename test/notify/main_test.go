@@ -4,9 +4,7 @@ package notify_test
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 	"time"
@@ -33,27 +31,13 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	code, err := run(m)
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		code = 1
-	}
-	os.Exit(code)
-}
-
-func run(m *testing.M) (code int, err error) {
-	ctx := context.Background()
-	if land, err = landscape.Start(ctx, landscape.Options{}); err != nil {
-		return 0, err
-	}
-	defer func() { err = errors.Join(err, land.Stop()) }()
-	if shoot, err = land.AddShoot(ctx, landscape.ShootOptions{Name: "web"}); err != nil {
-		return 0, err
-	}
-	if err := install(ctx, "Queue", "queues"); err != nil {
-		return 0, err
-	}
-	return m.Run(), nil
+	landscape.RunSuite(m, func(ctx context.Context, l *landscape.Landscape) (err error) {
+		land = l
+		if shoot, err = land.AddShoot(ctx, landscape.ShootOptions{Name: "web"}); err != nil {
+			return err
+		}
+		return install(ctx, "Queue", "queues")
+	})
 }
 
 type test struct {

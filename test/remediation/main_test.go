@@ -6,10 +6,7 @@ package remediation_test
 
 import (
 	"context"
-	"errors"
 	"flag"
-	"fmt"
-	"os"
 	"testing"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/httpfault"
@@ -35,29 +32,16 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	// The tests mostly wait, so the number of cores is no limit. The command line still wins.
-	if err := errors.Join(flag.Set("test.parallel", "32"), run(m)); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
-}
-
-func run(m *testing.M) (err error) {
-	ctx := context.Background()
-	if land, err = landscape.Start(ctx, landscape.Options{}); err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, land.Stop()) }()
-	options := landscape.OperatorOptions{Config: operatorConfig}
-	if seed, options.SeedKubeconfig, err = httpfault.ForCluster(land, land.Seed); err != nil {
-		return err
-	}
-	defer seed.Close()
-	if operator, err = land.StartOperator(ctx, options); err != nil {
-		return err
-	}
-	if m.Run() != 0 {
-		return errors.New("the operator's log ends:\n" + operator.Tail())
-	}
-	return nil
+	landscape.RunSuite(m, func(ctx context.Context, l *landscape.Landscape) (err error) {
+		land = l
+		options := landscape.OperatorOptions{Config: operatorConfig}
+		if seed, options.SeedKubeconfig, err = httpfault.ForCluster(land, land.Seed); err != nil {
+			return err
+		}
+		if operator, err = land.StartOperator(ctx, options); err != nil {
+			return err
+		}
+		// The tests mostly wait, so the number of cores is no limit. The command line still wins.
+		return flag.Set("test.parallel", "32")
+	})
 }

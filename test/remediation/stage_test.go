@@ -64,6 +64,11 @@ func newStage(t *testing.T, options landscape.ShootOptions) *stage {
 func (s *stage) in(t *testing.T) *stage {
 	sub := *s
 	sub.WithT, sub.ctx = NewWithT(t), t.Context()
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Log(operator.Tail())
+		}
+	})
 	sub.SetDefaultEventuallyTimeout(patience)
 	sub.SetDefaultEventuallyPollingInterval(200 * time.Millisecond)
 	return &sub

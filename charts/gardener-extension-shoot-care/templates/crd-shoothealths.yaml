@@ -201,7 +201,8 @@ spec:
                           type: boolean
                         heldSince:
                           description: HeldSince is since when the node has been held
-                            for reasons that nobody asked for.
+                            for reasons that nobody asked for, or its step has failed
+                            to start.
                           format: date-time
                           type: string
                         mcmDeadline:
@@ -237,6 +238,10 @@ spec:
                           type: string
                         step:
                           description: Step is the step that runs, or would run next.
+                          type: string
+                        symptom:
+                          description: Symptom is the condition and status whose clock
+                            runs, as in Ready=Unknown.
                           type: string
                         uid:
                           description: UID tells the node from a later one of the

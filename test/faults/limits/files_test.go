@@ -62,7 +62,7 @@ func TestCommandLineRefusesHostileFiles(t *testing.T) {
 			self, err := os.Executable()
 			g.Expect(err).NotTo(HaveOccurred())
 			command := exec.CommandContext(t.Context(), self, "check", seed, harmless, c.flag, hostile)
-			command.Env = append(os.Environ(), asCommandLine+"=1")
+			command.Env = append(os.Environ(), asCommandLine+"=1", "GOGC=")
 			output, _ := command.CombinedOutput()
 			g.Expect(string(output[:min(len(output), 3000)])).To(And(ContainSubstring("hostile.yaml"), ContainSubstring(c.message)))
 			g.Expect(command.ProcessState.ExitCode()).To(Equal(2))

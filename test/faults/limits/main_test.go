@@ -13,8 +13,6 @@ import (
 
 	. "github.com/onsi/gomega"
 	dto "github.com/prometheus/client_model/go"
-	"github.com/prometheus/common/expfmt"
-	"github.com/prometheus/common/model"
 	"golang.org/x/sys/unix"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli"
@@ -108,11 +106,7 @@ func (s stage) in(t *testing.T) *stage {
 func (s *stage) metrics() map[string]*dto.MetricFamily {
 	s.t.Helper()
 	s.Expect(process.HTTPProbe(http.DefaultClient, "http://"+s.profiling+"/debug/pprof/heap?gc=1")(s.ctx)).To(Succeed())
-	response, err := http.Get("http://" + s.operator.MetricsAddress + "/metrics")
-	s.Expect(err).NotTo(HaveOccurred())
-	defer func() { _ = response.Body.Close() }()
-	parser := expfmt.NewTextParser(model.UTF8Validation)
-	families, err := parser.TextToMetricFamilies(response.Body)
+	families, err := s.operator.Metrics(s.ctx)
 	s.Expect(err).NotTo(HaveOccurred())
 	return families
 }

@@ -2,9 +2,7 @@ package landscape_test
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"os"
 	"testing"
 	"time"
 
@@ -17,18 +15,11 @@ import (
 var land *landscape.Landscape
 
 func TestMain(m *testing.M) {
-	var err error
-	if land, err = landscape.Start(context.Background(), landscape.Options{}); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
-	stopGardenlet := land.StartGardenlet(gardenlet.Options{Period: time.Second})
-	code := m.Run()
-	if err := errors.Join(stopGardenlet(), land.Stop()); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		code = 1
-	}
-	os.Exit(code)
+	landscape.RunSuite(m, func(_ context.Context, l *landscape.Landscape) error {
+		land = l
+		land.StartGardenlet(gardenlet.Options{Period: time.Second})
+		return nil
+	})
 }
 
 func patient(t *testing.T) *WithT {

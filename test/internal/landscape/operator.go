@@ -10,6 +10,10 @@ import (
 	"path/filepath"
 	"sync"
 
+	dto "github.com/prometheus/client_model/go"
+	"github.com/prometheus/common/expfmt"
+	"github.com/prometheus/common/model"
+
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/process"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/repo"
 )
@@ -97,6 +101,21 @@ func (o *Operator) WaitUntilReady(ctx context.Context) error {
 	return o.WaitUntil(ctx, process.HTTPProbe(http.DefaultClient, "http://"+o.MetricsAddress+"/metrics"))
 }
 
+// Metrics returns what the operator serves at /metrics, by name.
+func (o *Operator) Metrics(ctx context.Context) (map[string]*dto.MetricFamily, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+o.MetricsAddress+"/metrics", nil)
+	if err != nil {
+		return nil, err
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	parser := expfmt.NewTextParser(model.UTF8Validation)
+	return parser.TextToMetricFamilies(response.Body)
+}
+
 func (o *Operator) start(ctx context.Context) error {
 	binary, err := OperatorBinary()
 	if err != nil {
@@ -119,6 +138,8 @@ func (o *Operator) start(ctx context.Context) error {
 	cmd.Args = append(cmd.Args, options.Args...)
 	cmd.Dir = l.Processes.Dir
 	cmd.Env = append(os.Environ(),
+		// It collects its garbage as it does in a seed, whatever the tests' own setting.
+		"GOGC=",
 		"GARDEN_KUBECONFIG="+cmp.Or(options.GardenKubeconfig, l.Garden.Kubeconfig),
 		"SEED_NAME="+SeedName,
 		"LEADER_ELECTION_NAMESPACE="+cmp.Or(options.Namespace, OperatorNamespace),

@@ -1,0 +1,26 @@
+package landscape
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+)
+
+// RunSuite is for a TestMain whose tests share a landscape. It starts one, calls setUp, runs the tests, stops the landscape
+// and exits.
+func RunSuite(m interface{ Run() int }, setUp func(context.Context, *Landscape) error) {
+	ctx, code := context.Background(), 1
+	l, err := Start(ctx, Options{})
+	if err == nil {
+		if err = setUp(ctx, l); err == nil {
+			code = m.Run()
+		}
+		err = errors.Join(err, l.Stop())
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		code = 1
+	}
+	os.Exit(code)
+}
