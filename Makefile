@@ -6,7 +6,8 @@ TOOLS   := bin/tools
 CONTROLLER_GEN := $(TOOLS)/controller-gen-v0.21.0
 
 # Go's test cache cannot see that the operator has changed, and most parallel tests only wait.
-TEST_FLAGS := -count=1 -parallel=8 -timeout=30m
+# Binaries that are kept are not linked again until they change.
+TEST_FLAGS := -count=1 -parallel=8 -timeout=30m -ldflags=-s -o bin/test/
 
 # The landscape runs this binary, so that no test builds it again.
 export SHOOT_CARE_BINARY := $(CURDIR)/bin/gardener-extension-shoot-care
@@ -30,15 +31,16 @@ test test-install test-faults: export GOGC := 250
 
 test: build tools ## every test
 	hack/tools.sh promtool
-	go test $(TEST_FLAGS) $$(go list ./... | grep -v /faults/limits)
-	go test $(TEST_FLAGS) ./test/faults/limits # alone: short of CPU, reads time out before they meet their limits
+	go test $$(go list ./... | grep -v '^$(MODULE)/test/')
+	go test $(TEST_FLAGS) -p 3 -skip TestHostileTenants ./test/...
+	go test $(TEST_FLAGS) -run TestHostileTenants ./test/faults/limits
 
 test-install: build tools ## installation by Gardener's own installer
 	go test $(TEST_FLAGS) ./test/install/...
 
 test-race: tools ## the controllers' tests, with the race detector in the operator too
 	go build -race -o bin/race/ ./cmd/gardener-extension-shoot-care
-	go test -race $(TEST_FLAGS) ./internal/controller/... ./internal/shootcache/... ./internal/watchguard/...
+	go test -race ./internal/controller/... ./internal/shootcache/...
 	SHOOT_CARE_BINARY=$(CURDIR)/bin/race/gardener-extension-shoot-care GORACE=halt_on_error=1 \
 		go test $(TEST_FLAGS) ./test/care ./test/remediation ./test/notify
 

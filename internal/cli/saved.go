@@ -207,13 +207,20 @@ func (s saved) noteGaps(cmd *cobra.Command, in *inspection) {
 type moment struct{ time.Time }
 
 func (m *moment) addFlag(cmd *cobra.Command) {
-	cmd.Flags().Func("now", "judge a dump at this RFC 3339 `TIME`", func(value string) (err error) {
-		if m.Time, err = time.Parse(time.RFC3339, value); err != nil {
-			return errors.New("not an RFC 3339 time such as 2026-03-02T12:00:00Z")
-		}
-		return nil
-	})
+	cmd.Flags().Var(m, "now", "judge a dump at this RFC 3339 `TIME`")
 }
+
+func (m *moment) Set(value string) (err error) {
+	if m.Time, err = time.Parse(time.RFC3339, value); err != nil {
+		return errors.New("not an RFC 3339 time such as 2026-03-02T12:00:00Z")
+	}
+	return nil
+}
+
+func (*moment) Type() string { return "string" }
+
+// String is the default that the help shows.
+func (*moment) String() string { return "" }
 
 var errNowIsForDumps = errors.New("--now is for dumps; live clusters are judged at the present time")
 

@@ -158,6 +158,8 @@ func (l *link) dial(at endpoint) error {
 		return (&net.Dialer{Timeout: requestTimeout}).DialContext(ctx, network, address)
 	})
 	transport := utilnet.SetTransportDefaults(&http.Transport{TLSClientConfig: tlsConfig, DialContext: dialer.DialContext, TLSHandshakeTimeout: requestTimeout})
+	// We close the connection ourselves. An idle timer would keep it in memory long after.
+	transport.IdleConnTimeout = 0
 	connection, err := source.Connect(&rest.Config{Host: at.server, Transport: metrics.CountWrites(metrics.Shoot)(&bearer{transport, &l.token})})
 	if err != nil {
 		return err

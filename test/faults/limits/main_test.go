@@ -58,7 +58,7 @@ type stage struct {
 	bystander *landscape.Shoot
 }
 
-func TestOperator(t *testing.T) {
+func newStage(t *testing.T) *stage {
 	s := stage{}.in(t)
 	var err error
 	s.land, err = landscape.Start(s.ctx, landscape.Options{})
@@ -78,13 +78,18 @@ func TestOperator(t *testing.T) {
 	s.Expect(err).NotTo(HaveOccurred())
 	s.Expect(capProcess(s.operator.PID(), operatorMemory, operatorCPU)).To(Succeed())
 	s.Eventually(s.bystander.Health).WithContext(s.ctx).Should(HaveField("Status.Conditions", And(HaveLen(6), HaveEach(HaveField("Status", BeEquivalentTo("True"))))))
+	return s
+}
 
+func TestExtensionsComeAndGo(t *testing.T) {
+	newStage(t).churn()
+}
+
+// TestHostileTenants needs the machine to itself: short of CPU, reads time out before they meet their limits.
+func TestHostileTenants(t *testing.T) {
+	s := newStage(t)
 	t.Run("a panic while one shoot is read stops no other", func(t *testing.T) { s.in(t).readerPanics() })
-	t.Run("200 Extensions come and go", func(t *testing.T) { s.in(t).churn() })
-	// The caps are for the tenants, so what the Extensions before have cost must not count against them.
-	s.Expect(s.operator.Restart(s.ctx)).To(Succeed())
-	s.Expect(capProcess(s.operator.PID(), operatorMemory, operatorCPU)).To(Succeed())
-	t.Run("hostile tenants", func(t *testing.T) { s.in(t).hostileTenants() })
+	t.Run("each is told its limit", func(t *testing.T) { s.in(t).hostileTenants() })
 	t.Run("a panic while one shoot is judged stops no other", func(t *testing.T) { s.in(t).reconcilerPanics() })
 }
 
@@ -92,13 +97,11 @@ func (s stage) in(t *testing.T) *stage {
 	s.WithT, s.t, s.ctx = NewWithT(t), t, t.Context()
 	s.SetDefaultEventuallyTimeout(5 * time.Minute)
 	s.SetDefaultEventuallyPollingInterval(250 * time.Millisecond)
-	if s.operator != nil {
-		t.Cleanup(func() {
-			if t.Failed() {
-				t.Log(s.operator.Tail())
-			}
-		})
-	}
+	t.Cleanup(func() {
+		if t.Failed() && s.operator != nil {
+			t.Log(s.operator.Tail())
+		}
+	})
 	return &s
 }
 
