@@ -29,7 +29,7 @@ func (g growth) memory() float64 { return g.Large.Bytes / g.Small.Bytes }
 // measureChecks runs the Go benchmarks of package evaluate, before any server competes with them.
 func (b *bench) measureChecks(ctx context.Context) error {
 	b.say("running the Go benchmarks")
-	output, err := repo.Go(ctx, "test", "-vet=off", "-run=^$", "-bench=^Benchmark(NodeChecks|Evaluate)$", "-benchmem",
+	output, err := repo.Go(ctx, "test", "-vet=off", "-ldflags=-s", "-o=bin/test/", "-run=^$", "-bench=^Benchmark(NodeChecks|Evaluate)$", "-benchmem",
 		"-benchtime="+b.benchtime, fmt.Sprint("-count=", b.benchCount), "./internal/evaluate")
 	if err != nil {
 		return err
