@@ -14,7 +14,7 @@ priorityClassName: gardener-system-500
 resources:
   requests:
     cpu: 100m
-    memory: 448Mi
+    memory: 400Mi
 vpa:
   enabled: false
   updateMode: InPlaceOrRecreate

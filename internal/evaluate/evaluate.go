@@ -23,6 +23,8 @@ const (
 	maxFindings = 200
 	// ReservedFindings is how many findings of each condition are listed, so that a flood in one hides no other.
 	ReservedFindings = 20
+
+	reasonLag = "TooManyChanges"
 )
 
 // Result is the whole status, and the next instant at which it could change by itself (zero for never).
@@ -51,7 +53,7 @@ func Evaluate(s *snapshot.Snapshot, settings *settings.Settings, clock clock.Pas
 		if verdict.Pending && (!slices.ContainsFunc(verdict.Findings, isFailure) || condition != nil && condition.Status == gardencorev1beta1.ConditionFalse) {
 			if condition != nil {
 				status.Conditions = append(status.Conditions, *condition)
-				findings = append(findings, keep(previous.Findings, func(f v1alpha1.Finding) bool { return f.Condition == verdict.Type }))
+				findings = append(findings, keep(previous.Findings, func(f v1alpha1.Finding) bool { return f.Condition == verdict.Type && f.Reason != reasonLag }))
 				status.OmittedFindings = previous.OmittedFindings
 			}
 			continue
@@ -62,6 +64,9 @@ func Evaluate(s *snapshot.Snapshot, settings *settings.Settings, clock clock.Pas
 			verdict.Findings = keep(verdict.Findings, isFailure)
 		}
 		findings = append(findings, verdict.Findings)
+	}
+	if s.Lag > 0 && len(status.Conditions) > 0 {
+		findings = append(findings, []v1alpha1.Finding{lagFinding(status.Conditions, s.Lag)})
 	}
 	list(&status, findings)
 	return Result{Status: status, Next: tracker.Next()}
@@ -83,22 +88,13 @@ func list(status *v1alpha1.ShootHealthStatus, byCondition [][]v1alpha1.Finding) 
 	status.OmittedFindings = max(status.OmittedFindings, int32(omitted))
 }
 
-// NoteLag adds the finding that the status is written less often than it changes. That softens and fails no condition.
-func NoteLag(status *v1alpha1.ShootHealthStatus, writeEvery time.Duration) {
-	const reason = "TooManyChanges"
-	if len(status.Conditions) == 0 {
-		return
+// lagFinding says that the status is written less often than it changes. That softens and fails no condition.
+func lagFinding(conditions []gardencorev1beta1.Condition, lag time.Duration) v1alpha1.Finding {
+	troubled := slices.IndexFunc(conditions, func(c gardencorev1beta1.Condition) bool { return c.Status != gardencorev1beta1.ConditionTrue })
+	return v1alpha1.Finding{
+		Condition: conditions[max(troubled, 0)].Type, Status: gardencorev1beta1.ConditionProgressing, Reason: reasonLag,
+		Message: fmt.Sprintf("The shoot changes faster than the limit of one write in %s, so this status may lag by that much. Look for something that flaps.", lag),
 	}
-	status.Findings = keep(status.Findings, func(f v1alpha1.Finding) bool { return f.Reason != reason })
-	if len(status.Findings) == maxFindings {
-		status.Findings = status.Findings[:maxFindings-1]
-		status.OmittedFindings++
-	}
-	troubled := slices.IndexFunc(status.Conditions, func(c gardencorev1beta1.Condition) bool { return c.Status != gardencorev1beta1.ConditionTrue })
-	status.Findings = append(status.Findings, v1alpha1.Finding{
-		Condition: status.Conditions[max(troubled, 0)].Type, Status: gardencorev1beta1.ConditionProgressing, Reason: reason,
-		Message: fmt.Sprintf("The shoot changes faster than the limit of one write in %s, so this status may lag by that much. Look for something that flaps.", writeEvery),
-	})
 }
 
 func isFailure(finding v1alpha1.Finding) bool {

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -156,13 +155,16 @@ func TestABadCareConfigStopsOnlyRemediation(t *testing.T) {
 }
 
 func TestALagIsNotedOnceAndWithinTheLimit(t *testing.T) {
-	g, status := NewWithT(t), judge(t, healthy().WithDeadNode("a1", time.Minute)).Status
-	status.Findings = slices.Repeat(status.Findings, 200)
-	for range 2 {
-		evaluate.NoteLag(&status, 2*time.Second)
-		g.Expect(status).To(And(HaveField("Findings", HaveLen(200)), HaveField("OmittedFindings", BeEquivalentTo(1))))
-		g.Expect(status.Findings[199]).To(And(HaveField("Condition", BeEquivalentTo("EveryNodeReady")), HaveField("Message", ContainSubstring("limit of one write in 2s"))))
+	g, shoot := NewWithT(t), fixture.HealthyShootOf(201).WithSnapshot(func(s *snapshot.Snapshot) { s.Lag = 2 * time.Second })
+	for i := 1; i <= 201; i++ {
+		shoot.WithKubelet(fmt.Sprint("a", i), "v1.33.0")
 	}
+	first := judge(t, shoot).Status
+	g.Expect(first.Findings).To(HaveLen(200))
+	g.Expect(first.Findings[199]).To(And(HaveField("Condition", BeEquivalentTo("EveryNodeReady")), HaveField("Message", ContainSubstring("limit of one write in 2s"))))
+
+	shoot.WithHealth(first).WithSnapshot(func(s *snapshot.Snapshot) { s.Inside = snapshot.Unread(snapshot.ErrPending) })
+	g.Expect(asJSON(t, judge(t, shoot).Status)).To(Equal(asJSON(t, first)), "while the nodes are read again")
 }
 
 func TestAFailureStandsWholeUntilAllHasBeenReadAgain(t *testing.T) {

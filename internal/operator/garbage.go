@@ -14,7 +14,8 @@ const memoryGoal = 315 << 20
 func paceCollector() {
 	live := []runtimemetrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	runtimemetrics.Read(live)
-	debug.SetMemoryLimit(max(memoryGoal, int64(live[0].Value.Uint64())*3/2))
+	// The limit also covers stacks, metadata and gaps in the heap, which together take nearly half as much as what is live.
+	debug.SetMemoryLimit(max(memoryGoal, int64(live[0].Value.Uint64())*7/4))
 	// The next collection finds this object unused.
 	runtime.AddCleanup(new([32]byte), func(struct{}) { paceCollector() }, struct{}{})
 }

@@ -106,6 +106,10 @@ func TestWhenANodeIsDue(t *testing.T) {
 			healthy().WithPolicy(diskRule).WithNodeCondition("a1", "DiskPressure", "True", "Full", 30*time.Minute).WithHealth(had("Ready=False", 70*time.Minute)), "a1 Suspect"},
 		"a blip does not set back another condition's clock": {
 			healthy().WithPolicy(diskRule).WithNodeCondition("a1", "DiskPressure", "True", "Full", time.Hour).WithHealth(had("Ready=False", 10*time.Minute)), "a1 Due restartServices"},
+		"nor does a date in the future": {healthy().WithPolicy(diskRule).WithStuckNode("a1", -2*time.Second).WithHealth(had("DiskPressure=True", 50*time.Minute)), "a1 Suspect"},
+		"a second condition gets no inherited clock": {
+			moved(2*time.Minute).WithNodeCondition("a1", "Deadlock", "True", "", time.Second).WithHealth(had("Ready=Unknown", overdue)).
+				WithPolicy("unhealthyConditions: [{type: Ready, status: Unknown, duration: 30m}, {type: Deadlock, status: True, duration: 6m}]"), "a1 Suspect"},
 		"a named move keeps the clock": {moved(2 * time.Minute).WithHealth(had("Ready=False", overdue)), due},
 		"nor does a namesake's":        {moved(2 * time.Minute).WithHealth(listed(v1alpha1.NodeStatus{Name: "a1", UID: "older", Since: fixture.Ago(overdue)})), "a1 Suspect"},
 		"a time in the future":         {dead().WithStuckNode("a1", -time.Hour).WithHealth(was("a1", "Suspect", "", overdue)), due},

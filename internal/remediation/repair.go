@@ -40,7 +40,7 @@ func (p *planner) advance(pt *patient) {
 		doing = "it cannot be seen at the moment."
 	case !p.stillUnhealthy(pt):
 		doing = p.convalesce(pt, r)
-	case !p.stillWanted(pt):
+	case !p.stillWanted(pt) && !p.mayBeStarting(pt):
 		doing = p.end(pt, r, v1alpha1.RepairAborted, "The configuration no longer asks for this repair.")
 	default:
 		doing = p.treat(pt, r)
@@ -141,6 +141,12 @@ func (p *planner) stillWanted(pt *patient) bool {
 	}
 	// A repair keeps the steps that it began with, but deletes no Machine that the node's policy now spares.
 	return !pt.replacing() || slices.ContainsFunc(pt.group.Steps, func(s v1alpha1.Step) bool { return s.ReplaceMachine != nil })
+}
+
+// mayBeStarting leaves a step its time on a node that is not ready in a way that no rule names, as while it boots.
+func (p *planner) mayBeStarting(pt *patient) bool {
+	return pt.symptom == nil && !p.stillTriggered(pt) && pt.group != nil && pt.group.Mode == v1alpha1.ModeEnabled &&
+		current(pt.repair).State == v1alpha1.StepRunning && !p.timedOut(pt.repair)
 }
 
 // convalesce waits until a node that looks healthy has stayed so.

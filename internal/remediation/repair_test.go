@@ -117,6 +117,8 @@ func TestMoves(t *testing.T) {
 		"nor if the policy now spares it": {stuck().InSeed(toReplace()).WithPolicy("steps: [{restartServices: {}}]"), "record Aborted TimedOut Cancelled"},
 		"a node that is dead instead is not cured": {
 			dead().InSeed(restarting(time.Hour)).With(wellFor(time.Hour)).WithPolicy("unhealthyConditions: [{type: Ready, status: False, duration: 5m}]"), "record Aborted Cancelled"},
+		"but may only be booting": {
+			dead().InSeed(restarting(time.Minute)).With(marked).WithPolicy("unhealthyConditions: [{type: Ready, status: False, duration: 5m}]"), ""},
 		"a mere suspect exhausts nothing": {
 			healthy().WithPolicy(diskRule).WithNodeCondition("a1", "DiskPressure", "True", "Full", time.Minute).InSeed(repair(usual[:1], time.Hour, "Running")), "record Running TimedOut"},
 		"an older sibling does not keep it open": {healthy().InSeed(replacing(time.Minute), successor("Running")).WithMachinePhase("a2", "Unknown").With(noNode, noMachine), "record Succeeded TimedOut Succeeded"},

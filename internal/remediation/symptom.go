@@ -30,14 +30,10 @@ func nameOf(rule v1alpha1.UnhealthyCondition) string {
 	return fmt.Sprintf("%s=%s", rule.Type, rule.Status)
 }
 
-// inherits reports whether the recorded clock is the symptom's: either the node moved here from another condition
-// before that one was due, or the symptom's own clock has been restarted since it began.
+// inherits reports whether the node came here from the recorded symptom before either's duration was up.
 func (s *symptom) inherits(previous *v1alpha1.NodeStatus, rules []v1alpha1.UnhealthyCondition) bool {
 	gap := s.since.Sub(previous.Since.Time)
-	if gap > s.rule.Duration.Duration {
-		return false
-	}
-	return previous.Symptom == "" || previous.Symptom == s.String() || gap >= 0 && slices.ContainsFunc(rules, func(rule v1alpha1.UnhealthyCondition) bool {
+	return gap >= 0 && gap <= s.rule.Duration.Duration && slices.ContainsFunc(rules, func(rule v1alpha1.UnhealthyCondition) bool {
 		return nameOf(rule) == previous.Symptom && gap <= rule.Duration.Duration
 	})
 }
@@ -55,24 +51,27 @@ func (p *planner) diagnose(node *snapshot.Node, rules []v1alpha1.UnhealthyCondit
 	}
 
 	// The recorded clock is of use only if it is not simply that of a condition that still matches.
-	var recorded *metav1.Time
-	if previous != nil && !previous.Since.IsZero() && !previous.Since.After(p.now.Time) &&
-		!slices.ContainsFunc(symptoms, func(s symptom) bool { return s.since.Equal(&previous.Since) }) {
-		recorded = &previous.Since
-	}
+	recorded := previous != nil && !previous.Since.IsZero() && !previous.Since.After(p.now.Time) &&
+		!slices.ContainsFunc(symptoms, func(s symptom) bool { return s.since.Equal(&previous.Since) })
+	moved := recorded && !slices.ContainsFunc(symptoms, func(s symptom) bool { return s.String() == previous.Symptom })
 	for i := range symptoms {
 		s := &symptoms[i]
+		// If the node's own clock is of no use, ours runs from when we first saw the condition.
+		undated := s.since.IsZero() || s.since.After(p.time.Now())
+		if undated {
+			s.since = p.now
+		}
 		switch {
 		case repair != nil && s.rule.Type == repair.Spec.Trigger.Type:
 			s.since = repair.Spec.UnhealthySince
-		case s.since.IsZero() || s.since.After(p.time.Now()):
-			// The node's own clock is of no use, so ours runs from when we first saw the condition.
-			s.since = p.now
-			if recorded != nil {
-				s.since = *recorded
+		case !recorded:
+		case previous.Symptom == "" || previous.Symptom == s.String():
+			// The clock is this symptom's: it was inherited, or has been restarted.
+			if undated || s.since.Sub(previous.Since.Time) <= s.rule.Duration.Duration {
+				s.since = previous.Since
 			}
-		case recorded != nil && s.inherits(previous, rules):
-			s.since = *recorded
+		case moved && s.inherits(previous, rules):
+			s.since = previous.Since
 		}
 		if outage := p.status.Outage; outage != nil && outage.EndedAt != nil && s.since.Before(outage.EndedAt) {
 			s.since = *outage.EndedAt

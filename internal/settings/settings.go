@@ -137,11 +137,10 @@ func (s *Settings) anticipate(next []Policy) {
 		i := slices.IndexFunc(s.Policies, func(p Policy) bool { return p.Name == policy.Name })
 		if i >= 0 {
 			s.Policies[i].Mode = cautious(s.Policies[i].Mode, policy.Mode)
-			policy.Name = "next/" + policy.Name
 		}
 		unmoved = unmoved && i == position && s.Policies[i].selector.String() == policy.selector.String()
 		if !unmoved && policy.Mode != v1alpha1.ModeEnabled {
-			policy.unless = slices.Clone(before)
+			policy.Name, policy.unless = "next/"+policy.Name, slices.Clone(before)
 			early = append(early, policy)
 		}
 		before = append(before, policy.selector)

@@ -123,6 +123,7 @@ func TestPrecedence(t *testing.T) {
 		"names never collide":       {owner: "policies: [{}]", want: "default Enabled, operator/default Enabled"},
 		"the most cautious mode":    {operator: "mode: DryRun", owner: "policies: [{name: a, mode: Disabled}, {name: b}]", want: "a Disabled, b DryRun, default DryRun"},
 		"the garden stops a policy": {owner: "policies: [{name: a}]", garden: "policies: [{name: a, mode: Disabled}]", want: "a Disabled, default Enabled"},
+		"or adds one that spares":   {garden: "policies: [{mode: DryRun}]", want: "next/default DryRun, default Enabled"},
 		"but starts nothing":        {owner: "mode: DryRun", garden: "mode: Enabled, policies: [{name: a}]", want: "default DryRun"},
 	} {
 		t.Run(name, func(t *testing.T) {

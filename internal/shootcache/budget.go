@@ -29,13 +29,26 @@ type checkBudget struct {
 
 type lastRun struct {
 	judgement
-	cheap bool
+	cheap, measured bool
 	// pause is for how many more polls the judgement is repeated.
 	pause int
 }
 
 func newCheckBudget() *checkBudget {
 	return &checkBudget{milliseconds: rate.NewLimiter(1000*checkPercent/100, int(checkBurst.Milliseconds())), last: map[*customcheck.Check]lastRun{}}
+}
+
+// inOrder puts the checks that have never run first, or costly ones could keep them from it for good.
+func (b *checkBudget) inOrder(checks []*customcheck.Check) []*customcheck.Check {
+	var fresh, measured []*customcheck.Check
+	for _, check := range checks {
+		if b.last[check].measured {
+			measured = append(measured, check)
+		} else {
+			fresh = append(fresh, check)
+		}
+	}
+	return append(fresh, measured...)
 }
 
 // judge runs the check, unless it has passed a limit lately or the budget is overdrawn.
@@ -49,7 +62,7 @@ func (b *checkBudget) judge(check *customcheck.Check, now time.Time, run func() 
 	default:
 		var cost time.Duration
 		last.judgement, cost = run()
-		last.cheap = cost <= cheapCheck
+		last.cheap, last.measured = cost <= cheapCheck, true
 		b.milliseconds.ReserveN(now, int(min(cost, checkBurst).Milliseconds()))
 		if customcheck.Stopped(last.Value) {
 			last.pause = pausedPolls

@@ -37,21 +37,27 @@ func TestCostlyChecksGetTheirShareOfTheTimeAndStopNoCheapOne(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			var (
 				g, budget = NewWithT(t), newCheckBudget()
-				checks    = make([]customcheck.Check, 1+c.costly)
+				checks    = make([]*customcheck.Check, 1+c.costly)
 				began     = time.Unix(1e9, 0)
 				now       = began
 				spent     time.Duration
 				findings  []string
 			)
-			for range polls {
-				for i := range checks {
-					cost := min(time.Duration(i), 1) * c.cost
-					judged := budget.judge(&checks[i], now, func() (judgement, time.Duration) {
+			for i := range checks {
+				checks[i] = &customcheck.Check{}
+			}
+			for poll := range polls {
+				for _, check := range budget.inOrder(checks) {
+					cost := c.cost
+					if check == checks[c.costly] {
+						cost = 0
+					}
+					judged := budget.judge(check, now, func() (judgement, time.Duration) {
 						now, spent = now.Add(cost), spent+cost
 						return judgement{}, cost
 					})
 					for _, finding := range judged.Value {
-						g.Expect(i).NotTo(BeZero(), "the cheap check was stopped")
+						g.Expect(cost == 0 && poll > polls/2).To(BeFalse(), "the cheap check, which is the last, is still stopped")
 						findings = append(findings, finding.Message)
 					}
 				}

@@ -27,7 +27,7 @@ func (s *Shoot) startChecks(ctx context.Context, wants source.Wants, origin v1al
 // pollChecks runs the checks one after another, which bounds what one shoot can have in memory.
 func (s *Shoot) pollChecks(ctx context.Context, checks []*customcheck.Check, budget *checkBudget) error {
 	var first error
-	for _, check := range checks {
+	for _, check := range budget.inOrder(checks) {
 		s.mutex.Lock()
 		into := s.findings[check.Key()]
 		s.mutex.Unlock()

@@ -158,11 +158,17 @@ func (s *NodeState) same(other *NodeState) bool {
 		})
 }
 
-// siblingsTried bounds the search in a shoot whose nodes all differ.
-const siblingsTried = 64
+// These bound the search in a shoot whose nodes all differ.
+const (
+	siblingsTried = 64
+	maxShared     = 16 << 10
+)
 
 // ShareState has a node that is in no snapshot yet drop its state for an equal one among the others'.
 func (n *Node) ShareState(others iter.Seq[*Node]) {
+	if n.Footprint() > maxShared {
+		return
+	}
 	tried := 0
 	for other := range others {
 		if n.same(other.NodeState) {

@@ -43,6 +43,8 @@ type Snapshot struct {
 	// Health is nil before the first verdict.
 	Health  *v1alpha1.ShootHealth
 	Repairs Part[[]*v1alpha1.NodeRemediation]
+	// Lag is how long writes of the status are held back, because the shoot changes without end. It is zero otherwise.
+	Lag time.Duration
 
 	Deployments      Part[[]*appsv1.Deployment]
 	StatefulSets     Part[[]*appsv1.StatefulSet]

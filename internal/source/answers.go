@@ -2,9 +2,12 @@ package source
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net/http"
+	"regexp"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -13,7 +16,7 @@ import (
 const (
 	// maxAnswerBytes bounds one answer from a shoot. A page of real nodes is about a tenth of it.
 	maxAnswerBytes = 32 << 20
-	// maxAnswerWeight bounds one answer in JSON, once decoded.
+	// maxAnswerWeight bounds one answer, once decoded, unless it is the API server's own protobuf.
 	maxAnswerWeight = 128 << 20
 )
 
@@ -25,33 +28,47 @@ func (b boundedAnswers) RoundTrip(request *http.Request) (*http.Response, error)
 	if err != nil {
 		return nil, err
 	}
-	// WatchNodes bounds each event of its stream. Any other watch counts as a single answer.
-	if ctx := request.Context(); ctx.Value(streamKey{}) == nil || response.StatusCode != http.StatusOK {
-		protobuf := strings.HasPrefix(response.Header.Get("Content-Type"), runtime.ContentTypeProtobuf)
-		response.Body = &boundedAnswer{ReadCloser: response.Body, ctx: ctx, protobuf: protobuf}
+	ctx, contentType := request.Context(), strings.ToLower(response.Header.Get("Content-Type"))
+	answer := &boundedAnswer{ReadCloser: response.Body, ctx: ctx, weigh: worstWeight, maxWeight: maxAnswerWeight}
+	switch {
+	case ctx.Value(streamKey{}) != nil && response.StatusCode == http.StatusOK:
+		// WatchNodes bounds each event. Any other watch counts as a single answer.
+		return response, nil
+	case strings.Contains(contentType, "yaml"):
+		return nil, errors.Join(errors.New("the answer is in YAML, which was not asked for"), response.Body.Close())
+	case strings.HasPrefix(contentType, runtime.ContentTypeJSON):
+		answer.weigh = jsonWeight
+	case strings.HasPrefix(contentType, runtime.ContentTypeProtobuf) && builtIn(request.URL.Path):
+		answer.weigh, answer.maxWeight = protobufWeight, math.MaxInt
 	}
+	response.Body = answer
 	return response, nil
+}
+
+var apiGroup = regexp.MustCompile(`/apis?/[^/]*`)
+
+// builtIn reports whether the API server itself answers. A tenant's own server can stand behind any other path.
+func builtIn(path string) bool {
+	group := apiGroup.FindString(path)
+	return group == "/api/v1" || group == "/apis/coordination.k8s.io"
 }
 
 type boundedAnswer struct {
 	io.ReadCloser
 	ctx           context.Context
-	protobuf      bool
+	weigh         func([]byte) int
+	maxWeight     int
 	bytes, weight int
 }
 
 func (a *boundedAnswer) Read(buffer []byte) (int, error) {
 	n, err := a.ReadCloser.Read(buffer)
-	weigh := jsonWeight
-	if a.protobuf {
-		weigh = protobufWeight
-	}
-	weight := weigh(buffer[:n])
+	weight := a.weigh(buffer[:n])
 	a.bytes, a.weight = a.bytes+n, a.weight+weight
 	switch m, metered := a.ctx.Value(meterKey{}).(*meter); {
 	case a.bytes > maxAnswerBytes:
 		return 0, &LimitError{fmt.Sprintf("the answer is larger than the limit of %d MiB", maxAnswerBytes>>20)}
-	case a.weight > maxAnswerWeight && !a.protobuf:
+	case a.weight > a.maxWeight:
 		return 0, &LimitError{fmt.Sprintf("the answer has so many fields that it would take more than the limit of %d MiB of memory", maxAnswerWeight>>20)}
 	case metered:
 		if err := m.charge(a.ctx, n, weight); err != nil {

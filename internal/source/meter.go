@@ -96,3 +96,8 @@ func jsonWeight(data []byte) int {
 func protobufWeight(data []byte) int {
 	return 10 * len(data)
 }
+
+// worstWeight is the same for whatever a tenant's server may send: two bytes of protobuf can stand for an empty object.
+func worstWeight(data []byte) int {
+	return 160 * len(data)
+}

@@ -77,14 +77,14 @@ func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Dura
 		return scope.Soonest(accessWait, r.Config.SyncPeriod.Duration), nil
 	}
 
+	if began.Before(pace.laggedAt.Add(lagNotedFor)) {
+		s.Lag = writeEvery
+	}
 	result := evaluate.Evaluate(s, settings, r.Clock)
 	took := r.Clock.Since(began)
 	metrics.EvaluationDuration.Observe(took.Seconds())
 	pace.restUntil = began.Add(min(max(restFactor*took, coalesceFor), maxRest))
 
-	if began.Before(pace.laggedAt.Add(lagNotedFor)) {
-		evaluate.NoteLag(&result.Status, writeEvery)
-	}
 	if s.Health == nil || !apiequality.Semantic.DeepEqual(&s.Health.Status, &result.Status) {
 		if wait := pace.writes.Take(began, writeBurst, writeEvery); wait > 0 {
 			pace.laggedAt = began
