@@ -4,6 +4,7 @@ import (
 	"context"
 	"strconv"
 	"strings"
+	"time"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -12,6 +13,11 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/settings"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/source"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+)
+
+const (
+	answerPoll    = 200 * time.Millisecond
+	answerTimeout = 5 * time.Second
 )
 
 // pausable is a ShootHealth, a Shoot or a Seed.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 	"unicode"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
@@ -23,9 +22,6 @@ const (
 	// reasonSeparator lets one annotation hold several people's reasons. A reason has no line break, and on one line the
 	// value still reads as a list.
 	reasonSeparator = ";\n"
-
-	answerPoll    = 200 * time.Millisecond
-	answerTimeout = 5 * time.Second
 )
 
 type pauseCommand struct {

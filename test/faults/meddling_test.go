@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/cluster"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/fleet"
 )
 
@@ -91,9 +92,9 @@ func leasesAhead(t *trial) {
 }
 
 func crdDeleted(t *trial) {
-	t.Expect(t.victim.API.Client.Delete(t.ctx, definition("Widget"))).To(Succeed())
+	t.Expect(t.victim.API.Client.Delete(t.ctx, cluster.Definition("Widget", "widgets"))).To(Succeed())
 	t.expectNotHealthy(checks)
-	t.Eventually(func() error { return t.victim.API.Client.Create(t.ctx, definition("Widget")) }).Should(Succeed())
+	t.Eventually(func() error { return t.victim.API.Client.Create(t.ctx, cluster.Definition("Widget", "widgets")) }).Should(Succeed())
 	t.Expect(create(t.ctx, t.victim.API, custom("Widget", "one"))).To(Succeed())
 	t.recovers(t.victim.agrees)
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -112,7 +111,7 @@ func mergePatch(patch string) client.Patch {
 
 func installKinds(ctx context.Context, shoot *cluster.Cluster) error {
 	for _, kind := range []string{"Widget", "Reboot", "RebootTemplate"} {
-		if err := shoot.Client.Create(ctx, definition(kind)); err != nil {
+		if err := shoot.Client.Create(ctx, cluster.Definition(kind, strings.ToLower(kind)+"s")); err != nil {
 			return err
 		}
 	}
@@ -134,19 +133,4 @@ func custom(kind, name string) *unstructured.Unstructured {
 	object.SetNamespace(metav1.NamespaceDefault)
 	object.SetName(name)
 	return object
-}
-
-func definition(kind string) *apiextensionsv1.CustomResourceDefinition {
-	plural := strings.ToLower(kind) + "s"
-	return &apiextensionsv1.CustomResourceDefinition{
-		ObjectMeta: metav1.ObjectMeta{Name: plural + ".example.com"},
-		Spec: apiextensionsv1.CustomResourceDefinitionSpec{
-			Group: "example.com", Scope: apiextensionsv1.NamespaceScoped,
-			Names: apiextensionsv1.CustomResourceDefinitionNames{Kind: kind, Plural: plural},
-			Versions: []apiextensionsv1.CustomResourceDefinitionVersion{{
-				Name: "v1", Served: true, Storage: true,
-				Schema: &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: &apiextensionsv1.JSONSchemaProps{Type: "object", XPreserveUnknownFields: new(true)}},
-			}},
-		},
-	}
 }
