@@ -39,7 +39,8 @@ type streamKey struct{}
 // WatchNodes passes on the events after a version, until the server ends the watch, which it is asked to do after the
 // lifetime. Nearly all are kubelets' reports that change nothing, so it leaves decoding to the caller.
 func (c *Connection) WatchNodes(ctx context.Context, version string, lifetime time.Duration, each func(NodeEvent) error) error {
-	stream, err := c.rest.Get().AbsPath("/api/v1/nodes").SetHeader("Accept", runtime.ContentTypeProtobuf).
+	// A watch that began only after client-go's retries would end late, and be taken for a silent one.
+	stream, err := c.rest.Get().AbsPath("/api/v1/nodes").MaxRetries(0).SetHeader("Accept", runtime.ContentTypeProtobuf).
 		Param("watch", "true").Param("resourceVersion", version).Param("allowWatchBookmarks", "true").
 		Param("timeoutSeconds", strconv.Itoa(int(lifetime.Seconds()))).Stream(context.WithValue(ctx, streamKey{}, true))
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -172,4 +173,19 @@ func TestHowAWatchOfNodesEnds(t *testing.T) {
 			g.Expect(got).To(HaveExactElements("ADDED small@7", "MODIFIED large@7", "BOOKMARK @7"))
 		})
 	}
+}
+
+func TestAThrottledWatchIsNotRepeatedBehindTheCallersBack(t *testing.T) {
+	var requests atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		requests.Add(1)
+		w.Header().Set("Retry-After", "0")
+		w.WriteHeader(http.StatusTooManyRequests)
+	}))
+	defer server.Close()
+	g := NewWithT(t)
+	connection, err := Connect(&rest.Config{Host: server.URL})
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(connection.WatchNodes(t.Context(), "1", time.Minute, nil)).To(MatchError(apierrors.IsTooManyRequests, "throttled"))
+	g.Expect(requests.Load()).To(BeEquivalentTo(1))
 }
