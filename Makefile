@@ -26,7 +26,7 @@ demo: build tools ## a shoot fails and is repaired, on real API servers
 sandbox: build tools ## the same landscape, left running for you to break
 	go run ./test/sandbox
 
-# The linker and the API servers spend a third of their time on garbage otherwise.
+# This spends memory on making the linker and the API servers collect less often.
 test test-install test-faults: export GOGC := 250
 
 test: build tools ## every test

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"strconv"
 	"time"
@@ -35,7 +34,7 @@ func (b *bench) usage(ctx context.Context) (u usage, err error) {
 	if u.BaselineCPUSeconds, err = cpuSeconds(b.baseline.Process); err != nil {
 		return u, err
 	}
-	count, err := get(ctx, "http://"+b.baseline.address)
+	count, err := process.Get(ctx, http.DefaultClient, "http://"+b.baseline.address)
 	if err != nil {
 		return u, err
 	}
@@ -101,17 +100,4 @@ func (b *bench) operatorCounts(ctx context.Context) (c counts, err error) {
 		*to += int(series.GetCounter().GetValue())
 	}
 	return c, nil
-}
-
-func get(ctx context.Context, url string) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
-	if err != nil {
-		return nil, err
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = response.Body.Close() }()
-	return io.ReadAll(response.Body)
 }

@@ -15,11 +15,12 @@ import (
 var land *landscape.Landscape
 
 func TestMain(m *testing.M) {
+	var stopGardenlet func() error
 	landscape.RunSuite(m, func(_ context.Context, l *landscape.Landscape) error {
 		land = l
-		land.StartGardenlet(gardenlet.Options{Period: time.Second})
+		stopGardenlet = land.StartGardenlet(gardenlet.Options{Period: time.Second})
 		return nil
-	})
+	}, func() error { return stopGardenlet() })
 }
 
 func patient(t *testing.T) *WithT {

@@ -1,6 +1,7 @@
 package landscape
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -103,17 +104,12 @@ func (o *Operator) WaitUntilReady(ctx context.Context) error {
 
 // Metrics returns what the operator serves at /metrics, by name.
 func (o *Operator) Metrics(ctx context.Context) (map[string]*dto.MetricFamily, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+o.MetricsAddress+"/metrics", nil)
+	text, err := process.Get(ctx, http.DefaultClient, "http://"+o.MetricsAddress+"/metrics")
 	if err != nil {
 		return nil, err
 	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = response.Body.Close() }()
 	parser := expfmt.NewTextParser(model.UTF8Validation)
-	return parser.TextToMetricFamilies(response.Body)
+	return parser.TextToMetricFamilies(bytes.NewReader(text))
 }
 
 func (o *Operator) start(ctx context.Context) error {

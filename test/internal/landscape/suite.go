@@ -7,14 +7,17 @@ import (
 	"os"
 )
 
-// RunSuite is for a TestMain whose tests share a landscape. It starts one, calls setUp, runs the tests, stops the landscape
-// and exits.
-func RunSuite(m interface{ Run() int }, setUp func(context.Context, *Landscape) error) {
+// RunSuite is for a TestMain whose tests share a landscape. It starts one, calls setUp, runs the tests, then each
+// tearDown, stops the landscape and exits.
+func RunSuite(m interface{ Run() int }, setUp func(context.Context, *Landscape) error, tearDown ...func() error) {
 	ctx, code := context.Background(), 1
 	l, err := Start(ctx, Options{})
 	if err == nil {
 		if err = setUp(ctx, l); err == nil {
 			code = m.Run()
+			for _, step := range tearDown {
+				err = errors.Join(err, step())
+			}
 		}
 		err = errors.Join(err, l.Stop())
 	}
