@@ -2,6 +2,7 @@ package checker
 
 import (
 	"fmt"
+	"slices"
 
 	nodeagentconfigv1alpha1 "github.com/gardener/gardener/pkg/apis/config/nodeagent/v1alpha1"
 
@@ -16,11 +17,12 @@ func (w *workerCheck) nodeAgents() {
 	if !w.Readable("the nodes' Leases", w.Inside.Leases.Err) {
 		return
 	}
+	agents := w.Inside.Leases.Value.Agent
 	for _, node := range w.nodes {
 		if !node.expectsAgent() {
 			continue
 		}
-		switch live, exists := w.Inside.Leases.Value.Agent[node.Name]; {
+		switch live, exists := agents.Advance(node.Name); {
 		case live, w.readySinceLeasesWereRead(node):
 		case exists:
 			w.Add(failure("NodeAgentUnhealthy", "Node", node.Name, "has a gardener-node-agent whose Lease has expired."))
@@ -46,24 +48,21 @@ func (w *workerCheck) kubeletLeases() {
 		return
 	}
 	leases := w.Inside.Leases.Value.Kubelet
-	var expired, total int
-	for name, live := range leases {
-		if live {
-			continue
-		}
-		if node := snapshot.Named(w.nodes, name); node.Node != nil && !node.preserved && !w.readySinceLeasesWereRead(node) {
+	if !slices.ContainsFunc(leases, func(beat snapshot.Heartbeat) bool { return !beat.Live }) {
+		return
+	}
+	expired, total, ofWorkers := 0, 0, leases
+	for _, node := range w.nodes {
+		if live, exists := ofWorkers.Advance(node.Name); exists && !live && !node.preserved && !w.readySinceLeasesWereRead(node) {
 			expired++
 		}
 	}
-	if expired == 0 {
-		return
-	}
 	for _, node := range w.Inside.Nodes.Value {
-		if _, exists := leases[node.Name]; exists {
+		if _, exists := leases.Advance(node.Name); exists {
 			total++
 		}
 	}
-	if 100*expired >= expiredLeasesPercent*total {
+	if expired > 0 && 100*expired >= expiredLeasesPercent*total {
 		w.Add(v1alpha1.Finding{Reason: "TooManyExpiredNodeLeases", Message: fmt.Sprintf(
 			"%d of %d kubelet Leases have expired. If more do, dependency-watchdog scales controllers down.", expired, total)})
 	}

@@ -101,7 +101,8 @@ func (f *fleet) deploymentOf(machine *machinev1alpha1.Machine) *machinev1alpha1.
 
 // markedForScaleDown reports whether the autoscaler has asked MCM to remove the Machine.
 func (f *fleet) markedForScaleDown(machine *machinev1alpha1.Machine) bool {
-	return f.scalingDown[machine.Name] || metav1.HasAnnotation(machine.ObjectMeta, machineutils.MarkedForDeletionTime)
+	_, marked := machine.Annotations[machineutils.MarkedForDeletionTime]
+	return marked || f.scalingDown[machine.Name]
 }
 
 func joining(machine *machinev1alpha1.Machine) bool {

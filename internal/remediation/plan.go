@@ -176,5 +176,10 @@ func (p *planner) judge(pt *patient) {
 		return
 	}
 	p.claim(pt)
+	if pt.repair == nil && p.Inside.Leases.Value.MaintenanceSkipped {
+		// Listing the node has them read at once.
+		p.reportSuspect(pt)
+		return
+	}
 	p.proceed(pt)
 }

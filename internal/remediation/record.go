@@ -12,6 +12,8 @@ import (
 const (
 	historyAge  = 7 * 24 * time.Hour
 	historySize = 100
+	// reasonMayHaveActed marks a replacement whose Machine went before the step was recorded as started.
+	reasonMayHaveActed = "MayHaveActed"
 )
 
 // intact reports whether an open repair's record is one that the state machine could have written. People can edit it.
@@ -66,11 +68,14 @@ func failsToStart(r *v1alpha1.NodeRemediation) bool {
 	return current(r).State == v1alpha1.StepPending && current(r).Message != ""
 }
 
-// firstStart returns when the repair first did something, or nil.
+// firstStart returns when the repair first did something, or nil. In doubt it did, so that a crash lifts no limit.
 func firstStart(r *v1alpha1.NodeRemediation) *metav1.Time {
 	for _, step := range r.Status.Steps {
 		if step.StartedAt != nil {
 			return step.StartedAt
+		}
+		if step.Reason == reasonMayHaveActed {
+			return step.EndedAt
 		}
 	}
 	return nil
@@ -90,7 +95,7 @@ func (p *planner) forgetHistory() {
 		keep := historyAge
 		if newer >= historySize {
 			keep = time.Hour
-			if lastStarted(repair) < 0 {
+			if firstStart(repair) == nil {
 				keep = 0
 			}
 		}

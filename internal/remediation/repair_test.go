@@ -174,12 +174,30 @@ func TestRepairsAndLimits(t *testing.T) {
 	other := func() *fixture.Shoot { return healthy().WithDeadNode("b1", overdue) }
 	const oneAnHour = "remediation: {policies: [{maxPerHour: 1}]}"
 	decisions{
-		"a running repair takes a slot":        {other().WithStuckNode("a1", overdue).InSeed(repair(usual, 0, "Running")), "Remediating, a1 Remediating restartServices, b1 Held MaxConcurrent"},
-		"an exhausted one does not":            {other().WithStuckNode("a1", overdue).InSeed(exhausted()), "a1 Exhausted restartServices, b1 Due replaceMachine"},
-		"a step that fails to start goes last": {other().WithStuckNode("a1", overdue).InSeed(failing()), "a1 Held MaxConcurrent, b1 Due replaceMachine"},
-		"a finished one counts":                {other().InSeed(succeeded(59 * time.Minute)).WithOperatorConfig(oneAnHour), "b1 Held RateLimited"},
-		"for an hour":                          {other().InSeed(succeeded(time.Hour)).WithOperatorConfig(oneAnHour), "b1 Due replaceMachine"},
-		"a relapse with no step left":          {stuck().InSeed(succeeded(time.Hour)).WithPolicy("steps: [{restartServices: {}}]"), "a1 Exhausted"},
+		"a running repair takes a slot":                {other().WithStuckNode("a1", overdue).InSeed(repair(usual, 0, "Running")), "Remediating, a1 Remediating restartServices, b1 Held MaxConcurrent"},
+		"an exhausted one does not":                    {other().WithStuckNode("a1", overdue).InSeed(exhausted()), "a1 Exhausted restartServices, b1 Due replaceMachine"},
+		"a step that fails to start goes last":         {other().WithStuckNode("a1", overdue).InSeed(failing()), "a1 Held MaxConcurrent, b1 Due replaceMachine"},
+		"a finished one counts":                        {other().InSeed(succeeded(59 * time.Minute)).WithOperatorConfig(oneAnHour), "b1 Held RateLimited"},
+		"for an hour":                                  {other().InSeed(succeeded(time.Hour)).WithOperatorConfig(oneAnHour), "b1 Due replaceMachine"},
+		"none is due before the claims on it are read": {other().WithSnapshot(func(s *snapshot.Snapshot) { s.Inside.Leases.Value.MaintenanceSkipped = true }), "b1 Suspect replaceMachine"},
+		"a relapse with no step left":                  {stuck().InSeed(succeeded(time.Hour)).WithPolicy("steps: [{restartServices: {}}]"), "a1 Exhausted"},
+	}.run(t)
+}
+
+func TestADeletionThatMayHaveBeenOursCountsPerHour(t *testing.T) {
+	limited := func(r *v1alpha1.NodeRemediation) *fixture.Shoot {
+		return healthy().WithDeadNode("b1", overdue).InSeed(r).WithOperatorConfig("remediation: {policies: [{maxPerHour: 1}]}")
+	}
+	ended := func(shoot *fixture.Shoot) *v1alpha1.NodeRemediation {
+		actions := planFor(t, shoot).Actions
+		NewWithT(t).Expect(actions).To(ConsistOf(HaveField("Repair.Status.Phase", v1alpha1.RepairSuperseded)))
+		return actions[0].Repair
+	}
+	pending := func() *fixture.Shoot { return stuck().InSeed(repair(usual[1:], 0, "Pending")) }
+	gone := ended(pending().With(fixture.Delete[*corev1.Node]("a1"), fixture.Delete[*machinev1alpha1.Machine]("machine-a1")))
+	decisions{
+		"the Machine is gone":          {limited(gone), "b1 Held RateLimited"},
+		"it is going, and is unsigned": {limited(ended(pending().WithMachinePhase("a1", "Terminating"))), "b1 Due replaceMachine"},
 	}.run(t)
 }
 

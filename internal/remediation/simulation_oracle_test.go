@@ -1,6 +1,7 @@
 package remediation
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -232,7 +233,8 @@ func (o *oracle) mustAct(h *host, r *v1alpha1.NodeRemediation) bool {
 		if other.Status.Phase == v1alpha1.RepairRunning && lastStep(other).State == v1alpha1.StepRunning {
 			running++
 		}
-		if i := slices.IndexFunc(other.Status.Steps, func(s v1alpha1.StepStatus) bool { return s.StartedAt != nil }); i >= 0 && o.now.Sub(other.Status.Steps[i].StartedAt.Time) < time.Hour {
+		if i := slices.IndexFunc(other.Status.Steps, func(s v1alpha1.StepStatus) bool { return s.StartedAt != nil || s.Reason == "MayHaveActed" }); i >= 0 &&
+			o.now.Sub(cmp.Or(other.Status.Steps[i].StartedAt, other.Status.Steps[i].EndedAt).Time) < time.Hour {
 			recent++
 		}
 		if !o.replaces && other.Status.Phase == v1alpha1.RepairSucceeded && other.Spec.NodeUID == h.node.UID {

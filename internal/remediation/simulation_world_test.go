@@ -251,7 +251,7 @@ var machineSets = []*machinev1alpha1.MachineSet{
 
 func (w *world) readInside() snapshot.Inside {
 	var in snapshot.Inside
-	leases := snapshot.Leases{ReadAt: w.now, Agent: map[string]bool{}, Maintenance: map[string]snapshot.MaintenanceLease{}}
+	leases := snapshot.Leases{ReadAt: w.now, Maintenance: map[string]snapshot.MaintenanceLease{}}
 	for name := range w.leases {
 		leases.Maintenance[name] = snapshot.MaintenanceLease{Holder: snapshot.LeaseHolder, Expires: w.now.Add(time.Hour)}
 	}
@@ -267,12 +267,13 @@ func (w *world) readInside() snapshot.Inside {
 		name := h.node.Name
 		mark(w.has("excluded", name), h.node.Labels, "remediation.medik8s.io/exclude-from-remediation", "true")
 		mark(w.has("preserved", name), h.node.Annotations, "node.machine.sapcloud.io/preserve", "now")
-		in.Nodes.Value, leases.Agent[name] = append(in.Nodes.Value, snapshot.NewNode(h.node)), !h.agentDead
+		in.Nodes.Value = append(in.Nodes.Value, snapshot.NewNode(h.node))
+		leases.Agent = append(leases.Agent, snapshot.Heartbeat{Node: name, Live: !h.agentDead})
 		if w.has("leased", name) {
 			leases.Maintenance[name] = snapshot.MaintenanceLease{Holder: "maintenance", Expires: w.now.Add(time.Hour)}
 		}
 	}
-	snapshot.SortByName(in.Nodes.Value)
+	in.Nodes.Value, leases.Agent = snapshot.SortByName(in.Nodes.Value), leases.Agent.Sorted()
 	for _, request := range w.requests {
 		in.Medik8s.Value.Requests = append(in.Medik8s.Value.Requests, *request)
 	}

@@ -45,18 +45,20 @@ func (p *planner) reportSuspect(pt *patient) {
 func (p *planner) reportHeld(pt *patient, held *hold) {
 	p.report(pt, v1alpha1.NodeHeld, "is held: "+held.message+".")
 	pt.status.Reason = held.reason
-	if slices.Contains(askedFor, held.reason) {
-		return
+	if !slices.Contains(askedFor, held.reason) {
+		pt.status.HeldSince = p.heldSince(pt)
 	}
+}
+
+func (p *planner) heldSince(pt *patient) *metav1.Time {
 	switch last := pt.previous; {
 	case last != nil && last.HeldSince != nil:
-		pt.status.HeldSince = last.HeldSince
+		return last.HeldSince
 	case pt.symptom != nil && pt.repair == nil && (last == nil || last.State == v1alpha1.NodeHeld && !slices.Contains(askedFor, last.Reason)):
 		// Nothing says otherwise, so the node has been held since it became due.
-		pt.status.HeldSince = new(metav1.NewTime(pt.symptom.dueAt().Truncate(time.Second)))
-	default:
-		pt.status.HeldSince = &p.now
+		return new(metav1.NewTime(pt.symptom.dueAt().Truncate(time.Second)))
 	}
+	return &p.now
 }
 
 func (p *planner) summary() *v1alpha1.RemediationStatus {

@@ -85,7 +85,7 @@ func (p *planner) skipped(step v1alpha1.Step, why *hold) v1alpha1.StepStatus {
 // obstacle says why the step cannot apply to the node, or returns nil.
 func (p *planner) obstacle(pt *patient, step v1alpha1.Step) *hold {
 	switch {
-	case step.RestartServices != nil && !p.Inside.Leases.Value.Agent[pt.node.Name]:
+	case step.RestartServices != nil && !p.Inside.Leases.Value.Agent.Live(pt.node.Name):
 		return holdf(v1alpha1.ReasonNodeAgentUnavailable, "services cannot be restarted until gardener-node-agent runs on it again")
 	case step.Template != nil && p.Inside.Medik8s.Value.Unusable[*step.Template] != "":
 		return holdf(v1alpha1.ReasonTemplateNotFound, "%s %q, which the repair began with, %s", step.Template.Kind, step.Template.Name, p.Inside.Medik8s.Value.Unusable[*step.Template])
@@ -124,10 +124,7 @@ func (p *planner) proceed(pt *patient) {
 
 	p.reportRepair(pt, strings.TrimSpace(fmt.Sprintf("%s is about to start. %s", pt.status.Step, current(pt.repair).Message)))
 	if failsToStart(pt.repair) {
-		pt.status.HeldSince = &p.now
-		if pt.previous != nil && pt.previous.HeldSince != nil {
-			pt.status.HeldSince = pt.previous.HeldSince
-		}
+		pt.status.HeldSince = p.heldSince(pt)
 	}
 	repair := pt.repair.DeepCopy()
 	repair.Status.Steps = pt.history

@@ -104,5 +104,5 @@ func (p *planner) matches(node *snapshot.Node, rule v1alpha1.UnhealthyCondition)
 		}
 	}
 	leases := p.Inside.Leases
-	return since, tainted && wanted("NodeStatusUnknown") && leases.Err == nil && !leases.Value.Kubelet[node.Name] && !leases.Value.Outdated.Has(node.Name)
+	return since, tainted && wanted("NodeStatusUnknown") && leases.Err == nil && !leases.Value.Kubelet.Live(node.Name) && !leases.Value.Outdated.Has(node.Name)
 }

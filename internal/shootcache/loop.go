@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"runtime/debug"
 	"time"
 
@@ -16,7 +17,7 @@ import (
 
 const (
 	firstRetry = 500 * time.Millisecond
-	// jitter spreads the shoots' polls, which all begin when the operator does.
+	// jitter keeps the shoots' polls from falling into step.
 	jitter = 0.1
 )
 
@@ -43,6 +44,7 @@ func (s *Shoot) loop(ctx context.Context, what string, early *trigger, poll func
 		retry   = firstRetry
 		pulled  <-chan struct{}
 		lastErr string
+		spread  bool
 	)
 	if early != nil {
 		pulled = early.pulled
@@ -62,6 +64,10 @@ func (s *Shoot) loop(ctx context.Context, what string, early *trigger, poll func
 				s.log.Info("Reading the shoot again", "what", what)
 			}
 			retry, lastErr = firstRetry, ""
+			if !spread && pause >= s.cache.Period {
+				// All shoots' polls begin when the operator does. Jitter alone would take hours to spread them.
+				pause, spread = pause-rand.N(s.cache.Period), true
+			}
 		case errors.As(err, &limit):
 			pause = max(pause, s.cache.Period)
 		default:

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 	"reflect"
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -63,7 +64,7 @@ func (s *Shoot) startReading(ctx context.Context, wants source.Wants) {
 
 func (s *Shoot) pollVitals(ctx context.Context, wants source.Wants) (time.Duration, error) {
 	healthz := s.readHealthz(ctx)
-	err := cmp.Or(healthz.Err, s.readLeases(ctx, wants).Err, s.readOSConfigs(ctx, wants).Err)
+	err := cmp.Or(healthz.Err, s.readLeases(ctx, wants, s.hasPatients.Load()).Err, s.readOSConfigs(ctx, wants).Err)
 	if failure := healthz.Value.Failure; failure != "" {
 		err = errors.New(failure)
 	}
@@ -99,15 +100,20 @@ func (s *Shoot) readHealthz(ctx context.Context) snapshot.Part[snapshot.Healthz]
 	return answer
 }
 
-func (s *Shoot) readLeases(ctx context.Context, wants source.Wants) snapshot.Part[snapshot.Leases] {
+// readLeases reads the heartbeats, and other remediators' claims on nodes if asked or if we make some too.
+func (s *Shoot) readLeases(ctx context.Context, wants source.Wants, claims bool) snapshot.Part[snapshot.Leases] {
 	same := func(a, b snapshot.Leases) bool {
-		return maps.Equal(a.Kubelet, b.Kubelet) && maps.Equal(a.Agent, b.Agent) && len(s.nodes.readySince(a.ReadAt)) == 0 &&
-			maps.EqualFunc(a.Maintenance, b.Maintenance, func(x, y snapshot.MaintenanceLease) bool {
-				return x.Holder == y.Holder && x.Expires.After(a.ReadAt) == y.Expires.After(b.ReadAt)
-			})
+		return slices.Equal(a.Kubelet, b.Kubelet) && slices.Equal(a.Agent, b.Agent) && len(s.nodes.readySince(a.ReadAt)) == 0 &&
+			a.MaintenanceSkipped == b.MaintenanceSkipped && maps.EqualFunc(a.Maintenance, b.Maintenance, func(x, y snapshot.MaintenanceLease) bool {
+			return x.Holder == y.Holder && x.Expires.After(a.ReadAt) == y.Expires.After(b.ReadAt)
+		})
 	}
-	return read(ctx, s, &s.leases, leasesKey(wants), listTimeout, same, func(ctx context.Context, c *source.Connection) snapshot.Part[snapshot.Leases] {
-		return s.reader(c).Leases(ctx, wants)
+	key, skip := leasesKey(wants), !claims && wants.Remediation && !wants.Remediators
+	wants.Remediation = wants.Remediation && !skip
+	return read(ctx, s, &s.leases, key, listTimeout, same, func(ctx context.Context, c *source.Connection) snapshot.Part[snapshot.Leases] {
+		leases := s.reader(c).Leases(ctx, wants)
+		leases.Value.MaintenanceSkipped = skip
+		return leases
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -35,6 +36,7 @@ type Shoot struct {
 	cancel    context.CancelFunc
 	// These are the polls that can be brought forward.
 	vitals, remediators, operatorChecks, ownerChecks *trigger
+	hasPatients                                      atomic.Bool
 
 	mutex sync.Mutex
 	// asked is the key of the latest wants, and askedAt when they were first seen.
@@ -108,6 +110,13 @@ func (s *Shoot) Want(wants source.Wants, granted bool) time.Duration {
 	return 0
 }
 
+// Attend says whether any node is unhealthy or under repair. Only then do others' claims on nodes matter, and are polled.
+func (s *Shoot) Attend(patients bool) {
+	if had := s.hasPatients.Swap(patients); patients && !had {
+		s.vitals.pull()
+	}
+}
+
 // View returns what is known, at once. What the wants ask for and has not been tried yet is pending.
 func (s *Shoot) View(wants source.Wants) snapshot.Inside {
 	s.mutex.Lock()
@@ -152,7 +161,7 @@ func (s *Shoot) Live(ctx context.Context, wants source.Wants, named sets.Set[str
 	if in.Healthz.Err != nil || in.Healthz.Value.Failure != "" {
 		return snapshot.Unread(errors.New("its /healthz does not answer"))
 	}
-	in.Rivals, in.Medik8s, in.Leases = s.readRivals(ctx, wants), s.readMedik8s(ctx, wants), s.readLeases(ctx, wants)
+	in.Rivals, in.Medik8s, in.Leases = s.readRivals(ctx, wants), s.readMedik8s(ctx, wants), s.readLeases(ctx, wants, true)
 
 	ctx, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()

@@ -52,16 +52,16 @@ type Healthz struct {
 	StatusCode int
 }
 
-// Leases are the heartbeats of nodes, by node name. A value is whether the Lease was live when it was read: judged any
-// later, a Lease of 40 seconds would expire between two polls.
+// Leases are those that concern nodes.
 type Leases struct {
-	ReadAt  time.Time
-	Kubelet map[string]bool
-	Agent   map[string]bool
+	ReadAt         time.Time
+	Kubelet, Agent Heartbeats
 	// Outdated names the nodes that have become ready since.
 	Outdated sets.Set[string]
 	// Maintenance are the Leases by which medik8s operators keep out of each other's way.
 	Maintenance map[string]MaintenanceLease
+	// MaintenanceSkipped is true if those were left out, because no node was known to be unhealthy.
+	MaintenanceSkipped bool
 }
 
 // MaintenanceLease is someone's claim on a node.

@@ -2,7 +2,9 @@ package source
 
 import (
 	"context"
+	"reflect"
 	"strings"
+	"sync"
 	"time"
 
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
@@ -59,15 +61,17 @@ func (*held) ApplyToList(*client.ListOptions) {}
 
 // Sharing returns the cache as a reader from which a Collector lists without copying.
 func Sharing(c cache.Cache) client.Reader {
-	return sharing{c, c}
+	return &sharing{Reader: c, informers: c}
 }
 
 type sharing struct {
 	client.Reader
 	informers cache.Informers
+	// indexers has those of the synced informers, by the type of their list.
+	indexers sync.Map
 }
 
-func (s sharing) List(ctx context.Context, list client.ObjectList, options ...client.ListOption) error {
+func (s *sharing) List(ctx context.Context, list client.ObjectList, options ...client.ListOption) error {
 	only := (&client.ListOptions{}).ApplyOptions(options)
 	if len(options) == 0 || only.Namespace == "" || only.LabelSelector != nil || only.FieldSelector != nil {
 		return s.Reader.List(ctx, list, options...)
@@ -76,17 +80,31 @@ func (s sharing) List(ctx context.Context, list client.ObjectList, options ...cl
 	if !asked {
 		return s.Reader.List(ctx, list, options...)
 	}
+	indexer := s.indexer(ctx, list)
+	if indexer == nil {
+		// The cache knows how to wait, and what to say if it cannot.
+		return s.Reader.List(ctx, list, options...)
+	}
+	var err error
+	into.objects, err = indexer.ByIndex(toolscache.NamespaceIndex, only.Namespace)
+	return err
+}
+
+// indexer returns nil unless the kind's informer has synced.
+func (s *sharing) indexer(ctx context.Context, list client.ObjectList) toolscache.Indexer {
+	if known, ok := s.indexers.Load(reflect.TypeOf(list)); ok {
+		return known.(toolscache.Indexer)
+	}
 	kind, err := apiutil.GVKForObject(list, Scheme)
 	if err != nil {
-		return err
+		return nil
 	}
 	kind.Kind = strings.TrimSuffix(kind.Kind, "List")
 	found, err := s.informers.GetInformerForKind(ctx, kind, cache.BlockUntilSynced(false))
 	informer, indexed := found.(toolscache.SharedIndexInformer)
 	if err != nil || !indexed || !informer.HasSynced() {
-		// The cache knows how to wait, and what to say if it cannot.
-		return s.Reader.List(ctx, list, options...)
+		return nil
 	}
-	into.objects, err = informer.GetIndexer().ByIndex(toolscache.NamespaceIndex, only.Namespace)
-	return err
+	s.indexers.Store(reflect.TypeOf(list), informer.GetIndexer())
+	return informer.GetIndexer()
 }

@@ -27,17 +27,13 @@ const (
 // Leases reads the Leases of kubelets, node agents and medik8s operators.
 func (s Shoot) Leases(ctx context.Context, wants Wants) snapshot.Part[snapshot.Leases] {
 	// Taken before the first request, so that a slow answer cannot make a live Lease look expired.
-	leases := snapshot.Leases{ReadAt: s.Clock.Now(), Kubelet: map[string]bool{}, Agent: map[string]bool{}, Maintenance: map[string]snapshot.MaintenanceLease{}}
+	leases := snapshot.Leases{ReadAt: s.Clock.Now(), Maintenance: map[string]snapshot.MaintenanceLease{}}
 	if !wants.Nodes {
 		return part(leases, nil)
 	}
-	err := s.eachLease(ctx, corev1.NamespaceNodeLease, "", func(node string, l lease) {
-		leases.Kubelet[node] = !l.expires.Before(leases.ReadAt)
-	})
-	if err == nil {
-		err = s.eachLease(ctx, metav1.NamespaceSystem, agentLeasePrefix, func(node string, l lease) {
-			leases.Agent[node] = !l.expires.Before(leases.ReadAt)
-		})
+	var err error
+	if leases.Kubelet, err = s.heartbeats(ctx, corev1.NamespaceNodeLease, "", leases.ReadAt); err == nil {
+		leases.Agent, err = s.heartbeats(ctx, metav1.NamespaceSystem, agentLeasePrefix, leases.ReadAt)
 	}
 	if err == nil && (wants.Remediation || wants.Remediators) {
 		err = s.eachLease(ctx, snapshot.MaintenanceNamespace, snapshot.MaintenanceLeasePrefix, func(node string, l lease) {
@@ -48,6 +44,14 @@ func (s Shoot) Leases(ctx context.Context, wants Wants) snapshot.Part[snapshot.L
 		return part(snapshot.Leases{}, err)
 	}
 	return part(leases, nil)
+}
+
+func (s Shoot) heartbeats(ctx context.Context, namespace, prefix string, at time.Time) (snapshot.Heartbeats, error) {
+	var beats snapshot.Heartbeats
+	err := s.eachLease(ctx, namespace, prefix, func(node string, l lease) {
+		beats = append(beats, snapshot.Heartbeat{Node: node, Live: !l.expires.Before(at)})
+	})
+	return beats.Sorted(), err
 }
 
 // lease is what is looked at of a Lease.

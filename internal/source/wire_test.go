@@ -27,6 +27,8 @@ import (
 	"k8s.io/utils/ptr"
 	"pgregory.net/rapid"
 	"sigs.k8s.io/randfill"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/snapshot"
 )
 
 func filled[T any](seed int64) *T {
@@ -130,7 +132,7 @@ func TestLeasesAreTakenFromProtobufAndFromJSONAlike(t *testing.T) {
 		g.Expect(err).NotTo(HaveOccurred())
 		leases := Shoot{Reader: connection, Clock: clock.RealClock{}}.Leases(t.Context(), Wants{Nodes: true})
 		g.Expect(leases.Err).NotTo(HaveOccurred())
-		g.Expect(leases.Value.Kubelet).To(Equal(map[string]bool{"live": true, "empty": false}), contentType)
+		g.Expect(leases.Value.Kubelet).To(Equal(snapshot.Heartbeats{{Node: "empty"}, {Node: "live", Live: true}}), contentType)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -54,8 +55,19 @@ func TestAPauseStartsNothingWhileCleanUpAndCountersGoOn(t *testing.T) {
 // The operator's own policy would repair the node at once, as the end shows.
 func TestNeitherADryRunNorAnInvalidPolicyChangesAnything(t *testing.T) {
 	t.Parallel()
-	const node = "web-1"
-	s := newStage(t, landscape.ShootOptions{Pools: singles("web"), ProviderConfig: "remediation: {mode: DryRun}"})
+	const node, claimed = "web-1", "claimed-1"
+	s := newStage(t, landscape.ShootOptions{Pools: singles("web", "claimed"), ProviderConfig: "remediation: {mode: DryRun}"})
+
+	// Claims are polled only while a node is unhealthy. A dry run makes no live read, so nothing else shows this one.
+	s.Expect(s.remediator.Claim(s.ctx, claimed, "node-maintenance", time.Now().Add(time.Hour))).To(Succeed())
+	s.Expect(s.inside.Requests(httpfault.Reads(corev1.NamespaceNodeLease))).NotTo(BeEmpty())
+	s.Expect(s.inside.Requests(httpfault.Reads("medik8s-leases"))).To(BeEmpty())
+	s.breakNode(claimed)
+	s.Eventually(s.listed(claimed)).Should(And(held("LeaseHeld"), says("node-maintenance")))
+	s.awaitEvents(claimed, "RepairHeld")
+	s.mendNode(claimed)
+	s.Eventually(s.listed(claimed)).Should(BeZero())
+
 	s.breakNode(node)
 	s.Eventually(s.listed(node)).Should(And(HaveField("State", v1alpha1.NodeDue), HaveField("DryRun", true), HaveField("Step", v1alpha1.StepRestartServices)))
 	s.Eventually(s.condition).Should(And(is("True", "DryRun"), says(node)))

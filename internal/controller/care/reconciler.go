@@ -21,19 +21,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
-const (
-	// A shoot that changes without end gets so many writes, and so much of one core.
-	writeBurst = 20
-	writeEvery = 2 * time.Second
-	restFactor = 10
-	// coalesceFor is the least rest after an evaluation, in which a burst of changes gathers. The first is taken at once.
-	coalesceFor = 50 * time.Millisecond
-	maxRest     = time.Second
-	// lagNotedFor outlasts the refilling of the budget, so that the finding does not flap itself.
-	lagNotedFor = writeBurst * writeEvery
-
-	writeTimeout = 10 * time.Second
-)
+const writeTimeout = 10 * time.Second
 
 var errHibernated = errors.New("the shoot is hibernated")
 
@@ -41,13 +29,6 @@ type reconciler struct {
 	*scope.Scope
 	observed *metrics.Shoots
 	memory   scope.Memory[pace]
-}
-
-type pace struct {
-	restUntil time.Time
-	writes    scope.Budget
-	// laggedAt is when a write last had to wait for that budget.
-	laggedAt time.Time
 }
 
 func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Duration, error) {
@@ -69,6 +50,8 @@ func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Dura
 		s.Inside = snapshot.Unread(errHibernated)
 	} else {
 		shoot, wants := r.Shoots.Ensure(namespace), source.WantsOf(s, settings)
+		remediation := s.Previous().Remediation
+		shoot.Attend(remediation != nil && len(remediation.Nodes) > 0)
 		accessWait = shoot.Want(wants, access.Granted(s, wants))
 		s.Inside, observation.Read = shoot.View(wants), shoot.LastRead(wants)
 	}
@@ -83,9 +66,10 @@ func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Dura
 	result := evaluate.Evaluate(s, settings, r.Clock)
 	took := r.Clock.Since(began)
 	metrics.EvaluationDuration.Observe(took.Seconds())
-	pace.restUntil = began.Add(min(max(restFactor*took, coalesceFor), maxRest))
+	changed := s.Health == nil || !apiequality.Semantic.DeepEqual(&s.Health.Status, &result.Status)
+	pace.evaluated(began, took, changed)
 
-	if s.Health == nil || !apiequality.Semantic.DeepEqual(&s.Health.Status, &result.Status) {
+	if changed {
 		if wait := pace.writes.Take(began, writeBurst, writeEvery); wait > 0 {
 			pace.laggedAt = began
 			return wait, nil

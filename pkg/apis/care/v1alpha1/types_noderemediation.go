@@ -126,7 +126,7 @@ type StepStatus struct {
 	// State is Pending, Running, Succeeded, Failed, TimedOut, Skipped or Cancelled.
 	// +kubebuilder:validation:Enum=Pending;Running;Succeeded;Failed;TimedOut;Skipped;Cancelled
 	State StepState `json:"state"`
-	// Reason says why the step was skipped.
+	// Reason says why the step was skipped, or is MayHaveActed if it is not known whether a cancelled step was taken.
 	Reason string `json:"reason,omitempty"`
 	// Message explains the state.
 	Message string `json:"message,omitempty"`

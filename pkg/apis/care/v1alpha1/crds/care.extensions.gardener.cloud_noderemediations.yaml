@@ -234,7 +234,8 @@ spec:
                       description: Message explains the state.
                       type: string
                     reason:
-                      description: Reason says why the step was skipped.
+                      description: Reason says why the step was skipped, or is MayHaveActed
+                        if it is not known whether a cancelled step was taken.
                       type: string
                     startedAt:
                       description: StartedAt is when the step became Running.
