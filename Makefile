@@ -28,6 +28,8 @@ sandbox: build tools ## the same landscape, left running for you to break
 
 # This spends memory on making the linker and the API servers collect less often.
 test test-install test-faults: export GOGC := 250
+# Property-based tests make the same choices in every run, unless this is changed.
+test: export RAPID_SEED ?= 1
 
 test: build tools ## every test
 	hack/tools.sh promtool

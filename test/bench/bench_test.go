@@ -13,7 +13,7 @@ import (
 
 func TestASmallRunGivesEveryFigure(t *testing.T) {
 	g := NewWithT(t)
-	small := plan{Shoots: 5, Nodes: minNodes, Faults: 4, Hanging: 1, period: time.Second, benchtime: "1x", benchCount: 1}
+	small := plan{Shoots: 5, Nodes: minNodes, Faults: 4, Hanging: 1, HangingRounds: 1, period: time.Second, benchtime: "1x", benchCount: 1}
 	figures, err := run(t.Context(), small, t.Output())
 	g.Expect(err).NotTo(HaveOccurred())
 

@@ -1,12 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/repo"
 )
@@ -29,8 +33,7 @@ func (g growth) memory() float64 { return g.Large.Bytes / g.Small.Bytes }
 // measureChecks runs the Go benchmarks of package evaluate, before any server competes with them.
 func (b *bench) measureChecks(ctx context.Context) error {
 	b.say("running the Go benchmarks")
-	output, err := repo.Go(ctx, "test", "-vet=off", "-ldflags=-s", "-o=bin/test/", "-run=^$", "-bench=^Benchmark(NodeChecks|Evaluate)$", "-benchmem",
-		"-benchtime="+b.benchtime, fmt.Sprint("-count=", b.benchCount), "./internal/evaluate")
+	output, err := b.runBenchmarks(ctx)
 	if err != nil {
 		return err
 	}
@@ -40,7 +43,7 @@ func (b *bench) measureChecks(ctx context.Context) error {
 		"Evaluate/dead=0%/nodes=501": &f.Healthy.Small, "Evaluate/dead=0%/nodes=5001": &f.Healthy.Large,
 		"Evaluate/dead=30%/nodes=501": &f.Ailing.Small, "Evaluate/dead=30%/nodes=5001": &f.Ailing.Large,
 	} {
-		if *into, err = medianCost(output, name); err != nil {
+		if *into, err = leastCost(output, name); err != nil {
 			return err
 		}
 	}
@@ -50,8 +53,29 @@ func (b *bench) measureChecks(ctx context.Context) error {
 	return nil
 }
 
-// medianCost returns the benchmark's run with the median time.
-func medianCost(output, name string) (cost, error) {
+// runBenchmarks takes them in turn, round after round, so that a slow spell of the machine falls on no single one.
+func (b *bench) runBenchmarks(ctx context.Context) (string, error) {
+	root, err := repo.Root()
+	if err != nil {
+		return "", err
+	}
+	binary := filepath.Join(root, "bin", "test", "evaluate.test")
+	if _, err := repo.Go(ctx, "test", "-c", "-vet=off", "-ldflags=-s", "-o", binary, "./internal/evaluate"); err != nil {
+		return "", err
+	}
+	var all strings.Builder
+	for range b.benchCount {
+		cmd := exec.CommandContext(ctx, binary, "-test.run=^$", "-test.bench=^Benchmark(NodeChecks|Evaluate)$", "-test.benchmem", "-test.benchtime="+b.benchtime)
+		cmd.Stdout, cmd.Stderr = &all, &all
+		if err := cmd.Run(); err != nil {
+			return "", fmt.Errorf("running the Go benchmarks: %w\n%s", err, &all)
+		}
+	}
+	return all.String(), nil
+}
+
+// leastCost returns the benchmark's fastest run. Whatever else uses the machine can only add time.
+func leastCost(output, name string) (cost, error) {
 	line := regexp.MustCompile(`(?m)^Benchmark` + regexp.QuoteMeta(name) + `(?:-\d+)?\s+\d+\s+(\S+) ns/op.*\s(\S+) B/op`)
 	var runs []cost
 	for _, match := range line.FindAllStringSubmatch(output, -1) {
@@ -65,6 +89,5 @@ func medianCost(output, name string) (cost, error) {
 	if len(runs) == 0 {
 		return cost{}, fmt.Errorf("go test has not run Benchmark%s:\n%s", name, output)
 	}
-	slices.SortFunc(runs, func(a, b cost) int { return int(a.Nanoseconds - b.Nanoseconds) })
-	return runs[len(runs)/2], nil
+	return slices.MinFunc(runs, func(a, b cost) int { return cmp.Compare(a.Nanoseconds, b.Nanoseconds) }), nil
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -24,49 +23,64 @@ import (
 // two let every hanging shoot run into its timeouts meanwhile.
 const faultPeriods = 2
 
+// measureDetection times faults in rounds, each without and then with hanging shoots. The p99 of one round is its third
+// slowest fault, which says more about the machine in that minute than about the shoots that hang.
 func (b *bench) measureDetection(ctx context.Context) error {
-	b.say("breaking a Deployment in each of %d shoots", b.Faults)
-	times, err := b.timeFaults(ctx, b.verdicts.extension, b.verdicts.garden)
-	if err != nil {
-		return err
-	}
+	var without, with []float64
 	f := &b.figures
-	f.Detection, f.BaselineDetection = times[0], times[1]
-	f.DetectRatio = f.BaselineDetection.P99 / f.Detection.P99
-	b.say("seconds to publish: ours %+v, baseline %+v", f.Detection, f.BaselineDetection)
+	for round := range b.HangingRounds {
+		b.say("breaking a Deployment in each of %d shoots", b.Faults)
+		seconds, err := b.timeFaults(ctx, b.verdicts.extension, b.verdicts.garden)
+		if err != nil {
+			return err
+		}
+		ours, theirs := summarize(seconds[0]), summarize(seconds[1])
+		b.say("seconds to publish: ours %+v, baseline %+v", ours, theirs)
+		if round == 0 {
+			f.Detection, f.BaselineDetection, f.DetectRatio = ours, theirs, theirs.P99/ours.P99
+		}
+		hindered, err := b.timeFaultsWhileOthersHang(ctx)
+		if err != nil {
+			return err
+		}
+		without, with = append(without, seconds[0]...), append(with, hindered...)
+	}
+	f.UnhinderedDetection, f.HangingDetection = summarize(without), summarize(with)
+	f.HangingRatio = f.HangingDetection.P99 / f.UnhinderedDetection.P99
 	return nil
 }
 
-// measureHanging leaves the baseline's connections alone, so that it loads the machine as it did before.
-func (b *bench) measureHanging(ctx context.Context) error {
+// timeFaultsWhileOthersHang leaves the baseline's connections alone, so that it loads the machine as it did before. It
+// returns when all shoots are well again.
+func (b *bench) timeFaultsWhileOthersHang(ctx context.Context) ([]float64, error) {
 	b.say("the same while %d other shoots hang", b.Hanging)
 	hanging := b.shoots[b.Faults:]
 	for _, s := range hanging {
 		if err := s.ours.Hang(); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	times, err := b.timeFaults(ctx, b.verdicts.extension)
+	seconds, err := b.timeFaults(ctx, b.verdicts.extension, b.verdicts.garden)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	// This proves that they did hang.
 	if _, err := b.verdicts.health.awaitAll(ctx, hanging, notTrue(gardencorev1beta1.ShootAPIServerAvailable)); err != nil {
-		return err
+		return nil, err
 	}
-	f := &b.figures
-	f.HangingDetection = times[0]
-	f.HangingRatio = f.HangingDetection.P99 / f.Detection.P99
-	b.say("seconds to publish: ours %+v", f.HangingDetection)
+	b.say("seconds to publish: ours %+v", summarize(seconds[0]))
 	for _, s := range hanging {
-		err = errors.Join(err, s.ours.Pass())
+		if err := s.ours.Pass(); err != nil {
+			return nil, err
+		}
 	}
-	return err
+	_, err = b.verdicts.health.awaitAll(ctx, b.shoots, healthy)
+	return seconds[0], err
 }
 
 // measureStorm kills a node of the API server that all shoots share.
 func (b *bench) measureStorm(ctx context.Context) error {
-	if _, err := b.verdicts.health.awaitAll(ctx, b.shoots, healthy); err != nil {
+	if _, err := b.verdicts.garden.awaitAll(ctx, b.shoots, healthy); err != nil {
 		return err
 	}
 	b.say("killing a node in all shoots at once")
@@ -85,7 +99,13 @@ func (b *bench) measureStorm(ctx context.Context) error {
 
 // timeFaults breaks a Deployment in each of the first shoots, at a random instant, and mends it once all boards show
 // that. It returns each board's times, counted from before the breaking request.
-func (b *bench) timeFaults(ctx context.Context, boards ...*board) ([]latency, error) {
+func (b *bench) timeFaults(ctx context.Context, boards ...*board) ([][]float64, error) {
+	broken := failed(gardencorev1beta1.ShootControlPlaneHealthy)
+	for _, board := range boards {
+		if _, err := board.awaitAll(ctx, b.shoots[:b.Faults], func(c conditions) bool { return !broken(c) }); err != nil {
+			return nil, err
+		}
+	}
 	// The seed's API server collects its garbage every two minutes. With gigabytes of it, on cores that it shares with us,
 	// that stalls whichever measurement it falls into. Collected now, it falls into none.
 	if _, err := b.land.Seed.Clientset.Discovery().RESTClient().Get().AbsPath("/debug/pprof/heap").Param("gc", "1").DoRaw(ctx); err != nil {
@@ -95,7 +115,6 @@ func (b *bench) timeFaults(ctx context.Context, boards ...*board) ([]latency, er
 	for i := range seconds {
 		seconds[i] = make([]float64, b.Faults)
 	}
-	broken := failed(gardencorev1beta1.ShootControlPlaneHealthy)
 	all, ctx := errgroup.WithContext(ctx)
 	for i, s := range b.shoots[:b.Faults] {
 		all.Go(func() error {
@@ -120,21 +139,10 @@ func (b *bench) timeFaults(ctx context.Context, boards ...*board) ([]latency, er
 			if err := sleep(ctx, time.Until(began.Add(b.period))); err != nil {
 				return err
 			}
-			if err := b.setAvailable(ctx, s, corev1.ConditionTrue); err != nil {
-				return err
-			}
-			_, err := b.verdicts.extension.await(ctx, s, func(c conditions) bool { return !broken(c) })
-			return err
+			return b.setAvailable(ctx, s, corev1.ConditionTrue)
 		})
 	}
-	if err := all.Wait(); err != nil {
-		return nil, err
-	}
-	var times []latency
-	for _, samples := range seconds {
-		times = append(times, summarize(samples))
-	}
-	return times, nil
+	return seconds, all.Wait()
 }
 
 func (b *bench) setAvailable(ctx context.Context, s shoot, status corev1.ConditionStatus) error {

@@ -23,6 +23,7 @@ type figures struct {
 	Plan                     plan      `json:"plan"`
 	Detection                latency   `json:"detectionSeconds"`
 	BaselineDetection        latency   `json:"baselineDetectionSeconds"`
+	UnhinderedDetection      latency   `json:"unhinderedDetectionSeconds"`
 	HangingDetection         latency   `json:"hangingDetectionSeconds"`
 	Quiet                    usage     `json:"quiet"`
 	UncompressedBytesRatio   float64   `json:"uncompressedBytesRatio"`
@@ -84,9 +85,11 @@ func (f *figures) print(out io.Writer) error {
 
 	_, _ = fmt.Fprintf(table, "\n%d shoots of %d nodes\n\nKEY\tVALUE\tTARGET\tFROM\n", f.Plan.Shoots, f.Plan.Nodes)
 	atLeast("detectRatio", f.DetectRatio, 30, "p99 of %d faults: baseline %.1f s, ours %.0f ms", f.Plan.Faults, f.BaselineDetection.P99, 1000*f.Detection.P99)
-	atMost("hangingRatio", f.HangingRatio, 2, "ours %.0f ms while %d shoots hang", 1000*f.HangingDetection.P99, f.Plan.Hanging)
+	atMost("hangingRatio", f.HangingRatio, 2, "p99 of %d faults: %.0f ms while %d shoots hang, %.0f ms without",
+		f.Plan.HangingRounds*f.Plan.Faults, 1000*f.HangingDetection.P99, f.Plan.Hanging, 1000*f.UnhinderedDetection.P99)
 	atMost("steadyWrites", float64(f.SteadyWrites), 0, "in %s", quietPeriods*f.Plan.period)
-	atLeast("shootBytesRatio", f.ShootBytesRatio, 5, "on the wire: baseline %d MiB, ours %d MiB", quiet.BaselineShootBytes/mib, quiet.ShootBytes/mib)
+	atLeast("shootBytesRatio", f.ShootBytesRatio, 5, "on the wire: baseline %d MiB, ours %d MiB; a node watch alone %d MiB",
+		quiet.BaselineShootBytes/mib, quiet.ShootBytes/mib, quiet.NodeWatchBytes/mib)
 	row("uncompressedBytesRatio", f.UncompressedBytesRatio, "", "baseline %d MiB after decompression", quiet.BaselineUncompressedBytes/mib)
 	atLeast("cpuRatio", f.CPURatio, 5, "baseline %.2f s, ours %.2f s", quiet.BaselineCPUSeconds, quiet.CPUSeconds)
 	atLeast("nodeCheckRatio", f.NodeCheckRatio, 10, "Gardener %.0f µs, ours %.0f µs", f.BaselineNodeCheck.Nanoseconds/1000, f.NodeCheck.Nanoseconds/1000)

@@ -16,12 +16,13 @@ import (
 type plan struct {
 	Shoots int `json:"shoots"`
 	Nodes  int `json:"nodesPerShoot"`
-	// Faults are timed twice, each on a shoot of its own. The second time, the last Hanging shoots hang.
-	Faults  int `json:"faults"`
-	Hanging int `json:"hangingShoots"`
+	// In each round, Faults are timed twice, each on a shoot of its own. The second time, the last Hanging shoots hang.
+	Faults        int `json:"faults"`
+	Hanging       int `json:"hangingShoots"`
+	HangingRounds int `json:"hangingRounds"`
 	// period is the sync period of both loops. The quiet window lasts quietPeriods of them.
 	period time.Duration
-	// benchtime and benchCount go to the Go benchmarks.
+	// Each Go benchmark runs benchCount times, for benchtime.
 	benchtime      string
 	benchCount     int
 	leaderElection bool
@@ -32,7 +33,7 @@ type plan struct {
 const quietPeriods = 4
 
 func main() {
-	p := plan{period: 30 * time.Second, benchtime: "500ms", benchCount: 5, leaderElection: true}
+	p := plan{HangingRounds: 3, period: 30 * time.Second, benchtime: "300ms", benchCount: 15, leaderElection: true}
 	flag.IntVar(&p.Shoots, "shoots", 250, "shoots on the seed; four in five get a fault, and the others hang")
 	flag.IntVar(&p.Nodes, "nodes", 100, "nodes in each shoot")
 	flag.BoolVar(&p.hold, "hold", false, "repeat the quiet window until Ctrl-C, for profiling")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/landscape"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/process"
+	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/proxy"
 )
 
 // bench is one run.
@@ -23,6 +24,8 @@ type bench struct {
 	verdicts *verdicts
 	operator *landscape.Operator
 	baseline *baseline
+	// nodeWatch carries one watch of the nodes, and nothing else.
+	nodeWatch *proxy.Proxy
 
 	figures figures
 }
@@ -40,7 +43,9 @@ func run(ctx context.Context, p plan, out io.Writer) (_ *figures, err error) {
 			return nil, err
 		}
 	}
-	if b.land, err = landscape.Start(ctx, landscape.Options{}); err != nil {
+	// Every five to eight minutes, this self-check would have the seed's API server decode all its objects anew. That takes
+	// one of the two cores for a minute, from whichever measurement it falls into.
+	if b.land, err = landscape.Start(ctx, landscape.Options{SeedFlags: []string{"--feature-gates=DetectCacheInconsistency=false"}}); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithCancel(ctx)
@@ -49,8 +54,8 @@ func run(ctx context.Context, p plan, out io.Writer) (_ *figures, err error) {
 		err = errors.Join(err, b.land.Stop())
 	}()
 	for _, phase := range []func(context.Context) error{
-		b.buildModel, b.copyModel, b.watchVerdicts, b.coldStart, b.startBaseline,
-		b.measureQuiet, b.measureDetection, b.measureHanging, b.measureStorm,
+		b.buildModel, b.copyModel, b.watchVerdicts, b.coldStart, b.startBaseline, b.startNodeWatch,
+		b.measureQuiet, b.measureDetection, b.measureStorm,
 	} {
 		if err := phase(ctx); err != nil {
 			return nil, err

@@ -21,12 +21,15 @@ type usage struct {
 	ShootBytes                int64   `json:"shootBytes"`
 	BaselineShootBytes        int64   `json:"baselineShootBytes"`
 	BaselineUncompressedBytes int64   `json:"baselineUncompressedBytes"`
+	// NodeWatchBytes is what a plain watch of the nodes takes in every shoot, which is the least for whoever follows them.
+	NodeWatchBytes int64 `json:"nodeWatchBytes"`
 }
 
 func (b *bench) usage(ctx context.Context) (u usage, err error) {
 	for _, s := range b.shoots {
 		u.ShootBytes += s.ours.BytesToClients()
 		u.BaselineShootBytes += s.theirs.BytesToClients()
+		u.NodeWatchBytes += b.nodeWatch.BytesToClients()
 	}
 	if u.CPUSeconds, err = cpuSeconds(b.operator.Process); err != nil {
 		return u, err
@@ -46,7 +49,7 @@ func (u usage) since(before usage) usage {
 	return usage{
 		CPUSeconds: u.CPUSeconds - before.CPUSeconds, BaselineCPUSeconds: u.BaselineCPUSeconds - before.BaselineCPUSeconds,
 		ShootBytes: u.ShootBytes - before.ShootBytes, BaselineShootBytes: u.BaselineShootBytes - before.BaselineShootBytes,
-		BaselineUncompressedBytes: u.BaselineUncompressedBytes - before.BaselineUncompressedBytes,
+		BaselineUncompressedBytes: u.BaselineUncompressedBytes - before.BaselineUncompressedBytes, NodeWatchBytes: u.NodeWatchBytes - before.NodeWatchBytes,
 	}
 }
 

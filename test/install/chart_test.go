@@ -7,6 +7,7 @@ import (
 
 	operatorv1alpha1 "github.com/gardener/gardener/pkg/apis/operator/v1alpha1"
 	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	vpav1 "k8s.io/autoscaler/vertical-pod-autoscaler/pkg/apis/autoscaling.k8s.io/v1"
@@ -117,6 +118,11 @@ config:
 func TestTheAutoscalerLeavesLimitsAlone(t *testing.T) {
 	vpa := render[vpav1.VerticalPodAutoscaler](t, "vpa: {enabled: true}", "vpa.yaml", "VerticalPodAutoscaler")
 	patient(t).Expect(vpa.Spec.ResourcePolicy.ContainerPolicies).To(ConsistOf(HaveField("ControlledValues", HaveValue(Equal(vpav1.ContainerControlledValuesRequestsOnly)))))
+}
+
+func TestExtraVariablesReachTheOperator(t *testing.T) {
+	deployment := render[appsv1.Deployment](t, `extraEnv: [{name: HTTPS_PROXY, value: "http://proxy:3128"}]`, "deployment.yaml", "Deployment")
+	patient(t).Expect(deployment.Spec.Template.Spec.Containers).To(ConsistOf(HaveField("Env", ContainElement(corev1.EnvVar{Name: "HTTPS_PROXY", Value: "http://proxy:3128"}))))
 }
 
 func TestTheOperatorsExtensionHasValidValues(t *testing.T) {

@@ -2,9 +2,12 @@ package cluster
 
 import (
 	"context"
-	"net"
+	"encoding/json"
+	"net/http"
 	"os/exec"
 	"path/filepath"
+
+	"github.com/Masterminds/semver/v3"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/process"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/repo"
@@ -14,6 +17,8 @@ import (
 type Etcd struct {
 	group *process.Group
 	url   string
+	// streams is true if API servers on it can stream lists, as those of real seeds do.
+	streams bool
 }
 
 // StartEtcd starts etcd in the group. The clusters on it run in that group too.
@@ -37,13 +42,22 @@ func StartEtcd(ctx context.Context, group *process.Group) (*Etcd, error) {
 	if err != nil {
 		return nil, err
 	}
-	return e, p.WaitUntil(ctx, func(ctx context.Context) error {
-		conn, err := new(net.Dialer).DialContext(ctx, "tcp", process.Loopback(clientPort))
-		if err != nil {
-			return err
-		}
-		return conn.Close()
-	})
+	return e, p.WaitUntil(ctx, e.readVersion)
+}
+
+func (e *Etcd) readVersion(ctx context.Context) error {
+	answer, err := process.Get(ctx, http.DefaultClient, e.url+"/version")
+	if err != nil {
+		return err
+	}
+	var version struct {
+		Server semver.Version `json:"etcdserver"`
+	}
+	if err := json.Unmarshal(answer, &version); err != nil {
+		return err
+	}
+	e.streams = version.Server.GreaterThanEqual(semver.MustParse("3.5.13"))
+	return nil
 }
 
 // EtcdURL is where the cluster's objects are stored, below /<name>/.

@@ -20,7 +20,7 @@ import (
 )
 
 // StartCluster starts a kube-apiserver under a name that is new to this etcd. A flag, given as --name=value, replaces
-// the default of that name.
+// the default of that name, but feature gates add up.
 func (e *Etcd) StartCluster(ctx context.Context, name string, flags ...string) (*Cluster, error) {
 	port, err := process.FreePort()
 	if err != nil {
@@ -71,8 +71,8 @@ func (c *Cluster) servingFlags(port int) []string {
 		"--tls-private-key-file=" + c.keyFile(),
 		"--etcd-servers=" + c.etcd.url,
 		"--enable-priority-and-fairness=false",
-		// etcd 3.4 cannot serve streaming lists, and with the gate on, plain watches fail too.
-		"--feature-gates=WatchList=false",
+		// With the gate on and an etcd that cannot, plain watches fail too.
+		fmt.Sprint("--feature-gates=WatchList=", c.etcd.streams),
 	}
 }
 
@@ -102,7 +102,7 @@ func (c *Cluster) apiServerFlags(port int) []string {
 func override(defaults, flags []string) []string {
 	return append(slices.DeleteFunc(defaults, func(flag string) bool {
 		name, _, _ := strings.Cut(flag, "=")
-		return slices.ContainsFunc(flags, func(other string) bool { return strings.HasPrefix(other, name+"=") })
+		return name != "--feature-gates" && slices.ContainsFunc(flags, func(other string) bool { return strings.HasPrefix(other, name+"=") })
 	}), flags...)
 }
 

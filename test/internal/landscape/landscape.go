@@ -42,7 +42,7 @@ type Options struct {
 	// NotInstalled leaves out our CRDs, ControllerRegistration, ControllerInstallation and OperatorNamespace.
 	NotInstalled bool
 	// GardenFlags and SeedFlags go to that kube-apiserver. Each --name=value replaces the default of that name, such as
-	// --authorization-mode=RBAC.
+	// --authorization-mode=RBAC, but feature gates add up.
 	GardenFlags, SeedFlags []string
 }
 
