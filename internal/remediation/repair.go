@@ -116,6 +116,9 @@ func (p *planner) giveWay(pt *patient, r *v1alpha1.NodeRemediation) string {
 	if current(r).Kind == v1alpha1.StepReplaceMachine && p.ownMachine(r) == nil {
 		// Its signature has gone with it.
 		current(r).Reason = reasonMayHaveActed
+		if pt.group != nil && firstStart(pt.repair) == nil {
+			pt.group.starts = append(pt.group.starts, p.now.Time)
+		}
 		return p.end(pt, r, v1alpha1.RepairSuperseded, "The Machine was gone before replaceMachine was recorded as started. "+
 			"Someone else removed it, or the extension did and was stopped at that moment.")
 	}

@@ -185,8 +185,10 @@ func TestRepairsAndLimits(t *testing.T) {
 }
 
 func TestADeletionThatMayHaveBeenOursCountsPerHour(t *testing.T) {
+	const oneAnHour = "remediation: {policies: [{maxPerHour: 1}]}"
+	removed := []fixture.Change{fixture.Delete[*corev1.Node]("a1"), fixture.Delete[*machinev1alpha1.Machine]("machine-a1")}
 	limited := func(r *v1alpha1.NodeRemediation) *fixture.Shoot {
-		return healthy().WithDeadNode("b1", overdue).InSeed(r).WithOperatorConfig("remediation: {policies: [{maxPerHour: 1}]}")
+		return healthy().WithDeadNode("b1", overdue).InSeed(r).WithOperatorConfig(oneAnHour)
 	}
 	ended := func(shoot *fixture.Shoot) *v1alpha1.NodeRemediation {
 		actions := planFor(t, shoot).Actions
@@ -194,9 +196,9 @@ func TestADeletionThatMayHaveBeenOursCountsPerHour(t *testing.T) {
 		return actions[0].Repair
 	}
 	pending := func() *fixture.Shoot { return stuck().InSeed(repair(usual[1:], 0, "Pending")) }
-	gone := ended(pending().With(fixture.Delete[*corev1.Node]("a1"), fixture.Delete[*machinev1alpha1.Machine]("machine-a1")))
 	decisions{
-		"the Machine is gone":          {limited(gone), "b1 Held RateLimited"},
+		"the Machine is gone":          {limited(ended(pending().With(removed...))), "b1 Held RateLimited"},
+		"before that is recorded too":  {limited(repair(usual[1:], 0, "Pending")).With(removed...), "Remediating, a1 Remediating replaceMachine, b1 Held RateLimited"},
 		"it is going, and is unsigned": {limited(ended(pending().WithMachinePhase("a1", "Terminating"))), "b1 Due replaceMachine"},
 	}.run(t)
 }
