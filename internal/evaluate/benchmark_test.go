@@ -52,7 +52,11 @@ func BenchmarkNodeChecks(b *testing.B) {
 	b.Run("ours", func(b *testing.B) {
 		s, settings := shoot.Read(b)
 		for b.Loop() {
-			checker.New(s, settings, deadline.New(fixture.Now)).Check()
+			for _, verdict := range checker.New(s, settings, deadline.New(fixture.Now)).Check() {
+				if verdict.Pending || len(verdict.Findings) > 0 {
+					b.Fatal("a check could not run: ", verdict)
+				}
+			}
 		}
 	})
 }

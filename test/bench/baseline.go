@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +16,7 @@ import (
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/log/zap"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/gardenlet"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/landscape"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/process"
@@ -26,8 +28,14 @@ const baselineEnv = "BENCH_BE_BASELINE"
 // baseline is the gardenlet stand-in, in a process of its own.
 type baseline struct {
 	*process.Process
-	// address serves how many bytes of answers it has read from shoots, after decompression.
+	// address serves its work so far.
 	address string
+}
+
+// work is what the baseline has done in shoots.
+type work struct {
+	// Bytes are those of the answers, after decompression.
+	Bytes, Rounds int64
 }
 
 func init() {
@@ -66,11 +74,11 @@ func (b *bench) startBaseline(ctx context.Context) error {
 func beBaseline(gardenKubeconfig, seedKubeconfig, period, address string) error {
 	logf.SetLogger(zap.New())
 	var (
-		read    atomic.Int64
-		errs    [3]error
-		options = gardenlet.Options{
-			SeedName:   landscape.SeedName,
-			WrapShoots: func(next http.RoundTripper) http.RoundTripper { return countingTransport{next, &read} },
+		read, rounds atomic.Int64
+		errs         [3]error
+		options      = gardenlet.Options{
+			SeedName: landscape.SeedName, IgnoredExtension: v1alpha1.ExtensionType,
+			WrapShoots: func(next http.RoundTripper) http.RoundTripper { return countingTransport{next, &read, &rounds} },
 		}
 	)
 	options.Garden, errs[0] = clientcmd.BuildConfigFromFlags("", gardenKubeconfig)
@@ -84,17 +92,22 @@ func beBaseline(gardenKubeconfig, seedKubeconfig, period, address string) error 
 	ended := make(chan error)
 	go func() { ended <- gardenlet.Run(context.Background(), options) }()
 	go func() {
-		ended <- http.ListenAndServe(address, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, read.Load()) }))
+		ended <- http.ListenAndServe(address, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			_ = json.NewEncoder(w).Encode(work{Bytes: read.Load(), Rounds: rounds.Load()})
+		}))
 	}()
 	return <-ended
 }
 
 type countingTransport struct {
-	next http.RoundTripper
-	read *atomic.Int64
+	next         http.RoundTripper
+	read, rounds *atomic.Int64
 }
 
 func (t countingTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.URL.Path == "/healthz" {
+		t.rounds.Add(1)
+	}
 	response, err := t.next.RoundTrip(request)
 	if err == nil {
 		response.Body = countingBody{response.Body, t.read}

@@ -34,6 +34,8 @@ func TestASmallRunGivesEveryFigure(t *testing.T) {
 	}
 	g.Expect(saved["steadyWrites"]).To(MatchJSON("0"))
 	g.Expect(figures.ColdStart.Writes).To(BeNumerically(">=", small.Shoots), "the count that steadyWrites rests on sees writes")
+	g.Expect(figures.Quiet.BaselineRounds).To(BeNumerically(">", 0))
+	g.Expect(figures.QuietWithAgents.NodeWatchBytes).To(BeNumerically(">", 0))
 	g.Expect(figures.ColdStart.Requests.Shoots).To(BeNumerically(">=", small.Shoots))
 }
 

@@ -37,19 +37,29 @@ func (b *bench) measureChecks(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	f := &b.figures
+	// Whatever else uses the machine can only add time, so the fastest runs count. The medians show how much that matters.
+	var median figures
+	if err := errors.Join(b.figures.readChecks(output, 0), median.readChecks(output, b.benchCount/2)); err != nil {
+		return err
+	}
+	b.figures.MedianGrowth = median.Growth
+	b.say("nodeCheckRatio %.1f, growth %.1f", b.figures.NodeCheckRatio, b.figures.Growth)
+	return nil
+}
+
+// readChecks takes each benchmark's run of that rank, counted from the fastest.
+func (f *figures) readChecks(output string, rank int) (err error) {
 	for name, into := range map[string]*cost{
 		"NodeChecks/gardener": &f.BaselineNodeCheck, "NodeChecks/ours": &f.NodeCheck,
 		"Evaluate/dead=0%/nodes=501": &f.Healthy.Small, "Evaluate/dead=0%/nodes=5001": &f.Healthy.Large,
 		"Evaluate/dead=30%/nodes=501": &f.Ailing.Small, "Evaluate/dead=30%/nodes=5001": &f.Ailing.Large,
 	} {
-		if *into, err = leastCost(output, name); err != nil {
+		if *into, err = costOf(output, name, rank); err != nil {
 			return err
 		}
 	}
 	f.NodeCheckRatio = f.BaselineNodeCheck.Nanoseconds / f.NodeCheck.Nanoseconds
 	f.Growth = max(f.Healthy.time(), f.Healthy.memory(), f.Ailing.time(), f.Ailing.memory())
-	b.say("nodeCheckRatio %.1f, growth %.1f", f.NodeCheckRatio, f.Growth)
 	return nil
 }
 
@@ -74,8 +84,7 @@ func (b *bench) runBenchmarks(ctx context.Context) (string, error) {
 	return all.String(), nil
 }
 
-// leastCost returns the benchmark's fastest run. Whatever else uses the machine can only add time.
-func leastCost(output, name string) (cost, error) {
+func costOf(output, name string, rank int) (cost, error) {
 	line := regexp.MustCompile(`(?m)^Benchmark` + regexp.QuoteMeta(name) + `(?:-\d+)?\s+\d+\s+(\S+) ns/op.*\s(\S+) B/op`)
 	var runs []cost
 	for _, match := range line.FindAllStringSubmatch(output, -1) {
@@ -86,8 +95,9 @@ func leastCost(output, name string) (cost, error) {
 		}
 		runs = append(runs, cost{Nanoseconds: nanoseconds, Bytes: bytes})
 	}
-	if len(runs) == 0 {
+	if len(runs) <= rank {
 		return cost{}, fmt.Errorf("go test has not run Benchmark%s:\n%s", name, output)
 	}
-	return slices.MinFunc(runs, func(a, b cost) int { return cmp.Compare(a.Nanoseconds, b.Nanoseconds) }), nil
+	slices.SortFunc(runs, func(a, b cost) int { return cmp.Compare(a.Nanoseconds, b.Nanoseconds) })
+	return runs[rank], nil
 }

@@ -29,14 +29,17 @@ func (b *bench) measureDetection(ctx context.Context) error {
 	var without, with []float64
 	f := &b.figures
 	for round := range b.HangingRounds {
+		if err := b.settle(ctx); err != nil {
+			return err
+		}
 		b.say("breaking a Deployment in each of %d shoots", b.Faults)
-		seconds, err := b.timeFaults(ctx, b.verdicts.extension, b.verdicts.garden)
+		seconds, err := b.timeFaults(ctx)
 		if err != nil {
 			return err
 		}
 		ours, theirs := summarize(seconds[0]), summarize(seconds[1])
 		b.say("seconds to publish: ours %+v, baseline %+v", ours, theirs)
-		if round == 0 {
+		if round == 0 || theirs.P99/ours.P99 < f.DetectRatio {
 			f.Detection, f.BaselineDetection, f.DetectRatio = ours, theirs, theirs.P99/ours.P99
 		}
 		hindered, err := b.timeFaultsWhileOthersHang(ctx)
@@ -50,9 +53,11 @@ func (b *bench) measureDetection(ctx context.Context) error {
 	return nil
 }
 
-// timeFaultsWhileOthersHang leaves the baseline's connections alone, so that it loads the machine as it did before. It
-// returns when all shoots are well again.
+// timeFaultsWhileOthersHang leaves the baseline's connections alone, so that it loads the machine as it did before.
 func (b *bench) timeFaultsWhileOthersHang(ctx context.Context) ([]float64, error) {
+	if err := b.settle(ctx); err != nil {
+		return nil, err
+	}
 	b.say("the same while %d other shoots hang", b.Hanging)
 	hanging := b.shoots[b.Faults:]
 	for _, s := range hanging {
@@ -60,7 +65,7 @@ func (b *bench) timeFaultsWhileOthersHang(ctx context.Context) ([]float64, error
 			return nil, err
 		}
 	}
-	seconds, err := b.timeFaults(ctx, b.verdicts.extension, b.verdicts.garden)
+	seconds, err := b.timeFaults(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -74,13 +79,30 @@ func (b *bench) timeFaultsWhileOthersHang(ctx context.Context) ([]float64, error
 			return nil, err
 		}
 	}
-	_, err = b.verdicts.health.awaitAll(ctx, b.shoots, healthy)
-	return seconds[0], err
+	return seconds[0], nil
+}
+
+// settle waits until both loops have seen the end of all earlier faults.
+func (b *bench) settle(ctx context.Context) error {
+	for _, board := range []*board{b.verdicts.health, b.verdicts.garden} {
+		if _, err := board.awaitAll(ctx, b.shoots, healthy); err != nil {
+			return err
+		}
+	}
+	if _, err := b.verdicts.extension.awaitAll(ctx, b.shoots, func(c conditions) bool { return len(c) == 0 }); err != nil {
+		return err
+	}
+	// The seed's API server collects its garbage every two minutes. With gigabytes of it, on cores that it shares with us,
+	// that stalls whichever measurement it falls into. Collected now, it falls into none.
+	if _, err := b.land.Seed.Clientset.Discovery().RESTClient().Get().AbsPath("/debug/pprof/heap").Param("gc", "1").DoRaw(ctx); err != nil {
+		return fmt.Errorf("collecting the garbage of the seed's API server: %w", err)
+	}
+	return nil
 }
 
 // measureStorm kills a node of the API server that all shoots share.
 func (b *bench) measureStorm(ctx context.Context) error {
-	if _, err := b.verdicts.garden.awaitAll(ctx, b.shoots, healthy); err != nil {
+	if err := b.settle(ctx); err != nil {
 		return err
 	}
 	b.say("killing a node in all shoots at once")
@@ -97,20 +119,10 @@ func (b *bench) measureStorm(ctx context.Context) error {
 	return err
 }
 
-// timeFaults breaks a Deployment in each of the first shoots, at a random instant, and mends it once all boards show
-// that. It returns each board's times, counted from before the breaking request.
-func (b *bench) timeFaults(ctx context.Context, boards ...*board) ([][]float64, error) {
-	broken := failed(gardencorev1beta1.ShootControlPlaneHealthy)
-	for _, board := range boards {
-		if _, err := board.awaitAll(ctx, b.shoots[:b.Faults], func(c conditions) bool { return !broken(c) }); err != nil {
-			return nil, err
-		}
-	}
-	// The seed's API server collects its garbage every two minutes. With gigabytes of it, on cores that it shares with us,
-	// that stalls whichever measurement it falls into. Collected now, it falls into none.
-	if _, err := b.land.Seed.Clientset.Discovery().RESTClient().Get().AbsPath("/debug/pprof/heap").Param("gc", "1").DoRaw(ctx); err != nil {
-		return nil, fmt.Errorf("collecting the garbage of the seed's API server: %w", err)
-	}
+// timeFaults breaks a Deployment in each of the first shoots, at a random instant, and mends it once both loops show
+// that. It returns our times and the baseline's, counted from before the breaking request.
+func (b *bench) timeFaults(ctx context.Context) ([][]float64, error) {
+	boards, broken := []*board{b.verdicts.extension, b.verdicts.garden}, failed(gardencorev1beta1.ShootControlPlaneHealthy)
 	seconds := make([][]float64, len(boards))
 	for i := range seconds {
 		seconds[i] = make([]float64, b.Faults)
@@ -135,7 +147,7 @@ func (b *bench) timeFaults(ctx context.Context, boards ...*board) ([][]float64, 
 				}
 				seconds[j][i] = at.Sub(began).Seconds()
 			}
-			// A period after the fault whatever the boards, so that every measurement has the same load.
+			// A period after the fault, so that every measurement has the same load.
 			if err := sleep(ctx, time.Until(began.Add(b.period))); err != nil {
 				return err
 			}

@@ -26,19 +26,19 @@ type plan struct {
 	benchtime      string
 	benchCount     int
 	leaderElection bool
-	// hold repeats the quiet window without end, for a profiler.
-	hold bool
+	// hold repeats the first quiet window without end, for a profiler, and holdWithAgents the second.
+	hold, holdWithAgents bool
 }
-
-const quietPeriods = 4
 
 func main() {
 	p := plan{HangingRounds: 3, period: 30 * time.Second, benchtime: "300ms", benchCount: 15, leaderElection: true}
 	flag.IntVar(&p.Shoots, "shoots", 250, "shoots on the seed; four in five get a fault, and the others hang")
 	flag.IntVar(&p.Nodes, "nodes", 100, "nodes in each shoot")
 	flag.BoolVar(&p.hold, "hold", false, "repeat the quiet window until Ctrl-C, for profiling")
+	flag.BoolVar(&p.holdWithAgents, "hold-with-agents", false, "the same, while the node agents report too")
 	out := flag.String("o", "bin/bench.json", "where the figures are written")
 	flag.Parse()
+	p.hold = p.hold || p.holdWithAgents
 	p.Hanging = p.Shoots / 5
 	p.Faults = p.Shoots - p.Hanging
 

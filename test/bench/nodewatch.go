@@ -29,11 +29,13 @@ func (b *bench) startNodeWatch(ctx context.Context) (err error) {
 		return err
 	}
 	stream, err := through.CoreV1().RESTClient().Get().Resource("nodes").SetHeader("Accept", runtime.ContentTypeProtobuf).
-		Param("watch", "true").Param("resourceVersion", nodes.ResourceVersion).Stream(ctx)
+		Param("watch", "true").Param("resourceVersion", nodes.ResourceVersion).Param("timeoutSeconds", "86400").Stream(ctx)
 	if err != nil {
 		return err
 	}
-	// It ends with the run.
-	go func() { _, _ = io.Copy(io.Discard, stream) }()
+	go func() {
+		_, _ = io.Copy(io.Discard, stream)
+		b.nodeWatchEnded.Store(true)
+	}()
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync/atomic"
 	"time"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/landscape"
@@ -25,7 +26,8 @@ type bench struct {
 	operator *landscape.Operator
 	baseline *baseline
 	// nodeWatch carries one watch of the nodes, and nothing else.
-	nodeWatch *proxy.Proxy
+	nodeWatch      *proxy.Proxy
+	nodeWatchEnded atomic.Bool
 
 	figures figures
 }
@@ -55,7 +57,7 @@ func run(ctx context.Context, p plan, out io.Writer) (_ *figures, err error) {
 	}()
 	for _, phase := range []func(context.Context) error{
 		b.buildModel, b.copyModel, b.watchVerdicts, b.coldStart, b.startBaseline, b.startNodeWatch,
-		b.measureQuiet, b.measureDetection, b.measureStorm,
+		b.measureQuiet, b.measureQuietWithAgents, b.measureDetection, b.measureStorm,
 	} {
 		if err := phase(ctx); err != nil {
 			return nil, err
@@ -108,44 +110,6 @@ func (b *bench) coldStart(ctx context.Context) error {
 	b.figures.ColdStart = coldStart{Seconds: last.Sub(began).Seconds(), Requests: counts.requests, Writes: counts.writes}
 	b.say("every shoot has our verdict after %.1f s; peak memory %.0f MiB; requests %+v", b.figures.ColdStart.Seconds, peak, counts.requests)
 	return err
-}
-
-// measureQuiet measures both loops in the same window, while nothing changes but Leases and heartbeats.
-func (b *bench) measureQuiet(ctx context.Context) error {
-	for {
-		window := quietPeriods * b.period
-		b.say("staying quiet for %s", window)
-		// Serving metrics costs the operator, so they are asked for outside the window.
-		countsBefore, err := b.operatorCounts(ctx)
-		if err != nil {
-			return err
-		}
-		before, err := b.usage(ctx)
-		if err != nil {
-			return err
-		}
-		if err := sleep(ctx, window); err != nil {
-			return err
-		}
-		after, err := b.usage(ctx)
-		if err != nil {
-			return err
-		}
-		counts, err := b.operatorCounts(ctx)
-		if err != nil {
-			return err
-		}
-
-		f, used := &b.figures, after.since(before)
-		f.Quiet, f.SteadyWrites = used, counts.writes-countsBefore.writes
-		f.CPURatio = used.BaselineCPUSeconds / used.CPUSeconds
-		f.ShootBytesRatio = float64(used.BaselineShootBytes) / float64(used.ShootBytes)
-		f.UncompressedBytesRatio = float64(used.BaselineUncompressedBytes) / float64(used.ShootBytes)
-		b.say("%d writes; %+v", f.SteadyWrites, used)
-		if !b.hold {
-			return nil
-		}
-	}
 }
 
 func sleep(ctx context.Context, d time.Duration) error {

@@ -2,10 +2,10 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
-	"strconv"
 	"time"
 
 	"github.com/prometheus/procfs"
@@ -21,11 +21,16 @@ type usage struct {
 	ShootBytes                int64   `json:"shootBytes"`
 	BaselineShootBytes        int64   `json:"baselineShootBytes"`
 	BaselineUncompressedBytes int64   `json:"baselineUncompressedBytes"`
-	// NodeWatchBytes is what a plain watch of the nodes takes in every shoot, which is the least for whoever follows them.
+	// BaselineRounds shows whether the baseline has kept to its period.
+	BaselineRounds int64 `json:"baselineRounds"`
+	// NodeWatchBytes is what a plain watch of the nodes takes in every shoot.
 	NodeWatchBytes int64 `json:"nodeWatchBytes"`
 }
 
 func (b *bench) usage(ctx context.Context) (u usage, err error) {
+	if b.nodeWatchEnded.Load() {
+		return u, errors.New("the API server has ended the plain watch of the nodes")
+	}
 	for _, s := range b.shoots {
 		u.ShootBytes += s.ours.BytesToClients()
 		u.BaselineShootBytes += s.theirs.BytesToClients()
@@ -37,19 +42,25 @@ func (b *bench) usage(ctx context.Context) (u usage, err error) {
 	if u.BaselineCPUSeconds, err = cpuSeconds(b.baseline.Process); err != nil {
 		return u, err
 	}
-	count, err := process.Get(ctx, http.DefaultClient, "http://"+b.baseline.address)
+	answer, err := process.Get(ctx, http.DefaultClient, "http://"+b.baseline.address)
 	if err != nil {
 		return u, err
 	}
-	u.BaselineUncompressedBytes, err = strconv.ParseInt(string(count), 10, 64)
+	var done work
+	err = json.Unmarshal(answer, &done)
+	u.BaselineUncompressedBytes, u.BaselineRounds = done.Bytes, done.Rounds
 	return u, err
 }
+
+func (u usage) cpuRatio() float64   { return u.BaselineCPUSeconds / u.CPUSeconds }
+func (u usage) bytesRatio() float64 { return float64(u.BaselineShootBytes) / float64(u.ShootBytes) }
 
 func (u usage) since(before usage) usage {
 	return usage{
 		CPUSeconds: u.CPUSeconds - before.CPUSeconds, BaselineCPUSeconds: u.BaselineCPUSeconds - before.BaselineCPUSeconds,
 		ShootBytes: u.ShootBytes - before.ShootBytes, BaselineShootBytes: u.BaselineShootBytes - before.BaselineShootBytes,
-		BaselineUncompressedBytes: u.BaselineUncompressedBytes - before.BaselineUncompressedBytes, NodeWatchBytes: u.NodeWatchBytes - before.NodeWatchBytes,
+		BaselineUncompressedBytes: u.BaselineUncompressedBytes - before.BaselineUncompressedBytes, BaselineRounds: u.BaselineRounds - before.BaselineRounds,
+		NodeWatchBytes: u.NodeWatchBytes - before.NodeWatchBytes,
 	}
 }
 

@@ -40,6 +40,8 @@ type Options struct {
 	Thresholds map[gardencorev1beta1.ConditionType]time.Duration
 	// StaleExtensionThreshold is how old an extension's heartbeat may be: 5 minutes by default.
 	StaleExtensionThreshold time.Duration
+	// IgnoredExtension is a type of extension whose reports are passed over, so that its shoots get gardenlet's own checks.
+	IgnoredExtension string
 	// WrapShoots, if set, wraps the transport to each shoot.
 	WrapShoots transport.WrapperFunc
 }
