@@ -13,7 +13,7 @@ priorityClassName: gardener-system-500
 # With limits.memory, in Mi or Gi, GOMEMLIMIT is 90% of it.
 resources:
   requests:
-    cpu: 100m
+    cpu: 150m
     memory: 400Mi
 vpa:
   enabled: false
