@@ -2,7 +2,6 @@ package checker
 
 import (
 	"fmt"
-	"slices"
 
 	nodeagentconfigv1alpha1 "github.com/gardener/gardener/pkg/apis/config/nodeagent/v1alpha1"
 
@@ -48,21 +47,24 @@ func (w *workerCheck) kubeletLeases() {
 		return
 	}
 	leases := w.Inside.Leases.Value.Kubelet
-	if !slices.ContainsFunc(leases, func(beat snapshot.Heartbeat) bool { return !beat.Live }) {
-		return
-	}
-	expired, total, ofWorkers := 0, 0, leases
-	for _, node := range w.nodes {
-		if live, exists := ofWorkers.Advance(node.Name); exists && !live && !node.preserved && !w.readySinceLeasesWereRead(node) {
+	var expired, total int
+	for _, beat := range leases {
+		if beat.Live {
+			continue
+		}
+		if node := snapshot.Named(w.nodes, beat.Node); node.Node != nil && !node.preserved && !w.readySinceLeasesWereRead(node) {
 			expired++
 		}
+	}
+	if expired == 0 {
+		return
 	}
 	for _, node := range w.Inside.Nodes.Value {
 		if _, exists := leases.Advance(node.Name); exists {
 			total++
 		}
 	}
-	if expired > 0 && 100*expired >= expiredLeasesPercent*total {
+	if 100*expired >= expiredLeasesPercent*total {
 		w.Add(v1alpha1.Finding{Reason: "TooManyExpiredNodeLeases", Message: fmt.Sprintf(
 			"%d of %d kubelet Leases have expired. If more do, dependency-watchdog scales controllers down.", expired, total)})
 	}

@@ -273,7 +273,7 @@ func (w *world) readInside() snapshot.Inside {
 			leases.Maintenance[name] = snapshot.MaintenanceLease{Holder: "maintenance", Expires: w.now.Add(time.Hour)}
 		}
 	}
-	in.Nodes.Value, leases.Agent = snapshot.SortByName(in.Nodes.Value), leases.Agent.Sorted()
+	in.Nodes.Value, leases.Agent = snapshot.SortByName(in.Nodes.Value), snapshot.SortByName(leases.Agent)
 	for _, request := range w.requests {
 		in.Medik8s.Value.Requests = append(in.Medik8s.Value.Requests, *request)
 	}

@@ -1,9 +1,6 @@
 package snapshot
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // Heartbeat is one of a node's Leases. Live is as of when it was read: judged any later, a Lease of 40 seconds would
 // expire between two polls.
@@ -12,20 +9,16 @@ type Heartbeat struct {
 	Live bool
 }
 
+// GetName lets heartbeats be sorted and found like other objects.
+func (h Heartbeat) GetName() string { return h.Node }
+
 // Heartbeats are sorted by node, like the nodes, so that a pass over both reads memory in order. With a map, a large
 // shoot costs more for each node than a small one.
 type Heartbeats []Heartbeat
 
-// Sorted puts the heartbeats into their order.
-func (h Heartbeats) Sorted() Heartbeats {
-	slices.SortFunc(h, func(a, b Heartbeat) int { return strings.Compare(a.Node, b.Node) })
-	return h
-}
-
 // Live reports whether the node has a Lease that had not expired.
 func (h Heartbeats) Live(node string) bool {
-	i, exists := slices.BinarySearchFunc(h, node, func(beat Heartbeat, node string) int { return strings.Compare(beat.Node, node) })
-	return exists && h[i].Live
+	return Named(h, node).Live
 }
 
 // Advance looks a node up, and drops those before it. It is for a copy, which is asked for nodes in their order.

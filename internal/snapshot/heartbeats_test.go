@@ -17,7 +17,7 @@ func TestHeartbeatsAnswerLikeAMap(t *testing.T) {
 		for _, node := range rapid.Permutation(slices.Sorted(maps.Keys(leases))).Draw(t, "order") {
 			beats = append(beats, Heartbeat{Node: node, Live: leases[node]})
 		}
-		beats = beats.Sorted()
+		beats = SortByName(beats)
 		rest := beats
 		for _, node := range slices.Sorted(slices.Values(rapid.SliceOf(name).Draw(t, "nodes"))) {
 			wantLive, wantExists := leases[node]

@@ -51,7 +51,7 @@ func (s Shoot) heartbeats(ctx context.Context, namespace, prefix string, at time
 	err := s.eachLease(ctx, namespace, prefix, func(node string, l lease) {
 		beats = append(beats, snapshot.Heartbeat{Node: node, Live: !l.expires.Before(at)})
 	})
-	return beats.Sorted(), err
+	return snapshot.SortByName(beats), err
 }
 
 // lease is what is looked at of a Lease.
