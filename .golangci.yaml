@@ -10,13 +10,14 @@ linters:
         # These decide, and so must be given everything that they decide on.
         pure:
           files:
-          - "**/pkg/apis/**"
-          - "**/internal/{checker,customcheck,deadline,evaluate,ownerreport,remediation,settings,snapshot,text}/*.go"
+          - "**/pkg/**"
           - "!$test"
           deny:
           - {pkg: k8s.io/client-go, desc: pure packages do no I/O}
           - {pkg: sigs.k8s.io/controller-runtime, desc: pure packages do no I/O}
           - {pkg: os, desc: pure packages do no I/O}
+          - {pkg: net/http, desc: pure packages do no I/O}
+          - {pkg: github.com/shoot-care/gardener-extension-shoot-care/internal, desc: pure packages do no I/O}
     revive:
       enable-default-rules: true
       rules:

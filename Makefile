@@ -12,7 +12,7 @@ TEST_FLAGS := -count=1 -parallel=8 -timeout=30m -ldflags=-s -o bin/test/
 # The landscape runs this binary, so that no test builds it again.
 export SHOOT_CARE_BINARY := $(CURDIR)/bin/gardener-extension-shoot-care
 
-.PHONY: build tools demo sandbox test test-install test-faults test-race soak fuzz bench lint generate check-generate dist clean
+.PHONY: build tools demo sandbox test test-unit test-install test-faults test-race soak fuzz bench lint generate check-generate dist clean
 
 build: ## the operator and the command line, in bin/
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
@@ -27,13 +27,15 @@ sandbox: build tools ## the same landscape, left running for you to break
 	go run ./test/sandbox
 
 # This spends memory on making the linker and the API servers collect less often.
-test test-install test-faults: export GOGC := 250
+test test-install test-faults bench: export GOGC := 250
 # Property-based tests make the same choices in every run, unless this is changed.
-test: export RAPID_SEED ?= 1
+test test-unit: export RAPID_SEED ?= 1
 
-test: build tools ## every test
+test-unit: ## the tests that need no server
+	go test -ldflags=-s $$(go list ./... | grep -v '^$(MODULE)/test/')
+
+test: build tools test-unit ## every test
 	hack/tools.sh promtool
-	go test $$(go list ./... | grep -v '^$(MODULE)/test/')
 	go test $(TEST_FLAGS) -p 3 -skip TestHostileTenants ./test/...
 	go test $(TEST_FLAGS) -run TestHostileTenants ./test/faults/limits
 
@@ -42,7 +44,7 @@ test-install: build tools ## installation by Gardener's own installer
 
 test-race: tools ## the controllers' tests, with the race detector in the operator too
 	go build -race -o bin/race/ ./cmd/gardener-extension-shoot-care
-	go test -race ./internal/controller/... ./internal/shootcache/...
+	go test -race ./internal/controller/... ./internal/observe/...
 	SHOOT_CARE_BINARY=$(CURDIR)/bin/race/gardener-extension-shoot-care GORACE=halt_on_error=1 \
 		go test $(TEST_FLAGS) ./test/care ./test/remediation ./test/notify
 
@@ -59,9 +61,9 @@ FUZZ_TIME ?= 2m
 
 # Only our own packages report coverage. go test -fuzz would first compile Kubernetes and Gardener anew.
 fuzz: ## the dump reader and both configurations, for FUZZ_TIME (2m) each
-	go test -c -gcflags='$(MODULE)/...=-d=libfuzzer' -o bin/fuzz/ ./internal/dump ./internal/settings
-	cd internal/dump && $(call FUZZ,dump,FuzzParse)
-	cd internal/settings && $(call FUZZ,settings,FuzzDecodeOwner) && $(call FUZZ,settings,FuzzDecodeOperator)
+	go test -c -gcflags='$(MODULE)/...=-d=libfuzzer' -o bin/fuzz/ ./internal/observe/dump ./pkg/config
+	cd internal/observe/dump && $(call FUZZ,dump,FuzzParse)
+	cd pkg/config && $(call FUZZ,config,FuzzDecodeOwner) && $(call FUZZ,config,FuzzDecodeOperator)
 
 FUZZ = $(CURDIR)/bin/fuzz/$(1).test -test.run='^$$' -test.fuzz=$(2) -test.fuzztime=$(FUZZ_TIME) -test.fuzzminimizetime=1s -test.fuzzcachedir=$(CURDIR)/bin/fuzz/corpus
 

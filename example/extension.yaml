@@ -12,6 +12,18 @@ spec:
     type: shoot-care
     workerlessSupported: true
   deployment:
+    admission:
+      runtimeCluster:
+        helm:
+          ociRepository:
+            ref: registry.example.com/charts/gardener-extension-admission-shoot-care-runtime:0.1.0
+      virtualCluster:
+        helm:
+          ociRepository:
+            ref: registry.example.com/charts/gardener-extension-admission-shoot-care-application:0.1.0
+      values:
+        image:
+          repository: registry.example.com/gardener-extension-shoot-care
     extension:
       injectGardenKubeconfig: true
       helm:

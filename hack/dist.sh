@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Builds a release in dist/: the command line for each OS/ARCH given, the operator for those that are Linux, the chart,
-# the registrations, an OCI image and checksums. LDFLAGS stamps the version.
+# Builds a release in dist/: the command line for each OS/ARCH given, the operator and the webhook for those that are Linux,
+# the charts, the registrations, an OCI image and checksums. LDFLAGS stamps the version.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -8,7 +8,7 @@ rm -rf dist
 mkdir dist
 for platform; do
   commands=(shootcare)
-  [[ $platform != linux/* ]] || commands+=(gardener-extension-shoot-care)
+  [[ $platform != linux/* ]] || commands+=(gardener-extension-shoot-care gardener-extension-admission-shoot-care)
   for command in "${commands[@]}"; do
     echo "Building $command for $platform" >&2
     CGO_ENABLED=0 GOOS=${platform%/*} GOARCH=${platform#*/} \

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Puts the programs that the tests need in bin/tools, unless they are there already.
 #
-#   hack/tools.sh            etcd, kube-apiserver, kube-controller-manager, kubectl and helm
+#   hack/tools.sh            etcd, kube-apiserver, kube-controller-manager, kube-scheduler, kubectl and helm
 #   hack/tools.sh TOOL...    any of those, golangci-lint or promtool
 #
 # Each comes from the first source that has it: $KUBEBUILDER_ASSETS, conda-forge if micromamba is on the path, or its
@@ -29,7 +29,7 @@ describe() {
   local name
   member=
   case $1 in
-  kube-apiserver | kube-controller-manager | kubectl)
+  kube-apiserver | kube-controller-manager | kube-scheduler | kubectl)
     package=kubernetes-server=$kubernetes
     [[ $1 != kubectl ]] || package=kubernetes-client=$kubernetes
     release=dl.k8s.io/release/v$kubernetes/bin/$os/$arch/$1
@@ -135,7 +135,7 @@ dir=$(cd "$dir" && pwd)
 scratch=$(mktemp -d "$dir/.download.XXXXXX")
 trap 'rm -rf "$scratch"' EXIT
 
-(($#)) || set -- etcd kube-apiserver kube-controller-manager kubectl helm
+(($#)) || set -- etcd kube-apiserver kube-controller-manager kube-scheduler kubectl helm
 for tool; do
   provide "$tool"
 done

@@ -8,9 +8,10 @@ imagePullSecrets: []
 
 # One replica works, and the other stands by.
 replicaCount: 2
-priorityClassName: gardener-system-500
+priorityClassName: gardener-system-900
 # The requests are what 250 shoots of 100 nodes take: see docs/performance.md.
-# With limits.memory, in Mi or Gi, GOMEMLIMIT is 90% of it.
+# The memory, in Mi or Gi, also sets GOMEMLIMIT: 90% of the limit, or else, without the VPA, 80% of the request and at least
+# 320MiB. Raise the request for a larger seed, or the operator spends its CPU on collecting garbage.
 resources:
   requests:
     cpu: 150m

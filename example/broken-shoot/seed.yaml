@@ -727,26 +727,20 @@ items:
     conditions:
     - {lastTransitionTime: '2026-03-02T03:00:00Z', lastUpdateTime: '2026-03-02T03:00:00Z', message: The API server answers /healthz., reason: HealthzRequestSucceeded,
       status: 'True', type: APIServerAvailable}
-    - {lastTransitionTime: '2026-03-02T11:19:00Z', lastUpdateTime: '2026-03-02T11:19:00Z', message: 'Etcd "etcd-main" is unhealthy: backup for etcd "etcd-main"
-        is reported as unready: Stale snapshot leases. Not renewed in a long time', reason: EtcdUnhealthy, status: 'False', type: ControlPlaneHealthy}
-    - {lastTransitionTime: '2026-03-02T11:44:00Z', lastUpdateTime: '2026-03-02T11:44:00Z', message: 'Deployment "kube-state-metrics" is unhealthy: condition
-        "Available" has invalid status False (expected True) due to MinimumReplicasUnavailable: Deployment does not have minimum availability.', reason: DeploymentUnhealthy,
+    - {lastTransitionTime: '2026-03-02T11:19:00Z', lastUpdateTime: '2026-03-02T11:19:00Z', message: 'Etcd "etcd-main" is unhealthy: BackupReady=False: Stale snapshot leases. Not renewed in a long time.', reason: EtcdUnhealthy, status: 'False', type: ControlPlaneHealthy}
+    - {lastTransitionTime: '2026-03-02T11:44:00Z', lastUpdateTime: '2026-03-02T11:44:00Z', message: 'Deployment "kube-state-metrics" is unhealthy: Available=False: no replica is ready.', reason: DeploymentUnhealthy,
       status: 'False', type: ObservabilityComponentsHealthy}
     - {lastTransitionTime: '2026-03-02T03:00:00Z', lastUpdateTime: '2026-03-02T03:00:00Z', message: The system components are healthy., reason: SystemComponentsRunning,
       status: 'True', type: SystemComponentsHealthy}
-    - {lastTransitionTime: '2026-03-02T11:59:00Z', lastUpdateTime: '2026-03-02T11:59:00Z', message: 'Node "general-3" of pool "general" is unhealthy: condition
-        "Ready" has invalid status Unknown (expected True) due to NodeStatusUnknown: Kubelet stopped posting node status.', reason: NodeUnhealthy, status: 'False',
+    - {lastTransitionTime: '2026-03-02T11:59:00Z', lastUpdateTime: '2026-03-02T11:59:00Z', message: 'Node "general-3" of pool "general" is unhealthy: Ready=Unknown: Kubelet stopped posting node status.', reason: NodeUnhealthy, status: 'False',
       type: EveryNodeReady}
     - {lastTransitionTime: '2026-03-02T08:13:31Z', lastUpdateTime: '2026-03-02T08:13:31Z', message: 'Node "general-3" has Ready=Unknown, and is due for
         replaceMachine. MCM replaces it at Mar 2 12:04:00 UTC regardless.', reason: RepairDue, status: 'True', type: NodeRemediationHealthy}
     findings:
-    - {condition: ControlPlaneHealthy, kind: Etcd, message: 'Etcd "etcd-main" is unhealthy: backup for etcd "etcd-main" is reported as unready: Stale snapshot
-        leases. Not renewed in a long time', name: etcd-main, reason: EtcdUnhealthy, status: 'False'}
-    - {condition: ObservabilityComponentsHealthy, kind: Deployment, message: 'Deployment "kube-state-metrics" is unhealthy: condition "Available" has invalid
-        status False (expected True) due to MinimumReplicasUnavailable: Deployment does not have minimum availability.', name: kube-state-metrics, reason: DeploymentUnhealthy,
+    - {condition: ControlPlaneHealthy, kind: Etcd, message: 'Etcd "etcd-main" is unhealthy: BackupReady=False: Stale snapshot leases. Not renewed in a long time.', name: etcd-main, reason: EtcdUnhealthy, status: 'False'}
+    - {condition: ObservabilityComponentsHealthy, kind: Deployment, message: 'Deployment "kube-state-metrics" is unhealthy: Available=False: no replica is ready.', name: kube-state-metrics, reason: DeploymentUnhealthy,
       status: 'False'}
-    - {condition: EveryNodeReady, kind: Node, message: 'Node "general-3" of pool "general" is unhealthy: condition "Ready" has invalid status Unknown (expected
-        True) due to NodeStatusUnknown: Kubelet stopped posting node status.', name: general-3, reason: NodeUnhealthy, status: 'False'}
+    - {condition: EveryNodeReady, kind: Node, message: 'Node "general-3" of pool "general" is unhealthy: Ready=Unknown: Kubelet stopped posting node status.', name: general-3, reason: NodeUnhealthy, status: 'False'}
     remediation:
       healthyNodes: 5
       nodes:

@@ -13,9 +13,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/yaml"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/customcheck"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/settings"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/customcheck"
 )
 
 var now = time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC)
@@ -39,8 +39,14 @@ var flux = map[string]sample{
 		`status: {conditions: [{type: Reconciling, status: "True"}, {type: Ready, status: "False", reason: BuildFailed, message: no such file}]}`,
 		"CheckFailed .*: no such file$",
 	},
-	"suspended":         {`spec: {suspend: true}, status: {conditions: [{type: Ready, status: "False"}]}`, ""},
-	"created suspended": {`spec: {suspend: true}`, ""},
+	"ready at this generation": {`metadata: {generation: 5}, status: {conditions: [{type: Ready, status: "True", observedGeneration: 5}]}`, ""},
+	"ready at an earlier generation": {
+		`metadata: {generation: 5}, status: {conditions: [{type: Ready, status: "True", observedGeneration: 3, message: applied}]}`,
+		"CheckInProgress .*: not reconciled yet$",
+	},
+	"status of an earlier generation": {`metadata: {generation: 5}, status: {observedGeneration: 3, ` + ready + `}`, "CheckInProgress .*: not reconciled yet$"},
+	"suspended":                       {`spec: {suspend: true}, status: {conditions: [{type: Ready, status: "False"}]}`, ""},
+	"created suspended":               {`spec: {suspend: true}`, ""},
 }
 
 var samples = map[string]map[string]sample{
@@ -54,6 +60,14 @@ var samples = map[string]map[string]sample{
 			"CheckFailed .*: valid until 2026-03-05T00:00:00Z: fine$",
 		},
 		"being issued": {young + `spec: {}`, "CheckInProgress .*: not issued: no status yet$"},
+		"being issued again": {
+			old + `status: {notAfter: "2026-05-01T00:00:00Z", conditions: [{type: Ready, status: "False", lastTransitionTime: "2026-03-02T11:59:40Z"}]}`,
+			"CheckInProgress",
+		},
+		"not ready for two hours": {
+			old + `status: {notAfter: "2026-05-01T00:00:00Z", conditions: [{type: Ready, status: "False", lastTransitionTime: "2026-03-02T10:00:00Z"}]}`,
+			"CheckFailed",
+		},
 		"never issued": {old + `status: {conditions: [{type: Ready, status: "False", message: no issuer}]}`, "CheckFailed .*: not issued: no issuer$"},
 	},
 	"crash-loops": {
@@ -84,7 +98,11 @@ var samples = map[string]map[string]sample{
 		"has room":     {`status: {expectedPods: 3, currentHealthy: 3, desiredHealthy: 2, disruptionsAllowed: 1}`, ""},
 		"used up":      {`status: {expectedPods: 3, currentHealthy: 2, desiredHealthy: 2, disruptionsAllowed: 0}`, ""},
 		"without Pods": {`status: {expectedPods: 0, currentHealthy: 0, desiredHealthy: 1, disruptionsAllowed: 0}`, ""},
-		"blocking":     {`status: {expectedPods: 2, currentHealthy: 2, desiredHealthy: 2, disruptionsAllowed: 0}`, "CheckFailed .*: it needs all 2 Pods"},
+		"not computed": {
+			`status: {expectedPods: 0, conditions: [{type: DisruptionAllowed, status: "False", reason: SyncFailed, message: no scale}]}`,
+			"CheckFailed .*: it cannot be computed, so it allows no eviction: no scale$",
+		},
+		"blocking": {`status: {expectedPods: 2, currentHealthy: 2, desiredHealthy: 2, disruptionsAllowed: 0}`, "CheckFailed .*: it needs all 2 Pods"},
 	},
 }
 
@@ -96,7 +114,7 @@ func TestExamples(t *testing.T) {
 	for _, file := range files {
 		data, err := os.ReadFile(file)
 		g.Expect(err).NotTo(HaveOccurred())
-		owner, err := settings.DecodeOwner(data)
+		owner, err := config.DecodeOwner(data)
 		g.Expect(err).NotTo(HaveOccurred(), file)
 		specs = append(specs, owner.Checks...)
 	}
@@ -111,7 +129,8 @@ func TestExamples(t *testing.T) {
 				g := NewWithT(t)
 				objects := make([]unstructured.Unstructured, 1)
 				g.Expect(yaml.Unmarshal(fmt.Appendf(nil, "{kind: %s, %s}", spec.Resources.Kind, s.object), &objects[0])).To(Succeed())
-				findings := check.Judge(t.Context(), objects, now)
+				findings, err := check.Judge(t.Context(), objects, now)
+				g.Expect(err).NotTo(HaveOccurred())
 				if s.want == "" {
 					g.Expect(findings).To(BeEmpty())
 					return

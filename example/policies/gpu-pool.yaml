@@ -9,7 +9,8 @@ remediation:
       matchLabels: {worker.gardener.cloud/pool: gpu}
     unhealthyConditions:
     - {type: GpuFault, status: "True", reasons: [Xid48, Xid79], duration: 1m, startAt: replaceMachine}
-    maxUnhealthy: 2
+    # If half of the pool fails at once, suspect the driver and not the cards: nothing is replaced then.
+    minHealthy: 51%
     maxConcurrent: 1
     maxPerHour: 2
     steps:

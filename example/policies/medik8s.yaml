@@ -1,5 +1,6 @@
 # Has Self Node Remediation reboot a node before its machine is replaced. Install that operator and its template in the
-# shoot, but no NodeHealthCheck. The 3m and 4m leave time for the replacement before MCM's own, at 10m.
+# shoot, and example/medik8s-lease-role.yaml, but no NodeHealthCheck. The 3m and 6m leave time for the replacement before
+# MCM's own, at 10m.
 apiVersion: care.extensions.gardener.cloud/v1alpha1
 kind: CareConfig
 remediation:
@@ -14,5 +15,5 @@ remediation:
         kind: SelfNodeRemediationTemplate
         namespace: medik8s
         name: reboot
-      timeout: 4m
+      timeout: 6m
     - {replaceMachine: {}, timeout: 20m}

@@ -40,7 +40,15 @@ func generate(root fs.FS) (files, error) {
 	if err != nil {
 		return nil, err
 	}
-	chart, derived, err := currentChart(root, version)
+	generated := files{}
+	for _, chartName := range charts {
+		_, derived, err := currentChart(root, chartName, version)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(generated, derived.under("charts/"+chartName))
+	}
+	chart, _, err := currentChart(root, name, version)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +61,6 @@ func generate(root fs.FS) (files, error) {
 		return nil, fmt.Errorf("the chart's values.yaml: %w", err)
 	}
 
-	generated := derived.under(chartDir)
 	for _, example := range template.Must(template.ParseFS(templates, "*")).Templates() {
 		var out bytes.Buffer
 		if err := example.Execute(&out, struct{ RawChart, Repository, ChartVersion string }{rawChart, values.Image.Repository, strings.TrimPrefix(version, "v")}); err != nil {
@@ -65,35 +72,42 @@ func generate(root fs.FS) (files, error) {
 }
 
 // currentChart returns the whole chart as it should be, and the part of it that is derived.
-func currentChart(root fs.FS, version string) (chart, derived files, err error) {
-	if chart, err = readTree(root, chartDir); err != nil {
+func currentChart(root fs.FS, chartName, version string) (chart, derived files, err error) {
+	if chart, err = readTree(root, "charts/"+chartName); err != nil {
 		return nil, nil, err
 	}
 	derived = files{"Chart.yaml": versionLines.ReplaceAllLiteral(chart["Chart.yaml"],
 		fmt.Appendf(nil, "version: %s\nappVersion: %s", strings.TrimPrefix(version, "v"), version))}
+	if chartName == name {
+		err = addSchemaAndCRDs(root, derived)
+	}
+	maps.Copy(chart, derived)
+	return chart, derived, err
+}
+
+func addSchemaAndCRDs(root fs.FS, derived files) (err error) {
 	if derived["values.schema.json"], err = valuesSchema(); err != nil {
-		return nil, nil, err
+		return err
 	}
 	crds, err := readTree(root, crdDir)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
 	// They are templates because gardenlet ignores a chart's crds directory.
 	for file, crd := range crds {
 		_, plural, _ := strings.Cut(file, "_")
 		derived[path.Join("templates", "crd-"+plural)] = bytes.Replace(crd, []byte("\n  annotations:\n"), []byte(keepCRD), 1)
 	}
-	maps.Copy(chart, derived)
-	return chart, derived, nil
+	return nil
 }
 
-func chartArchive(chart files) ([]byte, error) {
-	return tarOf(chart.under(name), 0o644)
+func chartArchive(chartName string, chart files) ([]byte, error) {
+	return tarOf(chart.under(chartName), 0o644)
 }
 
 // encodeChart keeps the registration's bytes while they hold the same chart, because Go's releases compress differently.
 func encodeChart(root fs.FS, chart files) (string, error) {
-	archive, err := chartArchive(chart)
+	archive, err := chartArchive(name, chart)
 	if err != nil {
 		return "", err
 	}

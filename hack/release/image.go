@@ -23,7 +23,8 @@ const (
 	rootsFile    = "etc/ssl/certs/ca-certificates.crt"
 )
 
-// imageArchive returns an OCI layout, as a tar, with one image for each Linux binary of the operator. It has no base.
+// imageArchive returns an OCI layout, as a tar, with one image for each Linux binary of the operator. An image has no
+// base, and holds the webhook too.
 func imageArchive(binaries fs.FS, version string) ([]byte, error) {
 	paths, err := fs.Glob(binaries, binaryPrefix+"*")
 	if err != nil {
@@ -34,12 +35,14 @@ func imageArchive(binaries fs.FS, version string) ([]byte, error) {
 	}
 	var index v1.ImageIndex = empty.Index
 	for _, path := range paths {
-		binary, err := fs.ReadFile(binaries, path)
-		if err != nil {
-			return nil, err
-		}
 		platform := &v1.Platform{OS: "linux", Architecture: strings.TrimPrefix(path, binaryPrefix)}
-		image, err := imageOf(binary, platform, version)
+		programs := files{}
+		for _, program := range []string{name, admissionName} {
+			if programs[program], err = fs.ReadFile(binaries, program+"-linux-"+platform.Architecture); err != nil {
+				return nil, err
+			}
+		}
+		image, err := imageOf(programs, platform, version)
 		if err != nil {
 			return nil, err
 		}
@@ -63,12 +66,12 @@ func imageArchive(binaries fs.FS, version string) ([]byte, error) {
 	return tarOf(tree, 0o644)
 }
 
-func imageOf(binary []byte, platform *v1.Platform, version string) (v1.Image, error) {
+func imageOf(programs files, platform *v1.Platform, version string) (v1.Image, error) {
 	roots, err := layerOf(files{rootsFile: caRoots()}, 0o644)
 	if err != nil {
 		return nil, err
 	}
-	program, err := layerOf(files{name: binary}, 0o755)
+	program, err := layerOf(programs, 0o755)
 	if err != nil {
 		return nil, err
 	}

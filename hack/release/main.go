@@ -1,8 +1,8 @@
-// Command release makes what is derived from the chart and the binaries. Run it in the repository's root. Its output
+// Command release makes what is derived from the charts and the binaries. Run it in the repository's root. Its output
 // depends on nothing but its input: no clock, no user, no network.
 //
-//	release generate    the chart's CRDs, schema and version, and the registrations in example/
-//	release pack DIR    the packaged chart, and an image of the operator binaries in DIR
+//	release generate    the charts' versions, CRDs and schema, and the registrations in example/
+//	release pack DIR    the packaged charts, and an image of the operator's and the webhook's binaries in DIR
 package main
 
 import (
@@ -15,9 +15,12 @@ import (
 )
 
 const (
-	name     = "gardener-extension-shoot-care"
-	chartDir = "charts/" + name
+	name          = "gardener-extension-shoot-care"
+	admissionName = "gardener-extension-admission-shoot-care"
 )
+
+// charts are the names of the charts, and of their directories in charts/.
+var charts = []string{name, admissionName + "-runtime", admissionName + "-application"}
 
 // files holds contents by slash-separated path.
 type files map[string][]byte
@@ -53,22 +56,22 @@ func pack(root, binaries fs.FS) (files, error) {
 	if err != nil {
 		return nil, err
 	}
-	chart, _, err := currentChart(root, version)
-	if err != nil {
-		return nil, err
+	packed := files{}
+	for _, chartName := range charts {
+		chart, _, err := currentChart(root, chartName, version)
+		if err != nil {
+			return nil, err
+		}
+		archive, err := chartArchive(chartName, chart)
+		if err != nil {
+			return nil, err
+		}
+		if packed[chartName+"-"+strings.TrimPrefix(version, "v")+".tgz"], err = compress(archive); err != nil {
+			return nil, err
+		}
 	}
-	archive, err := chartArchive(chart)
-	if err != nil {
-		return nil, err
-	}
-	if archive, err = compress(archive); err != nil {
-		return nil, err
-	}
-	image, err := imageArchive(binaries, version)
-	return files{
-		name + "-" + strings.TrimPrefix(version, "v") + ".tgz": archive,
-		name + "-" + version + ".oci.tar":                      image,
-	}, err
+	packed[name+"-"+version+".oci.tar"], err = imageArchive(binaries, version)
+	return packed, err
 }
 
 func readVersion(root fs.FS) (string, error) {

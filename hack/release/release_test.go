@@ -32,7 +32,7 @@ func TestGeneratedFilesAreCurrent(t *testing.T) {
 
 func TestAChangeToTheChartChangesTheRegistration(t *testing.T) {
 	g := NewWithT(t)
-	chart, _, err := currentChart(root, "v1.2.3")
+	chart, _, err := currentChart(root, name, "v1.2.3")
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(string(chart["Chart.yaml"])).To(ContainSubstring("version: 1.2.3\nappVersion: v1.2.3\n"))
 	encoded, err := encodeChart(root, chart)
@@ -44,6 +44,11 @@ func TestAChangeToTheChartChangesTheRegistration(t *testing.T) {
 func TestImage(t *testing.T) {
 	g := NewWithT(t)
 	binaries := fstest.MapFS{binaryPrefix + "amd64": {Data: []byte("amd64")}, binaryPrefix + "arm64": {Data: []byte("arm64")}}
+	g.Expect(imageArchive(binaries, "v1.2.3")).Error().To(MatchError(ContainSubstring(admissionName)))
+	for _, architecture := range []string{"amd64", "arm64"} {
+		binaries[admissionName+"-linux-"+architecture] = &fstest.MapFile{Data: []byte("webhook for " + architecture)}
+	}
+	g.Expect(pack(root, binaries)).To(And(HaveLen(4), HaveKey(HavePrefix(admissionName+"-runtime-")), HaveKey(HavePrefix(admissionName+"-application-"))))
 	archive, err := imageArchive(binaries, "v1.2.3")
 	g.Expect(err).NotTo(HaveOccurred())
 	again, err := imageArchive(binaries, "v1.2.3")
@@ -67,6 +72,7 @@ func TestImage(t *testing.T) {
 		g.Expect(image.ConfigFile()).To(And(HaveField("Config.User", "65532:65532"), HaveField("Config.Entrypoint", ConsistOf("/"+name))))
 		contents := untar(g, mutate.Extract(image))
 		g.Expect(contents[name]).To(Equal(&fstest.MapFile{Data: []byte(entry.Platform.Architecture), Mode: 0o755}))
+		g.Expect(contents[admissionName]).To(Equal(&fstest.MapFile{Data: []byte("webhook for " + entry.Platform.Architecture), Mode: 0o755}))
 		g.Expect(x509.NewCertPool().AppendCertsFromPEM(contents[rootsFile].Data)).To(BeTrue())
 	}
 

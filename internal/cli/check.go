@@ -3,16 +3,15 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
+	"os"
 	"slices"
 	"strings"
-	"time"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/spf13/cobra"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/dump"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/dump"
 )
 
 type checkCommand struct {
@@ -20,7 +19,6 @@ type checkCommand struct {
 	paths     paths
 	directory string
 	configs   []string
-	now       moment
 	output    format
 }
 
@@ -46,15 +44,14 @@ Exit codes: 0 every condition is True, 1 not, 2 bad input.`,
 
   # What would this policy have done during the incident?
   shootcare check --dump incident --config careconfig.yaml`,
-		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: c.completeShoot,
-		RunE:              c.run,
+		Args: cobra.MaximumNArgs(1),
+		RunE: c.run,
 	}
-	c.addLiveFlags(cmd)
+	c.addLiveFlags(cmd, "seed")
 	flags := cmd.Flags()
-	flags.StringArrayVar(&c.paths.seed, "seed", nil, "`PATH` of the seed's objects")
-	flags.StringArrayVar(&c.paths.shoot, "shoot", nil, "`PATH` of the shoot's objects")
-	flags.StringArrayVar(&c.paths.garden, "garden", nil, "`PATH` of the garden's objects")
+	flags.StringArrayVar(&c.paths.seed, "seed", nil, "`PATH` of the seed's saved objects")
+	flags.StringArrayVar(&c.paths.shoot, "shoot", nil, "`PATH` of the shoot's saved objects")
+	flags.StringArrayVar(&c.paths.garden, "garden", nil, "`PATH` of the garden's saved objects")
 	flags.StringVar(&c.directory, "dump", "", "`DIR` with seed.yaml, shoot.yaml, garden.yaml")
 	c.now.addFlag(cmd)
 	addConfigFlag(cmd, &c.configs)
@@ -74,14 +71,14 @@ func (c *checkCommand) run(cmd *cobra.Command, args []string) error {
 	if len(c.paths.seed) > 0 {
 		inspect = c.inspectSaved
 	}
-	in, now, err := inspect(cmd, args, configs)
+	in, err := inspect(cmd, args, configs)
 	if err != nil {
 		return err
 	}
 	if c.output != "" {
 		err = c.output.print(cmd.OutOrStdout(), in.health)
 	} else {
-		err = view.New(cmd.OutOrStdout()).Shoot(view.Shoot{Name: view.ShortName(in.Namespace), Status: in.health.Status, Repairs: values(in.Repairs.Value), Now: now})
+		err = view.New(cmd.OutOrStdout()).Shoot(view.Shoot{Name: view.ShortName(in.Namespace), Status: in.health.Status, Repairs: values(in.Repairs.Value), Pauses: in.health.Status.Pauses, Now: in.now})
 	}
 	if err == nil && slices.ContainsFunc(in.health.Status.Conditions, func(c gardencorev1beta1.Condition) bool { return c.Status != gardencorev1beta1.ConditionTrue }) {
 		return ErrUnhealthy
@@ -104,13 +101,20 @@ func (c *checkCommand) validate() error {
 	case !fromFiles && !c.now.IsZero():
 		return errNowIsForDumps
 	}
-	if c.directory != "" {
-		c.paths = paths{seed: []string{filepath.Join(c.directory, seedFile)}, shoot: existing(c.directory, shootFile), garden: existing(c.directory, gardenFile)}
+	if c.directory == "" {
+		return nil
+	}
+	if info, err := os.Stat(c.directory); err == nil && !info.IsDir() {
+		return errors.New("--dump needs a directory; give a file with --seed")
+	}
+	c.paths = paths{seed: existing(c.directory, seedFile), shoot: existing(c.directory, shootFile), garden: existing(c.directory, gardenFile)}
+	if len(c.paths.seed) == 0 {
+		return fmt.Errorf("%s is not a dump: it has no %s", c.directory, seedFile)
 	}
 	return nil
 }
 
-// loadConfigs takes what a dump was saved with, for each kind that --config does not give.
+// loadConfigs reads the files of --config. For each kind of configuration that is not given, it uses the one saved in the dump.
 func (c *checkCommand) loadConfigs(cmd *cobra.Command) (configs, error) {
 	given, err := loadConfigs(cmd, c.configs)
 	if err != nil || c.directory == "" {
@@ -126,50 +130,45 @@ func (c *checkCommand) loadConfigs(cmd *cobra.Command) (configs, error) {
 	return kept, err
 }
 
-func (c *checkCommand) inspectSaved(cmd *cobra.Command, args []string, configs configs) (*inspection, time.Time, error) {
-	now := c.now.Time
+func (c *checkCommand) inspectSaved(cmd *cobra.Command, args []string, configs configs) (*inspection, error) {
 	dumps, err := c.paths.load(cmd)
 	if err != nil {
-		return nil, now, err
+		return nil, err
 	}
 	where := dump.Name(strings.Join(c.paths.seed, ", "))
-	namespace, err := c.choice(args, nil).resolve(cmd.Context(), dumps.seed, clusterKind)
+	namespace, err := c.findNamespace(cmd.Context(), clusterView{Reader: dumps.seed, saved: dumps.seed}, clusterKind, args)
 	if errors.Is(err, errNoShoots) {
-		return nil, now, fmt.Errorf("%s: %w; %s", where, err, dumps.adviseOnSeed())
+		return nil, fmt.Errorf("%s: %w; %s", where, err, dumps.adviseOnSeed())
 	} else if err != nil {
-		return nil, now, fmt.Errorf("%s: %w", where, err)
+		return nil, fmt.Errorf("%s: %w", where, err)
 	}
-	s := dumps.subject(namespace, now)
-	if now.IsZero() {
-		s = dumps.atItsTime(cmd, namespace)
+	s := dumps.subject(namespace, c.now.Time)
+	if c.now.IsZero() {
+		s.now, s.seedLag = dumps.takenAt(cmd)
 	}
 	in, err := s.inspect(cmd.Context(), configs)
 	if err != nil {
-		return nil, now, fmt.Errorf("%s: %w", where, err)
+		return nil, fmt.Errorf("%s: %w", where, err)
 	}
 	noteLeftOut(cmd, s, in, "")
 	dumps.noteGaps(cmd, in)
-	return in, s.now, nil
+	return in, nil
 }
 
-func (c *checkCommand) inspectLive(cmd *cobra.Command, args []string, configs configs) (*inspection, time.Time, error) {
+func (c *checkCommand) inspectLive(cmd *cobra.Command, args []string, configs configs) (*inspection, error) {
 	clusters, s, err := c.connectAll(cmd.Context(), args)
 	if err != nil {
-		return nil, s.now, err
+		return nil, err
 	}
-	in, err := s.inspect(cmd.Context(), configs)
-	if err != nil {
-		return nil, s.now, clusters.seed.advise(err)
-	}
-	noteLeftOut(cmd, s, in, "-kubeconfig")
-	clusters.noteProblems(cmd, in)
-	if in.Health != nil && configs.operatorFile == nil {
+	in, err := clusters.inspect(cmd, s, configs)
+	if err == nil && in.Health != nil && configs.operatorFile == nil {
 		note(cmd, "The operator's defaults apply. If this seed's ControllerConfiguration differs, give it with --config.")
 	}
-	return in, s.now, nil
+	return in, err
 }
 
-// noteLeftOut says what the clusters that were not given would have added. Their flags end in the suffix.
+// noteLeftOut tells the user what is not checked because the shoot or the garden was not given. suffix completes the flags'
+// names.
 func noteLeftOut(cmd *cobra.Command, s subject, in *inspection, suffix string) {
 	if s.shoot == nil && !in.Hibernated() {
 		note(cmd, "Without --shoot%s, the API server and the nodes are not checked.", suffix)

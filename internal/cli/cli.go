@@ -1,5 +1,5 @@
-// Package cli is the shootcare command line. Results go to stdout and notes to stderr. Only pause and resume write to a
-// cluster. It may not import Gardener's clients or its extension library, which would double the binary's size.
+// Package cli is the shootcare command line. Results go to stdout and notes to stderr. Only pause, resume and repair
+// write to a cluster. It may not import Gardener's clients or its extension library, which would double the binary's size.
 package cli
 
 import (
@@ -18,8 +18,8 @@ import (
 	"k8s.io/klog/v2"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/text"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/version"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
 const (
@@ -33,7 +33,7 @@ const (
 )
 
 var (
-	// ErrUnhealthy ends a command whose result is that not all is well.
+	// ErrUnhealthy gives exit code 1: the command worked, but a condition is not True or a repair did not succeed.
 	ErrUnhealthy = errors.New("not every condition is True")
 	// errReported ends a command that has printed its errors itself.
 	errReported = errors.New("failed")
@@ -41,7 +41,8 @@ var (
 
 // Main runs the command in os.Args and returns the exit code.
 func Main() int {
-	// The client libraries would log, unfiltered, what the commands report themselves.
+	// Silence the client libraries. They would log the errors that the commands report themselves, without removing control
+	// characters.
 	klog.SetLogger(logr.Discard())
 	ctrllog.SetLogger(logr.Discard())
 
@@ -57,10 +58,20 @@ func Main() int {
 		return exitUnhealthy
 	case errors.Is(err, context.Canceled):
 		return exitInterrupted
+	case cmd == root && len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-"):
+		complain(cmd, unknownCommand(root, os.Args[1]))
 	case !errors.Is(err, errReported):
 		complain(cmd, err)
 	}
 	return exitError
+}
+
+// unknownCommand replaces cobra's error, which is written for several lines.
+func unknownCommand(root *cobra.Command, typed string) error {
+	if similar := root.SuggestionsFor(typed); len(similar) > 0 {
+		return fmt.Errorf("unknown command %q; did you mean %s?", typed, strings.Join(similar, " or "))
+	}
+	return fmt.Errorf("unknown command %q; see %s --help", typed, root.CommandPath())
 }
 
 // NewCommand returns the root command.
@@ -70,8 +81,8 @@ func NewCommand() *cobra.Command {
 		Short: "Show why Gardener shoots are unhealthy, and what is being done about it",
 		Long: `Show why Gardener shoots are unhealthy, and what is being done about it.
 
-Exit codes: 0 success, 1 check found a condition that is not True, 2 bad input
-or any other error.`,
+Exit codes: 0 success, 1 check found a condition that is not True or repair
+--wait did not succeed, 2 bad input or any other error.`,
 		Example: `  # Which shoots of this seed need attention, and why?
   shootcare status --unhealthy
   shootcare describe demo/web
@@ -85,7 +96,7 @@ or any other error.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(newStatus(), newDescribe(), newCheck(), newDump(), newPause(), newResume(), newValidate(), newVersion())
+	root.AddCommand(newStatus(), newDescribe(), newHistory(), newAvailability(), newCheck(), newDump(), newPause(), newResume(), newRepair(), newValidate(), newVersion())
 	return root
 }
 
@@ -99,7 +110,7 @@ func newVersion() *cobra.Command {
 	}
 }
 
-// asPlugin makes the help read as what a user of the kubectl plugin types.
+// asPlugin changes the help and the examples to say "kubectl shootcare".
 func asPlugin(root *cobra.Command) {
 	root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl " + name}
 	for _, cmd := range append(root.Commands(), root) {
@@ -107,12 +118,12 @@ func asPlugin(root *cobra.Command) {
 	}
 }
 
-// interruptible returns a context that a signal ends, for a command that has something to finish.
+// interruptible returns a context that SIGINT and SIGTERM cancel, for a command that has work to finish before it exits.
 func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
 	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 }
 
-// note prints one line on stderr. Like everything that is printed, it is cleared of what a terminal would obey.
+// note prints one line on stderr. Like all output, the line is cleared of terminal control characters.
 func note(cmd *cobra.Command, format string, args ...any) {
 	cmd.PrintErrln("note: " + text.Line(fmt.Sprintf(format, args...), maxMessageBytes))
 }

@@ -9,6 +9,7 @@ import (
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -20,7 +21,8 @@ const completionTimeout = 3 * time.Second
 
 var shootKind = gardencorev1beta1.SchemeGroupVersion.WithKind("Shoot")
 
-// complete fails only if the flag does not exist, which any run of the program would show.
+// complete registers a flag's shell completion. That fails only if the flag does not exist, which any run of the program would
+// show.
 func complete(cmd *cobra.Command, flag string, completion cobra.CompletionFunc) {
 	utilruntime.Must(cmd.RegisterFlagCompletionFunc(flag, completion))
 }
@@ -30,13 +32,9 @@ func (k *kubeconfig) completeContext(*cobra.Command, []string, string) ([]string
 	return slices.Sorted(maps.Keys(raw.Contexts)), cobra.ShellCompDirectiveNoFileComp
 }
 
+// completeNamespace offers a seed's control-plane namespaces, after which its Clusters are named.
 func (a *access) completeNamespace(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
-	a.timeout = completionTimeout
-	var namespaces []string
-	if seed, err := a.connect(a.main); err == nil {
-		namespaces, _ = namespacesWith(cmd.Context(), seed, clusterKind)
-	}
-	return namespaces, cobra.ShellCompDirectiveNoFileComp
+	return a.listNames(cmd, a.main, clusterKind), cobra.ShellCompDirectiveNoFileComp
 }
 
 // completeShoot offers a seed's shoots or, in a garden, a project's.
@@ -44,27 +42,26 @@ func (a *access) completeShoot(cmd *cobra.Command, args []string, typed string) 
 	if len(args) > 0 {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	shoots, directive := a.completeNamespace(cmd, args, typed)
+	shoots := a.listNames(cmd, a.main, clusterKind)
 	for i, namespace := range shoots {
 		if !strings.HasPrefix(typed, "shoot-") {
 			shoots[i] = view.ShortName(namespace)
 		}
 	}
-	if len(shoots) > 0 {
-		return shoots, directive
+	if len(shoots) == 0 {
+		shoots = a.listNames(cmd, a.gardenOrMain(), shootKind)
 	}
-	if garden, err := a.connect(a.gardenOrMain()); err == nil {
-		objects, _ := listMetadata(cmd.Context(), garden, shootKind, client.InNamespace(cmp.Or(a.namespace, garden.namespace)))
-		for _, object := range objects {
-			shoots = append(shoots, object.Name)
-		}
-	}
-	return shoots, directive
+	return shoots, cobra.ShellCompDirectiveNoFileComp
 }
 
-func (a *access) gardenOrMain() kubeconfig {
-	if a.garden.given() {
-		return a.garden
+// listNames returns the names of a cluster's objects of the kind. It ignores errors, since a completion cannot show them.
+func (a *access) listNames(cmd *cobra.Command, k kubeconfig, kind schema.GroupVersionKind) (names []string) {
+	a.timeout = completionTimeout
+	if c, err := a.connect(k); err == nil {
+		objects, _ := listMetadata(cmd.Context(), c, kind, client.InNamespace(cmp.Or(a.namespace, c.namespace)))
+		for _, object := range objects {
+			names = append(names, object.Name)
+		}
 	}
-	return a.main
+	return names
 }

@@ -9,16 +9,17 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/dump"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/settings"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/snapshot"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/dump"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
 // configs are the files of --config.
 type configs struct {
-	operator *settings.Operator
-	// operatorFile is nil if operator has only the defaults.
+	operator *config.Operator
+	// operatorFile is the ControllerConfiguration as it was read. It is nil if none was given, and operator then has the
+	// defaults.
 	operatorFile []byte
 	// owner is a valid CareConfig that stands in for the shoot's own, or nil.
 	owner []byte
@@ -28,23 +29,24 @@ func addConfigFlag(cmd *cobra.Command, paths *[]string) {
 	cmd.Flags().StringArrayVar(paths, "config", nil, "ControllerConfiguration or CareConfig `FILE`")
 }
 
-// loadConfigs reads at most one file of each kind. Without the operator's, its defaults apply.
+// loadConfigs reads at most one ControllerConfiguration and one CareConfig. Without a ControllerConfiguration, the defaults
+// apply.
 func loadConfigs(cmd *cobra.Command, paths []string) (c configs, err error) {
 	for _, path := range paths {
-		data, err := dump.Read(cmd.InOrStdin(), path, settings.MaxBytes)
+		data, err := dump.Read(cmd.InOrStdin(), path, config.MaxBytes)
 		if err != nil {
 			return c, err
 		}
 		kind, err := kindOfConfig(cmd, path, data)
 		switch {
 		case err != nil:
-		case kind == settings.KindOwner && c.owner == nil:
+		case kind == config.KindOwner && c.owner == nil:
 			c.owner = data
-			_, err = settings.DecodeOwner(data)
-		case kind == settings.KindOperator && c.operator == nil:
+			_, err = config.DecodeOwner(data)
+		case kind == config.KindOperator && c.operator == nil:
 			c.operatorFile = data
-			c.operator, err = settings.DecodeOperator(data)
-		case kind == settings.KindOwner, kind == settings.KindOperator:
+			c.operator, err = config.DecodeOperator(data)
+		case kind == config.KindOwner, kind == config.KindOperator:
 			err = fmt.Errorf("this is a second %s; give --config once for each kind", kind)
 		default:
 			err = errKind(kind)
@@ -54,38 +56,41 @@ func loadConfigs(cmd *cobra.Command, paths []string) (c configs, err error) {
 		}
 	}
 	if c.operator == nil {
-		c.operator, err = settings.DecodeOperator(nil)
+		c.operator, err = config.DecodeOperator(nil)
 	}
 	return c, err
 }
 
 func errKind(kind string) error {
-	return fmt.Errorf("kind is %q, but must be %s or %s", kind, settings.KindOperator, settings.KindOwner)
+	return fmt.Errorf("kind is %q, but must be %s or %s", kind, config.KindOperator, config.KindOwner)
 }
 
-// kindOfConfig takes a file without a kind as the operator does.
+// kindOfConfig returns the kind that the file declares. A file without one is a ControllerConfiguration, as it is for the
+// operator.
 func kindOfConfig(cmd *cobra.Command, path string, data []byte) (string, error) {
 	if len(bytes.TrimSpace(data)) == 0 {
-		return "", fmt.Errorf("the file is empty, but must be a %s or a %s", settings.KindOperator, settings.KindOwner)
+		return "", fmt.Errorf("the file is empty, but must be a %s or a %s", config.KindOperator, config.KindOwner)
 	}
-	kind, err := settings.KindOf(data)
+	kind, err := config.KindOf(data)
 	if err == nil && kind == "" {
-		note(cmd, "%s has no kind, and is read as a %s.", dump.Name(path), settings.KindOperator)
-		return settings.KindOperator, nil
+		note(cmd, "%s has no kind, and is read as a %s.", dump.Name(path), config.KindOperator)
+		return config.KindOperator, nil
 	}
 	return kind, err
 }
 
 // resolve returns the shoot's settings. A CareConfig from a file replaces the one on the Extension and the one on the
 // garden's Shoot, whose mode and pauses would otherwise still apply.
-func (c configs) resolve(s *snapshot.Snapshot) *settings.Settings {
+func (c configs) resolve(s *snapshot.Snapshot) *config.Settings {
 	if c.owner == nil {
-		return settings.NewResolver(c.operator).Resolve(s)
+		return config.NewResolver(c.operator).Resolve(s)
 	}
 	supposed := *s
+	supposed.Shoot = s.Shoot.DeepCopy()
+	supposed.Shoot.Spec.Extensions = nil
 	supposed.Garden.Shoot, supposed.Extension = nil, &extensionsv1alpha1.Extension{}
 	supposed.Extension.Spec.DefaultSpec = extensionsv1alpha1.DefaultSpec{Type: v1alpha1.ExtensionType, ProviderConfig: &runtime.RawExtension{Raw: c.owner}}
-	return settings.NewResolver(c.operator).Resolve(&supposed)
+	return config.NewResolver(c.operator).Resolve(&supposed)
 }
 
 // withoutChannels returns the operator's configuration, if one was given, without the addresses that it notifies.
@@ -93,8 +98,8 @@ func withoutChannels(c configs) ([]byte, error) {
 	if c.operatorFile == nil {
 		return nil, nil
 	}
-	config := c.operator.ControllerConfiguration
-	config.SetGroupVersionKind(v1alpha1.SchemeGroupVersion.WithKind(settings.KindOperator))
-	config.Notifications = nil
-	return yaml.Marshal(config)
+	saved := c.operator.ControllerConfiguration
+	saved.SetGroupVersionKind(v1alpha1.SchemeGroupVersion.WithKind(config.KindOperator))
+	saved.Notifications = nil
+	return yaml.Marshal(saved)
 }

@@ -14,25 +14,20 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/ownerreport"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/report"
 )
+
+// lastIncidents is how many incidents describe shows. shootcare history has them all.
+const lastIncidents = 3
 
 type describeCommand struct {
 	access
-	seed   []string
-	now    moment
 	output format
-}
-
-// description is what describe prints with -o, alike for operators and owners.
-type description struct {
-	Shoot         string                     `json:"shoot"`
-	PauseRequests []string                   `json:"pauseRequests,omitempty"`
-	Status        v1alpha1.ShootHealthStatus `json:"status"`
-	Repairs       []v1alpha1.NodeRemediation `json:"repairs,omitempty"`
-
-	now time.Time
 }
 
 func newDescribe() *cobra.Command {
@@ -41,7 +36,8 @@ func newDescribe() *cobra.Command {
 		Use:   "describe [SHOOT]",
 		Short: "Show a shoot's conditions, their causes, and its repairs",
 		Long: `Show a shoot's conditions with every cause, the nodes that are not healthy with
-what holds them and when MCM replaces them regardless, and the recent repairs.
+what holds them and when MCM replaces them regardless, the recent repairs, and
+the last incidents.
 
 In a seed it reads the ShootHealth. In a garden it reads the Shoot and, with
 --shoot-kubeconfig, the report that the extension keeps for the owner.`,
@@ -50,49 +46,35 @@ In a seed it reads the ShootHealth. In a garden it reads the Shoot and, with
 
   # As the shoot's owner, in the garden
   shootcare describe web -n garden-demo --shoot-kubeconfig shoot.kubeconfig`,
-		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: c.completeShoot,
-		RunE:              c.run,
+		Args: cobra.MaximumNArgs(1),
+		RunE: c.run,
 	}
-	c.addFlags(cmd, "seed or garden")
-	c.shoot.addFlags(cmd, "shoot-", "shoot")
-	c.garden.addFlags(cmd, "garden-", "garden")
-	cmd.Flags().StringArrayVar(&c.seed, "seed", nil, "read the seed's saved objects at `PATH`")
-	c.now.addFlag(cmd)
+	c.addLiveFlags(cmd, "seed or garden")
+	c.addSavedSeedFlags(cmd)
 	c.output.addFlag(cmd)
 	return cmd
 }
 
 func (c *describeCommand) run(cmd *cobra.Command, args []string) error {
-	d, err := c.read(cmd, args)
+	from, err := c.openHealths(cmd)
+	if err != nil {
+		return err
+	}
+	read := c.forOperator
+	if from.isGarden {
+		read = c.forOwner
+	}
+	d, err := read(cmd, from, args)
 	if err != nil {
 		return err
 	}
 	if c.output != "" {
 		return c.output.print(cmd.OutOrStdout(), d)
 	}
-	return view.New(cmd.OutOrStdout()).Shoot(view.Shoot{Name: d.Shoot, Status: d.Status, Repairs: d.Repairs, Pauses: d.PauseRequests, Now: d.now})
+	return view.New(cmd.OutOrStdout()).Shoot(*d)
 }
 
-func (c *describeCommand) read(cmd *cobra.Command, args []string) (*description, error) {
-	if len(c.seed) > 0 || !c.now.IsZero() {
-		seed, err := c.openSeed(cmd, c.seed, c.now)
-		if err != nil {
-			return nil, err
-		}
-		return c.forOperator(cmd, seed, args)
-	}
-	cluster, isGarden, err := c.connectEither()
-	switch {
-	case err != nil:
-		return nil, err
-	case isGarden:
-		return c.forOwner(cmd, cluster, args)
-	}
-	return c.forOperator(cmd, seedView{Reader: cluster, live: cluster, now: time.Now()}, args)
-}
-
-func (c *describeCommand) forOperator(cmd *cobra.Command, seed seedView, args []string) (*description, error) {
+func (c *describeCommand) forOperator(cmd *cobra.Command, seed clusterView, args []string) (*view.Shoot, error) {
 	health, err := c.getHealth(cmd.Context(), seed, args)
 	if err != nil {
 		return nil, err
@@ -105,17 +87,29 @@ func (c *describeCommand) forOperator(cmd *cobra.Command, seed seedView, args []
 	for i := range repairs.Items {
 		repairs.Items[i].ManagedFields = nil
 	}
-	return &description{Shoot: view.ShortName(health.Namespace), PauseRequests: health.Spec.PauseRequests, Status: health.Status, Repairs: repairs.Items, now: seed.now}, nil
+	past := &v1alpha1.ShootHistory{}
+	if err := seed.Get(cmd.Context(), client.ObjectKeyFromObject(health), past); err != nil && !observe.Absent(err) {
+		note(cmd, "Incidents are not shown: %v", seed.live.advise(err))
+	}
+	return &view.Shoot{
+		Name: view.ShortName(health.Namespace), PauseRequests: config.PauseRequests(health), Status: health.Status, Repairs: repairs.Items,
+		Incidents: history.Latest(past.Status.Incidents, lastIncidents), Pauses: pausesOfHealth(health, seed.now), Now: seed.now,
+	}, nil
 }
 
-// forOwner shows what it can: a shoot's API server may be down just when its owner wants to know why.
-func (c *describeCommand) forOwner(cmd *cobra.Command, garden *cluster, args []string) (*description, error) {
-	shoot, err := c.getShoot(cmd.Context(), garden, args)
+// forOwner describes the shoot from the garden, and leaves out what cannot be read: the shoot's API server may be down just when
+// its owner wants to know why.
+func (c *describeCommand) forOwner(cmd *cobra.Command, garden clusterView, args []string) (*view.Shoot, error) {
+	shoot, err := c.getShoot(cmd.Context(), garden.live, args)
 	if err != nil {
 		return nil, err
 	}
-	d := &description{Shoot: displayName(shoot), PauseRequests: annotatedPauses(shoot), Status: v1alpha1.ShootHealthStatus{Conditions: inOrder(shoot.Status.Conditions)}, now: time.Now()}
+	d := &view.Shoot{Name: displayName(shoot), PauseRequests: config.PauseRequests(shoot), Status: v1alpha1.ShootHealthStatus{Conditions: inOrder(shoot.Status.Conditions)}, Now: time.Now()}
+	d.Pauses, d.Status.FailedOperation = pausesOfShoot(shoot, d.Now), health.FailedOperation(shoot.Status.LastOperation)
 	if !c.shoot.given() {
+		if shoot.Generation != shoot.Status.ObservedGeneration {
+			note(cmd, "An edit of the Shoot waits for its next reconciliation. If it is to the CareConfig, only what makes repairs more cautious applies until then.")
+		}
 		note(cmd, "Without --shoot-kubeconfig, nodes and repairs are not shown.")
 		return d, nil
 	}
@@ -129,18 +123,19 @@ func (c *describeCommand) forOwner(cmd *cobra.Command, garden *cluster, args []s
 		return d, nil
 	}
 	d.Status.Remediation, d.Status.Findings, d.Repairs = report.Remediation, report.Findings, report.Repairs
+	d.Status.ConfigPending, d.Incidents = report.Notice != "", history.Latest(report.Incidents, lastIncidents)
 	return d, nil
 }
 
-func readReport(cmd *cobra.Command, shoot *cluster) (*ownerreport.Report, error) {
+func readReport(cmd *cobra.Command, shoot *cluster) (*report.Report, error) {
 	configMap := &corev1.ConfigMap{}
-	key := client.ObjectKey{Namespace: ownerreport.Namespace, Name: ownerreport.Name}
+	key := client.ObjectKey{Namespace: report.Namespace, Name: report.Name}
 	if err := shoot.Get(cmd.Context(), key, configMap); apierrors.IsNotFound(err) {
 		return nil, errors.New("the shoot has no ConfigMap " + key.String() + "; the extension is not enabled, or its operator does not publish yet")
 	} else if err != nil {
 		return nil, fmt.Errorf("reading the shoot: %w", shoot.advise(err))
 	}
-	return ownerreport.Read(configMap)
+	return report.Read(configMap)
 }
 
 func displayName(shoot *gardencorev1beta1.Shoot) string {

@@ -11,18 +11,17 @@ import (
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/api/equality"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/dump"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/snapshot"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/source"
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/dump"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/evidence"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
 type dumpCommand struct {
 	access
-	configs   []string
-	directory string
+	configs      []string
+	directory    string
+	checkObjects bool
 }
 
 func newDump() *cobra.Command {
@@ -31,17 +30,18 @@ func newDump() *cobra.Command {
 		Use:   "dump [SHOOT]",
 		Short: "Save what check reads, without secrets",
 		Long: `Save what check reads from the live clusters in a new directory, from which
-check --dump gives the same verdict. Secret data, environment values and
-credentials are left out. Names, labels and messages are not.`,
+check --dump gives the same verdict. Only the fields that a verdict needs are
+saved, which include names, labels and messages. Of a custom check the findings
+are saved, and not the objects.`,
 		Example: `  shootcare dump demo/web --to incident --shoot-kubeconfig shoot.kubeconfig
   shootcare check --dump incident`,
-		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: c.completeShoot,
-		RunE:              c.run,
+		Args: cobra.MaximumNArgs(1),
+		RunE: c.run,
 	}
-	c.addLiveFlags(cmd)
+	c.addLiveFlags(cmd, "seed")
 	addConfigFlag(cmd, &c.configs)
 	cmd.Flags().StringVar(&c.directory, "to", "", "new `DIR` to write (default NAMESPACE-TIME)")
+	cmd.Flags().BoolVar(&c.checkObjects, "check-objects", false, "save custom checks' objects whole, secrets too")
 	return cmd
 }
 
@@ -60,14 +60,15 @@ func (c *dumpCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	recorders := record(&s)
-	in, err := s.inspect(cmd.Context(), configs)
-	if err != nil {
-		return clusters.seed.advise(err)
+	if s.checkObjects = dump.KeepNothing; c.checkObjects {
+		s.checkObjects = dump.KeepWhole
 	}
-	noteLeftOut(cmd, s, in, "-kubeconfig")
-	clusters.noteProblems(cmd, in)
+	in, err := clusters.inspect(cmd, s, configs)
+	if err != nil {
+		return err
+	}
 
-	files, err := recorders.faithful(cmd, s, in, configs)
+	files, err := recorders.files(cmd, s, in, configs)
 	if err != nil {
 		return err
 	}
@@ -86,7 +87,7 @@ func (c *dumpCommand) run(cmd *cobra.Command, args []string) error {
 	return say(cmd, "Saved %d objects in %s", objects, directory)
 }
 
-// recorders are by the name of their file.
+// recorders maps the name of a dump's file to the recorder that collects its objects.
 type recorders map[string]*dump.Recorder
 
 // record puts a recorder in front of each of the subject's clusters.
@@ -108,49 +109,39 @@ func record(s *subject) recorders {
 	return r
 }
 
-// faithful returns the files, having tried them. If a custom check needs something that was left out, its findings are
-// saved instead of that.
-func (r recorders) faithful(cmd *cobra.Command, s subject, original *inspection, configs configs) (map[string][]byte, error) {
+// files returns the content of each file, after checking that the files give the same verdict as the live clusters.
+func (r recorders) files(cmd *cobra.Command, s subject, original *inspection, configs configs) (map[string][]byte, error) {
 	receipt := &r[seedFile].Receipt
-	var checked []schema.GroupVersionKind
 	for _, check := range original.settings.Checks {
-		checked, receipt.Checks = append(checked, source.CheckKind(check)), append(receipt.Checks, check.Key())
+		receipt.Checks = append(receipt.Checks, check.Key())
 	}
-	files, again, err := r.try(cmd.Context(), s, checked, configs)
+	if receipt.FindingsOnly = s.checkObjects != dump.KeepWhole; receipt.FindingsOnly {
+		receipt.Verdicts = original.Inside.Checks.Value
+	} else if len(receipt.Checks) > 0 {
+		note(cmd, "The dump holds the objects of custom checks as they are, with any credentials in them.")
+	}
+	found := map[string]snapshot.Evidence{seedFile: original.SeedEvidence, shootFile: original.ShootEvidence}
+	files, stores := map[string][]byte{}, map[string]*dump.Store{}
+	for file, recorder := range r {
+		err := recorder.Add(evidence.Objects(found[file])...)
+		if err == nil {
+			files[file], err = recorder.Encode()
+		}
+		if err == nil {
+			stores[file], err = dump.Parse(file, files[file])
+		}
+		if err != nil {
+			return nil, fmt.Errorf("preparing %s: %w", file, err)
+		}
+	}
+	again, err := saved{seed: stores[seedFile], shoot: stores[shootFile], garden: stores[gardenFile]}.subject(s.namespace, s.now).inspect(cmd.Context(), configs)
 	if err != nil {
-		return nil, err
-	}
-	verdicts := map[string][]v1alpha1.Finding{}
-	for _, check := range original.settings.Checks {
-		if want := original.Inside.Checks.Value[check.Key()]; !equality.Semantic.DeepEqual(want, again.Inside.Checks.Value[check.Key()]) {
-			verdicts[check.Key()] = want
-			note(cmd, "Check %q reads something that is not saved, so the dump holds its findings as they are now.", check.Spec.Name)
-		}
-	}
-	if receipt.Verdicts = verdicts; len(verdicts) > 0 {
-		if files, again, err = r.try(cmd.Context(), s, checked, configs); err != nil {
-			return nil, err
-		}
+		return nil, fmt.Errorf("judging the dump: %w", err)
 	}
 	if !equality.Semantic.DeepEqual(original.health.Status, again.health.Status) {
 		note(cmd, "The dump gives a different verdict from the clusters. They may have changed while they were read: try again.")
 	}
 	return files, nil
-}
-
-func (r recorders) try(ctx context.Context, s subject, checked []schema.GroupVersionKind, configs configs) (map[string][]byte, *inspection, error) {
-	files, stores := map[string][]byte{}, map[string]*dump.Store{}
-	for file, recorder := range r {
-		var err error
-		if files[file], err = recorder.Encode(checked); err != nil {
-			return nil, nil, err
-		}
-		if stores[file], err = dump.Parse(file, files[file]); err != nil {
-			return nil, nil, err
-		}
-	}
-	in, err := saved{seed: stores[seedFile], shoot: stores[shootFile], garden: stores[gardenFile]}.subject(s.namespace, s.now).inspect(ctx, configs)
-	return files, in, err
 }
 
 // writeFiles leaves out empty files, and overwrites none.

@@ -3,20 +3,29 @@ package cli
 import (
 	"context"
 	"errors"
+	"maps"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	testingclock "k8s.io/utils/clock/testing"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/evaluate"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/settings"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/snapshot"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/source"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/dump"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/evidence"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/shoot"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
-var errNoShootCluster = errors.New("the shoot cluster was left out")
+var (
+	errNoShootCluster = errors.New("the shoot cluster was left out")
+	errFindingsOnly   = errors.New("the dump was taken without this check and without --check-objects")
+)
 
 // subject is one shoot and the clusters to read it from, live or saved.
 type subject struct {
@@ -27,62 +36,65 @@ type subject struct {
 	// now is when the shoot is judged. The seed was read seedLag before that.
 	now     time.Time
 	seedLag time.Duration
-	// verdicts stand in for those custom checks, by key, that saved objects cannot answer.
+	// verdicts are the saved findings, by the check's key, of the custom checks that cannot be run again on the saved objects.
 	verdicts map[string][]v1alpha1.Finding
+	// findingsOnly is true for a dump without the custom checks' objects. A check that is not in verdicts then cannot be run.
+	findingsOnly bool
+	// checkObjects is how much of the checks' objects is saved, if the clusters are being recorded.
+	checkObjects dump.Keep
 }
 
-// inspection is what was read and what follows from it.
+// inspection is a shoot's snapshot, and the settings and the verdict that follow from it.
 type inspection struct {
 	*snapshot.Snapshot
-	settings *settings.Settings
+	settings *config.Settings
 	health   *v1alpha1.ShootHealth
+	now      time.Time
 }
 
-// inspect does once what the care controller does all the time.
+// inspect reads and evaluates the shoot once, as the care controller does continuously.
 func (s subject) inspect(ctx context.Context, configs configs) (*inspection, error) {
-	read, err := source.Collector{Seed: s.seed, Garden: s.garden}.Collect(ctx, s.namespace)
+	read, err := seed.Collector{Seed: s.seed, Garden: s.garden}.Collect(ctx, s.namespace, seed.ForConditions)
 	if err != nil {
 		return nil, err
 	}
 	for i := range read.Reports.Value {
-		// A heartbeat is as old as it was when the seed was read.
+		// The seed was read seedLag before now. Move each heartbeat forward by that much, so that it keeps the age that it had
+		// then.
 		if beat := &read.Reports.Value[i].Heartbeat; beat.Value != nil && !beat.Value.IsZero() {
 			beat.Value = new(beat.Value.Add(s.seedLag))
 		}
 	}
 	resolved, clock := configs.resolve(read), testingclock.NewFakePassiveClock(s.now)
-	wants := source.WantsOf(read, resolved)
-	shoot := source.Shoot{Reader: s.shoot, Seed: s.seed, Namespace: s.namespace, Clock: clock}
-	// The API server of a hibernated shoot is not there to be asked.
-	if s.shoot != nil && !read.Hibernated() {
-		read.Inside = shoot.ReadAll(ctx, wants, s.healthz(ctx))
+	wants := shoot.WantsOf(read, resolved)
+	reader := shoot.Reader{Cluster: s.shoot, Seed: s.seed, Namespace: s.namespace, Clock: clock}
+	// A hibernated shoot has no API server to read from.
+	if builtIn := wants; s.shoot != nil && !read.Hibernated() {
+		builtIn.Checks = nil
+		read.Inside = reader.ReadAll(ctx, builtIn, s.healthz(ctx))
 	} else {
-		shoot.Reader = leftOut{}
-		read.Inside = snapshot.Unread(errNoShootCluster)
-		read.Inside.Checks = shoot.Checks(ctx, wants)
+		// The shoot cannot be read, but the operator's custom checks of the seed still run.
+		reader.Cluster, read.Inside = failingReader(errNoShootCluster), snapshot.Unread(errNoShootCluster)
 	}
-	for key, findings := range s.verdicts {
-		read.Inside.Checks.Value[key] = findings
+	forChecks := reader
+	if s.findingsOnly {
+		forChecks.Cluster, forChecks.Seed = failingReader(errFindingsOnly), failingReader(errFindingsOnly)
 	}
+	read.Inside.Checks = forChecks.Checks(dump.Keeping(ctx, s.checkObjects), wants)
+	maps.Copy(read.Inside.Checks.Value, s.verdicts)
 
-	health := &v1alpha1.ShootHealth{ObjectMeta: metav1.ObjectMeta{Namespace: s.namespace, Name: v1alpha1.ShootHealthName}}
-	health.SetGroupVersionKind(healthKind)
+	evidence.ReadOnce(dump.Keeping(ctx, dump.KeepNothing), read, health.Evaluate(read, resolved, clock).Suspects, s.seed, reader.Cluster, s.now)
+
+	verdict := &v1alpha1.ShootHealth{ObjectMeta: metav1.ObjectMeta{Namespace: s.namespace, Name: v1alpha1.ShootHealthName}}
+	verdict.SetGroupVersionKind(healthKind)
 	if read.Health != nil {
-		health.Spec = read.Health.Spec
+		verdict.Spec = read.Health.Spec
 	}
-	health.Status = evaluate.Evaluate(read, resolved, clock).Status
-	return &inspection{Snapshot: read, settings: resolved, health: health}, nil
+	verdict.Status = health.Evaluate(read, resolved, clock).Status
+	return &inspection{Snapshot: read, settings: resolved, health: verdict, now: s.now}, nil
 }
 
-// leftOut is a shoot cluster that the user did not give. The operator's checks of the seed run without it.
-type leftOut struct{}
-
-// Get implements client.Reader.
-func (leftOut) Get(context.Context, client.ObjectKey, client.Object, ...client.GetOption) error {
-	return errNoShootCluster
-}
-
-// List implements client.Reader.
-func (leftOut) List(context.Context, client.ObjectList, ...client.ListOption) error {
-	return errNoShootCluster
+// failingReader stands in for a cluster that cannot be read. Its every call fails with reason.
+func failingReader(reason error) observe.Router {
+	return func(runtime.Object) (client.Reader, error) { return nil, reason }
 }

@@ -1,14 +1,14 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/snapshot"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/source"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/shoot"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
 // live is the three clusters. The shoot and the garden may be nil.
@@ -16,9 +16,9 @@ type live struct {
 	seed, shoot, garden *cluster
 }
 
-// addLiveFlags adds the flags of a command that reads all three clusters.
-func (a *access) addLiveFlags(cmd *cobra.Command) {
-	a.addFlags(cmd, "seed")
+// addLiveFlags adds the flags of a command that reads all three clusters. main says which of them --kubeconfig is for.
+func (a *access) addLiveFlags(cmd *cobra.Command, main string) {
+	a.addFlags(cmd, main)
 	a.shoot.addFlags(cmd, "shoot-", "shoot")
 	a.garden.addFlags(cmd, "garden-", "garden")
 }
@@ -41,38 +41,41 @@ func (a *access) connectAll(ctx context.Context, args []string) (l live, s subje
 		}
 		s.garden = l.garden
 	}
-	s.namespace, err = a.choice(args, l.seed).resolve(ctx, l.seed, clusterKind)
+	s.namespace, err = a.findNamespace(ctx, l.seed.view(), clusterKind, args)
 	s.now = time.Now().Truncate(time.Microsecond)
-	return l, s, l.seed.advise(err)
+	return l, s, err
 }
 
-// healthz also remembers a server that hangs.
+// healthz requests /healthz. After a timeout, further reads of this cluster fail at once.
 func (c *cluster) healthz(ctx context.Context) snapshot.Part[snapshot.Healthz] {
 	answer := c.Healthz(ctx)
-	if answer.Value.Failure == source.Explain(context.DeadlineExceeded).Error() {
+	if answer.Value.TimedOut {
 		c.hung = context.DeadlineExceeded
 	}
 	return answer
 }
 
-// noteProblems says what to do about what could not be read. The verdict says what follows from it.
-func (l live) noteProblems(cmd *cobra.Command, in *inspection) {
-	inSeed := cmp.Or(in.Deployments.Err, in.StatefulSets.Err, in.Etcds.Err, in.ManagedResources.Err, in.Reports.Err,
-		in.OSConfigSecrets.Err, in.MachineDeployments.Err, in.MachineSets.Err, in.Machines.Err, in.Repairs.Err)
-	if inSeed != nil {
-		note(cmd, "The seed was not fully read: %v", l.seed.advise(inSeed))
+// inspect judges the live shoot, and says what to do about what could not be read. The verdict says what follows from that.
+func (l live) inspect(cmd *cobra.Command, s subject, configs configs) (*inspection, error) {
+	in, err := s.inspect(cmd.Context(), configs)
+	if err != nil {
+		return nil, l.seed.advise(err)
 	}
-	inside := in.Inside
-	if err := cmp.Or(inside.Nodes.Err, inside.Leases.Err, inside.OSConfigs.Err, inside.Rivals.Err, inside.Medik8s.Err, inside.Healthz.Err); err != nil && l.shoot != nil && !in.Hibernated() {
+	noteLeftOut(cmd, s, in, "-kubeconfig")
+	if err := seed.FirstUnread(in.Snapshot); err != nil {
+		note(cmd, "The seed was not fully read: %v", l.seed.advise(err))
+	}
+	if err := shoot.FirstUnread(&in.Inside); err != nil && l.shoot != nil && !in.Hibernated() {
 		note(cmd, "The shoot was not fully read: %v", l.shoot.advise(err))
 	}
 	if in.Garden.Err != nil {
 		note(cmd, "The garden was not fully read: %v", l.garden.advise(in.Garden.Err))
 	}
 	l.noteWrongShoot(cmd, in)
+	return in, nil
 }
 
-// noteWrongShoot catches the kubeconfig of another cluster, whose nodes would be taken for this shoot's.
+// noteWrongShoot warns if the shoot's kubeconfig seems to be another cluster's, whose nodes would be taken for this shoot's.
 func (l live) noteWrongShoot(cmd *cobra.Command, in *inspection) {
 	if l.shoot == nil || len(in.Inside.Nodes.Value) == 0 || len(in.Machines.Value) == 0 {
 		return

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,8 +15,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/text"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
 // The kinds by which a seed's shoots are found: all of them, and those that shoot-care looks after.
@@ -24,52 +25,34 @@ var (
 	healthKind  = v1alpha1.SchemeGroupVersion.WithKind("ShootHealth")
 )
 
-// choice is how the user has named a shoot.
-type choice struct {
-	// argument is a control-plane namespace, PROJECT/NAME or a name.
-	argument string
-	// namespace is the value of -n, and fallback the context's namespace.
-	namespace, fallback string
-}
-
-func (a *access) choice(args []string, c *cluster) choice {
-	chosen := choice{namespace: a.namespace}
-	if len(args) > 0 {
-		chosen.argument = args[0]
+// findNamespace returns the control-plane namespace of the one shoot that was meant, among those with an object of the kind. The
+// argument, if there is one, and -n may each be a control-plane namespace, PROJECT/NAME or a name. Without either, the context's
+// namespace applies, or else the seed's only shoot.
+func (a *access) findNamespace(ctx context.Context, seed clusterView, kind schema.GroupVersionKind, args []string) (string, error) {
+	argument := cmp.Or(args...)
+	if argument != "" && a.namespace != "" && !names(argument, a.namespace) {
+		return "", fmt.Errorf("%q and -n %s name different shoots; give only one", argument, a.namespace)
 	}
-	if c != nil {
-		chosen.fallback = c.namespace
-	}
-	return chosen
-}
-
-// resolve returns the control-plane namespace of the one shoot that was meant, among those with an object of the kind.
-func (c choice) resolve(ctx context.Context, seed client.Reader, kind schema.GroupVersionKind) (string, error) {
-	if c.argument != "" && c.namespace != "" && !names(c.argument, c.namespace) {
-		return "", fmt.Errorf("%q and -n %s name different shoots; give only one", c.argument, c.namespace)
-	}
-	wanted := c.argument
-	if c.namespace != "" {
-		wanted = c.namespace
+	wanted, fallback := cmp.Or(a.namespace, argument), ""
+	if seed.live != nil {
+		fallback = seed.live.namespace
 	}
 	all, err := namespacesWith(ctx, seed, kind)
 	if apierrors.IsForbidden(err) {
-		// Rights in one namespace are enough for those who name it.
+		// The user may not list all shoots. Derive the namespace from the arguments, so that rights in that one namespace are
+		// enough.
 		if project, name, found := strings.Cut(wanted, "/"); found {
 			return "shoot--" + project + "--" + name, nil
 		}
-		if wanted == "" {
-			wanted = c.fallback
-		}
-		if strings.HasPrefix(wanted, "shoot-") {
-			return wanted, nil
+		if namespace := cmp.Or(wanted, fallback); strings.HasPrefix(namespace, "shoot-") {
+			return namespace, nil
 		}
 	}
 	if err != nil {
-		return "", err
+		return "", seed.live.advise(err)
 	}
-	if wanted == "" && slices.Contains(all, c.fallback) {
-		return c.fallback, nil
+	if wanted == "" && slices.Contains(all, fallback) {
+		return fallback, nil
 	}
 	matches := slices.DeleteFunc(slices.Clone(all), func(namespace string) bool { return wanted != "" && !names(wanted, namespace) })
 	switch {
@@ -91,7 +74,8 @@ func names(typed, namespace string) bool {
 	return typed == namespace || typed == short || strings.HasSuffix(short, "/"+typed)
 }
 
-// namespacesWith returns the control-plane namespaces, sorted. A Cluster has that as its name.
+// namespacesWith returns the control-plane namespaces that have an object of the kind, sorted. A Cluster is named after its
+// namespace.
 func namespacesWith(ctx context.Context, seed client.Reader, kind schema.GroupVersionKind) ([]string, error) {
 	objects, err := listMetadata(ctx, seed, kind)
 	var namespaces []string

@@ -53,7 +53,8 @@ func (f *format) print(out io.Writer, value any) error {
 		if err != nil {
 			return err
 		}
-		// The YAML library does not escape the marks that reorder text. JSON, which is YAML too, loses nothing.
+		// The YAML library does not escape Unicode's bidirectional controls. If there are any, print the JSON, which is valid
+		// YAML too.
 		if !bytes.ContainsFunc(block, func(r rune) bool { return unicode.Is(unicode.Bidi_Control, r) }) {
 			data = block
 		}

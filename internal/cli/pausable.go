@@ -2,124 +2,122 @@ package cli
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
-	"k8s.io/apimachinery/pkg/util/wait"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/settings"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/source"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
-)
-
-const (
-	answerPoll    = 200 * time.Millisecond
-	answerTimeout = 5 * time.Second
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
 )
 
 // pausable is a ShootHealth, a Shoot or a Seed.
 type pausable struct {
-	cluster     *cluster
-	object      client.Object
-	name, place string
+	cluster *cluster
+	object  client.Object
+	name    string
+	source  v1alpha1.PauseSource
 }
 
-func (p *pausable) requests() []string {
-	if health, ok := p.object.(*v1alpha1.ShootHealth); ok {
-		return health.Spec.PauseRequests
-	}
-	return annotatedPauses(p.object)
+func (p *pausable) pauses(now time.Time) []v1alpha1.Pause {
+	return activePauses(config.PauseRequests(p.object), p.source, now)
 }
 
-func (p *pausable) setRequests(requests []string) {
-	if health, ok := p.object.(*v1alpha1.ShootHealth); ok {
-		health.Spec.PauseRequests = requests
-		return
-	}
-	annotations := p.object.GetAnnotations()
-	if annotations == nil {
-		annotations = map[string]string{}
-	}
-	if delete(annotations, v1alpha1.AnnotationPauseRemediation); len(requests) > 0 {
-		annotations[v1alpha1.AnnotationPauseRemediation] = strings.Join(requests, reasonSeparator)
-	}
-	p.object.SetAnnotations(annotations)
-}
-
-// remaining returns the requests in the objects that this cluster lets us read, each with where it stands.
-func (p *pausable) remaining(ctx context.Context) []string {
-	var pauses []string
-	add := func(place string, requests []string) {
-		if len(requests) > 0 {
-			pauses = append(pauses, quoteAll(requests)+" in "+place)
+func activePauses(requests []string, source v1alpha1.PauseSource, now time.Time) []v1alpha1.Pause {
+	var pauses []v1alpha1.Pause
+	for _, request := range requests {
+		if pause := config.ParsePause(request, source); !hasEnded(pause, now) {
+			pauses = append(pauses, pause)
 		}
-	}
-	add(p.place, p.requests())
-	var config []byte
-	switch o := p.object.(type) {
-	case *v1alpha1.ShootHealth:
-		if extension, _ := source.OwnExtension(ctx, p.cluster, o.Namespace); extension != nil && extension.Spec.ProviderConfig != nil {
-			config = extension.Spec.ProviderConfig.Raw
-		}
-	case *gardencorev1beta1.Shoot:
-		for _, extension := range o.Spec.Extensions {
-			if extension.Type == v1alpha1.ExtensionType && extension.ProviderConfig != nil {
-				config = extension.ProviderConfig.Raw
-			}
-		}
-		if seed := (&gardencorev1beta1.Seed{}); o.Spec.SeedName != nil && p.cluster.Get(ctx, client.ObjectKey{Name: *o.Spec.SeedName}, seed) == nil {
-			add("the Seed's annotation", annotatedPauses(seed))
-		}
-	}
-	if owner, err := settings.DecodeOwner(config); err == nil {
-		add("the CareConfig", owner.Remediation.PauseRequests)
 	}
 	return pauses
 }
 
-// reportedPause returns the controller's word on a pause that goes on, or nothing. In a seed, that is all that tells of
-// the garden and of the operator's configuration. After a change, the controller gets a moment to answer.
-func (p *pausable) reportedPause(ctx context.Context, changed bool) string {
-	health, ok := p.object.(*v1alpha1.ShootHealth)
-	if !ok {
-		return ""
-	}
-	before := pauseMessage(health)
-	if changed && before != "" {
-		// If no answer comes, the last one stands.
-		_ = wait.PollUntilContextTimeout(ctx, answerPoll, answerTimeout, false, func(ctx context.Context) (bool, error) {
-			latest := &v1alpha1.ShootHealth{}
-			err := p.cluster.Get(ctx, client.ObjectKeyFromObject(health), latest)
-			if err == nil {
-				health = latest
-			}
-			return pauseMessage(health) != before, err
-		})
-	}
-	return pauseMessage(health)
+func hasEnded(pause v1alpha1.Pause, now time.Time) bool {
+	return pause.Until != nil && !now.Before(pause.Until.Time)
 }
 
-func pauseMessage(health *v1alpha1.ShootHealth) string {
-	if r := health.Status.Remediation; r != nil && r.Phase == v1alpha1.PhasePaused {
-		return r.Message
+// remove deletes the matching requests from the object in memory, wherever on it they are written.
+func (p *pausable) remove(matches func(v1alpha1.Pause) bool) {
+	without := func(requests []string) []string {
+		return slices.DeleteFunc(requests, func(request string) bool { return matches(config.ParsePause(request, p.source)) })
 	}
-	return ""
+	if health, ok := p.object.(*v1alpha1.ShootHealth); ok {
+		health.Spec.PauseRequests = without(health.Spec.PauseRequests)
+	}
+	annotations := p.object.GetAnnotations()
+	for key, value := range config.PauseAnnotations(annotations) {
+		left := without(strings.Split(value, config.PauseSeparator))
+		if annotations[key] = strings.Join(left, config.PauseSeparator); len(left) == 0 {
+			delete(annotations, key)
+		}
+	}
 }
 
-func annotatedPauses(object client.Object) []string {
-	if value, paused := object.GetAnnotations()[v1alpha1.AnnotationPauseRemediation]; paused {
-		return strings.Split(value, reasonSeparator)
+// add writes the request on the object in memory. One that does not fit in a ShootHealth's spec goes in its annotation.
+func (p *pausable) add(pause v1alpha1.Pause) {
+	request := config.FormatPause(pause)
+	if health, ok := p.object.(*v1alpha1.ShootHealth); ok && len(request) <= config.MaxPauseReasonBytes {
+		health.Spec.PauseRequests = append(health.Spec.PauseRequests, request)
+		return
 	}
-	return nil
+	meta := metav1.ObjectMeta{Annotations: p.object.GetAnnotations()}
+	if earlier, paused := meta.Annotations[v1alpha1.AnnotationPauseRemediation]; paused {
+		request = earlier + config.PauseSeparator + request
+	}
+	metav1.SetMetaDataAnnotation(&meta, v1alpha1.AnnotationPauseRemediation, request)
+	p.object.SetAnnotations(meta.Annotations)
 }
 
-func quoteAll(texts []string) string {
-	quoted := make([]string, len(texts))
-	for i, text := range texts {
-		quoted[i] = strconv.Quote(text)
+// pausesOfHealth returns the shoot's active pauses. Those on the ShootHealth are read from the object itself, because its status
+// may lag. Those from other sources are read from the status.
+func pausesOfHealth(health *v1alpha1.ShootHealth, now time.Time) []v1alpha1.Pause {
+	elsewhere := slices.DeleteFunc(slices.Clone(health.Status.Pauses), func(pause v1alpha1.Pause) bool {
+		return pause.Source == v1alpha1.PauseInShootHealth || hasEnded(pause, now)
+	})
+	return append(activePauses(config.PauseRequests(health), v1alpha1.PauseInShootHealth, now), elsewhere...)
+}
+
+// pausesOfShoot returns the requests that the Shoot's owner can read: in its annotations and in its CareConfig.
+func pausesOfShoot(shoot *gardencorev1beta1.Shoot, now time.Time) []v1alpha1.Pause {
+	pauses := activePauses(config.PauseRequests(shoot), v1alpha1.PauseInShoot, now)
+	if entry := config.EntryOf(shoot); entry != nil && entry.ProviderConfig != nil {
+		if owner, err := config.DecodeOwner(entry.ProviderConfig.Raw); err == nil {
+			pauses = append(pauses, activePauses(owner.Remediation.PauseRequests, v1alpha1.PauseInCareConfig, now)...)
+		}
+	}
+	return pauses
+}
+
+// remaining names every pause that still applies to the object's shoots, as far as this cluster shows.
+func (p *pausable) remaining(ctx context.Context, now time.Time) []string {
+	var names []string
+	pauses := p.pauses(now)
+	switch o := p.object.(type) {
+	case *v1alpha1.ShootHealth:
+		pauses = pausesOfHealth(o, now)
+	case *gardencorev1beta1.Shoot:
+		pauses = pausesOfShoot(o, now)
+		seed := &gardencorev1beta1.Seed{}
+		if o.Spec.SeedName != nil && p.cluster.Get(ctx, client.ObjectKey{Name: *o.Spec.SeedName}, seed) == nil &&
+			len(activePauses(config.PauseRequests(seed), v1alpha1.PauseInSeed, now)) > 0 {
+			names = append(names, "a request of the operator on the Seed")
+		}
+	}
+	for _, pause := range pauses {
+		names = append(names, strconv.Quote(pause.Reason)+" in the "+string(pause.Source))
+	}
+	return names
+}
+
+func quoteReasons(pauses []v1alpha1.Pause) string {
+	quoted := make([]string, len(pauses))
+	for i, pause := range pauses {
+		quoted[i] = strconv.Quote(pause.Reason)
 	}
 	return strings.Join(quoted, ", ")
 }

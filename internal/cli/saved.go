@@ -2,27 +2,20 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
 
-	druidcorev1alpha1 "github.com/gardener/etcd-druid/api/core/v1alpha1"
-	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
-	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
-	resourcesv1alpha1 "github.com/gardener/gardener/pkg/apis/resources/v1alpha1"
-	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	"github.com/spf13/cobra"
-	appsv1 "k8s.io/api/apps/v1"
-	coordinationv1 "k8s.io/api/coordination/v1"
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/dump"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/dump"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/shoot"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
@@ -35,8 +28,11 @@ const (
 	ownerFile  = "careconfig.yaml"
 )
 
-// notableLag is the distance between two dumps from which the user is told about it.
+// notableLag is how far apart in time the seed's and the shoot's dumps may be before the user is warned.
 const notableLag = 5 * time.Minute
+
+// dumpMemory is the memory that loading a dump of the largest allowed size needs.
+const dumpMemory = 1280 << 20
 
 var nodeKind = schema.GroupKind{Kind: "Node"}
 
@@ -76,6 +72,8 @@ func loadStore(cmd *cobra.Command, paths []string) (*dump.Store, error) {
 	if len(paths) == 0 {
 		return nil, nil
 	}
+	// Without a memory limit, the garbage collector would let a large dump take twice the memory that it needs.
+	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), dumpMemory))
 	store, err := dump.Load(cmd.InOrStdin(), paths...)
 	if err != nil {
 		return nil, err
@@ -90,7 +88,7 @@ func loadStore(cmd *cobra.Command, paths []string) (*dump.Store, error) {
 func (s saved) subject(namespace string, now time.Time) subject {
 	result := subject{namespace: namespace, seed: s.seed, now: now}
 	if s.seed.Receipt != nil {
-		result.verdicts = s.seed.Receipt.Verdicts
+		result.verdicts, result.findingsOnly = s.seed.Receipt.Verdicts, s.seed.Receipt.FindingsOnly
 	}
 	if s.shoot != nil {
 		result.shoot, result.healthz = s.shoot, s.shoot.Healthz
@@ -101,29 +99,22 @@ func (s saved) subject(namespace string, now time.Time) subject {
 	return result
 }
 
-// takenAt returns when the seed and the shoot were saved, with a note if that is in doubt.
-func (s saved) takenAt(cmd *cobra.Command) (seedAt, shootAt time.Time) {
-	present := time.Now()
-	if seedAt, shootAt = dump.TakenAt(cmd.Context(), s.seed, s.shoot, present); shootAt.IsZero() {
+// takenAt returns when the shoot was saved, and how long before that the seed was. It prints a note if either is in doubt.
+func (s saved) takenAt(cmd *cobra.Command) (shootAt time.Time, seedLag time.Duration) {
+	seedAt, shootAt := dump.TakenAt(cmd.Context(), s.seed, s.shoot, time.Now())
+	if shootAt.IsZero() {
 		note(cmd, "The dump has no Lease that says when it was taken, so it is judged at the present time. Give --now.")
-		return present, present
+		return time.Now(), 0
 	}
 	for _, at := range slices.CompactFunc([]time.Time{seedAt, shootAt}, time.Time.Equal) {
 		if lease, others := dump.LoneLease(cmd.Context(), at, s.seed, s.shoot); lease != "" {
-			note(cmd, "Only Lease %s says that the dump was taken at %s. If its clock is ahead, give --now %s.", lease, timestamp(at), others.UTC().Format(time.RFC3339))
+			note(cmd, "Only Lease %s says that the dump was taken at %s. If its clock is ahead, give --now %s.", lease, timestamp(at), timestamp(others))
 		}
 	}
-	return seedAt, shootAt
-}
-
-// atItsTime is subject at the time when the dump was taken.
-func (s saved) atItsTime(cmd *cobra.Command, namespace string) subject {
-	seedAt, shootAt := s.takenAt(cmd)
-	result := s.subject(namespace, shootAt)
-	if result.seedLag = shootAt.Sub(seedAt); result.seedLag.Abs() > notableLag {
+	if seedLag = shootAt.Sub(seedAt); seedLag.Abs() > notableLag {
 		note(cmd, "By their Leases, the seed was saved at %s and the shoot at %s. If that is wrong, give --now.", timestamp(seedAt), timestamp(shootAt))
 	}
-	return result
+	return shootAt, seedLag
 }
 
 // adviseOnSeed says why the seed's dump may have no Cluster.
@@ -142,47 +133,32 @@ func (s saved) noteGaps(cmd *cobra.Command, in *inspection) {
 	if in.Hibernated() {
 		return
 	}
-	type expected struct {
-		store           *dump.Store
-		flag            string
-		group           string
-		kind, namespace string
-		applies         bool
-	}
-	workers, reports := !in.Workerless(), len(in.Reports.Value) > 0
-	missing := map[string][]string{}
-	for _, e := range []expected{
-		{s.seed, "seed", appsv1.GroupName, "Deployment", in.Namespace, true},
-		{s.seed, "seed", druidcorev1alpha1.GroupName, "Etcd", in.Namespace, true},
-		{s.seed, "seed", resourcesv1alpha1.SchemeGroupVersion.Group, "ManagedResource", in.Namespace, true},
-		{s.seed, "seed", extensionsv1alpha1.SchemeGroupVersion.Group, "Infrastructure", in.Namespace, workers},
-		{s.seed, "seed", extensionsv1alpha1.SchemeGroupVersion.Group, "ControlPlane", in.Namespace, workers},
-		{s.seed, "seed", extensionsv1alpha1.SchemeGroupVersion.Group, "Worker", in.Namespace, workers},
-		{s.seed, "seed", machinev1alpha1.GroupName, "MachineDeployment", in.Namespace, workers},
-		{s.seed, "seed", machinev1alpha1.GroupName, "MachineSet", in.Namespace, workers},
-		{s.seed, "seed", machinev1alpha1.GroupName, "Machine", in.Namespace, workers},
-		{s.seed, "seed", coordinationv1.GroupName, "Lease", "", reports && s.garden != nil},
-		{s.shoot, "shoot", corev1.GroupName, "Node", "", workers},
-		{s.shoot, "shoot", coordinationv1.GroupName, "Lease", corev1.NamespaceNodeLease, workers},
-		{s.shoot, "shoot", coordinationv1.GroupName, "Lease", metav1.NamespaceSystem, workers},
-		{s.shoot, "shoot", corev1.GroupName, "Secret", metav1.NamespaceSystem, len(in.OSConfigSecrets.Value) > 0},
-		{s.garden, "garden", gardencorev1beta1.GroupName, "Shoot", in.Shoot.Namespace, true},
-		{s.garden, "garden", gardencorev1beta1.GroupName, "Seed", "", true},
-		{s.garden, "garden", gardencorev1beta1.GroupName, "ControllerInstallation", "", reports},
-		{s.garden, "garden", gardencorev1beta1.GroupName, "ControllerRegistration", "", reports},
-	} {
-		// A receipt proves that nothing was forgotten.
-		if e.store == nil || e.store.Receipt != nil || !e.applies || e.store.Has(schema.GroupKind{Group: e.group, Kind: e.kind}, e.namespace) {
-			continue
+	var inSeed, inShoot, inGarden []string
+	for _, kind := range seed.Kinds {
+		namespace := in.Namespace
+		if kind.ClusterWide {
+			namespace = ""
 		}
-		if e.flag == "shoot" && e.namespace != "" {
-			e.kind += " in " + e.namespace
+		if kind.Expected != nil && kind.Expected(in.Snapshot) && lacks(s.seed, kind.GVK.GroupKind(), namespace) {
+			inSeed = append(inSeed, kind.GVK.Kind)
 		}
-		missing[e.flag] = append(missing[e.flag], e.kind)
 	}
-	for _, flag := range []string{"seed", "shoot", "garden"} {
-		if kinds := missing[flag]; kinds != nil {
-			note(cmd, "The %s's dump has no %s. A healthy shoot has them: if they were just not saved, the verdict is wrong.", flag, strings.Join(kinds, ", no "))
+	for _, input := range shoot.Inputs {
+		for _, place := range input.Expected {
+			if input.Wanted(shoot.WantsOf(in.Snapshot, in.settings)) && lacks(s.shoot, place.Kind, place.Namespace) {
+				inShoot = append(inShoot, place.String())
+			}
+		}
+	}
+	for _, kind := range seed.GardenKinds {
+		if kind.Expected(in.Snapshot) && lacks(s.garden, kind.GVK.GroupKind(), "") {
+			inGarden = append(inGarden, kind.GVK.Kind)
+		}
+	}
+	for i, kinds := range [][]string{inSeed, inShoot, inGarden} {
+		if kinds != nil {
+			note(cmd, "The %s's dump has no %s. A healthy shoot has them: if they were just not saved, the verdict is wrong.",
+				[]string{"seed", "shoot", "garden"}[i], strings.Join(kinds, ", no "))
 		}
 	}
 	if s.shoot != nil && s.shoot.Has(clusterKind.GroupKind(), "") && !s.seed.Has(nodeKind, "") {
@@ -196,11 +172,16 @@ func (s saved) noteGaps(cmd *cobra.Command, in *inspection) {
 		if check.Spec.Cluster == v1alpha1.CheckClusterSeed {
 			store, flag = s.seed, "seed"
 		}
-		kind := schema.FromAPIVersionAndKind(check.Spec.Resources.APIVersion, check.Spec.Resources.Kind).GroupKind()
-		if store != nil && store.Receipt == nil && !store.Has(kind, "") {
+		if kind := shoot.CheckKind(check).GroupKind(); lacks(store, kind, "") {
 			note(cmd, "The %s's dump has no %s, which check %q reads: if they were just not saved, the verdict is wrong.", flag, kind.Kind, check.Spec.Name)
 		}
 	}
+}
+
+// lacks reports whether a dump that was saved by hand has no object of the kind. It is false for a dump from shootcare dump,
+// whose receipt proves that nothing was forgotten.
+func lacks(store *dump.Store, kind schema.GroupKind, namespace string) bool {
+	return store != nil && store.Receipt == nil && !store.Has(kind, namespace)
 }
 
 // moment is the flag --now. It is zero if that is not given.
@@ -221,20 +202,3 @@ func (*moment) Type() string { return "string" }
 
 // String is the default that the help shows.
 func (*moment) String() string { return "" }
-
-var errNowIsForDumps = errors.New("--now is for dumps; live clusters are judged at the present time")
-
-// savedHealth loads the seed's dump for a command that shows the ShootHealths in it.
-func savedHealth(cmd *cobra.Command, paths []string, now moment) (seedView, error) {
-	store, err := loadStore(cmd, paths)
-	if err != nil {
-		return seedView{}, err
-	}
-	if !store.Has(healthKind.GroupKind(), "") {
-		return seedView{}, fmt.Errorf("%s: there is no ShootHealth; shootcare check works one out", dump.Name(paths[0]))
-	}
-	if now.IsZero() {
-		now.Time, _ = saved{seed: store}.takenAt(cmd)
-	}
-	return seedView{Reader: store, now: now.Time}, nil
-}

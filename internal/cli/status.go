@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,111 +12,220 @@ import (
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/spf13/cobra"
 	coordinationv1 "k8s.io/api/coordination/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/source"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
 const (
 	// pageSize keeps an answer small even if every shoot lists all the findings that it may.
 	pageSize = 50
-	// staleHeartbeat is several missed renewals.
+	// staleHeartbeat is the age from which the operator's Lease counts as stale. It allows for several missed renewals.
 	staleHeartbeat = 2 * time.Minute
 )
 
 type statusCommand struct {
 	access
-	seed             []string
-	now              moment
-	output           format
-	watch, unhealthy bool
-	reason           string
-	patterns         []string
+	output                    format
+	watch, unhealthy, byCause bool
+	reason                    string
+	patterns                  []string
+	printer                   *view.Printer
 }
+
+// listing is the shoots that were read and have not been printed yet.
+type listing struct {
+	layout      view.Layout
+	now         time.Time
+	version     string
+	shoots      []v1alpha1.ShootHealth
+	unreachable []view.Unreachable
+	// read counts the shoots taken from this listing so far, before filtering. printed counts the rows printed.
+	read, printed int
+}
+
+// shootList and causeList are what status prints with -o.
+type (
+	shootList struct {
+		v1alpha1.ShootHealthList
+		Unreachable []view.Unreachable `json:"unreachable,omitempty"`
+	}
+	causeList struct {
+		Causes      []view.CauseGroup  `json:"causes"`
+		Unreachable []view.Unreachable `json:"unreachable,omitempty"`
+	}
+)
 
 func newStatus() *cobra.Command {
 	c := &statusCommand{}
 	cmd := &cobra.Command{
 		Use:   "status [TEXT...]",
-		Short: "List the shoots of a seed, worst first",
-		Long: `List the shoots that shoot-care looks after in a seed, worst first. With TEXT,
-only those whose PROJECT/NAME or namespace contains one of them.`,
+		Short: "List the shoots of seeds or of a garden, worst first",
+		Long: `List shoots, worst first: in a seed those that shoot-care looks after, and in a
+garden all that you may see. With TEXT, only those whose PROJECT/NAME or
+control-plane namespace contains one of them.
+
+Repeat --context, or give it a pattern, to read many seeds. The exit code is
+then 2 if one of them could not be read.`,
 		Example: `  # What needs attention, and how does that change?
   shootcare status --unhealthy --watch
 
-  # Whose etcd is failing in project demo?
-  shootcare status demo/ --reason EtcdUnhealthy`,
-		ValidArgsFunction: c.completeShoot,
-		RunE:              c.run,
+  # What is wrong in all these seeds, and for how many shoots?
+  shootcare status --context 'seed-*' --by-cause
+
+  # Who runs out of memory in project demo?
+  shootcare status demo/ --reason OutOfMemory`,
+		RunE: c.run,
 	}
-	c.addFlags(cmd, "seed")
+	c.addFlags(cmd, "seed or garden")
 	flags := cmd.Flags()
+	flags.Lookup("context").Usage = "context `NAME` or pattern; may be repeated"
 	flags.BoolVarP(&c.watch, "watch", "w", false, "go on, and add a row when one changes")
-	flags.BoolVar(&c.unhealthy, "unhealthy", false, "only shoots with a condition that is not True")
-	flags.StringVar(&c.reason, "reason", "", "only shoots with a finding or hold of this `REASON`")
-	flags.StringArrayVar(&c.seed, "seed", nil, "read the seed's saved objects at `PATH`")
-	c.now.addFlag(cmd)
+	flags.BoolVar(&c.unhealthy, "unhealthy", false, "only shoots that are not Healthy or Hibernated")
+	flags.BoolVar(&c.byCause, "by-cause", false, "one row for each cause, the most shoots first")
+	flags.StringVar(&c.reason, "reason", "", "only with a cause, finding or hold of this `REASON`")
+	c.addSavedSeedFlags(cmd)
 	c.output.addFlag(cmd)
 	return cmd
 }
 
+var errWatchNeedsOneSeed = errors.New("--watch follows the shoots of one seed: not a garden, many contexts or --by-cause")
+
 func (c *statusCommand) run(cmd *cobra.Command, args []string) error {
-	c.patterns = args
-	if c.watch && len(c.seed) > 0 {
-		return errors.New("--watch needs a live seed, not --seed")
-	}
-	seed, err := c.openSeed(cmd, c.seed, c.now)
-	if err != nil {
-		return err
-	}
-	// A full namespace needs no lookup, and may be watched before it has a ShootHealth.
-	if c.namespace != "" && view.ShortName(c.namespace) == c.namespace {
-		if c.namespace, err = c.choice(nil, seed.live).resolve(cmd.Context(), seed, healthKind); err != nil {
-			return seed.live.advise(err)
-		}
-	}
-	all, err := c.list(cmd.Context(), seed)
-	if err != nil {
-		return seed.live.advise(err)
-	}
-	noteStaleOperator(cmd, seed)
-	if c.watch {
-		return c.follow(cmd, seed, all)
-	}
-	total := len(all.Items)
-	all.Items = slices.DeleteFunc(all.Items, func(health v1alpha1.ShootHealth) bool { return !c.wanted(health) })
+	c.patterns, c.printer = args, view.New(cmd.OutOrStdout())
 	switch {
-	case c.output != "":
-		return c.output.print(cmd.OutOrStdout(), all)
-	case total == 0 && c.namespace != "":
-		note(cmd, "There is no ShootHealth in namespace %s.", c.namespace)
-	case total == 0:
-		note(cmd, "No shoot of this seed has the extension %s enabled.", v1alpha1.ExtensionType)
-	case len(all.Items) == 0:
-		note(cmd, "No shoot matches, out of %d.", total)
-	default:
-		return view.New(cmd.OutOrStdout()).Table(all.Items, seed.now)
+	case c.watch && len(c.savedSeed) > 0:
+		return errors.New("--watch needs a live seed, not --seed")
+	case c.watch && (c.byCause || c.main.contexts.many()):
+		return errWatchNeedsOneSeed
+	case c.main.contexts.many() && !c.readsSavedSeed():
+		return c.runOnSeeds(cmd)
 	}
-	return nil
+	from, err := c.openHealths(cmd)
+	switch {
+	case err != nil:
+		return err
+	case from.isGarden:
+		return c.runOnGarden(cmd, from.live)
+	}
+	return c.runOnSeed(cmd, from)
 }
 
-// list returns every ShootHealth, worst first.
-func (c *statusCommand) list(ctx context.Context, seed client.Reader) (*v1alpha1.ShootHealthList, error) {
-	all := &v1alpha1.ShootHealthList{Items: []v1alpha1.ShootHealth{}}
-	all.SetGroupVersionKind(v1alpha1.SchemeGroupVersion.WithKind("ShootHealthList"))
+func (c *statusCommand) runOnSeed(cmd *cobra.Command, from clusterView) (err error) {
+	// A full namespace needs no lookup, and may be watched before it has a ShootHealth.
+	if c.namespace != "" && view.ShortName(c.namespace) == c.namespace {
+		if c.namespace, err = c.findNamespace(cmd.Context(), from, healthKind, nil); err != nil {
+			return err
+		}
+	}
+	all, err := listHealths(cmd.Context(), from, c.namespace)
+	if err != nil {
+		return from.live.advise(err)
+	}
+	noteStaleOperator(cmd, from)
+	if c.watch {
+		return c.follow(cmd, from, all)
+	}
+	return c.print(cmd, &listing{layout: view.OneSeed, now: from.now, version: all.ResourceVersion, shoots: all.Items})
+}
+
+func (c *statusCommand) runOnGarden(cmd *cobra.Command, garden *cluster) error {
+	if c.watch {
+		return errWatchNeedsOneSeed
+	}
+	shoots, err := listShoots(cmd.Context(), garden, c.namespace)
+	if apierrors.IsForbidden(err) && c.namespace == "" {
+		if c.namespace = garden.namespace; c.namespace == "" {
+			return errors.New("you may not list the Shoots of all projects; name yours with -n garden-PROJECT")
+		}
+		shoots, err = listShoots(cmd.Context(), garden, c.namespace)
+	}
+	if err != nil {
+		return garden.advise(err)
+	}
+	return c.print(cmd, &listing{layout: view.Garden, now: time.Now(), shoots: shoots})
+}
+
+// print prints what is left of the listing, in the form that the flags ask for.
+func (c *statusCommand) print(cmd *cobra.Command, l *listing) (err error) {
+	switch {
+	case c.byCause:
+		err = c.printCauses(cmd, l)
+	case c.output != "":
+		list := shootList{Unreachable: l.unreachable}
+		list.SetGroupVersionKind(v1alpha1.SchemeGroupVersion.WithKind("ShootHealthList"))
+		// Without any shoot, items is [] and not null.
+		list.ResourceVersion, list.Items = l.version, append([]v1alpha1.ShootHealth{}, c.take(l)...)
+		err = c.output.print(cmd.OutOrStdout(), list)
+	default:
+		err = c.printRows(l)
+	}
+	switch {
+	case err != nil || c.output != "" || l.printed > 0:
+	case l.read > 0 && c.byCause && c.reason == "" && len(c.patterns) == 0:
+		note(cmd, "Nothing is wrong with %s.", text.Count(l.read, "shoot"))
+	case l.read > 0:
+		note(cmd, "No shoot matches, out of %d.", l.read)
+	case l.layout == view.Garden:
+		note(cmd, "There is no Shoot in %s.", cmp.Or(c.namespace, "this garden"))
+	case c.namespace != "":
+		note(cmd, "There is no ShootHealth in namespace %s.", c.namespace)
+	default:
+		note(cmd, "No shoot has the extension %s enabled.", v1alpha1.ExtensionType)
+	}
+	return err
+}
+
+// take empties the listing's shoots, and returns those that pass the filters, worst first.
+func (c *statusCommand) take(l *listing) []v1alpha1.ShootHealth {
+	shoots := slices.DeleteFunc(l.shoots, func(health v1alpha1.ShootHealth) bool { return !c.wanted(health) })
+	l.read, l.shoots = l.read+len(l.shoots), nil
+	view.SortWorstFirst(shoots)
+	return shoots
+}
+
+func (c *statusCommand) printRows(l *listing) error {
+	shoots, unreachable := c.take(l), l.unreachable
+	if len(shoots)+len(unreachable) == 0 {
+		return nil
+	}
+	l.printed, l.unreachable = l.printed+len(shoots)+len(unreachable), nil
+	return c.printer.Table(l.layout, shoots, unreachable, l.now)
+}
+
+func (c *statusCommand) printCauses(cmd *cobra.Command, l *listing) error {
+	groups := view.GroupByCause(l.layout, c.take(l))
+	if other := func(g view.CauseGroup) bool { return !strings.EqualFold(g.Reason, c.reason) }; slices.ContainsFunc(groups, func(g view.CauseGroup) bool { return !other(g) }) {
+		// Show only the cause that --reason names. The other causes would be counted among the filtered shoots only, which
+		// misleads.
+		groups = slices.DeleteFunc(groups, other)
+	}
+	if c.output != "" {
+		return c.output.print(cmd.OutOrStdout(), causeList{Causes: groups, Unreachable: l.unreachable})
+	}
+	if l.printed = len(groups) + len(l.unreachable); l.printed == 0 {
+		return nil
+	}
+	return c.printer.Causes(groups, l.unreachable, l.now)
+}
+
+// listHealths returns the ShootHealths in the namespace, or in all.
+func listHealths(ctx context.Context, from client.Reader, namespace string) (*v1alpha1.ShootHealthList, error) {
+	all := &v1alpha1.ShootHealthList{}
 	for next := ""; ; {
 		page := &v1alpha1.ShootHealthList{}
-		if err := seed.List(ctx, page, client.InNamespace(c.namespace), client.Limit(pageSize), client.Continue(next)); err != nil {
+		if err := from.List(ctx, page, client.InNamespace(namespace), client.Limit(pageSize), client.Continue(next)); err != nil {
 			return nil, fmt.Errorf("listing ShootHealths: %w", err)
 		}
 		for i := range page.Items {
 			all.Items = append(all.Items, *presentable(&page.Items[i]))
 		}
 		if all.ResourceVersion, next = page.ResourceVersion, page.Continue; next == "" {
-			view.SortWorstFirst(all.Items)
 			return all, nil
 		}
 	}
@@ -137,39 +247,25 @@ func (c *statusCommand) wanted(health v1alpha1.ShootHealth) bool {
 func hasReason(status v1alpha1.ShootHealthStatus, reason string) bool {
 	is := func(other string) bool { return strings.EqualFold(other, reason) }
 	r := status.Remediation
-	return slices.ContainsFunc(status.Findings, func(f v1alpha1.Finding) bool { return is(f.Reason) }) ||
+	return slices.ContainsFunc(view.CausesOf(status), func(c v1alpha1.Cause) bool { return is(c.Reason) }) ||
+		slices.ContainsFunc(status.Findings, func(f v1alpha1.Finding) bool { return is(f.Reason) }) ||
 		slices.ContainsFunc(status.Conditions, func(c gardencorev1beta1.Condition) bool { return is(c.Reason) }) ||
 		r != nil && (is(r.Reason) || slices.ContainsFunc(r.Nodes, func(n v1alpha1.NodeStatus) bool { return is(n.Reason) }))
 }
 
-// seedView is a seed at one time, live or saved.
-type seedView struct {
-	client.Reader
-	// live is nil for a dump.
-	live *cluster
-	now  time.Time
+// noteStaleOperator warns if the operator's heartbeat is old, since the verdicts may then be outdated. A ShootHealth cannot show
+// this, because it is written only on a change.
+func noteStaleOperator(cmd *cobra.Command, from clusterView) {
+	if warning := staleOperator(cmd.Context(), from); warning != "" {
+		note(cmd, "%s", warning)
+	}
 }
 
-func (a *access) openSeed(cmd *cobra.Command, paths []string, now moment) (seedView, error) {
-	if len(paths) == 0 && !now.IsZero() {
-		return seedView{}, errNowIsForDumps
-	}
-	if len(paths) == 0 {
-		seed, err := a.connect(a.main)
-		return seedView{Reader: seed, live: seed, now: time.Now()}, err
-	}
-	if a.main.given() || a.garden.given() || a.shoot.given() {
-		return seedView{}, errors.New("give either --seed or kubeconfigs and contexts, not both")
-	}
-	return savedHealth(cmd, paths, now)
-}
-
-// noteStaleOperator warns of verdicts that nobody keeps up. A ShootHealth cannot say so: it is written only on a change.
-func noteStaleOperator(cmd *cobra.Command, seed seedView) {
+func staleOperator(ctx context.Context, from clusterView) string {
 	leases := &coordinationv1.LeaseList{}
-	if seed.List(cmd.Context(), leases, client.MatchingFields{metav1.ObjectNameField: source.HeartbeatLease}) != nil {
-		// Reading verdicts needs no right to read Leases.
-		return
+	if from.List(ctx, leases, client.MatchingFields{metav1.ObjectNameField: seed.HeartbeatLease}) != nil {
+		// Skip the warning: a user who may read verdicts need not be allowed to read Leases.
+		return ""
 	}
 	var newest time.Time
 	for _, lease := range leases.Items {
@@ -177,7 +273,8 @@ func noteStaleOperator(cmd *cobra.Command, seed seedView) {
 			newest = renewed.Time
 		}
 	}
-	if !newest.IsZero() && seed.now.Sub(newest) > staleHeartbeat {
-		note(cmd, "The operator's last heartbeat was at %s, so this may be out of date. shootcare check judges a shoot without it.", timestamp(newest))
+	if !newest.IsZero() && from.now.Sub(newest) > staleHeartbeat {
+		return fmt.Sprintf("The operator's last heartbeat was at %s, so this may be out of date. shootcare check judges a shoot without it.", timestamp(newest))
 	}
+	return ""
 }

@@ -9,34 +9,16 @@ import (
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
-// connectEither returns the cluster for a command that serves operators in a seed and owners in the garden. Unless the
-// garden's flags are given, what the cluster serves says which it is.
-func (a *access) connectEither() (c *cluster, isGarden bool, err error) {
-	if c, err = a.connect(a.gardenOrMain()); err != nil || a.garden.given() {
-		return c, true, err
-	}
-	serves := func(kind schema.GroupVersionKind) error {
-		_, err := c.RESTMapper().RESTMapping(kind.GroupKind(), kind.Version)
-		return err
-	}
-	if err = serves(healthKind); meta.IsNoMatchError(err) && serves(shootKind) == nil {
-		return c, true, nil
-	}
-	return c, false, c.advise(err)
-}
-
 // getHealth returns the ShootHealth that the user has named.
-func (a *access) getHealth(ctx context.Context, seed seedView, args []string) (*v1alpha1.ShootHealth, error) {
-	namespace, err := a.choice(args, seed.live).resolve(ctx, seed, healthKind)
+func (a *access) getHealth(ctx context.Context, seed clusterView, args []string) (*v1alpha1.ShootHealth, error) {
+	namespace, err := a.findNamespace(ctx, seed, healthKind, args)
 	if err != nil {
-		return nil, seed.live.advise(err)
+		return nil, err
 	}
 	health := &v1alpha1.ShootHealth{}
 	err = seed.Get(ctx, client.ObjectKey{Namespace: namespace, Name: v1alpha1.ShootHealthName}, health)

@@ -11,12 +11,13 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	utilerrors "k8s.io/apimachinery/pkg/util/errors"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/document"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/dump"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/settings"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/dump"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/document"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
 // maxManifestBytes has room for all the Shoots of a large project.
@@ -28,23 +29,34 @@ func newValidate() *cobra.Command {
 		Short: "Check a CareConfig, a ControllerConfiguration or a Shoot",
 		Long: `Check configurations as the operator does, expressions included. A FILE holds a
 CareConfig, a ControllerConfiguration, or Shoots whose providerConfig for
-shoot-care is checked. - is standard input.
+shoot-care is checked, also against their worker pools. In a
+ControllerDeployment or a gardener-operator Extension that has shoot-care in its
+name, the config in the Helm values is checked, and again with each override.
+- is standard input.
 
-Exit codes: 0 all are valid, 2 not.`,
+Values are checked only once the file has no unknown field and no wrong type.
+
+A warning names what is valid but unlikely to be meant: a selector that matches
+no node, or a silent node that is replaced before its drain can be forced.
+
+Exit codes: 0 all are valid, with or without warnings, 2 not.`,
 		Example: `  shootcare validate shoot.yaml
   kubectl get shoots -A -o yaml | shootcare validate -`,
-		Args: cobra.MinimumNArgs(1),
 		RunE: validate,
 	}
 }
 
 // validated is one configuration, and what is wrong with it.
 type validated struct {
-	what string
-	err  error
+	what     string
+	warnings []string
+	err      error
 }
 
 func validate(cmd *cobra.Command, paths []string) (outcome error) {
+	if len(paths) == 0 {
+		return errors.New("give a FILE, or - for standard input")
+	}
 	for _, path := range paths {
 		results, err := validateFile(cmd, path)
 		if err != nil {
@@ -52,20 +64,18 @@ func validate(cmd *cobra.Command, paths []string) (outcome error) {
 			outcome = errReported
 		}
 		for _, result := range results {
+			for _, warning := range result.warnings {
+				cmd.PrintErrln("warning: " + text.Line(fmt.Sprintf("%s: %s: %s", dump.Name(path), result.what, warning), maxMessageBytes))
+			}
+			for _, problem := range config.Problems(result.err) {
+				complain(cmd, fmt.Errorf("%s: %s: %w", dump.Name(path), result.what, problem))
+				outcome = errReported
+			}
 			if result.err == nil {
 				if err := say(cmd, "%s: %s is valid", dump.Name(path), result.what); err != nil {
 					return err
 				}
-				continue
 			}
-			problems := []error{result.err}
-			if several := utilerrors.Aggregate(nil); errors.As(result.err, &several) {
-				problems = several.Errors()
-			}
-			for _, problem := range problems {
-				complain(cmd, fmt.Errorf("%s: %s: %w", dump.Name(path), result.what, problem))
-			}
-			outcome = errReported
 		}
 	}
 	return outcome
@@ -81,12 +91,11 @@ func validateFile(cmd *cobra.Command, path string) ([]validated, error) {
 	}
 	kind, notConfig := kindOfConfig(cmd, path, data)
 	switch kind {
-	case settings.KindOperator:
-		_, err := settings.DecodeOperator(data)
-		return []validated{{kind, err}}, nil
-	case settings.KindOwner:
-		_, err := settings.DecodeOwner(data)
-		return []validated{{kind, err}}, nil
+	case config.KindOperator:
+		return []validated{validateOperator(kind, data)}, nil
+	case config.KindOwner:
+		warnings, err := config.ValidateOwner(cmd.Context(), data, nil)
+		return []validated{{kind, warnings, err}}, nil
 	}
 	store, err := dump.Parse(path, data)
 	if err != nil {
@@ -96,6 +105,8 @@ func validateFile(cmd *cobra.Command, path string) ([]validated, error) {
 		return nil, fmt.Errorf("%s: %w", dump.Name(path), err)
 	}
 	results, err := validateManifests(cmd, store)
+	deployments, deploymentsErr := validateDeployments(cmd, store)
+	results, err = append(results, deployments...), errors.Join(err, deploymentsErr)
 	switch {
 	case err != nil:
 	case store.Configurations > 0 && notConfig == nil && !strings.HasSuffix(kind, "List"):
@@ -103,11 +114,20 @@ func validateFile(cmd *cobra.Command, path string) ([]validated, error) {
 	case store.Configurations > 0:
 		err = fmt.Errorf("a configuration must be alone in its file: %w", cmp.Or(notConfig, errors.New("this one is in a list")))
 	case len(results) == 0:
-		err = fmt.Errorf("there is no %s, no %s, and no Shoot that has type: %s in spec.extensions", settings.KindOwner, settings.KindOperator, v1alpha1.ExtensionType)
+		err = fmt.Errorf("there is no %s, no %s, no Shoot that has type: %s in spec.extensions, "+
+			"and no ControllerDeployment or gardener-operator Extension with %[3]s in its name", config.KindOwner, config.KindOperator, v1alpha1.ExtensionType)
 	default:
 		return results, nil
 	}
 	return results, fmt.Errorf("%s: %w", dump.Name(path), err)
+}
+
+func validateOperator(what string, data []byte) validated {
+	operator, err := config.DecodeOperator(data)
+	if err != nil {
+		return validated{what: what, err: err}
+	}
+	return validated{what: what, warnings: operator.Warnings()}
 }
 
 // validateManifests reads our part of each object strictly: a misspelt or misplaced key would leave the defaults in force.
@@ -119,34 +139,49 @@ func validateManifests(cmd *cobra.Command, store *dump.Store) ([]validated, erro
 		return nil, err
 	}
 	var results []validated
-	// add decodes the entry into a struct, of which config is the providerConfig.
-	add := func(path, of string, entry, into any, config **runtime.RawExtension) {
+	// add validates one entry, if it is for our extension. It decodes the entry into the struct into, of which providerConfig is
+	// a field.
+	add := func(path, of string, entry, into any, providerConfig **runtime.RawExtension, provider *gardencorev1beta1.Provider) {
 		fields, _ := entry.(map[string]any)
-		if fields["type"] != v1alpha1.ExtensionType {
+		entryType, _ := fields["type"].(string)
+		if text.Nearest(entryType, []string{v1alpha1.ExtensionType}) == "" {
 			return
 		}
-		switch err := runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(fields, into, true); {
-		case err != nil:
-			results = append(results, validated{path + " of " + of, err})
-		case *config == nil:
-			note(cmd, "%s of %s has no providerConfig, so the defaults apply.", path, of)
-			results = append(results, validated{path + " of " + of, nil})
+		_, named := fields["providerConfig"]
+		result := validated{what: path + " of " + of, err: runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(fields, into, true)}
+		switch {
+		case entryType != v1alpha1.ExtensionType:
+			result.err = field.Invalid(field.NewPath("type"), entryType, fmt.Sprintf("did you mean %q?", v1alpha1.ExtensionType))
+		case result.err != nil:
+		case *providerConfig == nil && named:
+			result.err = field.Required(field.NewPath("providerConfig"), "give a CareConfig, or leave the field out for the defaults")
+		case *providerConfig == nil:
+			note(cmd, "%s has no providerConfig, so the defaults apply.", result.what)
 		default:
-			_, err = settings.DecodeOwner((*config).Raw)
-			results = append(results, validated{path + ".providerConfig of " + of, err})
+			result.what = path + ".providerConfig of " + of
+			result.warnings, result.err = config.ValidateOwner(cmd.Context(), (*providerConfig).Raw, provider)
 		}
+		results = append(results, result)
 	}
 	for _, shoot := range shoots.Items {
-		entries, _, _ := unstructured.NestedSlice(shoot.Object, "spec", "extensions")
+		var typed struct {
+			// Provider is nil in a patch. The worker pools are then unknown.
+			Provider *gardencorev1beta1.Provider `json:"provider"`
+		}
+		spec, _ := shoot.Object["spec"].(map[string]any)
 		of := fmt.Sprintf("Shoot %q", strings.TrimPrefix(shoot.GetNamespace()+"/"+shoot.GetName(), "/"))
+		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(spec, &typed); err != nil {
+			return nil, fmt.Errorf("spec.provider of %s: %w", of, err)
+		}
+		entries, _ := spec["extensions"].([]any)
 		for i, entry := range entries {
 			var extension gardencorev1beta1.Extension
-			add(fmt.Sprintf("spec.extensions[%d]", i), of, entry, &extension, &extension.ProviderConfig)
+			add(fmt.Sprintf("spec.extensions[%d]", i), of, entry, &extension, &extension.ProviderConfig, typed.Provider)
 		}
 	}
 	for _, extension := range extensions.Items {
 		var spec extensionsv1alpha1.ExtensionSpec
-		add("spec", fmt.Sprintf("the Extension in %q", extension.GetNamespace()), extension.Object["spec"], &spec, &spec.ProviderConfig)
+		add("spec", fmt.Sprintf("the Extension in %q", extension.GetNamespace()), extension.Object["spec"], &spec, &spec.ProviderConfig, nil)
 	}
 	return results, nil
 }

@@ -17,35 +17,36 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/source"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/shootclient"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
 const (
 	retryPause = 2 * time.Second
-	// watchPeriod bounds how long a connection that has died silently can pass for a seed in which nothing changes.
+	// watchPeriod is how long one watch runs. It limits how long a dead connection can be mistaken for a seed without changes.
 	watchPeriod = time.Minute
 )
 
 // follower prints what has changed since it last printed.
 type follower struct {
 	*statusCommand
-	out     io.Writer
-	printer *view.Printer
-	shown   map[string]v1alpha1.ShootHealth
+	out   io.Writer
+	shown map[string]v1alpha1.ShootHealth
 }
 
-// follow runs until it is interrupted. It outlasts an outage of the seed, but not the loss of its credentials.
-func (c *statusCommand) follow(cmd *cobra.Command, seed seedView, all *v1alpha1.ShootHealthList) error {
+// follow lists and watches until it is interrupted. It retries during an outage of the seed, but fails if its credentials are
+// refused.
+func (c *statusCommand) follow(cmd *cobra.Command, seed clusterView, all *v1alpha1.ShootHealthList) error {
 	ctx, stop := interruptible(cmd.Context())
 	defer stop()
 	config := rest.CopyConfig(seed.live.config)
 	config.Timeout = 0
-	patient, err := source.Connect(config)
+	noTimeout, err := shootclient.Connect(config)
 	if err != nil {
 		return err
 	}
-	f := &follower{statusCommand: c, out: cmd.OutOrStdout(), printer: view.New(cmd.OutOrStdout()), shown: map[string]v1alpha1.ShootHealth{}}
+	f := &follower{statusCommand: c, out: cmd.OutOrStdout(), shown: map[string]v1alpha1.ShootHealth{}}
 	for lost := false; ; {
 		if err == nil {
 			if lost {
@@ -55,12 +56,12 @@ func (c *statusCommand) follow(cmd *cobra.Command, seed seedView, all *v1alpha1.
 			if err := f.catchUp(all.Items); err != nil {
 				return err
 			}
-			err = f.watch(ctx, patient, all.ResourceVersion)
+			err = f.watch(ctx, noTimeout, all.ResourceVersion)
 		}
 		switch {
 		case ctx.Err() != nil:
 			return nil
-		case source.Denied(err), errors.Is(err, errOutput):
+		case observe.Denied(err), errors.Is(err, errOutput):
 			return seed.live.advise(err)
 		case err != nil && !lost:
 			lost = true
@@ -71,13 +72,13 @@ func (c *statusCommand) follow(cmd *cobra.Command, seed seedView, all *v1alpha1.
 			return nil
 		case <-time.After(retryPause):
 		}
-		all, err = c.list(ctx, seed.live.Connection)
+		all, err = listHealths(ctx, seed.live.Connection, c.namespace)
 	}
 }
 
 var errOutput = errors.New("writing the output")
 
-// watch returns nil if it is merely time to list again.
+// watch prints the changes for one watchPeriod. It returns nil if the watch has simply ended, and the caller should list again.
 func (f *follower) watch(ctx context.Context, seed client.WithWatch, version string) error {
 	ctx, cancel := context.WithTimeout(ctx, watchPeriod)
 	defer cancel()
@@ -114,10 +115,12 @@ func (f *follower) catchUp(all []v1alpha1.ShootHealth) error {
 			}
 		}
 	}
+	view.SortWorstFirst(all)
 	return f.show(all...)
 }
 
-// show also prints the change by which a shoot leaves the filter: its recovery is what one is waiting for.
+// show prints a shoot's change. That includes the change by which the shoot stops matching the filter, since users wait for
+// recoveries.
 func (f *follower) show(shoots ...v1alpha1.ShootHealth) error {
 	var changed []v1alpha1.ShootHealth
 	for _, health := range shoots {
@@ -131,7 +134,7 @@ func (f *follower) show(shoots ...v1alpha1.ShootHealth) error {
 		}
 	}
 	if f.output == "" {
-		return f.printer.Table(changed, time.Now())
+		return f.printer.Table(view.OneSeed, changed, nil, time.Now())
 	}
 	for _, health := range changed {
 		if f.output == formatYAML {

@@ -48,21 +48,21 @@ var (
 )
 
 func init() {
-	// A counter that first appears at 1 has no rate.
+	// Create the series at zero. Prometheus sees no increase in a counter that first appears at 1.
 	for _, cluster := range []string{Garden, Seed, Shoot} {
 		writes.WithLabelValues(cluster)
 	}
 	for _, phase := range []v1alpha1.RepairPhase{v1alpha1.RepairSucceeded, v1alpha1.RepairSuperseded, v1alpha1.RepairAborted} {
 		repairs.WithLabelValues(string(phase))
 	}
-	for _, kind := range []v1alpha1.StepKind{v1alpha1.StepRestartServices, v1alpha1.StepReplaceMachine, v1alpha1.StepTemplate} {
+	for _, kind := range v1alpha1.StepKinds() {
 		for _, state := range []v1alpha1.StepState{v1alpha1.StepSucceeded, v1alpha1.StepFailed, v1alpha1.StepTimedOut, v1alpha1.StepSkipped, v1alpha1.StepCancelled} {
 			steps.WithLabelValues(string(kind), string(state))
 		}
 	}
 }
 
-// RepairStored counts what has ended between two versions of a repair. For a new repair the first is nil.
+// RepairStored counts the steps, and the repair, that have ended between two versions of it. For a new repair the first is nil.
 func RepairStored(before, after *v1alpha1.NodeRemediation) {
 	for i, step := range after.Status.Steps {
 		if step.EndedAt != nil && (before == nil || i >= len(before.Status.Steps) || before.Status.Steps[i].EndedAt == nil) {
@@ -78,7 +78,7 @@ func RepairStored(before, after *v1alpha1.NodeRemediation) {
 	}
 }
 
-// CountWrites wraps a cluster's transport. Counted there, no write can be forgotten.
+// CountWrites wraps a cluster's transport to count the requests that write. Counting there misses no caller.
 func CountWrites(cluster string) func(http.RoundTripper) http.RoundTripper {
 	return func(next http.RoundTripper) http.RoundTripper { return &writeCounter{next, cluster} }
 }

@@ -6,13 +6,14 @@ import (
 	"fmt"
 	"os"
 
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	"github.com/gardener/gardener/pkg/logger"
 	"github.com/spf13/cobra"
 	"k8s.io/klog/v2"
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/settings"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/version"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
 )
 
 const name = "gardener-extension-shoot-care"
@@ -38,7 +39,7 @@ func NewCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		RunE: func(command *cobra.Command, _ []string) error {
-			config, err := o.load()
+			operatorConfig, err := o.load()
 			if err != nil {
 				return err
 			}
@@ -46,13 +47,14 @@ func NewCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if os.Getenv("GOMEMLIMIT") == "" {
-				paceCollector()
-			}
 			logf.SetLogger(log)
 			klog.SetLogger(log)
-			log.Info("Starting", "version", version.Get(), "seed", o.seedName, "target", config.Conditions.Target, "mode", config.Remediation.Mode)
-			return run(command.Context(), o, config)
+			if o.withoutSeed() {
+				log.Info("Starting in a self-hosted shoot that is not a seed, where there is nothing to care for", "version", version.Get())
+				return runWithoutSeed(command.Context(), o)
+			}
+			log.Info("Starting", "version", version.Get(), "seed", o.seedName, "target", operatorConfig.Conditions.Target, "mode", operatorConfig.Remediation.Mode)
+			return run(command.Context(), o, operatorConfig)
 		},
 	}
 	flags := command.Flags()
@@ -70,8 +72,13 @@ func NewCommand() *cobra.Command {
 	return command
 }
 
+// withoutSeed reports whether gardenlet has installed us in a self-hosted shoot that is not a seed. It then names the shoot.
+func (o *options) withoutSeed() bool {
+	return o.seedName == "" && os.Getenv(v1beta1constants.EnvShootName) != ""
+}
+
 // load checks the configuration first, so that its faults can be found without a cluster.
-func (o *options) load() (*settings.Operator, error) {
+func (o *options) load() (*config.Operator, error) {
 	var data []byte
 	if o.configFile != "" {
 		var err error
@@ -79,16 +86,16 @@ func (o *options) load() (*settings.Operator, error) {
 			return nil, err
 		}
 	}
-	config, err := settings.DecodeOperator(data)
+	operatorConfig, err := config.DecodeOperator(data)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", o.configFile, err)
-	case o.gardenKubeconfig == "":
+	case o.gardenKubeconfig == "" && !o.withoutSeed():
 		return nil, errors.New("no garden: set GARDEN_KUBECONFIG or --garden-kubeconfig (gardenlet does, given injectGardenKubeconfig)")
-	case o.seedName == "":
+	case o.seedName == "" && !o.withoutSeed():
 		return nil, errors.New("no seed name: set SEED_NAME or --seed-name")
 	case o.namespace == "":
 		return nil, errors.New("no namespace for our Leases: set LEADER_ELECTION_NAMESPACE or --namespace")
 	}
-	return config, nil
+	return operatorConfig, nil
 }

@@ -16,7 +16,6 @@ import (
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/log/zap"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/gardenlet"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/landscape"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/process"
@@ -25,7 +24,7 @@ import (
 // baselineEnv turns this program, or its test, into the baseline.
 const baselineEnv = "BENCH_BE_BASELINE"
 
-// baseline is the gardenlet stand-in, in a process of its own.
+// baseline is the gardenlet stand-in, in a process of its own. It runs alone at first, and then beside the operator.
 type baseline struct {
 	*process.Process
 	// address serves its work so far.
@@ -56,16 +55,14 @@ func (b *bench) startBaseline(ctx context.Context) error {
 	}
 	b.baseline = &baseline{address: process.Loopback(port)}
 	cmd := exec.Command(self, b.land.Garden.Kubeconfig, b.land.Seed.Kubeconfig, b.period.String(), b.baseline.address)
-	cmd.Env = append(os.Environ(), baselineEnv+"=true")
-	began := time.Now()
+	cmd.Env = append(os.Environ(), baselineEnv+"=true", "GOGC=")
+	judged, began := b.onShoot.expect(healthy, b.shoots...), time.Now()
 	if b.baseline.Process, err = b.land.Processes.Start("baseline", cmd); err != nil {
 		return err
 	}
-	last, err := b.verdicts.garden.awaitAll(ctx, b.shoots, healthy)
-	if err != nil {
+	if b.figures.BaselineColdStartSeconds, err = judged.secondsSince(ctx, began); err != nil {
 		return fmt.Errorf("%w. The baseline's log ends:\n%s", err, b.baseline.Tail())
 	}
-	b.figures.BaselineColdStartSeconds = last.Sub(began).Seconds()
 	b.say("every shoot has the baseline's verdict after %.1f s", b.figures.BaselineColdStartSeconds)
 	return nil
 }
@@ -77,7 +74,7 @@ func beBaseline(gardenKubeconfig, seedKubeconfig, period, address string) error 
 		read, rounds atomic.Int64
 		errs         [3]error
 		options      = gardenlet.Options{
-			SeedName: landscape.SeedName, IgnoredExtension: v1alpha1.ExtensionType,
+			SeedName: landscape.SeedName, Thresholds: gardenlet.Thresholds{},
 			WrapShoots: func(next http.RoundTripper) http.RoundTripper { return countingTransport{next, &read, &rounds} },
 		}
 	)

@@ -13,7 +13,7 @@ import (
 
 func TestASmallRunGivesEveryFigure(t *testing.T) {
 	g := NewWithT(t)
-	small := plan{Shoots: 5, Nodes: minNodes, Faults: 4, Hanging: 1, HangingRounds: 1, period: time.Second, benchtime: "1x", benchCount: 1}
+	small := plan{Shoots: 5, Nodes: minNodes, Rounds: 1, period: time.Second, benchtime: "1x", benchCount: 1}.divided()
 	figures, err := run(t.Context(), small, t.Output())
 	g.Expect(err).NotTo(HaveOccurred())
 
@@ -26,7 +26,9 @@ func TestASmallRunGivesEveryFigure(t *testing.T) {
 	var table strings.Builder
 	g.Expect(figures.print(&table)).To(Succeed())
 
-	for _, key := range []string{"detectRatio", "hangingRatio", "shootBytesRatio", "cpuRatio", "nodeCheckRatio", "rssMiB", "growth", "stormSeconds"} {
+	for _, key := range []string{
+		"shootDetectRatio", "nodeDetectRatio", "causeSeconds", "hangingRatio", "cpuRatio", "coldStartRatio", "failoverSeconds", "rssMiB", "nodeCheckRatio", "growth",
+	} {
 		var value float64
 		g.Expect(json.Unmarshal(saved[key], &value)).To(Succeed(), key)
 		g.Expect(value).To(BeNumerically(">", 0), key)
@@ -35,8 +37,15 @@ func TestASmallRunGivesEveryFigure(t *testing.T) {
 	g.Expect(saved["steadyWrites"]).To(MatchJSON("0"))
 	g.Expect(figures.ColdStart.Writes).To(BeNumerically(">=", small.Shoots), "the count that steadyWrites rests on sees writes")
 	g.Expect(figures.Quiet.BaselineRounds).To(BeNumerically(">", 0))
-	g.Expect(figures.QuietWithAgents.NodeWatchBytes).To(BeNumerically(">", 0))
+	g.Expect(figures.Quiet.NodeWatchBytes).To(BeNumerically(">", 0))
+	g.Expect(figures.WithSpareCPU.Cause.Count).To(Equal(small.Faults))
+	g.Expect(figures.Standby.RSSMiB).To(BeNumerically(">", 0))
+	g.Expect(figures.SeedOutage.Requests.Seed).To(BeNumerically(">=", small.Shoots))
 	g.Expect(figures.ColdStart.Requests.Shoots).To(BeNumerically(">=", small.Shoots))
+}
+
+func TestTheFullRunDividesItsShoots(t *testing.T) {
+	NewWithT(t).Expect(plan{Shoots: 250}.divided()).To(Equal(plan{Shoots: 250, Faults: 196, Hanging: 50, OwnAPIServers: 4, ShootsPerSeedNode: 30}))
 }
 
 func TestPercentilesGoByNearestRank(t *testing.T) {
@@ -44,5 +53,5 @@ func TestPercentilesGoByNearestRank(t *testing.T) {
 	for i := 200; i > 0; i-- {
 		seconds = append(seconds, float64(i))
 	}
-	NewWithT(t).Expect(summarize(seconds)).To(Equal(latency{P50: 100, P99: 198, Max: 200}))
+	NewWithT(t).Expect(summarize(seconds)).To(Equal(latency{Count: 200, P50: 100, P99: 198, Max: 200}))
 }

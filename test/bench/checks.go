@@ -70,7 +70,7 @@ func (b *bench) runBenchmarks(ctx context.Context) (string, error) {
 		return "", err
 	}
 	binary := filepath.Join(root, "bin", "test", "evaluate.test")
-	if _, err := repo.Go(ctx, "test", "-c", "-vet=off", "-ldflags=-s", "-o", binary, "./internal/evaluate"); err != nil {
+	if _, err := repo.Go(ctx, "test", "-c", "-vet=off", "-ldflags=-s", "-o", binary, "./pkg/health"); err != nil {
 		return "", err
 	}
 	var all strings.Builder

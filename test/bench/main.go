@@ -16,33 +16,41 @@ import (
 type plan struct {
 	Shoots int `json:"shoots"`
 	Nodes  int `json:"nodesPerShoot"`
-	// In each round, Faults are timed twice, each on a shoot of its own. The second time, the last Hanging shoots hang.
-	Faults        int `json:"faults"`
-	Hanging       int `json:"hangingShoots"`
-	HangingRounds int `json:"hangingRounds"`
+	// The shoots are of three kinds. In each round, each of the first Faults has a fault in its control plane, twice. The
+	// second time, the next Hanging shoots hang. The last OwnAPIServers share no API server, so that single nodes can fail.
+	Faults            int `json:"faults"`
+	Hanging           int `json:"hangingShoots"`
+	OwnAPIServers     int `json:"ownAPIServers"`
+	Rounds            int `json:"rounds"`
+	ShootsPerSeedNode int `json:"shootsPerSeedNode"`
 	// period is the sync period of both loops. The quiet window lasts quietPeriods of them.
 	period time.Duration
 	// Each Go benchmark runs benchCount times, for benchtime.
-	benchtime      string
-	benchCount     int
-	leaderElection bool
-	// hold repeats the first quiet window without end, for a profiler, and holdWithAgents the second.
-	hold, holdWithAgents bool
+	benchtime  string
+	benchCount int
+	// hold repeats the quiet window without end, for a profiler.
+	hold bool
 }
 
+// divided shares the shoots out. Of 250, 50 hang, 4 have their own API server, and 30 are on each seed node.
+func (p plan) divided() plan {
+	p.Hanging, p.OwnAPIServers, p.ShootsPerSeedNode = p.Shoots/5, max(1, p.Shoots/60), max(2, p.Shoots*3/25)
+	p.Faults = p.Shoots - p.Hanging - p.OwnAPIServers
+	return p
+}
+
+func (p plan) generalNodes() int { return p.Nodes - p.Nodes/5 }
+
 func main() {
-	p := plan{HangingRounds: 3, period: 30 * time.Second, benchtime: "300ms", benchCount: 15, leaderElection: true}
-	flag.IntVar(&p.Shoots, "shoots", 250, "shoots on the seed; four in five get a fault, and the others hang")
+	p := plan{period: 30 * time.Second, benchtime: "300ms", benchCount: 15}
+	flag.IntVar(&p.Shoots, "shoots", 250, "shoots on the seed")
 	flag.IntVar(&p.Nodes, "nodes", 100, "nodes in each shoot")
+	flag.IntVar(&p.Rounds, "rounds", 3, "rounds of faults, each of about four minutes")
 	flag.BoolVar(&p.hold, "hold", false, "repeat the quiet window until Ctrl-C, for profiling")
-	flag.BoolVar(&p.holdWithAgents, "hold-with-agents", false, "the same, while the node agents report too")
 	out := flag.String("o", "bin/bench.json", "where the figures are written")
 	flag.Parse()
-	p.hold = p.hold || p.holdWithAgents
-	p.Hanging = p.Shoots / 5
-	p.Faults = p.Shoots - p.Hanging
 
-	if err := benchmark(p, *out); err != nil {
+	if err := benchmark(p.divided(), *out); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}

@@ -31,26 +31,51 @@ const (
 	reportPeriod = 5 * time.Minute
 )
 
-// buildModel makes one shoot through the API servers, and has the operator and the resource manager set up its access.
-func (b *bench) buildModel(ctx context.Context) (err error) {
-	b.say("building a model shoot of %d nodes", b.Nodes)
-	if b.model, err = b.land.AddShoot(ctx, landscape.ShootOptions{
-		Name: modelName, Customize: toRealSize,
-		Pools: []landscape.Pool{
-			{Name: generalPool, Nodes: b.Nodes - b.Nodes/5, Zones: []string{"eu-west-1a", "eu-west-1b", "eu-west-1c"}},
-			{Name: memoryPool, Nodes: b.Nodes / 5},
-		},
-	}); err != nil {
+// buildShoots makes the model and the shoots that are no copies.
+func (b *bench) buildShoots(ctx context.Context) (err error) {
+	b.say("building a model shoot of %d nodes, and %d more with API servers of their own", b.Nodes, b.OwnAPIServers)
+	if err := b.registerOSConfigs(ctx); err != nil {
 		return err
+	}
+	if b.model, err = b.buildShoot(ctx, landscape.ShootOptions{Name: modelName}, seedNode(0)); err != nil {
+		return err
+	}
+	if err := b.grantModelAccess(ctx); err != nil {
+		return err
+	}
+	for i := b.Shoots - b.OwnAPIServers; i < b.Shoots; i++ {
+		// Both loops list Leases, so how often one is renewed costs only the API server, which shares our cores.
+		s, err := b.buildShoot(ctx, landscape.ShootOptions{Name: copyName(i), NoExtension: true, LeaseDuration: 4 * time.Minute}, b.seedNodeOf(i))
+		if err != nil {
+			return err
+		}
+		b.own = append(b.own, s)
+	}
+	return nil
+}
+
+// buildShoot makes one shoot of real size through the API servers.
+func (b *bench) buildShoot(ctx context.Context, options landscape.ShootOptions, seedNode string) (*landscape.Shoot, error) {
+	options.Customize, options.Pools = toRealSize, []landscape.Pool{
+		{Name: generalPool, Nodes: b.generalNodes(), Zones: []string{"eu-west-1a", "eu-west-1b", "eu-west-1c"}},
+		{Name: memoryPool, Nodes: b.Nodes - b.generalNodes()},
+	}
+	s, err := b.land.AddShoot(ctx, options)
+	if err != nil {
+		return nil, err
 	}
 	all, allCtx := errgroup.WithContext(ctx)
-	for _, step := range []func(context.Context) error{b.completeControlPlane, b.addOSConfigs, b.addCloudProfile, b.completeNodes} {
-		all.Go(func() error { return step(allCtx) })
+	for _, step := range []func(context.Context, *landscape.Shoot) error{completeControlPlane, b.addOSConfigs, b.addCloudProfile, completeNodes} {
+		all.Go(func() error { return step(allCtx, s) })
 	}
 	if err := all.Wait(); err != nil {
-		return err
+		return nil, err
 	}
+	return s, b.addPods(ctx, s, seedNode)
+}
 
+// grantModelAccess has an operator and the resource manager set up the model's token and rights.
+func (b *bench) grantModelAccess(ctx context.Context) error {
 	operator, err := b.land.StartOperator(ctx, landscape.OperatorOptions{Config: b.config()})
 	if err != nil {
 		return err
@@ -67,58 +92,59 @@ func (b *bench) buildModel(ctx context.Context) (err error) {
 }
 
 // completeControlPlane brings the landscape's 11 Deployments to 15, and its 4 ManagedResources to 40.
-func (b *bench) completeControlPlane(ctx context.Context) error {
+func completeControlPlane(ctx context.Context, s *landscape.Shoot) error {
 	errs := []error{
-		b.model.AddDeployment(ctx, "cloud-controller-manager", v1beta1constants.GardenRoleControlPlane),
-		b.model.AddDeployment(ctx, "csi-driver-controller", v1beta1constants.GardenRoleControlPlane),
-		b.model.AddDeployment(ctx, "vpn-seed-server", v1beta1constants.GardenRoleControlPlane),
-		b.model.AddDeployment(ctx, "plutono", v1beta1constants.GardenRoleMonitoring),
+		s.AddDeployment(ctx, "cloud-controller-manager", v1beta1constants.GardenRoleControlPlane),
+		s.AddDeployment(ctx, "csi-driver-controller", v1beta1constants.GardenRoleControlPlane),
+		s.AddDeployment(ctx, "vpn-seed-server", v1beta1constants.GardenRoleControlPlane),
+		s.AddDeployment(ctx, "plutono", v1beta1constants.GardenRoleMonitoring),
 	}
 	for i := range 36 {
 		class := ""
 		if i%3 == 0 {
 			class = v1beta1constants.SeedResourceManagerClass
 		}
-		errs = append(errs, b.model.AddManagedResource(ctx, fmt.Sprint("shoot-core-component-", i), class))
+		errs = append(errs, s.AddManagedResource(ctx, fmt.Sprint("shoot-core-component-", i), class))
 	}
 	return errors.Join(errs...)
 }
 
-// addOSConfigs gives each pool its configuration: as a resource in the seed, and in its Secret in the shoot.
-func (b *bench) addOSConfigs(ctx context.Context) error {
+func (b *bench) registerOSConfigs(ctx context.Context) error {
 	registration := &gardencorev1beta1.ControllerRegistration{ObjectMeta: metav1.ObjectMeta{Name: "provider-aws"}}
-	if err := change(ctx, b.land.Garden.Client, registration, func() {
+	return change(ctx, b.land.Garden.Client, registration, func() {
 		registration.Spec.Resources = append(registration.Spec.Resources, gardencorev1beta1.ControllerResource{Kind: extensionsv1alpha1.OperatingSystemConfigResource, Type: osType})
-	}); err != nil {
-		return err
-	}
+	})
+}
+
+// addOSConfigs gives each pool its configuration: as a resource in the seed, and in its Secret in the shoot.
+func (b *bench) addOSConfigs(ctx context.Context, s *landscape.Shoot) error {
 	secrets := &corev1.SecretList{}
-	if err := b.model.API.Client.List(ctx, secrets, client.MatchingLabels{v1beta1constants.GardenRole: v1beta1constants.GardenRoleOperatingSystemConfig}); err != nil {
+	if err := s.API.Client.List(ctx, secrets, client.MatchingLabels{v1beta1constants.GardenRole: v1beta1constants.GardenRoleOperatingSystemConfig}); err != nil {
 		return err
 	}
 	for _, secret := range secrets.Items {
-		config := osConfig(metav1.ObjectMeta{Namespace: b.model.Namespace, Name: secret.Name})
+		config := osConfig(metav1.ObjectMeta{Namespace: s.Namespace, Name: secret.Name})
 		data, err := json.Marshal(config)
 		if err != nil {
 			return err
 		}
 		secret.Data = map[string][]byte{"osc.yaml": data}
-		if err := errors.Join(b.model.API.Client.Update(ctx, &secret), b.land.Seed.Client.Create(ctx, config)); err != nil {
+		if err := errors.Join(s.API.Client.Update(ctx, &secret), b.land.Seed.Client.Create(ctx, config)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (b *bench) addCloudProfile(ctx context.Context) error {
-	cluster := &extensionsv1alpha1.Cluster{ObjectMeta: metav1.ObjectMeta{Name: b.model.Namespace}}
+func (b *bench) addCloudProfile(ctx context.Context, s *landscape.Shoot) error {
+	cluster := &extensionsv1alpha1.Cluster{ObjectMeta: metav1.ObjectMeta{Name: s.Namespace}}
 	return change(ctx, b.land.Seed.Client, cluster, func() { cluster.Spec.CloudProfile = runtime.RawExtension{Object: cloudProfile()} })
 }
 
 // completeNodes adds what others put on a node that has registered, and spreads the kubelets' reports evenly.
-func (b *bench) completeNodes(ctx context.Context) error {
+func completeNodes(ctx context.Context, s *landscape.Shoot) error {
 	nodes := &corev1.NodeList{}
-	if err := b.model.API.Client.List(ctx, nodes); err != nil {
+	if err := s.API.Client.List(ctx, nodes); err != nil {
 		return err
 	}
 	all, ctx := errgroup.WithContext(ctx)
@@ -126,14 +152,14 @@ func (b *bench) completeNodes(ctx context.Context) error {
 	now := time.Now()
 	for i, node := range nodes.Items {
 		all.Go(func() error {
-			errs := []error{b.model.Nodes.ReportAt(node.Name, now.Add(reportPeriod*time.Duration(i)/time.Duration(len(nodes.Items))))}
+			errs := []error{s.Nodes.ReportAt(node.Name, now.Add(reportPeriod*time.Duration(i)/time.Duration(len(nodes.Items))))}
 			for _, condition := range problemConditions() {
-				errs = append(errs, b.model.Nodes.SetCondition(ctx, node.Name, condition))
+				errs = append(errs, s.Nodes.SetCondition(ctx, node.Name, condition))
 			}
 			owner := metav1.OwnerReference{APIVersion: "v1", Kind: "Node", Name: node.Name, UID: node.UID}
 			for namespace, name := range map[string]string{corev1.NamespaceNodeLease: node.Name, metav1.NamespaceSystem: gardenerutils.NodeAgentLeaseName(node.Name)} {
 				lease := &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}}
-				errs = append(errs, change(ctx, b.model.API.Client, lease, func() { lease.OwnerReferences = []metav1.OwnerReference{owner} }))
+				errs = append(errs, change(ctx, s.API.Client, lease, func() { lease.OwnerReferences = []metav1.OwnerReference{owner} }))
 			}
 			return errors.Join(errs...)
 		})

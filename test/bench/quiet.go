@@ -5,67 +5,37 @@ import (
 	"fmt"
 	"time"
 
-	nodeagentv1alpha1 "github.com/gardener/gardener/pkg/apis/config/nodeagent/v1alpha1"
-	"golang.org/x/sync/errgroup"
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	"k8s.io/apimachinery/pkg/util/wait"
 )
 
-const (
-	// quietPeriods is the length of a quiet window, and agentPeriods how often gardener-node-agent reports, in sync periods.
-	quietPeriods = 4
-	agentPeriods = 2
-)
+// quietPeriods is the length of a quiet window, in sync periods.
+const quietPeriods = 4
 
-// measureQuiet measures while nothing changes but Leases and the kubelets' heartbeats.
+// measureQuiet measures while nothing changes but Leases and time stamps.
 func (b *bench) measureQuiet(ctx context.Context) (err error) {
-	if b.holdWithAgents {
-		return nil
+	if err := b.awaitLastWrite(ctx); err != nil {
+		return err
 	}
 	f := &b.figures
 	if f.Quiet, f.SteadyWrites, err = b.stayQuiet(ctx); err != nil {
 		return err
 	}
-	f.CPURatio, f.ShootBytesRatio = f.Quiet.cpuRatio(), f.Quiet.bytesRatio()
-	f.UncompressedBytesRatio = float64(f.Quiet.BaselineUncompressedBytes) / float64(f.Quiet.ShootBytes)
+	f.CPURatio = f.Quiet.BaselineCPUSeconds / f.Quiet.CPUSeconds
 	return nil
 }
 
-// measureQuietWithAgents adds the heartbeats of gardener-node-agent, which are five times as many. Its writes count too.
-func (b *bench) measureQuietWithAgents(ctx context.Context) error {
-	b.say("the node agents report too")
-	done := make(chan struct{})
-	both, ctx := errgroup.WithContext(ctx)
-	both.Go(func() error { return b.reportAsAgents(ctx, done) })
-	both.Go(func() error {
-		defer close(done)
-		used, writes, err := b.stayQuiet(ctx)
-		b.figures.QuietWithAgents, b.figures.SteadyWrites = used, b.figures.SteadyWrites+writes
-		return err
-	})
-	return both.Wait()
-}
-
-// reportAsAgents stamps each node's SystemdUnitsReady in turn, as the agent does after each look at the units.
-func (b *bench) reportAsAgents(ctx context.Context, done <-chan struct{}) error {
-	nodes := &corev1.NodeList{}
-	if err := b.model.API.Client.List(ctx, nodes); err != nil {
-		return err
+// awaitLastWrite lets the writes that follow a shoot's first verdict end. An operator that keeps writing fails the run.
+func (b *bench) awaitLastWrite(ctx context.Context) error {
+	writes := -1
+	if err := wait.PollUntilContextTimeout(ctx, 5*time.Second, patience, true, func(ctx context.Context) (bool, error) {
+		before := writes
+		counts, err := b.operatorCounts(ctx)
+		writes = counts.writes
+		return writes == before, err
+	}); err != nil {
+		return fmt.Errorf("waiting for the operator to stop writing: %w", err)
 	}
-	began, gap := time.Now(), agentPeriods*b.period/time.Duration(len(nodes.Items))
-	for i := 0; ; i++ {
-		select {
-		case <-done:
-			return nil
-		case <-time.After(time.Until(began.Add(time.Duration(i) * gap))):
-		}
-		patch := fmt.Appendf(nil, `{"status":{"conditions":[{"type":%q,"lastHeartbeatTime":%q}]}}`,
-			nodeagentv1alpha1.ConditionTypeSystemdUnitsReady, time.Now().UTC().Format(time.RFC3339))
-		if err := b.model.API.Client.Status().Patch(ctx, &nodes.Items[i%len(nodes.Items)], client.RawPatch(types.StrategicMergePatchType, patch)); err != nil {
-			return err
-		}
-	}
+	return nil
 }
 
 // stayQuiet returns what both loops use in the same window, and how often we write in it.

@@ -5,12 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"sync/atomic"
 	"time"
+
+	clientv3 "go.etcd.io/etcd/client/v3"
+	"go.uber.org/zap"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/landscape"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/process"
-	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/proxy"
 )
 
 // bench is one run.
@@ -19,15 +20,23 @@ type bench struct {
 	out   io.Writer
 	began time.Time
 
-	land     *landscape.Landscape
-	model    *landscape.Shoot
-	shoots   []shoot
-	verdicts *verdicts
-	operator *landscape.Operator
-	baseline *baseline
-	// nodeWatch carries one watch of the nodes, and nothing else.
-	nodeWatch      *proxy.Proxy
-	nodeWatchEnded atomic.Bool
+	// abort ends the run with an error.
+	abort context.CancelCauseFunc
+
+	land *landscape.Landscape
+	etcd *clientv3.Client
+	// model is copied, and the copies reach its API server through mirror. own are the shoots that are no copies.
+	model  *landscape.Shoot
+	mirror *mirror
+	own    []*landscape.Shoot
+	// extension is the part of the model that a shoot has only with the extension.
+	extension []stored
+	shoots    []shoot
+	// onHealth and onShoot have the conditions of the ShootHealths and of the Shoots.
+	onHealth, onShoot *board
+	// operator is nil while the baseline is measured.
+	operator, standby *landscape.Operator
+	baseline          *baseline
 
 	figures figures
 }
@@ -38,6 +47,8 @@ func run(ctx context.Context, p plan, out io.Writer) (_ *figures, err error) {
 		return nil, fmt.Errorf("there must be 5 to %d shoots, not %d", maxShoots, p.Shoots)
 	case p.Nodes < minNodes:
 		return nil, fmt.Errorf("a shoot must have %d nodes or more, not %d", minNodes, p.Nodes)
+	case p.Rounds < 1:
+		return nil, fmt.Errorf("there must be 1 round or more, not %d", p.Rounds)
 	}
 	b := &bench{plan: p, out: out, began: time.Now(), figures: figures{Plan: p}}
 	if !p.hold {
@@ -50,21 +61,27 @@ func run(ctx context.Context, p plan, out io.Writer) (_ *figures, err error) {
 	if b.land, err = landscape.Start(ctx, landscape.Options{SeedFlags: []string{"--feature-gates=DetectCacheInconsistency=false"}}); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer func() {
-		cancel()
-		err = errors.Join(err, b.land.Stop())
-	}()
-	for _, phase := range []func(context.Context) error{
-		b.buildModel, b.copyModel, b.watchVerdicts, b.coldStart, b.startBaseline, b.startNodeWatch,
-		b.measureQuiet, b.measureQuietWithAgents, b.measureDetection, b.measureStorm,
-	} {
-		if err := phase(ctx); err != nil {
-			return nil, err
-		}
-	}
-	if b.figures.RSSMiB, err = peakMiB(b.operator.Process); err != nil {
+	defer func() { err = errors.Join(err, b.land.Stop()) }()
+	if b.etcd, err = clientv3.New(clientv3.Config{Endpoints: []string{b.land.Seed.EtcdURL()}, Logger: zap.NewNop()}); err != nil {
 		return nil, err
+	}
+	ctx, b.abort = context.WithCancelCause(ctx)
+	defer func() {
+		b.abort(nil)
+		err = errors.Join(err, b.etcd.Close())
+	}()
+
+	phases := []func(context.Context) error{b.buildShoots, b.copyModel, b.watchVerdicts, b.startReports, b.startBaseline}
+	if !p.hold {
+		phases = append(phases, b.measureBaselineDetection)
+	}
+	for _, phase := range append(phases,
+		b.enableExtension, b.coldStart, b.measureQuiet, b.measureDetection, b.measureOutages, b.measureStandby, b.measureFailover,
+		b.measureWithSpareCPU,
+	) {
+		if err := phase(ctx); err != nil {
+			return nil, errors.Join(err, context.Cause(ctx))
+		}
 	}
 	b.figures.BaselineRSSMiB, err = peakMiB(b.baseline.Process)
 	return &b.figures, err
@@ -84,21 +101,30 @@ conditions:
 `, b.period)
 }
 
-// coldStart starts the operator on a seed whose shoots have enabled it, and have no verdict.
-func (b *bench) coldStart(ctx context.Context) error {
+// startReplica starts an operator with the chart's settings, and does not wait for it.
+func (b *bench) startReplica(ctx context.Context) (*landscape.Operator, error) {
 	port, err := process.FreePort()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	began := time.Now()
-	if b.operator, err = b.land.StartOperator(ctx, landscape.OperatorOptions{
-		Config: b.config(), LeaderElection: b.leaderElection, NoWait: true,
+	replica, err := b.land.StartOperator(ctx, landscape.OperatorOptions{
+		Config: b.config(), LeaderElection: true, NoWait: true,
 		Args: []string{"--profiling-bind-address=" + process.Loopback(port)},
-	}); err != nil {
+		Env:  []string{"GOMEMLIMIT=320MiB"},
+	})
+	if err == nil {
+		b.say("operator %d started, with profiles at http://%s/debug/pprof/", replica.PID(), process.Loopback(port))
+	}
+	return replica, err
+}
+
+// coldStart starts the operator on a seed whose shoots have enabled it, and have no verdict.
+func (b *bench) coldStart(ctx context.Context) (err error) {
+	judged, began := b.onHealth.expect(healthy, b.shoots...), time.Now()
+	if b.operator, err = b.startReplica(ctx); err != nil {
 		return err
 	}
-	b.say("operator %d started, with profiles at http://%s/debug/pprof/", b.operator.PID(), process.Loopback(port))
-	last, err := b.verdicts.health.awaitAll(ctx, b.shoots, healthy)
+	seconds, err := judged.secondsSince(ctx, began)
 	if err != nil {
 		return fmt.Errorf("%w. The operator's log ends:\n%s", err, b.operator.Tail())
 	}
@@ -106,9 +132,13 @@ func (b *bench) coldStart(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := b.operator.WaitUntilReady(ctx); err != nil {
+		return err
+	}
 	peak, err := peakMiB(b.operator.Process)
-	b.figures.ColdStart = coldStart{Seconds: last.Sub(began).Seconds(), Requests: counts.requests, Writes: counts.writes}
-	b.say("every shoot has our verdict after %.1f s; peak memory %.0f MiB; requests %+v", b.figures.ColdStart.Seconds, peak, counts.requests)
+	b.figures.ColdStart = coldStart{Seconds: seconds, ReadySeconds: time.Since(began).Seconds(), Requests: counts.requests, Writes: counts.writes}
+	b.figures.ColdStartRatio = seconds / b.figures.BaselineColdStartSeconds
+	b.say("every shoot has our verdict: %+v; peak memory %.0f MiB", b.figures.ColdStart, peak)
 	return err
 }
 

@@ -28,13 +28,10 @@ type usage struct {
 }
 
 func (b *bench) usage(ctx context.Context) (u usage, err error) {
-	if b.nodeWatchEnded.Load() {
-		return u, errors.New("the API server has ended the plain watch of the nodes")
-	}
 	for _, s := range b.shoots {
 		u.ShootBytes += s.ours.BytesToClients()
 		u.BaselineShootBytes += s.theirs.BytesToClients()
-		u.NodeWatchBytes += b.nodeWatch.BytesToClients()
+		u.NodeWatchBytes += b.mirror.nodes.wire.BytesToClients()
 	}
 	if u.CPUSeconds, err = cpuSeconds(b.operator.Process); err != nil {
 		return u, err
@@ -51,9 +48,6 @@ func (b *bench) usage(ctx context.Context) (u usage, err error) {
 	u.BaselineUncompressedBytes, u.BaselineRounds = done.Bytes, done.Rounds
 	return u, err
 }
-
-func (u usage) cpuRatio() float64   { return u.BaselineCPUSeconds / u.CPUSeconds }
-func (u usage) bytesRatio() float64 { return float64(u.BaselineShootBytes) / float64(u.ShootBytes) }
 
 func (u usage) since(before usage) usage {
 	return usage{

@@ -5,14 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
-	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	gardenerutils "github.com/gardener/gardener/pkg/utils/gardener"
-	"k8s.io/apimachinery/pkg/util/wait"
 	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -25,29 +24,33 @@ const patience = 5 * time.Minute
 
 type conditions = []gardencorev1beta1.Condition
 
-// verdicts are the three places where conditions appear. The operator writes the first two, and the baseline the third.
-type verdicts struct {
-	health, extension, garden *board
-}
-
-// board has each shoot's conditions in one place, and when a watch brought their last change of status.
+// board follows each shoot's conditions in one kind of object, and times when they come to be as expected.
 type board struct {
-	name    string
-	entries sync.Map // by control-plane namespace
+	name string
+
+	mu sync.Mutex
+	// Both are by control-plane namespace.
+	latest   map[string]conditions
+	expected map[string][]expectation
 }
 
-type entry struct {
-	conditions conditions
-	at         time.Time
+type expectation struct {
+	met  func(conditions) bool
+	seen chan time.Time
+}
+
+// waiter returns when a watch brought the expected conditions.
+type waiter func(context.Context) (time.Time, error)
+
+func newBoard(name string) *board {
+	return &board{name: name, latest: map[string]conditions{}, expected: map[string][]expectation{}}
 }
 
 func (b *bench) watchVerdicts(ctx context.Context) error {
-	v := &verdicts{health: &board{name: "the ShootHealth"}, extension: &board{name: "the Extension"}, garden: &board{name: "the Shoot"}}
-	b.verdicts = v
+	b.onHealth, b.onShoot = newBoard("the ShootHealth"), newBoard("the Shoot")
 	return errors.Join(
-		watch(ctx, b.land.Seed, &v1alpha1.ShootHealth{}, func(o *v1alpha1.ShootHealth) { v.health.post(o.Namespace, o.Status.Conditions) }),
-		watch(ctx, b.land.Seed, &extensionsv1alpha1.Extension{}, func(o *extensionsv1alpha1.Extension) { v.extension.post(o.Namespace, o.Status.Conditions) }),
-		watch(ctx, b.land.Garden, &gardencorev1beta1.Shoot{}, func(o *gardencorev1beta1.Shoot) { v.garden.post(o.Status.TechnicalID, o.Status.Conditions) }),
+		watch(ctx, b.land.Seed, &v1alpha1.ShootHealth{}, func(o *v1alpha1.ShootHealth) { b.onHealth.post(o.Namespace, o.Status.Conditions) }),
+		watch(ctx, b.land.Garden, &gardencorev1beta1.Shoot{}, func(o *gardencorev1beta1.Shoot) { b.onShoot.post(o.Status.TechnicalID, o.Status.Conditions) }),
 	)
 }
 
@@ -73,42 +76,65 @@ func watch[T client.Object](ctx context.Context, in *cluster.Cluster, kind T, se
 }
 
 func (b *board) post(namespace string, latest conditions) {
-	same := func(x, y gardencorev1beta1.Condition) bool { return x.Type == y.Type && x.Status == y.Status }
-	if !slices.EqualFunc(b.of(namespace).conditions, latest, same) {
-		b.entries.Store(namespace, entry{conditions: latest, at: time.Now()})
-	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.latest[namespace] = latest
+	b.resolve(namespace)
 }
 
-func (b *board) of(namespace string) entry {
-	stored, _ := b.entries.Load(namespace)
-	e, _ := stored.(entry)
-	return e
-}
-
-// await returns when the awaited conditions appeared, which does not depend on how often it looks.
-func (b *board) await(ctx context.Context, s shoot, awaited func(conditions) bool) (time.Time, error) {
-	var e entry
-	if err := wait.PollUntilContextTimeout(ctx, 200*time.Millisecond, patience, true, func(context.Context) (bool, error) {
-		e = b.of(s.namespace)
-		return awaited(e.conditions), nil
-	}); err != nil {
-		return time.Time{}, fmt.Errorf("waiting for %s of %s, which has %+v: %w", b.name, s.namespace, e.conditions, err)
-	}
-	return e.at, nil
-}
-
-// awaitAll returns when they appeared for the last shoot.
-func (b *board) awaitAll(ctx context.Context, shoots []shoot, awaited func(conditions) bool) (last time.Time, err error) {
-	for _, s := range shoots {
-		at, err := b.await(ctx, s, awaited)
-		if err != nil {
-			return last, err
+// resolve needs the mutex.
+func (b *board) resolve(namespace string) {
+	b.expected[namespace] = slices.DeleteFunc(b.expected[namespace], func(e expectation) bool {
+		met := e.met(b.latest[namespace])
+		if met {
+			e.seen <- time.Now()
 		}
-		if at.After(last) {
-			last = at
-		}
+		return met
+	})
+}
+
+// expect notes from now on when each of the shoots first has such conditions. Its waiter returns the last of those times.
+func (b *board) expect(met func(conditions) bool, shoots ...shoot) waiter {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	seen := make([]chan time.Time, len(shoots))
+	for i, s := range shoots {
+		seen[i] = make(chan time.Time, 1)
+		b.expected[s.namespace] = append(b.expected[s.namespace], expectation{met, seen[i]})
+		b.resolve(s.namespace)
 	}
-	return last, nil
+	return func(ctx context.Context) (last time.Time, err error) {
+		ctx, cancel := context.WithTimeout(ctx, patience)
+		defer cancel()
+		for i, s := range shoots {
+			select {
+			case at := <-seen[i]:
+				if at.After(last) {
+					last = at
+				}
+			case <-ctx.Done():
+				b.mu.Lock()
+				defer b.mu.Unlock()
+				return last, fmt.Errorf("waiting for %s of %s, which has %+v: %w", b.name, s.namespace, b.latest[s.namespace], ctx.Err())
+			}
+		}
+		return last, nil
+	}
+}
+
+// await waits until each of the shoots has had such conditions.
+func (b *board) await(ctx context.Context, met func(conditions) bool, shoots ...shoot) error {
+	_, err := b.expect(met, shoots...)(ctx)
+	return err
+}
+
+// secondsSince fails if the conditions were there already, since then nothing has been measured.
+func (w waiter) secondsSince(ctx context.Context, began time.Time) (float64, error) {
+	at, err := w(ctx)
+	if err == nil && at.Before(began) {
+		err = errors.New("the expected conditions were there before the clock started")
+	}
+	return at.Sub(began).Seconds(), err
 }
 
 func healthy(all conditions) bool {
@@ -123,8 +149,17 @@ func notTrue(kind gardencorev1beta1.ConditionType) func(conditions) bool {
 }
 
 func failed(kind gardencorev1beta1.ConditionType) func(conditions) bool {
+	return failedSaying(kind, "")
+}
+
+// explainedBy is met only by a message of ours, since gardenlet names no root causes.
+func explainedBy(cause string) func(conditions) bool {
+	return failedSaying(gardencorev1beta1.ShootControlPlaneHealthy, "["+cause+"]")
+}
+
+func failedSaying(kind gardencorev1beta1.ConditionType, words string) func(conditions) bool {
 	return func(all conditions) bool {
 		c := helper.GetCondition(all, kind)
-		return c != nil && c.Status == gardencorev1beta1.ConditionFalse
+		return c != nil && c.Status == gardencorev1beta1.ConditionFalse && strings.Contains(c.Message, words)
 	}
 }

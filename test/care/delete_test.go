@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/retain"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/fleet"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/landscape"
@@ -79,9 +80,11 @@ remediation:
 	extensionIsGone := func(t *testing.T, shoot *landscape.Shoot) {
 		patient(t).Eventually(func() error { _, err := shoot.Extension(t.Context()); return err }).Should(MatchError(apierrors.IsNotFound, "IsNotFound"))
 	}
-	nothingIsLeft := func(t *testing.T, shoot *landscape.Shoot) {
+	// A repair still counts against the hourly limit if the extension comes back.
+	const recentRepairs = "*v1.Secret " + retain.SecretName
+	nothingIsLeft := func(t *testing.T, shoot *landscape.Shoot, except ...string) {
 		g := patient(t)
-		g.Eventually(traces(t, shoot)).Should(BeEmpty())
+		g.Eventually(traces(t, shoot)).Should(ConsistOf(except))
 		g.Expect(must(t, onShoot(t, shoot))).To(say(foreignType, "True Theirs"))
 		g.Eventually(shoot.Proxy.Connections).Should(BeZero())
 		g.Expect(fmt.Sprint(scrape(t, operator, "shootcare_condition_status"))).To(And(ContainSubstring(web.Namespace), Not(ContainSubstring(shoot.Namespace))))
@@ -93,7 +96,7 @@ remediation:
 		repairing(t, shoot)
 		g.Expect(shoot.DeleteExtension(t.Context())).To(Succeed())
 		extensionIsGone(t, shoot)
-		nothingIsLeft(t, shoot)
+		nothingIsLeft(t, shoot, recentRepairs)
 	})
 
 	t.Run("of a hibernated shoot, without waiting for it to wake", func(t *testing.T) {
@@ -129,6 +132,6 @@ remediation:
 		}).Should(ContainSubstring("taking back open repairs"))
 		g.Expect(shoot.Proxy.Pass()).To(Succeed())
 		extensionIsGone(t, shoot)
-		nothingIsLeft(t, shoot)
+		nothingIsLeft(t, shoot, recentRepairs)
 	})
 }

@@ -91,17 +91,16 @@ func TestChangingTheTargetRemovesWhatTheOldOneLeft(t *testing.T) {
 	g.Expect(must(t, onExtension(t, web))).To(haveTypes(foreignType))
 
 	retarget(v1alpha1.TargetExtension)
-	g.Eventually(onShoot(t, web)).Should(haveTypes(v1alpha1.NodeRemediationHealthy))
+	g.Eventually(onShoot(t, web)).Should(And(haveTypes(v1alpha1.NodeRemediationHealthy, controlPlane), say(controlPlane, "False ExtensionUnhealthyReport")))
 	g.Eventually(onExtension(t, web)).Should(And(haveTypes(foreignType, controlPlane), mention(controlPlane, `EtcdUnhealthy: Etcd "etcd-main"`)))
 	g.Eventually(func() (map[string]string, error) {
 		extension, err := web.Extension(t.Context())
 		return extension.Annotations, err
 	}).ShouldNot(HaveKey(ContainSubstring("writes-shoot")))
-	rewrite(t, web, adding(theirs(controlPlane, gardencorev1beta1.ConditionFalse)))
 
 	retarget(v1alpha1.TargetNone)
 	g.Eventually(onExtension(t, web)).Should(haveTypes(foreignType))
-	g.Eventually(onShoot(t, web)).Should(And(haveTypes(controlPlane), say(controlPlane, "False Theirs")), "gardenlet's conditions stay")
+	g.Eventually(onShoot(t, web)).Should(And(haveTypes(controlPlane), say(controlPlane, "False ExtensionUnhealthyReport")), "what is gardenlet's to replace stays")
 	g.Expect(must(t, inHealth(t, web))).To(say(controlPlane, "False EtcdUnhealthy"))
 	g.Expect(web.SetBackupHealthy(t.Context(), true)).To(Succeed())
 }

@@ -104,6 +104,7 @@ func TestLive(t *testing.T) {
 	}
 	t.Run("reading", func(t *testing.T) { runScripts(t, "live", env, nil) })
 	t.Run("changing", func(t *testing.T) { runScripts(t, "changes", env, levers) })
+	t.Run("repairing", func(t *testing.T) { runRepairScripts(t, web, db, env) })
 }
 
 func startProxy(t *testing.T, target *cluster.Cluster) *proxy.Proxy {

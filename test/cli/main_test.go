@@ -46,7 +46,7 @@ type command = func(ts *testscript.TestScript, negated bool, args []string)
 
 // runScripts gives the scripts no kubeconfig but those in env.
 func runScripts(t *testing.T, directory string, env map[string]string, more map[string]command) {
-	commands := map[string]command{"exits": exits, "eventually": eventually, "verdict": verdict, "grown": grown}
+	commands := map[string]command{"exits": exits, "eventually": eventually, "verdict": verdict, "grown": grown, "documented": documented}
 	for name, command := range more {
 		commands[name] = command
 	}

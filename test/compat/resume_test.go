@@ -47,6 +47,8 @@ func TestAStoredRepairIsResumed(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred())
 	migrated, err := land.AddShoot(ctx, landscape.ShootOptions{NoExtension: true, ShareWith: upgraded})
 	g.Expect(err).NotTo(HaveOccurred())
+	withHistory, err := land.AddShoot(ctx, landscape.ShootOptions{NoExtension: true, ShareWith: upgraded})
+	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(upgraded.Nodes.SetFault(ctx, sickNode, fleet.Wedged)).To(Succeed())
 	_, err = land.StartOperator(ctx, landscape.OperatorOptions{Config: "syncPeriod: 2s"})
 	g.Expect(err).NotTo(HaveOccurred())
@@ -54,7 +56,11 @@ func TestAStoredRepairIsResumed(t *testing.T) {
 	for name, c := range map[string]struct {
 		shoot   *landscape.Shoot
 		inherit func(heir)
-	}{"from its records": {upgraded, heir.records}, "from the Extension's state": {migrated, heir.state}} {
+	}{
+		"from its records":            {upgraded, heir.records},
+		"from the Extension's state":  {migrated, func(h heir) { h.state("extension-state.json") }},
+		"from a state with a history": {withHistory, func(h heir) { h.state("extension-state-history.json") }},
+	} {
 		t.Run(name, func(t *testing.T) {
 			h := heir{NewWithT(t), c.shoot, t.Context(), land.Seed.Client}
 			h.SetDefaultEventuallyTimeout(3 * time.Minute)
@@ -92,8 +98,9 @@ func (h heir) records() {
 		status := object.Object["status"]
 		h.Expect(h.seed.Create(h.ctx, object)).To(Succeed())
 		if object.GetKind() == "ShootHealth" {
+			patch := client.MergeFrom(object.DeepCopy())
 			object.Object["status"] = status
-			h.Expect(h.seed.Status().Update(h.ctx, object)).To(Succeed())
+			h.Expect(h.seed.Status().Patch(h.ctx, object, patch)).To(Succeed())
 		}
 		h.Expect(object).To(holdAllOf(h.WithT, document))
 	}
@@ -101,8 +108,8 @@ func (h heir) records() {
 }
 
 // state hands over the sample as gardenlet does in a migration.
-func (h heir) state() {
-	state := h.adopt("extension-state.json")
+func (h heir) state(name string) {
+	state := h.adopt(name)
 	extension := &extensionsv1alpha1.Extension{ObjectMeta: metav1.ObjectMeta{Namespace: h.Namespace, Name: v1alpha1.ExtensionType}}
 	extension.Spec.Type = v1alpha1.ExtensionType
 	metav1.SetMetaDataAnnotation(&extension.ObjectMeta, v1beta1constants.GardenerOperation, v1beta1constants.GardenerOperationWaitForState)
@@ -118,6 +125,7 @@ func (h heir) state() {
 
 	var saved struct {
 		Spec, Status runtime.RawExtension
+		History      struct{ Incidents []runtime.RawExtension }
 		Repairs      []struct {
 			Metadata     metav1.ObjectMeta
 			Spec, Status runtime.RawExtension
@@ -126,6 +134,12 @@ func (h heir) state() {
 	h.Expect(yaml.Unmarshal(state, &saved)).To(Succeed())
 	h.Eventually(versions.ResultChan()).Should(Receive(HaveField("Object", And(
 		HaveField("Spec", holdAllOf(h.WithT, string(saved.Spec.Raw))), HaveField("Status", holdAllOf(h.WithT, string(saved.Status.Raw)))))))
+	for _, incident := range saved.History.Incidents[:min(len(saved.History.Incidents), 1)] {
+		// The later one is open, so the extension may already have added to it.
+		history := &v1alpha1.ShootHistory{}
+		h.Expect(h.seed.Get(h.ctx, client.ObjectKey{Namespace: h.Namespace, Name: v1alpha1.ShootHealthName}, history)).To(Succeed())
+		h.Expect(history.Status.Incidents).To(ContainElement(holdAllOf(h.WithT, string(incident.Raw))))
+	}
 	for _, repair := range saved.Repairs {
 		h.Expect(h.repair(repair.Metadata.Name)).To(HaveField("Spec", holdAllOf(h.WithT, string(repair.Spec.Raw))))
 		if repair.Metadata.Name != openRepair {

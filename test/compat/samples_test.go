@@ -15,10 +15,10 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/notify"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/dump"
-	ledger "github.com/shoot-care/gardener-extension-shoot-care/internal/notify"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/settings"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/dump"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
+	ledger "github.com/shoot-care/gardener-extension-shoot-care/pkg/notify"
 )
 
 // The samples stand for what is out there, so they are never changed. A new form gets a new sample.
@@ -74,8 +74,8 @@ func TestSamplesAreReadWhole(t *testing.T) {
 	for name, read := range map[string]func([]byte) (any, error){
 		"shoothealth.yaml":             into[v1alpha1.ShootHealth],
 		"noderemediations.yaml":        into[v1alpha1.NodeRemediation],
-		"careconfig.yaml":              func(data []byte) (any, error) { return settings.DecodeOwner(data) },
-		"controllerconfiguration.yaml": func(data []byte) (any, error) { return settings.DecodeOperator(data) },
+		"careconfig.yaml":              func(data []byte) (any, error) { return config.DecodeOwner(data) },
+		"controllerconfiguration.yaml": func(data []byte) (any, error) { return config.DecodeOperator(data) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
@@ -94,20 +94,37 @@ func TestTheDeliveryStateIsReadWhole(t *testing.T) {
 	g.Expect(ledger.DecodeLedger([]byte(stored))).To(holdAllOf(g, stored))
 }
 
+// judge returns the verdict of shootcare check on a dump of a shoot that is not healthy.
+func judge(t *testing.T, directory string) v1alpha1.ShootHealthStatus {
+	g := NewWithT(t)
+	var output strings.Builder
+	command := cli.NewCommand()
+	command.SetArgs([]string{"check", "--dump", filepath.Join(samples, directory), "-o", "json"})
+	command.SetOut(&output)
+	command.SetErr(t.Output())
+	g.Expect(command.ExecuteContext(t.Context())).To(MatchError(ContainSubstring("not every condition is True")))
+	health := &v1alpha1.ShootHealth{}
+	g.Expect(json.Unmarshal([]byte(output.String()), health)).To(Succeed())
+	return health.Status
+}
+
 func TestADumpIsReadWholeAndJudged(t *testing.T) {
 	g := NewWithT(t)
 	store, err := dump.Load(nil, filepath.Join(samples, "dump", "shoot.yaml"))
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(store.Receipt).To(holdAllOf(g, documents(sample(g, "dump/shoot.yaml"))[0]))
 
-	var output strings.Builder
-	command := cli.NewCommand()
-	command.SetArgs([]string{"check", "--dump", filepath.Join(samples, "dump"), "-o", "json"})
-	command.SetOut(&output)
-	command.SetErr(t.Output())
-	g.Expect(command.ExecuteContext(t.Context())).To(MatchError(ContainSubstring("not every condition is True")))
-	health := &v1alpha1.ShootHealth{}
-	g.Expect(json.Unmarshal([]byte(output.String()), health)).To(Succeed())
-	g.Expect(health.Status.Findings).To(ConsistOf(And(HaveField("Reason", "NodeUnhealthy"), HaveField("Name", "general-1"))))
-	g.Expect(health.Status.Remediation.Nodes).To(ConsistOf(HaveField("Name", "general-1")))
+	status := judge(t, "dump")
+	g.Expect(status.Findings).To(ConsistOf(And(HaveField("Reason", "NodeUnhealthy"), HaveField("Name", "general-1"))))
+	g.Expect(status.Remediation.Nodes).To(ConsistOf(HaveField("Name", "general-1")))
+}
+
+func TestADumpWithFindingsOnlyIsReadWholeAndJudged(t *testing.T) {
+	g := NewWithT(t)
+	store, err := dump.Load(nil, filepath.Join(samples, "dump-findings", "seed.yaml"))
+	g.Expect(err).NotTo(HaveOccurred())
+	var list struct{ Items []json.RawMessage }
+	g.Expect(yaml.Unmarshal(sample(g, "dump-findings/seed.yaml"), &list)).To(Succeed())
+	g.Expect(store.Receipt).To(holdAllOf(g, string(list.Items[0])))
+	g.Expect(judge(t, "dump-findings").Findings).To(ContainElement(And(HaveField("Reason", "CheckFailed"), HaveField("Name", "gpu-2"))))
 }

@@ -16,7 +16,7 @@ import (
 func main() {
 	// Imported packages put flags of their own in the default set.
 	flags := flag.NewFlagSet("demo", flag.ExitOnError)
-	target := flags.String("target", "shoot", "conditions.target: shoot, or extension through the gardenlet stand-in")
+	target := flags.String("target", string(carev1alpha1.TargetExtension), "conditions.target: extension or shoot")
 	_ = flags.Parse(os.Args[1:]) // It exits on an error.
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -109,6 +109,15 @@ func ofSeed(breaks breakage) func(*trial) {
 	return func(t *trial) { t.unseenPause(t.pauseInSeed, func() func() { return breaks(t, t.seed) }) }
 }
 
+// ofWholeSeed lasts up to three periods in a soak. The seed's kinds are then rightly unread, for every shoot.
+func ofWholeSeed(breaks breakage) func(*trial) {
+	return func(t *trial) {
+		if ofSeed(breaks)(t); *soak > 0 {
+			t.expectAllSteady(allConditions...)
+		}
+	}
+}
+
 func ofGarden(breaks breakage) func(*trial) {
 	return func(t *trial) { t.unseenPause(t.pauseInGarden, func() func() { return breaks(t, t.garden) }) }
 }
@@ -161,12 +170,12 @@ func localFaults() []fault {
 
 func globalFaults() []fault {
 	return []fault{
-		{"seed is down", ofSeed(down)},
-		{"seed hangs", ofSeed(hangs)},
-		{"seed answers 429", ofSeed(answers(http.StatusTooManyRequests))},
-		{"seed answers 500", ofSeed(answers(http.StatusInternalServerError))},
-		{"seed watches go silent", ofSeed(silent)},
-		{"seed watches expire", ofSeed(expires)},
+		{"seed is down", ofWholeSeed(down)},
+		{"seed hangs", ofWholeSeed(hangs)},
+		{"seed answers 429", ofWholeSeed(answers(http.StatusTooManyRequests))},
+		{"seed answers 500", ofWholeSeed(answers(http.StatusInternalServerError))},
+		{"seed watches go silent", ofWholeSeed(silent)},
+		{"seed watches expire", ofWholeSeed(expires)},
 		{"seed takes a permission away", seedPermission},
 		{"garden is down", ofGarden(noticed(down))},
 		{"garden hangs", ofGarden(hangs)},

@@ -18,6 +18,7 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/cluster"
+	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/medik8s"
 )
 
 const (
@@ -117,7 +118,7 @@ func installKinds(ctx context.Context, shoot *cluster.Cluster) error {
 	}
 	template := custom("RebootTemplate", "reboot")
 	template.Object["spec"] = map[string]any{"template": map[string]any{"spec": map[string]any{}}}
-	return errors.Join(create(ctx, shoot, template), create(ctx, shoot, custom("Widget", "one")))
+	return errors.Join(create(ctx, shoot, template), create(ctx, shoot, custom("Widget", "one")), medik8s.Remediator{Shoot: shoot}.GrantLeases(ctx))
 }
 
 // create waits until the kind is served.

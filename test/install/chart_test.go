@@ -13,7 +13,7 @@ import (
 	vpav1 "k8s.io/autoscaler/vertical-pod-autoscaler/pkg/apis/autoscaling.k8s.io/v1"
 	"sigs.k8s.io/yaml"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/settings"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
 )
 
 const fromGardenlet = `gardener: {seed: {name: a, labels: {stage: canary, zone: "1"}}, garden: {genericKubeconfigSecretName: garden}}`
@@ -36,12 +36,12 @@ func render[T any](t *testing.T, values, template, kind string) *T {
 	return nil
 }
 
-func renderConfig(t *testing.T, values string) *settings.Operator {
-	return must(settings.DecodeOperator([]byte(render[corev1.ConfigMap](t, values, "configmap.yaml", "ConfigMap").Data["config.yaml"])))(patient(t))
+func renderConfig(t *testing.T, values string) *config.Operator {
+	return must(config.DecodeOperator([]byte(render[corev1.ConfigMap](t, values, "configmap.yaml", "ConfigMap").Data["config.yaml"])))(patient(t))
 }
 
 func expectValidCareConfig(g Gomega, raw []byte) {
-	g.Expect(settings.DecodeOwner(raw)).To(HaveField("Remediation.Policies", Not(BeEmpty())))
+	g.Expect(config.DecodeOwner(raw)).To(HaveField("Remediation.Policies", Not(BeEmpty())))
 }
 
 func TestLint(t *testing.T) {
@@ -69,6 +69,13 @@ func TestAWrongValueIsRefusedByName(t *testing.T) {
 	}
 }
 
+func TestASelfHostedShootNeedsNeitherASeedNorAGarden(t *testing.T) {
+	deployment := render[appsv1.Deployment](t, "{gardener: {seed: null, garden: null, shoot: {name: root}}, usablePorts: [1]}", "deployment.yaml", "Deployment")
+	g, pod := patient(t), deployment.Spec.Template.Spec
+	g.Expect(pod.Containers[0].Env).NotTo(ContainElement(HaveField("Name", "SEED_NAME")))
+	g.Expect(pod.PriorityClassName).To(Equal("gardener-system-900"))
+}
+
 func TestOverridesApplyInOrderWhereAllLabelsMatch(t *testing.T) {
 	config := renderConfig(t, `
 config:
@@ -93,9 +100,9 @@ remediation:
   - {name: a, maxPerHour: 100, minHealthy: 51%, maxConcurrent: 2, unhealthyConditions: [{type: Ready, status: False, duration: 1m30s}]}
 checks:
 - {name: a, minCount: 0, resources: {apiVersion: v1, kind: Pod}, failed: "self.metadata.name == '{{ .Values }}' && 1 < 2"}`
-	_, config, _ := strings.Cut(example, "kind: ControllerConfiguration")
-	g.Expect(renderConfig(t, "config:"+strings.ReplaceAll(config, "\n", "\n  ")).ControllerConfiguration).
-		To(Equal(must(settings.DecodeOperator([]byte(example)))(g).ControllerConfiguration))
+	_, values, _ := strings.Cut(example, "kind: ControllerConfiguration")
+	g.Expect(renderConfig(t, "config:"+strings.ReplaceAll(values, "\n", "\n  ")).ControllerConfiguration).
+		To(Equal(must(config.DecodeOperator([]byte(example)))(g).ControllerConfiguration))
 }
 
 func TestChecksInTheSeedGetTheirRights(t *testing.T) {

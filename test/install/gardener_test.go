@@ -91,11 +91,11 @@ func startGardener(t *testing.T) *gardener {
 
 	// gardenlet brings these when it sets up a seed.
 	g.Expect(l.Garden.EnsureNamespace(ctx, gardenerutils.ComputeGardenNamespace(landscape.SeedName))).To(Succeed())
-	g.Expect(l.Seed.Client.Create(ctx, &schedulingv1.PriorityClass{ObjectMeta: named("", v1beta1constants.PriorityClassNameShootControlPlane500)})).To(Succeed())
+	g.Expect(l.Seed.Client.Create(ctx, &schedulingv1.PriorityClass{ObjectMeta: named("", v1beta1constants.PriorityClassNameSeedSystem900)})).To(Succeed())
 	seed := &gardencorev1beta1.Seed{ObjectMeta: named("", landscape.SeedName)}
-	g.Expect(refresh(ctx, l.Garden, seed)()).To(Succeed())
+	patch := client.MergeFrom(seed.DeepCopy())
 	seed.Status.ClusterIdentity = new(landscape.SeedName)
-	g.Expect(l.Garden.Client.Status().Update(ctx, seed)).To(Succeed())
+	g.Expect(l.Garden.Client.Status().Patch(ctx, seed, patch)).To(Succeed())
 	return l
 }
 

@@ -92,7 +92,7 @@ func TestInstallation(t *testing.T) {
 	g.Eventually(refresh(t.Context(), s.Seed, &coordinationv1.Lease{ObjectMeta: named(namespace, heartbeatLease)})).Should(Succeed())
 	s.replicas[1] = s.startPod(t, namespace)
 	s.addShoots(t)
-	s.front = startFront(t, s.rotated)
+	s.front = startFront(t, s.Services, s.rotated)
 
 	step("life cycle", func(t *testing.T) {
 		var all sync.WaitGroup

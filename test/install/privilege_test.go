@@ -36,7 +36,7 @@ func (s *suite) nothingForbidden(t *testing.T) {
 	}
 	// The control-plane namespaces also hold an administrator's token, whose use a shoot's log would not show.
 	g.Expect(s.seedAudit.requests(g, func(r request) bool { return r.Resource == "secrets" })).To(HaveEach(HaveField("Name",
-		MatchRegexp(`^(shoot-access-shoot-care|generic-token-kubeconfig-\w+|managedresource-extension-shoot-care(-\w+)?|incidents)$`))))
+		MatchRegexp(`^(shoot-access-shoot-care|shoot-care-retained|generic-token-kubeconfig-\w+|managedresource-extension-shoot-care(-\w+)?|incidents)$`))))
 }
 
 // refusals shows the limits of each identity, and that nothingForbidden would have seen a request beyond them.
@@ -95,7 +95,7 @@ func (s *suite) documented(t *testing.T) {
 
 	// Each cluster has one rule more, for the kind that a check of this test reads.
 	g.Expect(granted(s.Seed, name, namespace).SymmetricDifference(explained(page, "In the seed")).UnsortedList()).To(ConsistOf("list networkpolicies"))
-	g.Expect(granted(s.arrived.API, shootRole, metav1.NamespaceSystem, metav1.NamespaceDefault).Difference(explained(page, "In a shoot")).UnsortedList()).
+	g.Expect(granted(s.arrived.API, shootRole, metav1.NamespaceSystem).Difference(explained(page, "In a shoot")).UnsortedList()).
 		To(ConsistOf("list namespaces"))
 	// The garden grants more than we use, so there it is each use that needs a reason.
 	used := sets.New[string]()

@@ -18,16 +18,15 @@ import (
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	resourcesv1alpha1 "github.com/gardener/gardener/pkg/apis/resources/v1alpha1"
-	gardenerutils "github.com/gardener/gardener/pkg/utils/gardener"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
-	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	certutil "k8s.io/client-go/util/cert"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/landscape"
+	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/services"
 )
 
 // front ends TLS before a shoot's API server, so that a test can change the CA and make a token expire early.
@@ -40,7 +39,7 @@ type front struct {
 	rotations   int
 }
 
-func startFront(t *testing.T, shoot *shoot) *front {
+func startFront(t *testing.T, network *services.Network, shoot *shoot) *front {
 	g, f := patient(t), &front{shoot: shoot}
 	quiet := log.New(io.Discard, "", 0)
 	proxy := httputil.NewSingleHostReverseProxy(must(url.Parse(shoot.API.Config.Host))(g))
@@ -60,6 +59,7 @@ func startFront(t *testing.T, shoot *shoot) *front {
 	}}
 	f.EnableHTTP2 = true
 	f.StartTLS()
+	network.Route(landscape.ServiceHost(shoot.Namespace), f.Listener.Addr().String())
 	f.rotateCA(t.Context(), g)
 	t.Cleanup(func() { g.Expect(f.Config.Close()).To(Succeed()) })
 	return f
@@ -68,14 +68,12 @@ func startFront(t *testing.T, shoot *shoot) *front {
 // rotateCA publishes a new CA as gardenlet does, under a new name. There is no time in which both are good, which is
 // harder on a client than a real rotation.
 func (f *front) rotateCA(ctx context.Context, g Gomega) {
-	chain, key, err := certutil.GenerateSelfSignedCertKey("127.0.0.1", nil, nil)
+	chain, key, err := certutil.GenerateSelfSignedCertKey(landscape.ServiceHost(f.shoot.Namespace), nil, nil)
 	g.Expect(err).NotTo(HaveOccurred())
-	config := f.shoot.API.KubeconfigFor(f.Listener.Addr().String(), clientcmdapi.AuthInfo{TokenFile: gardenerutils.PathShootToken})
-	config.Clusters[config.CurrentContext].CertificateAuthorityData = chain
 	f.rotations++
 	secret := &corev1.Secret{
 		ObjectMeta: named(f.shoot.Namespace, fmt.Sprint(v1beta1constants.SecretNameGenericTokenKubeconfig, "-", f.rotations)),
-		Data:       map[string][]byte{resourcesv1alpha1.DataKeyKubeconfig: must(clientcmd.Write(config))(g)},
+		Data:       map[string][]byte{resourcesv1alpha1.DataKeyKubeconfig: must(landscape.GenericKubeconfig(f.shoot.Namespace, chain))(g)},
 	}
 	g.Expect(f.shoot.seed.Client.Create(ctx, secret)).To(Succeed())
 	cluster := &extensionsv1alpha1.Cluster{ObjectMeta: named("", f.shoot.Namespace)}

@@ -117,9 +117,9 @@ func (s *shoot) token(ctx context.Context) (string, error) {
 
 // expectInSight proves that the operator reads the shoot now, by something that it cannot have seen before.
 func (s *shoot) expectInSight(ctx context.Context, g Gomega) {
-	pressure := corev1.NodeCondition{Type: corev1.NodeDiskPressure, Status: corev1.ConditionTrue, Reason: fmt.Sprint("At", time.Now().UnixNano())}
+	pressure := corev1.NodeCondition{Type: corev1.NodeDiskPressure, Status: corev1.ConditionTrue, Message: fmt.Sprint("At", time.Now().UnixNano())}
 	g.Expect(s.Nodes.SetCondition(ctx, "general-1", pressure)).To(Succeed())
-	g.Eventually(s.published(ctx)).WithOffset(1).Should(ContainElement(HaveField("Message", ContainSubstring(pressure.Reason))))
+	g.Eventually(s.published(ctx)).WithOffset(1).Should(ContainElement(HaveField("Message", ContainSubstring(pressure.Message))))
 	pressure.Status = corev1.ConditionFalse
 	g.Expect(s.Nodes.SetCondition(ctx, "general-1", pressure)).To(Succeed())
 	s.awaitHealth(ctx, g)

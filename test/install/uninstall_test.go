@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/retain"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/cluster"
 )
@@ -46,12 +47,15 @@ func (s *shoot) expectGoneFromSeed(ctx context.Context, g Gomega) {
 	g.Expect(refresh(ctx, s.seed, &v1alpha1.ShootHealth{ObjectMeta: named(s.Namespace, v1alpha1.ShootHealthName)})()).To(beNotFound())
 	g.Expect(s.repairs(ctx)()).To(BeEmpty())
 
-	// Earlier versions of the ManagedResource's Secret are left to gardener-resource-manager's garbage collector.
+	// Earlier versions of the ManagedResource's Secret are left to gardener-resource-manager's garbage collector. Pauses
+	// and the last hour's repairs stay until the namespace goes.
 	secrets := &corev1.SecretList{}
 	g.Expect(s.seed.Client.List(ctx, secrets, client.InNamespace(s.Namespace))).To(Succeed())
 	for _, secret := range secrets.Items {
 		if strings.Contains(secret.Name, "shoot-care") {
-			g.Expect(secret.Labels).To(HaveKey("resources.gardener.cloud/garbage-collectable-reference"))
+			if secret.Name != retain.SecretName {
+				g.Expect(secret.Labels).To(HaveKey("resources.gardener.cloud/garbage-collectable-reference"))
+			}
 			g.Expect(secret.Finalizers).To(BeEmpty())
 		}
 	}
@@ -85,7 +89,7 @@ func (s *suite) leaveSeed(t *testing.T) {
 	must(run(t, "kubectl", "--kubeconfig", s.Garden.Kubeconfig, "delete", "-f", root+"example/controller-registration.yaml"))(g)
 
 	// They are kept until someone deletes them.
-	crds := []string{"shoothealths.care.extensions.gardener.cloud", "noderemediations.care.extensions.gardener.cloud"}
+	crds := []string{"shoothealths.care.extensions.gardener.cloud", "noderemediations.care.extensions.gardener.cloud", "shoothistories.care.extensions.gardener.cloud"}
 	for _, crd := range crds {
 		definition := &apiextensionsv1.CustomResourceDefinition{ObjectMeta: named("", crd)}
 		g.Expect(s.Seed.Client.Delete(ctx, definition)).To(Succeed())

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"os/exec"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -50,7 +51,7 @@ func dashboardQueries(t *testing.T) (queries []string) {
 	for _, panel := range dashboard.Panels {
 		g.Expect(panel.Targets).NotTo(BeEmpty())
 		for _, target := range panel.Targets {
-			queries = append(queries, target.Expr)
+			queries = append(queries, strings.ReplaceAll(target.Expr, "$__range", "6h"))
 		}
 	}
 	return queries

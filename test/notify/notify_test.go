@@ -18,9 +18,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	notifycontroller "github.com/shoot-care/gardener-extension-shoot-care/internal/controller/notify"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/notify"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/notify/channel"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/notify/notifytest"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/notify/channel"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/testing/notifytest"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/notify"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/fleet"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/landscape"
 )

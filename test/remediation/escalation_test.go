@@ -22,7 +22,8 @@ func TestSilentNodes(t *testing.T) {
 	)
 	s := newStage(t, landscape.ShootOptions{
 		Full: true, GracePeriod: 20 * time.Second, LeaseDuration: 5 * time.Minute,
-		Pools: append(singles("stuck", "wedged"), landscape.Pool{Name: "storm", Nodes: 4}),
+		// The spare nodes keep the shoot as a whole above its floor.
+		Pools: append(singles("stuck", "wedged"), landscape.Pool{Name: "storm", Nodes: 4}, landscape.Pool{Name: "spare", Nodes: 4}),
 		ProviderConfig: careConfig(
 			policyFor("stuck", silent, restart, replace),
 			policyFor("wedged", silent, timeout(restart, 5*time.Second), replace),
@@ -60,7 +61,7 @@ func TestSilentNodes(t *testing.T) {
 			s.Expect(s.Nodes.SetFault(s.ctx, node, fleet.Dead)).To(Succeed())
 		}
 		for _, node := range half {
-			s.Eventually(s.listed(node)).Should(And(held("MinHealthy"), says("2 of 4 nodes are healthy"), says("MCM replaces it at")))
+			s.Eventually(s.listed(node)).Should(And(held("MinHealthy"), says("2 of 4 nodes are healthy"), says("MCM may replace it from")))
 		}
 
 		s.Expect(s.Nodes.SetFault(s.ctx, "storm-1", fleet.None)).To(Succeed())

@@ -1,6 +1,7 @@
 package remediation_test
 
 import (
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -13,9 +14,10 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/ownerreport"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/report"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/landscape"
+	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/repo"
 )
 
 func TestAnOwnerCanFollowARepairWithoutTheSeed(t *testing.T) {
@@ -48,6 +50,11 @@ func TestAnOwnerCanFollowARepairWithoutTheSeed(t *testing.T) {
 		HaveField("Repairs", ConsistOf(And(HaveField("Spec.NodeName", node), HaveField("Status.Phase", v1alpha1.RepairSucceeded)))),
 	))
 	s.awaitEvents(node, append(steps, "RepairSucceeded")...)
+
+	kubectl, err := repo.Tool("kubectl")
+	s.Expect(err).NotTo(HaveOccurred())
+	s.Expect(exec.CommandContext(s.ctx, kubectl, "--kubeconfig", s.API.Kubeconfig, "--cache-dir", t.TempDir(), "describe", "node", node).Output()).
+		To(MatchRegexp(`Normal +RepairSucceeded .* shoot-care`))
 }
 
 // exclude sets the label to a JSON value.
@@ -72,12 +79,12 @@ func is(status gardencorev1beta1.ConditionStatus, reason string) OmegaMatcher {
 	return And(HaveField("Status", status), HaveField("Reason", reason))
 }
 
-func (s *stage) report() (*ownerreport.Report, error) {
+func (s *stage) report() (*report.Report, error) {
 	configMap := &corev1.ConfigMap{}
 	if err := s.API.Client.Get(s.ctx, client.ObjectKey{Namespace: "kube-system", Name: "shoot-care"}, configMap); err != nil {
 		return nil, err
 	}
-	return ownerreport.Read(configMap)
+	return report.Read(configMap)
 }
 
 // awaitEvents waits until both the Node and the Shoot have just these Events about the node. A repeat counts twice.

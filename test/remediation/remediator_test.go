@@ -18,10 +18,11 @@ import (
 
 func TestRemediator(t *testing.T) {
 	t.Parallel()
-	s := newStage(t, landscape.ShootOptions{Pools: singles("cured", "failed", "slow", "removed", "foreign", "claimed", "orphan")})
+	s := newStage(t, landscape.ShootOptions{Pools: singles("cured", "failed", "slow", "removed", "foreign", "renamed", "claimed", "orphan")})
 	s.useRemediator(
 		policy("cured", reboot, replace), policy("failed", reboot, replace), policy("slow", timeout(reboot, 3*time.Second), replace),
 		policy("removed", reboot, replace), policy("foreign", reboot, replace), policy("claimed", reboot, replace),
+		policy("renamed", reboot, replace),
 	)
 
 	s.together(t, "succeeds", func(s *stage) {
@@ -94,6 +95,15 @@ func TestRemediator(t *testing.T) {
 		s.Expect(s.inside.Requests(httpfault.Writes(node))).To(BeEmpty())
 	})
 
+	s.together(t, "a request belongs to the node in its annotation, whatever its name", func(s *stage) {
+		const node = "renamed-1"
+		s.Expect(s.remediator.Ask(s.ctx, node+"-x8k2q", map[string]string{medik8s.AnnotationNodeName: node})).To(Succeed())
+		s.breakNode(node)
+		s.Eventually(s.listed(node)).Should(And(held("ConflictingRemediator"), says(node+"-x8k2q")))
+		s.Expect(s.remediator.Request(s.ctx, node)).Error().To(gone())
+		s.Expect(s.remediator.Lease(s.ctx, node)).Error().To(gone())
+	})
+
 	s.together(t, "someone else's Lease holds the node", func(s *stage) {
 		const node = "claimed-1"
 		s.Expect(s.remediator.Claim(s.ctx, node, "node-maintenance", time.Now().Add(time.Hour))).To(Succeed())
@@ -112,7 +122,7 @@ func TestRemediator(t *testing.T) {
 	})
 }
 
-func TestAMissingTemplateIsPickedUpAndRightsFollowThePolicy(t *testing.T) {
+func TestAMissingTemplateAndRoleArePickedUpAndRightsFollowThePolicy(t *testing.T) {
 	t.Parallel()
 	const node = "metal-1"
 	s := newStage(t, landscape.ShootOptions{Pools: singles("metal")})
@@ -124,7 +134,7 @@ func TestAMissingTemplateIsPickedUpAndRightsFollowThePolicy(t *testing.T) {
 	s.Eventually(s.listed(node)).Should(held("TemplateNotFound"))
 	s.Eventually(s.condition).Should(is("False", "TemplateNotFound"))
 
-	s.Expect(s.remediator.Install(s.ctx)).To(Succeed())
+	s.Expect(s.remediator.InstallKinds(s.ctx)).To(Succeed())
 	// That the template is looked for this often shows in the pauses between requests, which load cannot all stretch.
 	s.Eventually(func() (pauses []time.Duration) {
 		looks := s.inside.Requests(httpfault.Reads("/reboottemplates/"))
@@ -137,6 +147,11 @@ func TestAMissingTemplateIsPickedUpAndRightsFollowThePolicy(t *testing.T) {
 	s.Expect(s.interventions()).To(BeEmpty())
 
 	s.Expect(s.remediator.CreateTemplate(s.ctx)).To(Succeed())
+	s.Eventually(s.listed(node)).Should(And(held("LeaseRoleMissing"), says("medik8s-leases/shoot-care")))
+	s.Expect(s.rights()).To(ConsistOf("patch nodes", "create reboots", "delete reboots"))
+	s.Expect(s.interventions()).To(BeEmpty())
+
+	s.Expect(s.remediator.GrantLeases(s.ctx)).To(Succeed())
 	s.awaitCourse(node, "Running: template=Running")
 	s.Expect(s.rights()).To(ConsistOf("patch nodes", "create reboots", "delete reboots", "create leases"))
 
@@ -145,7 +160,7 @@ func TestAMissingTemplateIsPickedUpAndRightsFollowThePolicy(t *testing.T) {
 	s.awaitCourse(node, "Aborted: template=Cancelled")
 	s.Expect(s.remediator.Request(s.ctx, node)).Error().To(gone())
 	s.Expect(s.remediator.Lease(s.ctx, node)).Error().To(gone())
-	s.Eventually(s.rights).Should(BeEmpty())
+	s.Eventually(s.rights).Should(ConsistOf("create leases"), "the owner's Role is the owner's to remove")
 }
 
 // useRemediator installs the remediator, and returns once the operator watches its requests.
@@ -187,6 +202,7 @@ func (s *stage) rights() (allowed []string, err error) {
 		{Verb: "create", Group: medik8s.Group, Resource: medik8s.Resource, Namespace: medik8s.Namespace},
 		{Verb: "delete", Group: medik8s.Group, Resource: medik8s.Resource, Namespace: medik8s.Namespace},
 		{Verb: "create", Group: "coordination.k8s.io", Resource: "leases", Namespace: "medik8s-leases"},
+		{Verb: "update", Group: "coordination.k8s.io", Resource: "leases", Namespace: corev1.NamespaceNodeLease},
 		{Verb: "delete", Resource: "nodes"},
 	} {
 		review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{

@@ -91,14 +91,18 @@ func singles(names ...string) []landscape.Pool {
 	return pools
 }
 
+// ownLimits work like the defaults in these small pools. A policy that omitted them would share its limits with the other
+// pools, whose nodes other tests break at the same time.
+const ownLimits = "minHealthy: 52%, maxConcurrent: 11%, maxPerHour: 7"
+
 // policy gives a pool's broken nodes these steps at once.
 func policy(pool string, steps ...string) string {
 	return policyFor(pool, `{type: Broken, status: "True", duration: 0s}, {type: Ready, status: Unknown, duration: 1h}`, steps...)
 }
 
 func policyFor(pool, conditions string, steps ...string) string {
-	return fmt.Sprintf("{name: %[1]s, nodeSelector: {matchLabels: {worker.gardener.cloud/pool: %[1]s}}, healthyDelay: 1s, stormCooldown: 1h, unhealthyConditions: [%s], steps: [%s]}",
-		pool, conditions, strings.Join(steps, ", "))
+	return fmt.Sprintf("{name: %[1]s, nodeSelector: {matchLabels: {worker.gardener.cloud/pool: %[1]s}}, %s, healthyDelay: 1s, stormCooldown: 1h, unhealthyConditions: [%s], steps: [%s]}",
+		pool, ownLimits, conditions, strings.Join(steps, ", "))
 }
 
 func careConfig(policies ...string) string {

@@ -9,15 +9,18 @@ import (
 	"io"
 	"time"
 
-	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
-
 	carev1alpha1 "github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/fleet"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/gardenlet"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/landscape"
 )
 
-// threshold is both ours and gardenlet's.
-const threshold = 5 * time.Second
+const (
+	// threshold is both ours and gardenlet's.
+	threshold = 5 * time.Second
+	// gardenerPeriod is how often gardenlet and the provider extension look at the shoot.
+	gardenerPeriod = 3 * time.Second
+)
 
 // configuration is the built-in behaviour, with seconds in place of minutes.
 const configuration = `
@@ -32,12 +35,12 @@ remediation:
   policies:
   - name: demo
     unhealthyConditions:
-    - {type: Ready, status: "False", duration: 6s}
-    - {type: Ready, status: Unknown, duration: 6s}
+    - {type: Ready, status: "False", duration: 10s, restartAfter: 4s, poweredOffAfter: 1s}
+    - {type: Ready, status: Unknown, duration: 10s, restartAfter: 4s, poweredOffAfter: 1s}
     healthyDelay: 2s
     stormCooldown: 10s
     steps:
-    - {restartServices: {}, timeout: 5s}
+    - {restartServices: {}, timeout: 6s}
     - {replaceMachine: {}, timeout: 5m}
 `
 
@@ -65,13 +68,12 @@ func Run(ctx context.Context, target carev1alpha1.Target, out io.Writer) error {
 	return errors.Join(err, s.Stop())
 }
 
-// SetUp returns once the operator has found the shoot healthy. With the target extension, the gardenlet stand-in runs
-// too. Progress goes to out.
+// SetUp returns once the operator has found the shoot healthy. Progress goes to out.
 func SetUp(ctx context.Context, target carev1alpha1.Target, out io.Writer) (*Stage, error) {
 	if target != carev1alpha1.TargetShoot && target != carev1alpha1.TargetExtension {
 		return nil, fmt.Errorf("the target must be shoot or extension, not %q", target)
 	}
-	s := &Stage{target: target, out: out, began: time.Now(), stopGardenlet: func() error { return nil }}
+	s := &Stage{target: target, out: out, began: time.Now()}
 	s.say("Preparing the operator binary")
 	_, err := landscape.OperatorBinary()
 	if err != nil {
@@ -88,21 +90,18 @@ func SetUp(ctx context.Context, target carev1alpha1.Target, out io.Writer) (*Sta
 }
 
 func (s *Stage) populate(ctx context.Context) (err error) {
+	s.say("Starting Gardener's controllers: gardenlet's care loop (a stand-in), the Workers' health check, the status label and maintenance")
+	s.stopGardenlet = s.Landscape.StartGardenlet(gardenlet.Options{Period: gardenerPeriod, Thresholds: gardenlet.ShortThresholds(threshold)})
+	if err := errors.Join(s.Landscape.StartWorkerHealthCheck(gardenerPeriod), s.Landscape.StartControllerManager(ctx)); err != nil {
+		return err
+	}
 	s.say("Starting the shoot \"web\": an API server, kube-controller-manager, machine-controller-manager and 6 nodes")
-	if s.Shoot, err = s.Landscape.AddShoot(ctx, landscape.ShootOptions{Name: "web", Full: true}); err != nil {
+	if s.Shoot, err = s.Landscape.AddShoot(ctx, landscape.ShootOptions{Name: "web", Full: true, AgentRestartsAfter: fleet.AgentRestartsAfter}); err != nil {
 		return err
 	}
 	s.say("Starting the operator, with conditions.target: %s and seconds in place of minutes", s.target)
 	if s.Operator, err = s.Landscape.StartOperator(ctx, landscape.OperatorOptions{Config: fmt.Sprintf(configuration, s.target, threshold)}); err != nil {
 		return err
-	}
-	if s.target == carev1alpha1.TargetExtension {
-		s.stopGardenlet = s.Landscape.StartGardenlet(gardenlet.Options{
-			Period: time.Second,
-			Thresholds: map[gardencorev1beta1.ConditionType]time.Duration{
-				gardencorev1beta1.ShootControlPlaneHealthy: threshold, gardencorev1beta1.ShootEveryNodeReady: threshold,
-			},
-		})
 	}
 	if err := s.await(ctx, "The Shoot is healthy", s.healthy); err != nil {
 		return fmt.Errorf("%w\nThe operator's log ends:\n%s", err, s.Operator.Tail())

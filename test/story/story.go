@@ -25,11 +25,10 @@ const (
 )
 
 func (s *Stage) tell(ctx context.Context) error {
-	if err := s.controlPlaneFails(ctx); err != nil {
-		return err
-	}
-	if err := s.nodeDies(ctx); err != nil {
-		return err
+	for _, scene := range []func(context.Context) error{s.controlPlaneFails, s.nodeDies, s.etcdTakesEverythingWithIt} {
+		if err := scene(ctx); err != nil {
+			return err
+		}
 	}
 	s.say("Every step was seen.")
 	return nil
@@ -77,7 +76,8 @@ func (s *Stage) nodeDies(ctx context.Context) error {
 	}
 	return s.awaitEach(ctx,
 		step{"kube-controller-manager marks it", s.marked},
-		step{"The Shoot names it", changes.until(gardencorev1beta1.ShootEveryNodeReady, gardencorev1beta1.ConditionFalse, s.ourReason("NodeUnhealthy"), deadNode)},
+		// The reason is the Worker's once the provider extension has reported too. These words are ours, not gardenlet's.
+		step{"The Shoot names it", changes.until(gardencorev1beta1.ShootEveryNodeReady, gardencorev1beta1.ConditionFalse, "NodeUnhealthy", fmt.Sprintf("Node %q of pool", deadNode))},
 		step{"The operator opens a repair", s.repairOpened},
 		step{"Restarting its services does not help, so the operator deletes its Machine", s.machineDeleted},
 		step{"machine-controller-manager brings a new node", s.replaced},

@@ -36,6 +36,13 @@ groups:
         annotations:
           summary: "{{ $labels.shoot }} has not been read for 15 minutes."
           runbook: docs/runbook.md#shootcareshootunread
+      - alert: ShootCareSharedCause
+        expr: count by (reason, root) (max by (shoot, reason, root) (shootcare_causes{root!=""})) >= 3
+        for: 2m
+        labels: {severity: critical, service: shoot-care, type: seed, visibility: operator}
+        annotations:
+          summary: "{{ $labels.reason }} {{ $labels.root }} affects {{ $value }} shoots."
+          runbook: docs/runbook.md#shootcaresharedcause
       - alert: ShootCareNodeExhausted
         expr: sum by (shoot) (shootcare_nodes{state="Exhausted"}) > 0
         for: 5m

@@ -1,7 +1,9 @@
 {{- $values := include "values" . | fromJson }}
-{{- $standalone := not ((.Values.gardener).seed).name }}
+{{- $inSeed := ((.Values.gardener).seed).name }}
+{{- /* gardenlet names the shoot, and no seed, if it installs the chart in a self-hosted shoot that is not a seed. */}}
+{{- $standalone := not (or $inSeed ((.Values.gardener).shoot).name) }}
 {{- $tag := $values.image.tag | default .Chart.AppVersion }}
-{{- if and (not $standalone) (not ((.Values.gardener).garden).genericKubeconfigSecretName) }}
+{{- if and $inSeed (not ((.Values.gardener).garden).genericKubeconfigSecretName) }}
 {{- fail "the ControllerDeployment needs injectGardenKubeconfig: true" }}
 {{- end }}
 apiVersion: apps/v1
@@ -83,9 +85,12 @@ spec:
             - name: LEADER_ELECTION_NAMESPACE
               valueFrom:
                 fieldRef: {fieldPath: metadata.namespace}
-            {{- with (($values.resources).limits).memory }}
+            {{- $limit := (($values.resources).limits).memory }}
+            {{- $memory := $limit | default ($values.vpa.enabled | ternary "" (($values.resources).requests).memory) | toString }}
+            {{- if regexMatch "^[0-9]+[MG]i$" $memory }}
+            {{- $mebibytes := mul (regexFind "^[0-9]+" $memory | atoi) (hasSuffix "Gi" $memory | ternary 1024 1) }}
             - name: GOMEMLIMIT
-              value: {{ div (mul (regexFind "^[0-9]+" . | atoi) (hasSuffix "Gi" . | ternary 1024 1) 9) 10 }}MiB
+              value: {{ empty $limit | ternary (max 320 (div (mul $mebibytes 8) 10)) (div (mul $mebibytes 9) 10) }}MiB
             {{- end }}
             {{- if $standalone }}
             - name: SEED_NAME

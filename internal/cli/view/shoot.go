@@ -9,40 +9,49 @@ import (
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/report"
 )
 
-// Shoot is what is known about one shoot at one time.
+// Shoot is what is known about one shoot at one time. describe prints it with -o, alike for operators and owners.
 type Shoot struct {
-	Name    string
-	Status  v1alpha1.ShootHealthStatus
-	Repairs []v1alpha1.NodeRemediation
-	// Pauses are the pause requests that the reader can see.
-	Pauses []string
-	Now    time.Time
+	Name string `json:"shoot"`
+	// PauseRequests are the requests on the ShootHealth or the Shoot, as they are stored. Only -o shows them.
+	PauseRequests []string                   `json:"pauseRequests,omitempty"`
+	Status        v1alpha1.ShootHealthStatus `json:"status"`
+	Repairs       []v1alpha1.NodeRemediation `json:"repairs,omitempty"`
+	// Incidents are the last few, the newest first.
+	Incidents []v1alpha1.Incident `json:"incidents,omitempty"`
+	// Pauses are the active pause requests that the reader can see, from every source.
+	Pauses []v1alpha1.Pause `json:"-"`
+	Now    time.Time        `json:"-"`
 }
 
-// Shoot prints the conditions with their causes, the nodes that are not healthy, and the repairs.
+// Shoot prints the root causes, the conditions, the nodes that are not healthy, and the repairs.
 func (p *Printer) Shoot(s Shoot) error {
-	trees := []branch{s.conditions()}
+	heading := slices.Concat(plainCells("Shoot "+s.Name), headline(s.Status), plainCells("at "+s.Now.UTC().Format(time.DateTime)+" UTC"))
+	trees := []branch{s.conditions(heading)}
+	if len(s.Status.Causes) > 0 {
+		trees = []branch{{heading: heading, children: branches(s.Status.Causes, s.cause)}, s.conditions(plainCells("Conditions"))}
+	}
 	if s.Status.Remediation != nil {
 		trees = append(trees, s.remediation())
-	} else if len(s.Pauses) > 0 {
-		trees = append(trees, branch{heading: []span{{text: "Remediation"}}, notes: s.unmentionedPauses("")})
+	} else if notes := s.notices(); len(notes) > 0 {
+		trees = append(trees, branch{heading: []span{{text: "Remediation"}}, notes: notes})
 	}
 	if len(s.Repairs) > 0 {
 		trees = append(trees, s.timeline())
 	}
+	if len(s.Incidents) > 0 {
+		trees = append(trees, incidents(s.Incidents, s.Now))
+	}
 	return p.trees(trees...)
 }
 
-func (s Shoot) conditions() branch {
-	overall := HealthOf(s.Status)
-	tree := branch{heading: []span{{text: "Shoot " + s.Name}, overall.span(), {text: "at " + s.Now.UTC().Format(time.DateTime) + " UTC"}}}
+func (s Shoot) conditions(heading []span) branch {
+	tree := branch{heading: heading, children: branches(s.Status.Conditions, s.condition)}
 	if len(s.Status.Conditions) == 0 {
 		tree.notes = []string{"There is no verdict yet."}
-	}
-	for _, condition := range s.Status.Conditions {
-		tree.children = append(tree.children, s.condition(condition))
 	}
 	if omitted := s.Status.OmittedFindings; omitted > 0 {
 		tree.children = append(tree.children, branch{heading: []span{{text: fmt.Sprintf("%d more findings are not listed", omitted)}}})
@@ -55,20 +64,18 @@ func (s Shoot) condition(c gardencorev1beta1.Condition) branch {
 	if c.Status == gardencorev1beta1.ConditionTrue {
 		return b
 	}
-	// A first verdict is as old as the look that gave it, which says nothing about the fault.
+	// Show no age under a second. That is the age of a first verdict, and says nothing about when the fault began.
 	if since := c.LastTransitionTime.Time; !since.IsZero() && s.Now.Sub(since) >= time.Second {
 		b.heading = append(b.heading, span{text: "for " + age(since, s.Now)})
 	}
 	for _, code := range c.Codes {
 		b.heading = append(b.heading, span{text: string(code)})
 	}
-	for _, finding := range s.Status.Findings {
-		if finding.Condition == c.Type {
-			object := strings.TrimPrefix(finding.Namespace+"/"+finding.Name, "/")
-			b.children = append(b.children, branch{heading: []span{{finding.Reason, toneOf(finding.Status)}, {text: object}}, notes: []string{finding.Message}})
-		}
-	}
-	if len(b.children) == 0 {
+	findings := slices.DeleteFunc(slices.Clone(s.Status.Findings), func(f v1alpha1.Finding) bool { return f.Condition != c.Type })
+	b.children = branches(slices.DeleteFunc(slices.Clone(findings), s.explained), findingBranch)
+	if len(b.children) < len(findings) {
+		b.heading = slices.Insert(b.heading, 2, span{text: c.Reason})
+	} else if len(findings) == 0 {
 		b.children = []branch{{heading: []span{{c.Reason, toneOf(c.Status)}}, notes: []string{c.Message}}}
 	}
 	return b
@@ -78,7 +85,7 @@ var phaseTones = map[v1alpha1.RemediationPhase]tone{v1alpha1.PhaseEnabled: good,
 
 func (s Shoot) remediation() branch {
 	r := s.Status.Remediation
-	tree := branch{heading: []span{{text: "Remediation"}, {string(r.Phase), phaseTones[r.Phase]}}, notes: append([]string{r.Message}, s.unmentionedPauses(r.Message)...)}
+	tree := branch{heading: []span{{text: "Remediation"}, {string(r.Phase), phaseTones[r.Phase]}}, notes: append([]string{r.Message}, s.notices()...)}
 	if r.Reason != string(r.Phase) {
 		tree.heading = append(tree.heading, span{r.Reason, pending})
 	}
@@ -88,22 +95,21 @@ func (s Shoot) remediation() branch {
 	for _, warning := range r.Warnings {
 		tree.notes = append(tree.notes, "Warning: "+warning)
 	}
-	for _, node := range r.Nodes {
-		tree.children = append(tree.children, s.node(node))
-	}
+	tree.children = branches(r.Nodes, s.node)
 	if r.OmittedNodes > 0 {
 		tree.children = append(tree.children, branch{heading: []span{{text: fmt.Sprintf("%d more nodes are not listed", r.OmittedNodes)}}})
 	}
 	return tree
 }
 
-// unmentionedPauses returns the requests that the status does not name, because it is behind or another hold comes first.
-func (s Shoot) unmentionedPauses(message string) []string {
+// notices says who has paused remediation, and whether an edit of the CareConfig is still on its way.
+func (s Shoot) notices() []string {
 	var notes []string
 	for _, pause := range s.Pauses {
-		if quoted := fmt.Sprintf("%q", pause); !strings.Contains(message, quoted) {
-			notes = append(notes, "Pause request: "+quoted)
-		}
+		notes = append(notes, strings.TrimSuffix(fmt.Sprintf("Pause request: %q in the %s, %s", pause.Reason, pause.Source, config.PauseDetails(pause)), ", "))
+	}
+	if s.Status.ConfigPending {
+		notes = append(notes, report.ConfigPending)
 	}
 	return notes
 }
@@ -121,7 +127,13 @@ func (s Shoot) node(n v1alpha1.NodeStatus) branch {
 	if n.DryRun {
 		state.text += " (dry run)"
 	}
-	b := branch{heading: []span{{text: n.Name}, state, {text: "unhealthy for " + age(n.Since.Time, s.Now)}}, notes: []string{n.Message}}
+	duration := "unhealthy for " + age(n.Since.Time, s.Now)
+	if n.HealthySince != nil {
+		duration = "healthy again for " + age(n.HealthySince.Time, s.Now)
+	} else if n.Symptom == "" && n.RequestedStep != "" {
+		duration = "requested " + age(n.Since.Time, s.Now) + " ago"
+	}
+	b := branch{heading: []span{{text: n.Name}, state, {text: duration}}, notes: []string{n.Message}}
 	if deadline := n.MCMDeadline; deadline != nil && deadline.After(s.Now) {
 		b.heading = append(b.heading, span{text: "MCM acts in " + age(s.Now, deadline.Time)})
 	} else if deadline != nil {

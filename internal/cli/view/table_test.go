@@ -20,6 +20,6 @@ func TestOnATerminalRowsAreCutToItsWidth(t *testing.T) {
 		Conditions: []gardencorev1beta1.Condition{{Type: "EveryNodeReady", Status: "False", Reason: "Bad"}},
 		Findings:   []v1alpha1.Finding{{Condition: "EveryNodeReady", Status: "False", Reason: "Bad", Name: strings.Repeat("a", 80)}},
 	}}
-	g.Expect(printer.Table([]v1alpha1.ShootHealth{shoot}, time.Time{})).To(Succeed())
+	g.Expect(printer.Table(OneSeed, []v1alpha1.ShootHealth{shoot}, nil, time.Time{})).To(Succeed())
 	g.Expect(out.String()).To(And(HaveSuffix("…\n"), Not(MatchRegexp(`.{81}`))))
 }

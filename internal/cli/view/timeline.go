@@ -8,9 +8,10 @@ import (
 	"time"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/report"
 )
 
-// maxFinished keeps a week's history from pushing the present off the screen. Open repairs are always shown.
+// maxFinished is how many finished repairs are shown, so that old ones do not fill the screen. Open repairs are always shown.
 const maxFinished = 10
 
 var (
@@ -38,13 +39,10 @@ func (s Shoot) timeline() branch {
 }
 
 func (s Shoot) repair(r v1alpha1.NodeRemediation) branch {
-	phase, lasted := cmp.Or(r.Status.Phase, v1alpha1.RepairRunning), "for "+age(r.Spec.StartedAt.Time, s.Now)
-	if r.Status.CompletedAt != nil {
-		lasted = "after " + age(r.Spec.StartedAt.Time, r.Status.CompletedAt.Time)
-	}
+	phase := cmp.Or(r.Status.Phase, v1alpha1.RepairRunning)
 	b := branch{
-		heading: []span{{text: r.Spec.StartedAt.UTC().Format("Jan 2 15:04")}, {text: r.Spec.NodeName}, {string(phase), repairTones[phase]}, {text: lasted}},
-		notes:   []string{fmt.Sprintf("%s=%s, policy %q. %s", r.Spec.Trigger.Type, r.Spec.Trigger.Status, r.Spec.Policy, r.Status.Message)},
+		heading: []span{{text: r.Spec.StartedAt.UTC().Format(dateAndTime)}, {text: r.Spec.NodeName}, {string(phase), repairTones[phase]}, elapsed(r.Spec.StartedAt, r.Status.CompletedAt, s.Now)},
+		notes:   []string{fmt.Sprintf("%s, policy %q. %s", r.Spec.Why(), r.Spec.Policy, r.Status.Message), report.Details(r.Spec)},
 	}
 	for _, step := range r.Status.Steps {
 		at := "--:--:--"
@@ -54,6 +52,9 @@ func (s Shoot) repair(r v1alpha1.NodeRemediation) branch {
 		line := branch{heading: []span{{text: at}, {text: string(step.Kind)}, {string(step.State), stepTones[step.State]}, {text: step.Reason}}}
 		if step.StartedAt != nil && step.EndedAt != nil {
 			line.heading = append(line.heading, span{text: "after " + age(step.StartedAt.Time, step.EndedAt.Time)})
+		}
+		if step.ForcedDrain {
+			line.heading = append(line.heading, span{text: "forced drain"})
 		}
 		if !r.Finished() || step.State == v1alpha1.StepFailed {
 			line.notes = []string{step.Message}

@@ -1,54 +1,65 @@
 package view
 
 import (
-	"io"
+	"fmt"
 	"strings"
 
 	"github.com/charmbracelet/lipgloss"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/text"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
-// branch is a heading, the paragraphs under it, and further branches.
+// branch is a heading, the paragraphs under it, and further branches. Empty spans and notes take no room.
 type branch struct {
-	heading  []span
-	notes    []string
+	heading []span
+	notes   []string
+	// command is never broken into lines, so that it can be copied.
+	command  string
 	children []branch
 }
 
-func (p *Printer) trees(trees ...branch) error {
-	var out strings.Builder
-	for i, tree := range trees {
-		if i > 0 {
-			out.WriteString("\n")
-		}
-		p.branch(&out, tree, "", "")
+// branches returns a branch for each item.
+func branches[T any](items []T, render func(T) branch) (rendered []branch) {
+	for _, item := range items {
+		rendered = append(rendered, render(item))
 	}
-	_, err := io.WriteString(p.out, out.String())
-	return err
+	return rendered
 }
 
-// branch starts its first line with first, and all others with rest.
-func (p *Printer) branch(out *strings.Builder, b branch, first, rest string) {
+func (p *Printer) trees(trees ...branch) error {
+	for i, tree := range trees {
+		if i > 0 {
+			fmt.Fprintln(p.out)
+		}
+		p.branch(tree, "", "")
+	}
+	return p.out.Flush()
+}
+
+// branch prints b and its children. The first line has the prefix first, and all others the prefix rest.
+func (p *Printer) branch(b branch, first, rest string) {
 	under := rest
 	if len(b.children) > 0 {
 		under += "│ "
 	}
-	p.paragraph(out, b.heading, first, under)
+	p.paragraph(b.heading, first, under)
 	for _, note := range b.notes {
-		p.paragraph(out, []span{{text: note}}, under, under)
+		p.paragraph([]span{{text: note}}, under, under)
+	}
+	if b.command != "" {
+		fmt.Fprintln(p.out, under+"$ "+text.Line(b.command, maxTextBytes))
 	}
 	for i, child := range b.children {
 		if i < len(b.children)-1 {
-			p.branch(out, child, rest+"├─ ", rest+"│  ")
+			p.branch(child, rest+"├─ ", rest+"│  ")
 		} else {
-			p.branch(out, child, rest+"└─ ", rest+"   ")
+			p.branch(child, rest+"└─ ", rest+"   ")
 		}
 	}
 }
 
 // paragraph sets two spaces between spans. It breaks lines between words only, so that names can be copied whole.
-func (p *Printer) paragraph(out *strings.Builder, spans []span, first, rest string) {
+func (p *Printer) paragraph(spans []span, first, rest string) {
 	line, empty := first, true
 	for _, s := range spans {
 		gap := "  "
@@ -56,7 +67,7 @@ func (p *Printer) paragraph(out *strings.Builder, spans []span, first, rest stri
 			switch {
 			case empty:
 			case p.width > 0 && lipgloss.Width(line+gap+word) > p.width:
-				out.WriteString(line + "\n")
+				fmt.Fprintln(p.out, line)
 				line = rest
 			default:
 				line += gap
@@ -65,6 +76,6 @@ func (p *Printer) paragraph(out *strings.Builder, spans []span, first, rest stri
 		}
 	}
 	if !empty {
-		out.WriteString(line + "\n")
+		fmt.Fprintln(p.out, line)
 	}
 }

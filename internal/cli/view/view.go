@@ -3,6 +3,7 @@
 package view
 
 import (
+	"bufio"
 	"io"
 	"os"
 	"strconv"
@@ -12,14 +13,15 @@ import (
 	"github.com/charmbracelet/lipgloss"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"golang.org/x/term"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/duration"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/text"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
 const maxTextBytes = 2048
 
-// tone is one of the terminal's own colours, which suit its background. The words always say the same without it.
+// tone is one of the terminal's standard colours, which suit its background. The text never relies on colour alone.
 type tone string
 
 const (
@@ -32,7 +34,8 @@ const (
 
 // Printer prints to one writer. It uses colour only on a terminal, and not if NO_COLOR is set.
 type Printer struct {
-	out      io.Writer
+	// out is flushed at the end of each method that prints, and reports any failed write then.
+	out      *bufio.Writer
 	renderer *lipgloss.Renderer
 	// width is where lines are wrapped, or 0.
 	width int
@@ -44,7 +47,7 @@ type Printer struct {
 
 // New returns a Printer for the terminal's width, or for that in COLUMNS.
 func New(out io.Writer) *Printer {
-	p := &Printer{out: out, renderer: lipgloss.NewRenderer(out)}
+	p := &Printer{out: bufio.NewWriter(out), renderer: lipgloss.NewRenderer(out)}
 	if file, ok := out.(*os.File); ok {
 		width, _, err := term.GetSize(int(file.Fd()))
 		p.width, p.terminal = max(width, 0), err == nil
@@ -91,4 +94,12 @@ func toneOf(status gardencorev1beta1.ConditionStatus) tone {
 
 func age(from, to time.Time) string {
 	return duration.HumanDuration(max(to.Sub(from), 0))
+}
+
+// elapsed says how long something took or, if it has no end, how long it has gone on.
+func elapsed(start metav1.Time, end *metav1.Time, now time.Time) span {
+	if end == nil {
+		return span{text: "for " + age(start.Time, now)}
+	}
+	return span{text: "after " + age(start.Time, end.Time)}
 }

@@ -3,34 +3,39 @@ package care
 import (
 	"time"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/scope"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/pacing"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/retain"
 )
 
 const (
-	// A shoot that changes without end gets so many writes, and so much of one core.
+	// A shoot's status is written up to writeBurst times in a row, and after that once in writeEvery.
 	writeBurst = 20
 	writeEvery = 2 * time.Second
+	// After an evaluation, a shoot's next one waits restFactor times as long as that one took. One shoot so uses at most about a
+	// tenth of a core.
 	restFactor = 10
-	// coalesceFor is the least rest, in which a burst of changes gathers.
+	// coalesceFor is the shortest wait between evaluations. Changes that arrive during the wait are evaluated together.
 	coalesceFor = 50 * time.Millisecond
 	maxRest     = time.Second
-	// lagNotedFor outlasts the refilling of the budget, so that the finding does not flap itself.
+	// lagNotedFor is how long the finding TooManyChanges stays. It equals the time that the write budget takes to refill, so that
+	// the finding itself does not flap.
 	lagNotedFor = writeBurst * writeEvery
 )
 
-// pace is how fast one shoot is judged and written.
+// pace limits how often one shoot is evaluated and written, so that one that flaps does not slow the others down.
 type pace struct {
 	evaluatedAt, restUntil time.Time
-	writes                 scope.Budget
-	// laggedAt is when a write last had to wait for that budget.
+	writes                 pacing.Budget
+	// laggedAt is when a write last had to wait for the write budget.
 	laggedAt time.Time
+	pauses   retain.Copier
 }
 
-// evaluated sets the rest. There is none after a lone evaluation without news, such as a periodic one, so that the first
-// change never waits.
-func (p *pace) evaluated(began time.Time, took time.Duration, news bool) {
+// evaluated records an evaluation, and delays the next one if this one changed the status or closely followed another. A periodic
+// evaluation delays nothing, so the first change after a quiet time is evaluated at once.
+func (p *pace) evaluated(began time.Time, took time.Duration, changed bool) {
 	rest := min(max(restFactor*took, coalesceFor), maxRest)
-	if news || began.Sub(p.evaluatedAt) < 2*rest {
+	if changed || began.Sub(p.evaluatedAt) < 2*rest {
 		p.restUntil = began.Add(rest)
 	}
 	p.evaluatedAt = began

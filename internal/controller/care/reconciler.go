@@ -3,6 +3,7 @@ package care
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
@@ -11,14 +12,17 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/access"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/access"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/heartbeat"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/pacing"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/scope"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/deadline"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/evaluate"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/metrics"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/snapshot"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/source"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/evidence"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/shoot"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
 const writeTimeout = 10 * time.Second
@@ -27,20 +31,27 @@ var errHibernated = errors.New("the shoot is hibernated")
 
 type reconciler struct {
 	*scope.Scope
+	cached   seed.Collector
 	observed *metrics.Shoots
-	memory   scope.Memory[pace]
+	progress *heartbeat.Progress
+	evidence *evidence.Cache
+	memory   pacing.Memory[pace]
 }
 
 func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Duration, error) {
-	began, pace := r.Clock.Now(), r.memory.Of(namespace)
+	log, began, pace := logf.FromContext(ctx).V(1), r.Clock.Now(), r.memory.Of(namespace)
 	r.observed.Track(namespace, began)
+	r.progress.Began(namespace, began)
 	if began.Before(pace.restUntil) {
-		return pace.restUntil.Sub(began), nil
+		return pace.restUntil.Sub(began), r.keepCachedPauses(ctx, namespace)
 	}
 
-	s, err := r.Cached().Collect(ctx, namespace)
+	s, err := r.cached.Collect(ctx, namespace, seed.ForConditions)
 	if err != nil {
 		return 0, err
+	}
+	if current, err := r.keepPauses(ctx, namespace, s.Health); !current {
+		return r.Config.SyncPeriod.Duration, err
 	}
 	settings := r.Resolver.Resolve(s)
 	observation := metrics.Observation{Evaluated: began, OldestRepair: oldestOpen(s.Repairs.Value)}
@@ -49,28 +60,41 @@ func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Dura
 		r.Shoots.Drop(namespace)
 		s.Inside = snapshot.Unread(errHibernated)
 	} else {
-		shoot, wants := r.Shoots.Ensure(namespace), source.WantsOf(s, settings)
+		cached, wants := r.Shoots.Ensure(namespace), shoot.WantsOf(s, settings)
 		remediation := s.Previous().Remediation
-		shoot.Attend(remediation != nil && len(remediation.Nodes) > 0)
-		accessWait = shoot.Want(wants, access.Granted(s, wants))
-		s.Inside, observation.Read = shoot.View(wants), shoot.LastRead(wants)
+		cached.SetUnhealthyNodes(remediation != nil && len(remediation.Nodes) > 0)
+		accessWait = cached.Want(wants, access.Granted(s, wants))
+		s.Inside, observation.Read = cached.View(wants), cached.LastRead(wants)
 	}
 	if snapshot.Pending(s.Garden.Err) || snapshot.Pending(s.Inside.Healthz.Err) && len(s.Previous().Conditions) == 0 {
-		// Pardons need the garden, and a first verdict should be whole. Both say when they have an answer, or give up.
-		return scope.Soonest(accessWait, r.Config.SyncPeriod.Duration), nil
+		// Wait for the garden, which shows whether an operation explains a failure, and for the shoot, which the first verdict
+		// should cover. Each of them triggers a reconciliation once it has answered or timed out.
+		log.Info("Waiting for the first answer of the garden or the shoot")
+		return pacing.Soonest(accessWait, r.Config.SyncPeriod.Duration), nil
 	}
 
 	if began.Before(pace.laggedAt.Add(lagNotedFor)) {
 		s.Lag = writeEvery
 	}
-	result := evaluate.Evaluate(s, settings, r.Clock)
+	r.evidence.Fill(s)
+	result := health.Evaluate(s, settings, r.Clock)
 	took := r.Clock.Since(began)
 	metrics.EvaluationDuration.Observe(took.Seconds())
+	if r.evidence.Follow(namespace, result.Suspects, result.Explained) && r.evidence.Await(namespace) {
+		// The failure and its cause now go into one write.
+		return r.Reconcile(ctx, namespace)
+	}
+	if len(s.Previous().Conditions) == 0 && len(result.Status.Findings) == 0 && snapshot.Pending(s.Inside.Nodes.Err, s.Inside.Leases.Err, s.Inside.OSConfigs.Err) {
+		log.Info("Nothing fails so far, so the first verdict waits for the nodes")
+		return pacing.Soonest(accessWait, r.Config.SyncPeriod.Duration), nil
+	}
 	changed := s.Health == nil || !apiequality.Semantic.DeepEqual(&s.Health.Status, &result.Status)
 	pace.evaluated(began, took, changed)
+	log.Info("Evaluated the shoot", "changed", changed, "findings", len(result.Status.Findings))
 
 	if changed {
 		if wait := pace.writes.Take(began, writeBurst, writeEvery); wait > 0 {
+			log.Info("Delaying a write, because the shoot changes too often", "wait", wait)
 			pace.laggedAt = began
 			return wait, nil
 		}
@@ -80,17 +104,20 @@ func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Dura
 	}
 	observation.Status = result.Status
 	r.observed.Observe(namespace, observation)
+	r.progress.Evaluated(namespace, began)
 	now, period := r.Clock.Now(), r.Config.SyncPeriod.Duration
-	return scope.Soonest(deadline.Together(now, wait.Jitter(period*19/20, 0.1), period), accessWait, scope.Until(result.Next, now)), nil
+	return pacing.Soonest(wait.Jitter(period*19/20, 0.1), accessWait, pacing.Until(result.Next, now)), nil
 }
 
 func (r *reconciler) Forget(namespace string) {
 	r.memory.Forget(namespace)
 	r.observed.Forget(namespace)
+	r.progress.Forget(namespace)
+	r.evidence.Follow(namespace, snapshot.Suspects{}, false)
 	r.Shoots.Drop(namespace)
 }
 
-// store fails with a conflict if the status that the verdict built on is not the stored one.
+// store writes the status. It fails with a conflict if the previous status, on which the verdict builds, was outdated.
 func (r *reconciler) store(ctx context.Context, s *snapshot.Snapshot, status v1alpha1.ShootHealthStatus) error {
 	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
 	defer cancel()
@@ -98,11 +125,11 @@ func (r *reconciler) store(ctx context.Context, s *snapshot.Snapshot, status v1a
 	if s.Health != nil {
 		health.ObjectMeta = *s.Health.ObjectMeta.DeepCopy()
 	} else if err := r.Seed.Create(ctx, health); err != nil {
-		return err
+		return fmt.Errorf("creating the ShootHealth: %w", err)
 	}
 	health.Status = *status.DeepCopy()
 	if err := r.Seed.Status().Update(ctx, health); err != nil {
-		return err
+		return fmt.Errorf("writing the status of the ShootHealth: %w", err)
 	}
 	for _, condition := range status.Conditions {
 		if before := v1beta1helper.GetCondition(s.Previous().Conditions, condition.Type); before != nil && (before.Status != condition.Status || before.Reason != condition.Reason) {

@@ -14,13 +14,16 @@ import (
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/node/step"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/noderepair/step"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/publish"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/recorder"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/retain"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/scope"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/shootcache"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/snapshot"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/source"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/shoot"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/shootcache"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
 const (
@@ -30,16 +33,19 @@ const (
 
 type actuator struct {
 	*scope.Scope
-	granter *granter
+	granter   *granter
+	histories *recorder.Recorder
 }
 
-// Reconcile waits for nothing and does not look at the CareConfig's validity, because the Shoot's flow waits for it.
+// Reconcile grants us access to the shoot. The Shoot's reconciliation waits for this call, so it does not wait for the access to
+// work, and does not fail for an invalid CareConfig.
 func (a *actuator) Reconcile(ctx context.Context, _ logr.Logger, extension *extensionsv1alpha1.Extension) error {
-	// The access controller may be a moment ahead of us, and gardener-resource-manager writes the same objects.
+	// Retry on conflicts: our access controller and gardener-resource-manager write the same objects.
 	return retry.RetryOnConflict(retry.DefaultBackoff, func() error { return a.granter.grant(ctx, extension.Namespace, true) })
 }
 
-// Delete removes everything of ours. In a sleeping shoot, gardener-resource-manager finishes that when it wakes.
+// Delete removes everything of ours, except the pauses and recent repairs, which must still apply if the extension is switched on
+// again. In a hibernated shoot, gardener-resource-manager removes our objects after the wake-up.
 func (a *actuator) Delete(ctx context.Context, log logr.Logger, extension *extensionsv1alpha1.Extension) error {
 	s, err := a.stop(ctx, extension.Namespace)
 	if err != nil {
@@ -53,6 +59,14 @@ func (a *actuator) Delete(ctx context.Context, log logr.Logger, extension *exten
 			return fmt.Errorf("taking back open repairs in the shoot: %w", err)
 		}
 	}
+	if s.Shoot.DeletionTimestamp == nil {
+		if err := retain.Keep(ctx, a.Seed, s.Namespace, s.Health, s.Repairs.Value, a.Clock.Now()); err != nil {
+			return fmt.Errorf("keeping the pause requests and the last hour's repairs: %w", err)
+		}
+	}
+	if err := a.histories.Close(ctx, s.Namespace); err != nil {
+		return fmt.Errorf("ending the open incidents: %w", err)
+	}
 	if err := a.release(ctx, s.Namespace); err != nil || s.Hibernated() {
 		return err
 	}
@@ -61,7 +75,7 @@ func (a *actuator) Delete(ctx context.Context, log logr.Logger, extension *exten
 	return managedresources.WaitUntilDeleted(ctx, a.Seed, s.Namespace, snapshot.AccessResourceName)
 }
 
-// ForceDelete is for a shoot that may never answer again, and whose Shoot is about to go.
+// ForceDelete removes our objects without contacting the shoot, which may never answer again and whose Shoot is being deleted.
 func (a *actuator) ForceDelete(ctx context.Context, log logr.Logger, extension *extensionsv1alpha1.Extension) error {
 	s, err := a.stop(ctx, extension.Namespace)
 	if err != nil {
@@ -70,22 +84,19 @@ func (a *actuator) ForceDelete(ctx context.Context, log logr.Logger, extension *
 	if err := a.withdraw(ctx, s); err != nil {
 		log.Error(err, "Could not remove our conditions from the Shoot")
 	}
-	// With nothing to delete in the shoot, gardener-resource-manager lets the ManagedResource go without reaching it.
-	if err := managedresources.SetKeepObjects(ctx, a.Seed, s.Namespace, snapshot.AccessResourceName, true); err != nil {
-		return err
-	}
-	return a.release(ctx, s.Namespace)
+	// If the ManagedResource keeps its objects, gardener-resource-manager can delete it without reaching the shoot.
+	return a.releaseSeedOnly(ctx, s.Namespace)
 }
 
-// stop waits until our controllers have left the shoot, and returns what they left.
+// stop waits until none of our controllers works on the shoot any more, and then reads its records from the API server.
 func (a *actuator) stop(ctx context.Context, namespace string) (*snapshot.Snapshot, error) {
 	if err := wait.PollUntilContextCancel(ctx, 50*time.Millisecond, true, func(ctx context.Context) (bool, error) { return a.Quiet(ctx, namespace) }); err != nil {
 		return nil, fmt.Errorf("waiting for running reconciliations: %w", err)
 	}
 	a.Shoots.Drop(namespace)
-	collector := a.Cached()
+	collector := a.granter.cached
 	collector.Seed = a.Seed
-	s, err := collector.CollectForAccess(ctx, namespace)
+	s, err := collector.Collect(ctx, namespace, seed.ForAccess)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +107,8 @@ func (a *actuator) withdraw(ctx context.Context, s *snapshot.Snapshot) error {
 	return retry.RetryOnConflict(retry.DefaultBackoff, func() error { return publish.Withdraw(ctx, a.Garden.Live, s) })
 }
 
-// cleanShoot keeps trying only while it is worth it: a repair is open, and we still have a way in.
+// cleanShoot removes what repairs have left in the shoot. It fails, and so is tried again, only if a repair is open and
+// our token still works.
 func (a *actuator) cleanShoot(ctx context.Context, log logr.Logger, s *snapshot.Snapshot) error {
 	if len(s.Repairs.Value) == 0 {
 		return nil
@@ -106,9 +118,9 @@ func (a *actuator) cleanShoot(ctx context.Context, log logr.Logger, s *snapshot.
 	connection, closeIt, err := a.Shoots.Open(ctx, s.Namespace)
 	defer closeIt()
 	if err == nil {
-		wants := source.WantsOf(s, a.Resolver.Resolve(s))
-		wants = source.Wants{Nodes: wants.Nodes, Remediators: wants.Remediators, Templates: wants.Templates}
-		inside := source.Shoot{Reader: connection, Clock: a.Clock}.ReadAll(ctx, wants, snapshot.Part[snapshot.Healthz]{})
+		wants := shoot.WantsOf(s, a.Resolver.Resolve(s))
+		wants = shoot.Wants{Nodes: wants.Nodes, Remediators: wants.Remediators, Templates: wants.Templates}
+		inside := shoot.Reader{Cluster: connection, Clock: a.Clock}.ReadAll(ctx, wants, snapshot.Part[snapshot.Healthz]{})
 		err = step.Clusters{Shoot: connection}.CleanUpAll(ctx, inside)
 	}
 	if open := slices.ContainsFunc(s.Repairs.Value, func(r *v1alpha1.NodeRemediation) bool { return !r.Finished() }); err != nil && (!open || shootcache.NoAccess(err)) {
@@ -118,13 +130,25 @@ func (a *actuator) cleanShoot(ctx context.Context, log logr.Logger, s *snapshot.
 	return err
 }
 
-// release removes our access and our records. ShootHealth goes before the repairs, which is what Migrate relies on.
+// release removes our access and our records. ShootHealth goes first: Migrate takes its absence to mean that the records
+// have been saved.
 func (a *actuator) release(ctx context.Context, namespace string) error {
 	if err := a.granter.revoke(ctx, namespace); err != nil {
 		return err
 	}
 	if err := a.Seed.Delete(ctx, &v1alpha1.ShootHealth{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: v1alpha1.ShootHealthName}}); client.IgnoreNotFound(err) != nil {
-		return err
+		return fmt.Errorf("deleting the ShootHealth: %w", err)
 	}
-	return a.Seed.DeleteAllOf(ctx, &v1alpha1.NodeRemediation{}, client.InNamespace(namespace))
+	if err := a.Seed.DeleteAllOf(ctx, &v1alpha1.NodeRemediation{}, client.InNamespace(namespace)); err != nil {
+		return fmt.Errorf("deleting the NodeRemediations: %w", err)
+	}
+	return nil
+}
+
+// releaseSeedOnly does what release does, but leaves our ServiceAccount and roles in the shoot.
+func (a *actuator) releaseSeedOnly(ctx context.Context, namespace string) error {
+	if err := managedresources.SetKeepObjects(ctx, a.Seed, namespace, snapshot.AccessResourceName, true); err != nil {
+		return fmt.Errorf("telling our ManagedResource to keep its objects: %w", err)
+	}
+	return a.release(ctx, namespace)
 }

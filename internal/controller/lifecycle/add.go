@@ -1,5 +1,5 @@
-// Package lifecycle takes a shoot into our care and out of it: the Extension's actuator, our access to the shoot,
-// clean-up and migration. It judges nothing.
+// Package lifecycle starts and ends our work on a shoot: the Extension's actuator, our access to the shoot, clean-up and
+// migration. It does not judge health.
 package lifecycle
 
 import (
@@ -15,26 +15,33 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	crsource "sigs.k8s.io/controller-runtime/pkg/source"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/recorder"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/scope"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
 // Add starts the actuator, and the controller that keeps our rights in step with the configuration between two
 // reconciliations of the Extension.
-func Add(ctx context.Context, mgr manager.Manager, s *scope.Scope) error {
-	granter, asks := &granter{Scope: s}, asksForOperation(ctx, mgr)
+func Add(ctx context.Context, mgr manager.Manager, s *scope.Scope, histories *recorder.Recorder) error {
+	granter := &granter{Scope: s, cached: s.Cached()}
 	return errors.Join(
-		extension.Add(mgr, extension.AddArgs{
-			Actuator: &actuator{Scope: s, granter: granter},
-			Name:     "lifecycle", FinalizerSuffix: v1alpha1.ExtensionType, Type: v1alpha1.ExtensionType,
-			Predicates:        asks,
-			WatchBuilder:      extensionscontroller.NewWatchBuilder(watchLateClusters(mgr, asks)),
-			ControllerOptions: controller.Options{MaxConcurrentReconciles: scope.WaitingWorkers, RateLimiter: s.Retries()},
+		addActuator(ctx, mgr, &actuator{Scope: s, granter: granter, histories: histories}, controller.Options{MaxConcurrentReconciles: scope.WaitingWorkers, RateLimiter: s.Retries(),
+			// With warm-up, a standby would queue every operation that the leader carries out, and repeat them all when it takes
+			// over.
+			EnableWarmup: new(false),
 		}),
 		s.Add(mgr, scope.Controller{
 			Name: "access", Workers: 8,
 			Watches: []client.Object{&extensionsv1alpha1.Cluster{}, &extensionsv1alpha1.Worker{}, &resourcesv1alpha1.ManagedResource{}, &v1alpha1.NodeRemediation{}},
-			Sources: []crsource.Source{s.Shoots.Refusals()},
+			Sources: []crsource.Source{&s.Shoots.Refusals},
 		}, granter),
 	)
+}
+
+func addActuator(ctx context.Context, mgr manager.Manager, actuator extension.Actuator, options controller.Options) error {
+	asks := asksForOperation(ctx, mgr)
+	return extension.Add(mgr, extension.AddArgs{
+		Actuator: actuator, Name: "lifecycle", FinalizerSuffix: v1alpha1.ExtensionType, Type: v1alpha1.ExtensionType,
+		Predicates: asks, WatchBuilder: extensionscontroller.NewWatchBuilder(watchLateClusters(mgr, asks)), ControllerOptions: options,
+	})
 }

@@ -4,30 +4,32 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
-	"github.com/gardener/gardener/pkg/utils/managedresources"
 	"github.com/go-logr/logr"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/snapshot"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/retain"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
 const stateKind = "CareState"
 
-// state is what the Extension's status.state carries to another seed: the pauses, the clocks, and the repairs, which are
-// the counters.
+// state is what the Extension's status.state carries to another seed: the pauses, the status with its running
+// thresholds, and the repairs, which the hourly limits count.
 type state struct {
 	metav1.TypeMeta `json:",inline"`
 
 	Spec    v1alpha1.ShootHealthSpec   `json:"spec,omitzero"`
 	Status  v1alpha1.ShootHealthStatus `json:"status,omitzero"`
 	Repairs []v1alpha1.NodeRemediation `json:"repairs,omitempty"`
+	// PauseAnnotations are those of the ShootHealth's annotations that pause remediation.
+	PauseAnnotations map[string]string `json:"pauseAnnotations,omitempty"`
+	// History is the status of the ShootHistory.
+	History v1alpha1.ShootHistoryStatus `json:"history,omitzero"`
 }
 
 // Migrate saves our records in the Extension, and leaves this seed. What is in the shoot and on the Shoot stays.
@@ -38,7 +40,11 @@ func (a *actuator) Migrate(ctx context.Context, _ logr.Logger, extension *extens
 	}
 	// Without a ShootHealth, an earlier attempt has saved the state and begun to delete the records.
 	if s.Health != nil || s.Extension.Status.State == nil {
-		raw, err := json.Marshal(stateOf(s))
+		saved := stateOf(s)
+		if saved.History, err = a.histories.Export(ctx, s.Namespace); err != nil {
+			return fmt.Errorf("saving the history: %w", err)
+		}
+		raw, err := json.Marshal(saved)
 		if err != nil {
 			return err
 		}
@@ -46,10 +52,12 @@ func (a *actuator) Migrate(ctx context.Context, _ logr.Logger, extension *extens
 			return err
 		}
 	}
-	if err := managedresources.SetKeepObjects(ctx, a.Seed, s.Namespace, snapshot.AccessResourceName, true); err != nil {
-		return err
+	// Update the Secret with the copy of the pause requests, which Gardener also migrates. An outdated copy would bring back a
+	// pause that has ended.
+	if err := retain.Keep(ctx, a.Seed, s.Namespace, s.Health, nil, a.Clock.Now()); err != nil {
+		return fmt.Errorf("updating the copy of the pause requests: %w", err)
 	}
-	return a.release(ctx, s.Namespace)
+	return a.releaseSeedOnly(ctx, s.Namespace)
 }
 
 // Restore brings the records back before any controller looks at the shoot.
@@ -65,7 +73,7 @@ func (a *actuator) Restore(ctx context.Context, log logr.Logger, extension *exte
 		if err := a.restoreRecords(ctx, extension.Namespace, saved); err != nil {
 			return err
 		}
-		// Left there, it would be taken for this seed's state at the next migration.
+		// Clear the restored state. Otherwise the next migration could mistake it for state that this seed has saved.
 		if err := a.setState(ctx, extension, nil); err != nil {
 			return err
 		}
@@ -76,7 +84,7 @@ func (a *actuator) Restore(ctx context.Context, log logr.Logger, extension *exte
 func stateOf(s *snapshot.Snapshot) state {
 	saved := state{TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.SchemeGroupVersion.String(), Kind: stateKind}}
 	if s.Health != nil {
-		saved.Spec = s.Health.Spec
+		saved.Spec, saved.PauseAnnotations = s.Health.Spec, retain.PausesOf(s.Health).Annotations
 		saved.Status = v1alpha1.ShootHealthStatus{Conditions: s.Health.Status.Conditions, Remediation: s.Health.Status.Remediation}
 	}
 	for _, repair := range s.Repairs.Value {
@@ -86,21 +94,10 @@ func stateOf(s *snapshot.Snapshot) state {
 }
 
 func (a *actuator) restoreRecords(ctx context.Context, namespace string, saved state) error {
-	for _, repair := range saved.Repairs {
-		repair.Namespace = namespace
-		if err := a.Seed.Create(ctx, &repair); client.IgnoreAlreadyExists(err) != nil {
-			return err
-		}
+	if err := a.histories.Import(ctx, namespace, saved.History); err != nil {
+		return fmt.Errorf("restoring the history: %w", err)
 	}
-	health := &v1alpha1.ShootHealth{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: v1alpha1.ShootHealthName}}
-	_, err := controllerutil.CreateOrUpdate(ctx, a.Seed, health, func() error {
-		for _, request := range saved.Spec.PauseRequests {
-			if !slices.Contains(health.Spec.PauseRequests, request) {
-				health.Spec.PauseRequests = append(health.Spec.PauseRequests, request)
-			}
-		}
-		return nil
-	})
+	health, err := retain.Restore(ctx, a.Seed, namespace, retain.Pauses{Requests: saved.Spec.PauseRequests, Annotations: saved.PauseAnnotations}, saved.Repairs)
 	if err != nil {
 		return err
 	}
@@ -111,5 +108,8 @@ func (a *actuator) restoreRecords(ctx context.Context, namespace string, saved s
 func (a *actuator) setState(ctx context.Context, extension *extensionsv1alpha1.Extension, raw *runtime.RawExtension) error {
 	patch := client.MergeFrom(extension.DeepCopy())
 	extension.Status.State = raw
-	return a.Seed.Status().Patch(ctx, extension, patch)
+	if err := a.Seed.Status().Patch(ctx, extension, patch); err != nil {
+		return fmt.Errorf("writing status.state of the Extension: %w", err)
+	}
+	return nil
 }

@@ -18,23 +18,25 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	crsource "sigs.k8s.io/controller-runtime/pkg/source"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/source"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
 )
 
-// asksForOperation is Gardener's default predicates, with the one that makes a request last.
+// asksForOperation returns Gardener's default predicates for an Extension. The one that reads the Cluster comes last, so
+// that it runs only for an Extension that asks for an operation.
 func asksForOperation(ctx context.Context, mgr manager.Manager) []predicate.Predicate {
 	return append(slices.Clone(extensionspredicate.DefaultControllerPredicates(false)), extensionspredicate.ShootNotFailedPredicate(ctx, mgr))
 }
 
-// watchLateClusters takes up a request that came ahead of its Cluster. Those predicates drop an Extension's event if the
-// cache has no Cluster for it yet, or still has one whose Shoot has failed, and the Shoot's flow would wait in vain.
+// watchLateClusters reconciles an Extension whose Cluster reached our cache after it. The predicates drop an Extension's
+// event while the cache has no Cluster for it, or still has one whose Shoot has Failed. Without this watch, the Shoot's
+// flow would then wait until it times out.
 func watchLateClusters(mgr manager.Manager, asks []predicate.Predicate) func(controller.Controller) error {
 	usable := predicate.Funcs{
 		UpdateFunc: func(e event.UpdateEvent) bool { return hasFailed(e.ObjectOld) && !hasFailed(e.ObjectNew) },
 		DeleteFunc: func(event.DeleteEvent) bool { return false },
 	}
 	waiting := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, cluster client.Object) []reconcile.Request {
-		extension, err := source.OwnExtension(ctx, mgr.GetCache(), cluster.GetName())
+		extension, err := seed.OwnExtension(ctx, mgr.GetCache(), cluster.GetName())
 		if err != nil {
 			logf.FromContext(ctx).Error(err, "Could not look for an Extension that waits for its Cluster", "namespace", cluster.GetName())
 		}

@@ -3,60 +3,43 @@
 package notify
 
 import (
-	"context"
-
 	"sigs.k8s.io/controller-runtime/pkg/builder"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/notify"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/notify/channel"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/source"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/notify/channel"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/scope"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/notify"
 )
 
 const name = "notify"
 
-// Options is what the controller needs besides the seed's manager.
-type Options struct {
-	// Channels are defaulted and valid. Without any, the controller does not run.
-	Channels []v1alpha1.Notification
-	// Namespace is the extension's own, where the channels' Secrets are.
-	Namespace string
-	// Garden creates Events.
-	Garden client.Writer
-	// Collector finds the Shoot of a control-plane namespace. It reads from caches.
-	Collector source.Collector
-}
-
-// Add adds the controller, and a sender for each channel, to the manager. They run on the leader only.
-func Add(mgr manager.Manager, options Options) error {
-	if len(options.Channels) == 0 {
+// Add adds the controller, and a sender for each channel, to the manager. They run on the leader only, and without any
+// channel not at all. The channels' Secrets are in the namespace, which is the extension's own.
+func Add(mgr manager.Manager, s *scope.Scope, namespace string) error {
+	if len(s.Config.Notifications) == 0 {
 		return nil
 	}
-	r := &reconciler{seed: mgr.GetClient(), collector: options.Collector, store: newStore(mgr.GetAPIReader(), mgr.GetClient())}
-	for _, config := range options.Channels {
+	r := &reconciler{seed: mgr.GetClient(), collector: s.Cached(), store: newStore(mgr.GetAPIReader(), mgr.GetClient())}
+	for _, config := range s.Config.Notifications {
 		route, err := notify.NewRoute(config)
 		if err != nil {
 			return err
 		}
-		receiver := &channel.Channel{Config: config, Secrets: mgr.GetAPIReader(), Namespace: options.Namespace, Garden: options.Garden}
-		s := newSender(config, receiver, r.store, mgr.GetLogger().WithName(name))
-		if err := mgr.Add(s); err != nil {
+		receiver := &channel.Channel{Config: config, Secrets: mgr.GetAPIReader(), Namespace: namespace, Garden: s.Garden.Live}
+		sender := newSender(config, receiver, r.store, mgr.GetLogger().WithName(name))
+		if err := mgr.Add(sender); err != nil {
 			return err
 		}
-		r.routes, r.senders = append(r.routes, route), append(r.senders, s)
+		r.routes, r.senders = append(r.routes, route), append(r.senders, sender)
 	}
-	toShootHealth := handler.EnqueueRequestsFromMapFunc(func(_ context.Context, repair client.Object) []reconcile.Request {
-		return []reconcile.Request{{NamespacedName: client.ObjectKey{Namespace: repair.GetNamespace(), Name: v1alpha1.ShootHealthName}}}
-	})
+
 	return builder.ControllerManagedBy(mgr).
 		Named(name).
 		For(&v1alpha1.ShootHealth{}).
-		Watches(&v1alpha1.NodeRemediation{}, toShootHealth).
+		Watches(&v1alpha1.NodeRemediation{}, handler.EnqueueRequestsFromMapFunc(scope.ItsShoot)).
 		WithOptions(controller.Options{MaxConcurrentReconciles: 5}).
 		Complete(r)
 }

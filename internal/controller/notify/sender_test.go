@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -19,22 +20,23 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/notify"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/notify/channel"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/notify/channel"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/notify"
 )
 
 // These tests are about when a sender sends, so they run on synctest's clock and without a network. The controller as
 // a whole is tested against real servers in test/notify.
 
-// seed keeps the ledgers' ConfigMaps.
-type seed struct {
+// fakeSeed keeps the ledgers' ConfigMaps.
+type fakeSeed struct {
 	client.Client
 	ledgers sync.Map
 	broken  bool
+	writes  atomic.Int32
 }
 
-func (s *seed) Get(_ context.Context, key client.ObjectKey, into client.Object, _ ...client.GetOption) error {
+func (s *fakeSeed) Get(_ context.Context, key client.ObjectKey, into client.Object, _ ...client.GetOption) error {
 	data, found := s.ledgers.Load(key.Namespace)
 	if !found {
 		return apierrors.NewNotFound(corev1.Resource("configmaps"), key.Name)
@@ -43,7 +45,23 @@ func (s *seed) Get(_ context.Context, key client.ObjectKey, into client.Object, 
 	return nil
 }
 
-func (s *seed) Update(ctx context.Context, object client.Object, _ ...client.UpdateOption) error {
+func (s *fakeSeed) Create(ctx context.Context, object client.Object, _ ...client.CreateOption) error {
+	s.writes.Add(1)
+	if _, found := s.ledgers.Load(object.GetNamespace()); found {
+		return apierrors.NewAlreadyExists(corev1.Resource("configmaps"), object.GetName())
+	}
+	return s.store(ctx, object)
+}
+
+func (s *fakeSeed) Update(ctx context.Context, object client.Object, _ ...client.UpdateOption) error {
+	s.writes.Add(1)
+	if _, found := s.ledgers.Load(object.GetNamespace()); !found {
+		return apierrors.NewNotFound(corev1.Resource("configmaps"), object.GetName())
+	}
+	return s.store(ctx, object)
+}
+
+func (s *fakeSeed) store(ctx context.Context, object client.Object) error {
 	if s.broken || ctx.Err() != nil {
 		return errors.New("not written")
 	}
@@ -62,7 +80,7 @@ type rig struct {
 	*WithT
 	t      *testing.T
 	began  time.Time
-	seed   *seed
+	seed   *fakeSeed
 	sender *sender
 	stop   func()
 
@@ -74,7 +92,7 @@ type rig struct {
 func withRig(t *testing.T, test func(*rig)) {
 	synctest.Test(t, func(t *testing.T) {
 		deliveries.Reset()
-		r := &rig{WithT: NewWithT(t), t: t, began: time.Now(), seed: &seed{}}
+		r := &rig{WithT: NewWithT(t), t: t, began: time.Now(), seed: &fakeSeed{}}
 		r.start()
 		defer func() { r.stop() }()
 		test(r)
@@ -83,6 +101,7 @@ func withRig(t *testing.T, test func(*rig)) {
 
 func (r *rig) start() {
 	config := v1alpha1.Notification{Name: "ops", RateLimit: &v1alpha1.RateLimit{Messages: new(int32(3)), Period: &metav1.Duration{Duration: time.Minute}}}
+	config.GroupWait = &metav1.Duration{Duration: time.Minute}
 	r.sender = newSender(config, r, newStore(r.seed, r.seed), logr.Discard())
 	ctx, cancel := context.WithCancel(r.t.Context())
 	stopped := make(chan error)
@@ -120,8 +139,11 @@ func (r *rig) failWith(err error) {
 
 // report does what the reconciler does for a shoot whose API server has that status.
 func (r *rig) report(shoot string, status gardencorev1beta1.ConditionStatus) {
-	health := &v1alpha1.ShootHealth{ObjectMeta: metav1.ObjectMeta{Namespace: shoot, UID: "uid"}}
-	health.Status.Conditions = []gardencorev1beta1.Condition{{Type: "API", Status: status}}
+	r.observe(shoot, v1alpha1.ShootHealthStatus{Conditions: []gardencorev1beta1.Condition{{Type: "API", Status: status}}})
+}
+
+func (r *rig) observe(shoot string, status v1alpha1.ShootHealthStatus) {
+	health := &v1alpha1.ShootHealth{ObjectMeta: metav1.ObjectMeta{Namespace: shoot, UID: "uid"}, Status: status}
 	route, err := notify.NewRoute(v1alpha1.Notification{Name: "ops"})
 	r.Expect(errors.Join(err, r.sender.store.open(r.t.Context(), health))).To(Succeed())
 	r.sender.store.edit(shoot, func(ledger *notify.Ledger) {
@@ -300,5 +322,18 @@ func TestADamagedLedgerStartsAfresh(t *testing.T) {
 		r.seed.ledgers.Store("a", map[string]string{ledgerKey: "{"})
 		r.report("a", "False")
 		r.Expect(r.deliveredAfter(0)).To(HaveLen(1))
+	})
+}
+
+func TestAHealthyShootCostsOneWriteAndADeletedLedgerComesBack(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.report("a", "True")
+		r.report("a", "True")
+		r.Expect(r.seed.writes.Load()).To(BeEquivalentTo(1))
+
+		r.seed.ledgers.Delete("a")
+		r.report("a", "False")
+		_, found := r.seed.ledgers.Load("a")
+		r.Expect(found).To(BeTrue())
 	})
 }

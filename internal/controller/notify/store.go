@@ -14,8 +14,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/notify"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/notify"
 )
 
 const (
@@ -24,42 +24,45 @@ const (
 	ledgerKey     = "ledger.json"
 )
 
-// A store holds every shoot's ledger. The leader's memory is the truth, and the ConfigMap is its copy for the next
-// leader: read once, and written behind each change. So a seed that refuses writes stops no notification.
+// A store holds every shoot's ledger. The leader works from memory, so notifications go out even while the seed refuses
+// writes. The ConfigMap is a copy for the next leader: it is read once, and written after each change.
 type store struct {
 	live   client.Reader
 	writer client.Writer
 
-	// mutex guards books and their ledgers. It is never held during a request.
-	mutex sync.Mutex
-	books map[string]*book
+	// mutex guards the map and the ledgers in it. It is never held during a request.
+	mutex   sync.Mutex
+	ledgers map[string]*storedLedger
 }
 
-// A book is a ledger and what is known about its ConfigMap.
-type book struct {
+// A storedLedger is a ledger and what is known about its ConfigMap.
+type storedLedger struct {
 	ledger *notify.Ledger
 
 	// writing keeps the writes of one ConfigMap in order, and guards the fields below.
 	writing sync.Mutex
 	saved   string
-	closed  bool
+	// absent is true from a read that found no ConfigMap until the first write.
+	absent bool
+	closed bool
 }
 
 func newStore(live client.Reader, writer client.Writer) *store {
-	return &store{live: live, writer: writer, books: map[string]*book{}}
+	return &store{live: live, writer: writer, ledgers: map[string]*storedLedger{}}
 }
 
-// open makes sure that the ledger of this very ShootHealth is in memory.
+// open makes sure that the ledger is in memory. A ledger of an earlier ShootHealth in that namespace is discarded.
 func (s *store) open(ctx context.Context, health *v1alpha1.ShootHealth) error {
-	if known := s.book(health.Namespace); known != nil && known.ledger.Owner == health.UID {
+	if known := s.get(health.Namespace); known != nil && known.ledger.Owner == health.UID {
 		return nil
 	}
 	s.close(health.Namespace)
 	configMap := configMapIn(health.Namespace)
-	if err := s.live.Get(ctx, client.ObjectKeyFromObject(configMap), configMap); client.IgnoreNotFound(err) != nil {
+	err := s.live.Get(ctx, client.ObjectKeyFromObject(configMap), configMap)
+	if client.IgnoreNotFound(err) != nil {
 		return fmt.Errorf("reading the delivery state: %w", err)
 	}
-	opened := &book{ledger: notify.NewLedger(health.UID, time.Now()), saved: configMap.Data[ledgerKey]}
+	opened := &storedLedger{ledger: notify.NewLedger(health.UID, time.Now()), saved: configMap.Data[ledgerKey], absent: apierrors.IsNotFound(err)}
 	if opened.saved != "" {
 		if stored, err := notify.DecodeLedger([]byte(opened.saved)); err != nil {
 			log.FromContext(ctx).Error(err, "The delivery state is damaged, so open failures are announced again", "configMap", ConfigMapName)
@@ -69,7 +72,7 @@ func (s *store) open(ctx context.Context, health *v1alpha1.ShootHealth) error {
 	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.books[health.Namespace] = opened
+	s.ledgers[health.Namespace] = opened
 	return nil
 }
 
@@ -77,80 +80,89 @@ func (s *store) open(ctx context.Context, health *v1alpha1.ShootHealth) error {
 func (s *store) edit(namespace string, change func(*notify.Ledger)) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if b := s.books[namespace]; b != nil {
-		change(b.ledger)
+	if entry := s.ledgers[namespace]; entry != nil {
+		change(entry.ledger)
 	}
 }
 
-// pending returns what the channel has yet to get: the oldest first, and in order for each shoot even if a clock jumped.
-func (s *store) pending(channel string) []notify.Change {
+// pending returns the changes that the channel has not received: the oldest first, and in order for each shoot even if a clock
+// jumped. It also returns the shoots that, at the same instant, fail for a shared cause.
+func (s *store) pending(channel string) ([]notify.Change, notify.Affected) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	var queues [][]notify.Change
-	for _, b := range s.books {
-		if queue := b.ledger.Pending(channel); len(queue) > 0 {
+	affected := notify.Affected{}
+	for namespace, entry := range s.ledgers {
+		for _, cause := range entry.ledger.SharedCauses(channel) {
+			affected[cause] = append(affected[cause], namespace)
+		}
+		if queue := entry.ledger.Pending(channel); len(queue) > 0 {
 			queues = append(queues, queue)
 		}
 	}
 	slices.SortFunc(queues, func(a, b []notify.Change) int { return notify.CompareAge(a[0], b[0]) })
-	return slices.Concat(queues...)
+	return slices.Concat(queues...), affected
 }
 
 // save writes the ledger if it has changed.
 func (s *store) save(ctx context.Context, namespace string) error {
-	b := s.book(namespace)
-	if b == nil {
+	entry := s.get(namespace)
+	if entry == nil {
 		return nil
 	}
-	b.writing.Lock()
-	defer b.writing.Unlock()
+	entry.writing.Lock()
+	defer entry.writing.Unlock()
 	s.mutex.Lock()
-	encoded, err := json.Marshal(b.ledger)
+	encoded, err := json.Marshal(entry.ledger)
 	s.mutex.Unlock()
-	if err != nil || b.closed || b.saved == string(encoded) {
+	if err != nil || entry.closed || entry.saved == string(encoded) {
 		return err
 	}
 
 	configMap := configMapIn(namespace)
 	configMap.Data = map[string]string{ledgerKey: string(encoded)}
 	configMap.OwnerReferences = []metav1.OwnerReference{{
-		APIVersion: v1alpha1.SchemeGroupVersion.String(), Kind: "ShootHealth", Name: v1alpha1.ShootHealthName, UID: b.ledger.Owner,
+		APIVersion: v1alpha1.SchemeGroupVersion.String(), Kind: "ShootHealth", Name: v1alpha1.ShootHealthName, UID: entry.ledger.Owner,
 	}}
-	if err = s.writer.Update(ctx, configMap); apierrors.IsNotFound(err) {
+	if !entry.absent {
+		err = s.writer.Update(ctx, configMap)
+	}
+	if entry.absent || apierrors.IsNotFound(err) {
 		err = s.writer.Create(ctx, configMap)
 	}
+	entry.absent = false
 	if err != nil {
-		// The write may have gone through all the same.
-		b.saved = ""
+		// The write may have succeeded despite the error, so the ConfigMap's content is unknown.
+		entry.saved = ""
 		return fmt.Errorf("saving the delivery state: %w", err)
 	}
-	b.saved = string(encoded)
+	entry.saved = string(encoded)
 	return nil
 }
 
-// remove forgets a shoot, with whatever was still to be said about it.
+// remove forgets a shoot, with its undelivered changes.
 func (s *store) remove(ctx context.Context, namespace string) error {
 	s.close(namespace)
 	return client.IgnoreNotFound(s.writer.Delete(ctx, configMapIn(namespace)))
 }
 
-// close returns when no sender can write the namespace's ConfigMap any more.
+// close drops the namespace's ledger, and returns once no sender can write its ConfigMap any more.
 func (s *store) close(namespace string) {
 	s.mutex.Lock()
-	b := s.books[namespace]
-	delete(s.books, namespace)
+	entry := s.ledgers[namespace]
+	delete(s.ledgers, namespace)
 	s.mutex.Unlock()
-	if b != nil {
-		b.writing.Lock()
-		defer b.writing.Unlock()
-		b.closed = true
+	if entry != nil {
+		entry.writing.Lock()
+		defer entry.writing.Unlock()
+		entry.closed = true
 	}
 }
 
-func (s *store) book(namespace string) *book {
+func (s *store) get(namespace string) *storedLedger {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	return s.books[namespace]
+	return s.ledgers[namespace]
 }
 
 func configMapIn(namespace string) *corev1.ConfigMap {

@@ -1,12 +1,15 @@
 package publish
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/checker"
 )
 
 var (
@@ -19,39 +22,53 @@ var (
 	ownTypes      = []gardencorev1beta1.ConditionType{v1alpha1.NodeRemediationHealthy, v1alpha1.CustomChecksHealthy}
 )
 
-// conditions is a list whose methods never change it: it may be a cache's.
+// conditions is a list whose methods never change it, because it may belong to a cached object.
 type conditions []gardencorev1beta1.Condition
 
-// failures returns what goes on the Extension. Any other report would hide gardenlet's own checks, at the latest when
-// our heartbeat is stale. gardenlet replaces the reason by its own, so the message starts with ours.
-func failures(verdict conditions) conditions {
-	failed := slices.DeleteFunc(verdict.only(reportTypes), func(c gardencorev1beta1.Condition) bool { return c.Status != gardencorev1beta1.ConditionFalse })
-	for i := range failed {
-		failed[i].Message = failed[i].Reason + ": " + failed[i].Message
+// String is for the log.
+func (cs conditions) String() string {
+	words := make([]string, len(cs))
+	for i, c := range cs {
+		words[i] = fmt.Sprintf("%s=%s (%s)", c.Type, c.Status, c.Reason)
 	}
-	return failed
+	return strings.Join(words, ", ")
 }
 
 func (cs conditions) only(types []gardencorev1beta1.ConditionType) conditions {
 	return slices.DeleteFunc(slices.Clone(cs), func(c gardencorev1beta1.Condition) bool { return !slices.Contains(types, c.Type) })
 }
 
-// with returns the list in which the conditions of those types are the wanted ones. The others keep their places.
+// with returns a copy in which the conditions of the given types are replaced by the wanted ones. The others keep their
+// positions.
 func (cs conditions) with(wanted conditions, types []gardencorev1beta1.ConditionType) conditions {
 	unwanted := slices.DeleteFunc(slices.Clone(types), func(t gardencorev1beta1.ConditionType) bool { return v1beta1helper.GetCondition(wanted, t) != nil })
 	return v1beta1helper.BuildConditions(cs, wanted, unwanted)
 }
 
-// agree reports whether both have the same types, with the same status and reason. Another writer's wording is no dispute.
+// withoutStandard drops the five standard conditions, except for a failure that only gardenlet can have written.
+func (cs conditions) withoutStandard() conditions {
+	return slices.DeleteFunc(slices.Clone(cs), func(c gardencorev1beta1.Condition) bool {
+		return slices.Contains(standardTypes, c.Type) && !checker.OnlyGardenletChecks(c.Type, c.Reason)
+	})
+}
+
+// agree reports whether both lists have the same types, with the same status and reason. Messages may differ.
 func (cs conditions) agree(others conditions) bool {
 	return cs.match(others, func(a, b gardencorev1beta1.Condition) bool { return a.Status == b.Status && a.Reason == b.Reason })
 }
 
-// equal reports whether both say the same, whatever their order and times.
+// equal reports whether both lists have the same conditions, ignoring their order and times.
 func (cs conditions) equal(others conditions) bool {
-	return cs.agree(others) && cs.match(others, func(a, b gardencorev1beta1.Condition) bool {
-		return a.Message == b.Message && slices.Equal(a.Codes, b.Codes)
-	})
+	return cs.match(others, sameContent)
+}
+
+// has reports whether the list contains the condition, ignoring its times.
+func (cs conditions) has(condition gardencorev1beta1.Condition) bool {
+	return slices.ContainsFunc(cs, func(c gardencorev1beta1.Condition) bool { return sameContent(c, condition) })
+}
+
+func sameContent(a, b gardencorev1beta1.Condition) bool {
+	return a.Type == b.Type && a.Status == b.Status && a.Reason == b.Reason && a.Message == b.Message && slices.Equal(a.Codes, b.Codes)
 }
 
 func (cs conditions) match(others conditions, same func(a, b gardencorev1beta1.Condition) bool) bool {
@@ -61,7 +78,7 @@ func (cs conditions) match(others conditions, same func(a, b gardencorev1beta1.C
 	})
 }
 
-// deepCopy is for an object that a client decodes its answer into.
+// deepCopy is needed before a write, because the client decodes the server's answer into the object that it was given.
 func (cs conditions) deepCopy() conditions {
 	copied := slices.Clone(cs)
 	for i := range copied {

@@ -3,84 +3,34 @@
 package scope
 
 import (
-	"context"
-	"slices"
-	"sync"
-
-	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
-	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
-	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/garden"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/settings"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/shootcache"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/source"
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/garden"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/shootcache"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/watchguard"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
 )
 
-// Finalizer is what Gardener's library puts on our Extensions.
-const Finalizer = "extensions.gardener.cloud/" + v1alpha1.ExtensionType
-
-// Scope is one seed.
+// Scope is what a controller needs to work on the shoots of one seed.
 type Scope struct {
-	// Cache reads the seed's projections. Seed reads live, and writes.
-	Cache    client.Reader
-	Seed     client.Client
+	// Cache reads trimmed objects from the seed's cache. Seed reads live, and writes.
+	Cache client.Reader
+	Seed  client.Client
+	// Watches says whether the seed's cache is current.
+	Watches  *watchguard.Guard
+	Machines *seed.Machines
 	Garden   *garden.Garden
 	Shoots   *shootcache.Cache
-	Config   *settings.Operator
-	Resolver *settings.Resolver
+	Config   *config.Operator
+	Resolver *config.Resolver
 	Clock    clock.PassiveClock
 
-	mutex sync.Mutex
-	// busy counts the reconciliations under way in each namespace.
-	busy map[string]int
+	gate gate
 }
 
-// Cached returns the collector that never waits.
-func (s *Scope) Cached() source.Collector {
-	return source.Collector{Seed: s.Cache, Garden: s.Garden, GardenStale: s.Garden.Stale}
-}
-
-// enter admits a reconciliation if the namespace's Extension is active. The caller must call leave in any case.
-func (s *Scope) enter(ctx context.Context, namespace string) (bool, error) {
-	s.mutex.Lock()
-	if s.busy == nil {
-		s.busy = map[string]int{}
-	}
-	s.busy[namespace]++
-	s.mutex.Unlock()
-	extension, err := source.OwnExtension(ctx, s.Cache, namespace)
-	return active(extension), err
-}
-
-func (s *Scope) leave(namespace string) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if s.busy[namespace]--; s.busy[namespace] == 0 {
-		delete(s.busy, namespace)
-	}
-}
-
-// Quiet reports whether no controller works in the namespace, nor will again. Only then does what is cleaned up stay so.
-func (s *Scope) Quiet(ctx context.Context, namespace string) (bool, error) {
-	extension, err := source.OwnExtension(ctx, s.Cache, namespace)
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	return err == nil && !active(extension) && s.busy[namespace] == 0, err
-}
-
-// active reports whether the shoot is in our care: its Extension has been taken on, and is neither leaving nor arriving.
-func active(extension *extensionsv1alpha1.Extension) bool {
-	if extension == nil || extension.DeletionTimestamp != nil || !slices.Contains(extension.Finalizers, Finalizer) {
-		return false
-	}
-	switch extension.Annotations[v1beta1constants.GardenerOperation] {
-	case v1beta1constants.GardenerOperationMigrate, v1beta1constants.GardenerOperationRestore, v1beta1constants.GardenerOperationWaitForState:
-		return false
-	}
-	last := extension.Status.LastOperation
-	return last == nil || last.Type != gardencorev1beta1.LastOperationTypeMigrate
+// Cached returns the collector that reads from the caches.
+func (s *Scope) Cached() seed.Collector {
+	return seed.Collector{Seed: s.Cache, Garden: s.Garden, GardenStale: s.Garden.Stale}
 }

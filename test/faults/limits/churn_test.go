@@ -18,8 +18,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/snapshot"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
 const guests = 200
@@ -45,10 +45,10 @@ func (s *stage) footprint() footprint {
 
 func (s *stage) churn() {
 	var (
-		in         = &inside{nodes: 100}
-		kubeconfig = s.serve(in)
-		seed       = s.land.Seed.Client
-		model      = &extensionsv1alpha1.Cluster{}
+		in     = &inside{nodes: 100}
+		server = s.serve(in)
+		seed   = s.land.Seed.Client
+		model  = &extensionsv1alpha1.Cluster{}
 	)
 	s.Expect(seed.Get(s.ctx, client.ObjectKey{Name: s.bystander.Namespace}, model)).To(Succeed())
 	forAll := func(do func(namespace string) error) {
@@ -61,7 +61,7 @@ func (s *stage) churn() {
 	}
 
 	before := s.footprint()
-	forAll(func(namespace string) error { return s.admit(namespace, model, kubeconfig) })
+	forAll(func(namespace string) error { return s.admit(namespace, model, server) })
 	s.Eventually(func() int { return len(s.metrics()["shootcare_remediation_phase"].GetMetric()) }, 5*time.Minute, time.Second).Should(Equal(guests + 1))
 	s.Expect(in.connections.Load()).To(BeNumerically(">=", guests))
 	during := s.footprint()
@@ -84,7 +84,7 @@ func (s *stage) churn() {
 }
 
 // admit makes as little of a shoot as the operator needs to follow it, and stands in for gardener-resource-manager.
-func (s *stage) admit(namespace string, model *extensionsv1alpha1.Cluster, kubeconfig []byte) error {
+func (s *stage) admit(namespace string, model *extensionsv1alpha1.Cluster, server endpoint) error {
 	seed := s.land.Seed.Client
 	cluster := &extensionsv1alpha1.Cluster{ObjectMeta: metav1.ObjectMeta{Name: namespace, Annotations: model.Annotations}, Spec: *model.Spec.DeepCopy()}
 	cluster.Spec.Shoot.Raw = bytes.ReplaceAll(cluster.Spec.Shoot.Raw, []byte(s.bystander.Name), []byte(strings.TrimPrefix(namespace, "shoot--demo--")))
@@ -92,7 +92,7 @@ func (s *stage) admit(namespace string, model *extensionsv1alpha1.Cluster, kubec
 	token.Data = map[string][]byte{resourcesv1alpha1.DataKeyToken: []byte("made up")}
 	if err := errors.Join(
 		s.land.Seed.EnsureNamespace(s.ctx, namespace), seed.Create(s.ctx, cluster), seed.Create(s.ctx, token),
-		seed.Create(s.ctx, kubeconfigSecret(namespace, kubeconfig)), seed.Create(s.ctx, extensionIn(namespace)),
+		s.land.ServeShootAt(s.ctx, namespace, server.address, server.ca), seed.Create(s.ctx, extensionIn(namespace)),
 	); err != nil {
 		return err
 	}

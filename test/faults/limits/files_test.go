@@ -10,7 +10,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/dump"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/dump"
 )
 
 const (
@@ -42,14 +42,17 @@ func TestCommandLineRefusesHostileFiles(t *testing.T) {
 	}{
 		"an oversized dump":                 {flag: seed, size: 20 * dump.MaxBytes, message: "limit of 256 MiB"},
 		"a dump of many small values":       {flag: seed, content: "[" + strings.Repeat(`{"a":0},`, 6<<20) + "0]", message: "limit of 8 million"},
+		"YAML that cannot be cut in pieces": {flag: seed, content: object + "data:\n" + strings.Repeat("- a: b\n", 4<<20), message: "limit of 500000 entries"},
+		"the same, which begins like JSON":  {flag: seed, content: `{"a": [` + strings.Repeat("{a},", 2<<20) + "]}", message: "invalid character"},
+		"JSON of many small objects":        {flag: seed, content: "[" + strings.Repeat(`{"a":{"a":{"a":0}}},`, 3<<19) + "0]", message: "limit of 768 MiB"},
 		"deeply nested JSON":                {flag: seed, content: nested(`{"a":[`, "]}", 1e6), message: "exceeded max depth"},
-		"deeply nested YAML":                {flag: seed, content: "a: " + nested("[", "]", 1e6), message: "exceeded max depth"},
+		"deeply nested YAML":                {flag: seed, content: "a: " + nested("[", "]", 1e5), message: "exceeded max depth"},
 		"deeply nested lists of objects":    {flag: seed, content: strings.Repeat("[", 9000) + "0" + strings.Repeat("]", 9000), message: "not a Kubernetes object"},
-		"aliases of aliases":                {flag: seed, content: object + laughs, message: "excessive aliasing"},
+		"aliases of aliases":                {flag: seed, content: object + laughs, message: "with its aliases written out"},
 		"aliases of a long text":            {flag: seed, content: object + aliases, message: "limit of 256 MiB"},
 		"an oversized configuration":        {flag: config, size: 20 * dump.MaxBytes, message: "limit of 256 KiB"},
 		"a deeply nested configuration":     {flag: config, content: "checks: " + nested("[", "]", 100_000), message: "exceeded max depth"},
-		"a configuration with alias chains": {flag: config, content: laughs, message: "excessive aliasing"},
+		"a configuration with alias chains": {flag: config, content: laughs, message: "with its aliases written out"},
 		"a configuration with long aliases": {flag: config, content: aliases, message: "limit of 256 KiB"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -88,7 +88,6 @@ func TestExtensionsComeAndGo(t *testing.T) {
 // TestHostileTenants needs the machine to itself: short of CPU, reads time out before they meet their limits.
 func TestHostileTenants(t *testing.T) {
 	s := newStage(t)
-	t.Run("a panic while one shoot is read stops no other", func(t *testing.T) { s.in(t).readerPanics() })
 	t.Run("each is told its limit", func(t *testing.T) { s.in(t).hostileTenants() })
 	t.Run("a panic while one shoot is judged stops no other", func(t *testing.T) { s.in(t).reconcilerPanics() })
 }

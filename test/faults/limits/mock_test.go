@@ -2,7 +2,6 @@ package limits_test
 
 import (
 	"encoding/json"
-	"encoding/pem"
 	"fmt"
 	"io"
 	"log"
@@ -25,8 +24,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/serializer/protobuf"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/kubernetes/scheme"
-	"k8s.io/client-go/tools/clientcmd"
-	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/pki"
 )
 
 const checksum = "sum"
@@ -45,8 +44,13 @@ type inside struct {
 	watches, connections atomic.Int64
 }
 
-// serve returns the kubeconfig that leads to the server.
-func (s *stage) serve(in *inside) []byte {
+type endpoint struct {
+	address string
+	ca      []byte
+}
+
+// serve starts a server that answers for any shoot.
+func (s *stage) serve(in *inside) endpoint {
 	mux := http.NewServeMux()
 	mux.HandleFunc("/healthz", func(http.ResponseWriter, *http.Request) {})
 	mux.HandleFunc("/api/v1/nodes", in.serveNodes)
@@ -58,7 +62,7 @@ func (s *stage) serve(in *inside) []byte {
 	mux.HandleFunc("/apis/example.com/v1/widgets", in.serveWidgets)
 	for pattern, answer := range map[string]string{
 		"/apis/example.com/v1":                       `{"resources":[{"name":"widgets","kind":"Widget"}]}`,
-		"/api/v1/namespaces/default/events":          `{"apiVersion":"v1","kind":"Event"}`,
+		"/api/v1/namespaces/kube-system/events":      `{"apiVersion":"v1","kind":"Event"}`,
 		"/api/v1/namespaces/kube-system/configmaps/": `{"apiVersion":"v1","kind":"ConfigMap","metadata":{"namespace":"kube-system","name":"shoot-care"}}`,
 		"/api/v1/namespaces/kube-system/secrets/": fmt.Sprintf(`{"apiVersion":"meta.k8s.io/v1","kind":"PartialObjectMetadata","metadata":{"annotations":{%q:%q}}}`,
 			nodeagentv1alpha1.AnnotationKeyChecksumDownloadedOperatingSystemConfig, checksum),
@@ -69,21 +73,17 @@ func (s *stage) serve(in *inside) []byte {
 		})
 	}
 
+	authority, err := pki.New()
+	s.Expect(err).NotTo(HaveOccurred())
 	server := httptest.NewUnstartedServer(mux)
+	server.TLS = authority.ServerConfig()
 	server.EnableHTTP2, server.Config.ErrorLog = true, log.New(io.Discard, "", 0)
 	server.Config.ConnState = func(_ net.Conn, state http.ConnState) {
 		in.connections.Add(map[http.ConnState]int64{http.StateNew: 1, http.StateClosed: -1}[state])
 	}
 	server.StartTLS()
 	s.t.Cleanup(func() { _ = server.Config.Close() })
-
-	config := s.bystander.API.KubeconfigFor(server.Listener.Addr().String(), clientcmdapi.AuthInfo{})
-	for _, cluster := range config.Clusters {
-		cluster.CertificateAuthorityData = pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
-	}
-	kubeconfig, err := clientcmd.Write(config)
-	s.Expect(err).NotTo(HaveOccurred())
-	return kubeconfig
+	return endpoint{server.Listener.Addr().String(), authority.CertPEM}
 }
 
 var started = metav1.Now()

@@ -8,12 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gardener/gardener/pkg/client/kubernetes"
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/types"
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/fleet"
@@ -124,14 +122,14 @@ func (s *stage) hostileTenants() {
 		adding errgroup.Group
 	)
 	for name, tenant := range all {
-		kubeconfig := s.serve(tenant.inside)
+		server := s.serve(tenant.inside)
 		adding.Go(func() error {
 			shoot, err := s.land.AddShoot(s.ctx, landscape.ShootOptions{Name: name, ShareWith: s.bystander, NoExtension: true, ProviderConfig: tenantConfig})
 			if err != nil {
 				return err
 			}
 			shoots <- shoot
-			return s.land.Seed.Client.Update(s.ctx, kubeconfigSecret(shoot.Namespace, kubeconfig))
+			return s.land.ServeShootAt(s.ctx, shoot.Namespace, server.address, server.ca)
 		})
 	}
 	s.Expect(adding.Wait()).To(Succeed())
@@ -191,11 +189,4 @@ func (s *stage) probeBystander(fault fleet.Fault) time.Duration {
 	}
 	s.Eventually(s.bystander.Health).WithContext(s.ctx).Should(HaveField("Status", And(judged(6), shown)))
 	return time.Since(began)
-}
-
-func kubeconfigSecret(namespace string, kubeconfig []byte) *corev1.Secret {
-	return &corev1.Secret{
-		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: landscape.GenericKubeconfigSecret},
-		Data:       map[string][]byte{kubernetes.KubeConfig: kubeconfig},
-	}
 }

@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/gardener/gardener/pkg/client/kubernetes"
 	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
@@ -21,6 +23,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	carev1alpha1 "github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/pki"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/process"
 )
 
@@ -49,6 +52,10 @@ type Cluster struct {
 	dir       string
 	etcd      *Etcd
 	processes []*process.Process
+	authority *pki.Authority
+
+	mu          sync.Mutex
+	serverNames []string
 }
 
 func (c *Cluster) connect() (err error) {
@@ -96,18 +103,29 @@ func (c *Cluster) EnsureNamespace(ctx context.Context, name string) error {
 	return client.IgnoreAlreadyExists(c.Client.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}))
 }
 
-// CreateWithStatus creates an object and then writes the status that it came with.
+// CreateWithStatus creates an object and then writes the status that it came with, even if a controller has changed the
+// object in between.
 func (c *Cluster) CreateWithStatus(ctx context.Context, obj client.Object) error {
-	created := obj.DeepCopyObject().(client.Object)
-	if err := c.Client.Create(ctx, created); err != nil {
+	stored := obj.DeepCopyObject().(client.Object)
+	if err := c.Client.Create(ctx, stored); err != nil {
 		return err
 	}
-	obj.SetUID(created.GetUID())
-	obj.SetResourceVersion(created.GetResourceVersion())
-	obj.SetLabels(created.GetLabels())
-	obj.SetAnnotations(created.GetAnnotations())
-	return c.Client.Status().Update(ctx, obj)
+	for {
+		obj.SetUID(stored.GetUID())
+		obj.SetResourceVersion(stored.GetResourceVersion())
+		obj.SetLabels(stored.GetLabels())
+		obj.SetAnnotations(stored.GetAnnotations())
+		if err := c.Client.Status().Update(ctx, obj); !apierrors.IsConflict(err) {
+			return err
+		}
+		if err := c.Client.Get(ctx, client.ObjectKeyFromObject(obj), stored); err != nil {
+			return err
+		}
+	}
 }
+
+// PID is the process ID of the cluster's kube-apiserver.
+func (c *Cluster) PID() int { return c.processes[0].PID() }
 
 // Stop kills the cluster's processes.
 func (c *Cluster) Stop() {

@@ -24,7 +24,7 @@ const (
 	gardenerEnv = "LANDSCAPE_BE_GARDENER_APISERVER"
 	// These need Projects, CloudProfiles, credentials and DNS, which no test here is about.
 	disabledAdmission = "DeletionConfirmation,ResourceReferenceManager,ExtensionValidator,ShootDNS,ShootQuotaValidator," +
-		"ShootTolerationRestriction,ShootValidator,ShootMutator,ExtensionLabels"
+		"ShootTolerationRestriction,ShootValidator,ShootMutator"
 )
 
 func init() {

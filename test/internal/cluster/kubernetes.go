@@ -30,8 +30,7 @@ func (e *Etcd) StartCluster(ctx context.Context, name string, flags ...string) (
 	if err := os.Mkdir(c.dir, 0o700); err != nil {
 		return nil, fmt.Errorf("starting cluster %q: %w", name, err)
 	}
-	ca, err := writeKeyPair(c.certFile(), c.keyFile())
-	if err != nil {
+	if err := c.writeCertificates(); err != nil {
 		return nil, err
 	}
 	token := rand.Text()
@@ -39,7 +38,7 @@ func (e *Etcd) StartCluster(ctx context.Context, name string, flags ...string) (
 		return nil, err
 	}
 	c.Config = &rest.Config{
-		Host: "https://" + c.Address, BearerToken: token, TLSClientConfig: rest.TLSClientConfig{CAData: ca},
+		Host: "https://" + c.Address, BearerToken: token, TLSClientConfig: rest.TLSClientConfig{CAData: c.authority.CertPEM},
 		QPS: -1, WarningHandler: rest.NoWarnings{},
 	}
 	if err := c.connect(); err != nil {
@@ -58,8 +57,6 @@ func (e *Etcd) StartCluster(ctx context.Context, name string, flags ...string) (
 	return c, nil
 }
 
-func (c *Cluster) certFile() string  { return filepath.Join(c.dir, "tls.crt") }
-func (c *Cluster) keyFile() string   { return filepath.Join(c.dir, "tls.key") }
 func (c *Cluster) tokenFile() string { return filepath.Join(c.dir, "tokens.csv") }
 
 // servingFlags are common to kube-apiserver and gardener-apiserver.
@@ -90,11 +87,11 @@ func (c *Cluster) apiServerFlags(port int) []string {
 		"--service-account-issuer=https://"+c.Address,
 		"--service-account-key-file="+c.keyFile(),
 		"--service-account-signing-key-file="+c.keyFile(),
-		"--requestheader-client-ca-file="+c.certFile(),
+		"--requestheader-client-ca-file="+c.caFile(),
 		"--requestheader-username-headers=X-Remote-User",
 		"--requestheader-group-headers=X-Remote-Group",
 		"--requestheader-extra-headers-prefix=X-Remote-Extra-",
-		"--proxy-client-cert-file="+c.certFile(),
+		"--proxy-client-cert-file="+c.caFile(),
 		"--proxy-client-key-file="+c.keyFile(),
 	)
 }

@@ -5,6 +5,7 @@ package fleet
 import (
 	"context"
 	"fmt"
+	"net/http/httptest"
 	"slices"
 	"sync"
 	"time"
@@ -46,6 +47,8 @@ type Options struct {
 	// GracePeriod is kube-controller-manager's. Zero says that none runs: the fleet then marks a silent node itself, at
 	// once.
 	GracePeriod time.Duration
+	// AgentRestartsAfter is how long a node agent lets its kubelet fail before it restarts it. Zero is never.
+	AgentRestartsAfter time.Duration
 }
 
 // Fleet is a shoot's machines, by the name of their Node.
@@ -54,6 +57,8 @@ type Fleet struct {
 	client  client.Client
 	nodes   corelisters.NodeLister
 	options Options
+	// kubeletHealth is nil if the agents do not check their kubelets.
+	kubeletHealth *httptest.Server
 
 	mu    sync.Mutex
 	hosts map[string]*host
@@ -63,6 +68,9 @@ type Fleet struct {
 func Start(life context.Context, c *cluster.Cluster, options Options) (*Fleet, error) {
 	informer := coreinformers.NewNodeInformer(c.Clientset, 0, cache.Indexers{})
 	f := &Fleet{life: life, client: c.Client, nodes: corelisters.NewNodeLister(informer.GetIndexer()), options: options, hosts: map[string]*host{}}
+	if options.AgentRestartsAfter > 0 {
+		f.kubeletHealth = serveKubeletHealth(life)
+	}
 	wake := func(obj any) {
 		if name, err := cache.DeletionHandlingObjectToName(obj); err == nil {
 			if h, err := f.host(name.Name); err == nil {

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	agenthealth "github.com/gardener/gardener/pkg/nodeagent/controller/healthcheck"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -30,6 +31,7 @@ type host struct {
 	kubeletLease lease
 	agentLease   lease
 	nextReport   time.Time
+	healthCheck  *agenthealth.KubeletHealthChecker
 }
 
 func newHost(f *Fleet, node *corev1.Node) *host {

@@ -51,7 +51,7 @@ func isUnknown(conditions []corev1.NodeCondition) bool {
 }
 
 func (h *host) resumeKubelet(ctx context.Context) error {
-	err := errors.Join(h.agentLease.renewIfDue(ctx, h.client), h.kubeletLease.renewIfDue(ctx, h.client), h.report(ctx))
+	err := errors.Join(h.renewAgentLease(ctx), h.kubeletLease.renewIfDue(ctx, h.client), h.report(ctx))
 	if err != nil || h.options.GracePeriod > 0 {
 		return err
 	}

@@ -40,14 +40,21 @@ func (l *lease) create(ctx context.Context, c client.Client) error {
 	return c.Create(ctx, obj)
 }
 
+// renewIfDue renews a kubelet's Lease.
 func (l *lease) renewIfDue(ctx context.Context, c client.Client) error {
+	return l.ifDue(func() error {
+		obj := l.object()
+		obj.Spec.RenewTime = new(metav1.NowMicro())
+		return c.Patch(ctx, obj, client.MergeFrom(l.object()))
+	})
+}
+
+func (l *lease) ifDue(renew func() error) error {
 	now := time.Now()
 	if now.Before(l.due) {
 		return nil
 	}
-	obj := l.object()
-	obj.Spec.RenewTime = &metav1.MicroTime{Time: now}
-	if err := c.Patch(ctx, obj, client.MergeFrom(l.object())); err != nil {
+	if err := renew(); err != nil {
 		return err
 	}
 	// Early, so that a wake-up just before the deadline does not put the renewal off by a whole period.

@@ -11,6 +11,7 @@ import (
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	"github.com/gardener/gardener/pkg/client/kubernetes"
+	predicateutils "github.com/gardener/gardener/pkg/controllerutils/predicate"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/transport"
@@ -28,30 +29,50 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
-// Options are for Run. The defaults are gardenlet's.
+// Options are for Run and Sync. The defaults are those of gardenlet's chart.
 type Options struct {
 	Garden, Seed *rest.Config
 	SeedName     string
-	// Period is 30 s by default.
+	// Period is the time between two syncs of a Shoot.
 	Period time.Duration
-	// Workers is 5 by default.
-	Workers int
-	// Thresholds say how long a failure is Progressing. A type without one is False at once.
-	Thresholds map[gardencorev1beta1.ConditionType]time.Duration
-	// StaleExtensionThreshold is how old an extension's heartbeat may be: 5 minutes by default.
-	StaleExtensionThreshold time.Duration
-	// IgnoredExtension is a type of extension whose reports are passed over, so that its shoots get gardenlet's own checks.
-	IgnoredExtension string
+	// Thresholds are the chart's if nil. With an empty map, every failure is False at once.
+	Thresholds Thresholds
 	// WrapShoots, if set, wraps the transport to each shoot.
 	WrapShoots transport.WrapperFunc
 }
 
+func newReconciler(options Options) (*reconciler, error) {
+	config, err := chart()
+	if err != nil {
+		return nil, err
+	}
+	options.Period = cmp.Or(options.Period, config.SyncPeriod.Duration)
+	if options.Thresholds == nil {
+		options.Thresholds = Thresholds{}
+		for _, threshold := range config.ConditionThresholds {
+			options.Thresholds[gardencorev1beta1.ConditionType(threshold.Type)] = threshold.Duration.Duration
+		}
+	}
+	return &reconciler{Options: options, chart: config}, nil
+}
+
+// Sync looks after one Shoot once, through those clients, for a test that must know when gardenlet has looked.
+func Sync(ctx context.Context, garden, seed client.Client, shoot client.ObjectKey, options Options) error {
+	r, err := newReconciler(options)
+	if err != nil {
+		return err
+	}
+	r.garden, r.seed = garden, seed
+	_, err = r.Reconcile(ctx, reconcile.Request{NamespacedName: shoot})
+	return err
+}
+
 // Run looks after the seed's Shoots until ctx ends.
 func Run(ctx context.Context, options Options) error {
-	options.Period = cmp.Or(options.Period, 30*time.Second)
-	options.Workers = cmp.Or(options.Workers, 5)
-	options.StaleExtensionThreshold = cmp.Or(options.StaleExtensionThreshold, 5*time.Minute)
-
+	r, err := newReconciler(options)
+	if err != nil {
+		return err
+	}
 	onSeed := labels.SelectorFromSet(labels.Set{v1beta1constants.LabelPrefixSeedName + options.SeedName: "true"})
 	mgr, err := manager.New(options.Garden, manager.Options{
 		Scheme:     kubernetes.GardenScheme,
@@ -70,17 +91,23 @@ func Run(ctx context.Context, options Options) error {
 		return err
 	}
 
-	r := &reconciler{Options: options, garden: mgr.GetClient(), seed: seed.GetClient()}
+	r.garden, r.seed = mgr.GetClient(), seed.GetClient()
 	if err := builder.ControllerManagedBy(mgr).
 		Named("gardenlet-shoot-care").
 		WithOptions(controller.Options{
-			MaxConcurrentReconciles: options.Workers,
-			RateLimiter:             workqueue.NewTypedWithMaxWaitRateLimiter(workqueue.DefaultTypedControllerRateLimiter[reconcile.Request](), options.Period),
+			MaxConcurrentReconciles: int(*r.chart.ConcurrentSyncs),
+			RateLimiter:             workqueue.NewTypedWithMaxWaitRateLimiter(workqueue.DefaultTypedControllerRateLimiter[reconcile.Request](), r.Period),
 		}).
-		// Changes trigger nothing: each Shoot gets a random place in the period, and keeps it.
+		// Each Shoot gets a random place in the period. The only change that triggers a sync is an operation that succeeds.
 		Watches(&gardencorev1beta1.Shoot{}, handler.Funcs{
 			CreateFunc: func(_ context.Context, e event.CreateEvent, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) {
-				queue.AddAfter(reconcile.Request{NamespacedName: client.ObjectKeyFromObject(e.Object)}, rand.N(options.Period))
+				queue.AddAfter(reconcile.Request{NamespacedName: client.ObjectKeyFromObject(e.Object)}, rand.N(r.Period))
+			},
+			UpdateFunc: func(_ context.Context, e event.UpdateEvent, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) {
+				before, after := e.ObjectOld.(*gardencorev1beta1.Shoot), e.ObjectNew.(*gardencorev1beta1.Shoot)
+				if predicateutils.ReconciliationFinishedSuccessfully(before.Status.LastOperation, after.Status.LastOperation) {
+					queue.Add(reconcile.Request{NamespacedName: client.ObjectKeyFromObject(after)})
+				}
 			},
 		}).
 		Complete(r); err != nil {

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
+	gardenletv1alpha1 "github.com/gardener/gardener/pkg/apis/config/gardenlet/v1alpha1"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	"github.com/gardener/gardener/pkg/client/kubernetes"
@@ -22,6 +23,7 @@ import (
 
 type reconciler struct {
 	Options
+	chart        gardenletv1alpha1.ShootCareControllerConfiguration
 	garden, seed client.Client
 	// shootClients keeps one connection for each control-plane namespace.
 	shootClients sync.Map

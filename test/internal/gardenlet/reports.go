@@ -39,9 +39,6 @@ func (r *round) extensionReports(ctx context.Context) (map[gardencorev1beta1.Con
 		}
 		if err := meta.EachListItem(list, func(item runtime.Object) error {
 			obj := item.(extensionsv1alpha1.Object)
-			if obj.GetExtensionSpec().GetExtensionType() == r.IgnoredExtension {
-				return nil
-			}
 			id := gardenerutils.ExtensionsID(kind, obj.GetExtensionSpec().GetExtensionType())
 			heartbeat, installed := heartbeats[id]
 			if !installed {

@@ -10,6 +10,7 @@ import (
 	resourcesv1alpha1 "github.com/gardener/gardener/pkg/apis/resources/v1alpha1"
 	"github.com/gardener/gardener/pkg/utils/kubernetes/health"
 	"github.com/gardener/gardener/pkg/utils/kubernetes/health/checker"
+	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -18,9 +19,11 @@ import (
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 )
 
-const minRoundTimeout = 10 * time.Second
-
-var progressingThreshold = &metav1.Duration{Duration: time.Hour}
+const (
+	minRoundTimeout = 10 * time.Second
+	// meltdownAnnotation is on a Deployment that dependency-watchdog has scaled down.
+	meltdownAnnotation = "dependency-watchdog.gardener.cloud/meltdown-protection-active"
+)
 
 type condition = gardencorev1beta1.Condition
 
@@ -31,6 +34,7 @@ type round struct {
 	namespace string
 	checker   *checker.HealthChecker
 
+	// api is nil if the kube-apiserver is not meant to run.
 	api       clientgo.Interface
 	reports   map[gardencorev1beta1.ConditionType][]checker.ExtensionCondition
 	resources resourcesv1alpha1.ManagedResourceList
@@ -53,18 +57,32 @@ func (r *round) read(ctx context.Context) (err error) {
 		// As in gardenlet, the round goes on without them.
 		logf.FromContext(ctx).Error(err, "Could not read the extensions' reports")
 	}
-	if r.api, err = r.shootClient(ctx, r.namespace); err != nil {
+	server := &appsv1.Deployment{}
+	err = r.seed.Get(ctx, client.ObjectKey{Namespace: r.namespace, Name: v1beta1constants.DeploymentNameKubeAPIServer}, server)
+	if err == nil && *server.Spec.Replicas > 0 {
+		if r.api, err = r.shootClient(ctx, r.namespace); err != nil {
+			return err
+		}
+	} else if client.IgnoreNotFound(err) != nil {
 		return err
 	}
 	return r.seed.List(ctx, &r.resources, client.InNamespace(r.namespace))
 }
 
 func (r *round) check(ctx context.Context, c condition) condition {
+	if r.api == nil {
+		switch c.Type {
+		case gardencorev1beta1.ShootAPIServerAvailable:
+			return *r.failed(c, "APIServerDown", "The kube-apiserver has no replicas.")
+		case gardencorev1beta1.ShootSystemComponentsHealthy, gardencorev1beta1.ShootEveryNodeReady:
+			return helper.UpdatedConditionUnknownErrorMessageWithClock(realClock, c, "The control plane is not running.")
+		}
+	}
 	if c.Type == gardencorev1beta1.ShootAPIServerAvailable {
 		return health.CheckAPIServerAvailability(ctx, realClock, logf.FromContext(ctx), c, r.api.Discovery().RESTClient(),
 			func(reason, message string) condition { return *r.failed(c, reason, message) })
 	}
-	if report := r.checker.CheckExtensionCondition(c, r.reports[c.Type], &metav1.Duration{Duration: r.StaleExtensionThreshold}); report != nil {
+	if report := r.checker.CheckExtensionCondition(c, r.reports[c.Type], r.chart.StaleExtensionHealthChecks.Threshold); report != nil {
 		return *report
 	}
 	subject := subjects[c.Type]
@@ -94,6 +112,15 @@ func (r *round) controlPlane(ctx context.Context, c condition) (*condition, erro
 	if failure, err := r.checker.CheckControlPlane(ctx, r.namespace, deployments, etcds, c); failure != nil || err != nil {
 		return failure, err
 	}
+	for _, name := range sets.List(deployments) {
+		deployment := &appsv1.Deployment{}
+		if err := r.seed.Get(ctx, client.ObjectKey{Namespace: r.namespace, Name: name}, deployment); err != nil {
+			return nil, err
+		}
+		if metav1.HasAnnotation(deployment.ObjectMeta, meltdownAnnotation) {
+			return r.failed(c, "ControllersScaledDown", "dependency-watchdog has scaled down "+name+"."), nil
+		}
+	}
 	return r.managedResources(c, func(hasClass bool, label string) bool { return hasClass && label == "" }), nil
 }
 
@@ -118,9 +145,7 @@ func (r *round) systemComponents(ctx context.Context, c condition) (*condition, 
 	if failure := r.managedResources(c, func(hasClass bool, _ string) bool { return !hasClass }); failure != nil || helper.IsWorkerless(r.shoot) {
 		return failure, nil
 	}
-	// There is no tunnel here, but gardenlet makes this request.
-	_, err := r.api.CoreV1().Pods(metav1.NamespaceSystem).List(ctx, metav1.ListOptions{LabelSelector: "type=tunnel"})
-	return nil, err
+	return r.tunnel(ctx, c)
 }
 
 // managedResources checks those that are labelled for the condition, and those that it also wants.
@@ -128,5 +153,5 @@ func (r *round) managedResources(c condition, also func(hasClass bool, label str
 	return r.checker.CheckManagedResources(c, r.resources.Items, func(resource resourcesv1alpha1.ManagedResource) bool {
 		label := resource.Labels[v1beta1constants.LabelCareConditionType]
 		return label == string(c.Type) || also(resource.Spec.Class != nil, label)
-	}, progressingThreshold, nil)
+	}, r.chart.ManagedResourceProgressingThreshold, nil)
 }

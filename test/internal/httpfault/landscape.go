@@ -5,10 +5,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/gardener/gardener/pkg/client/kubernetes"
-	gardenerutils "github.com/gardener/gardener/pkg/utils/gardener"
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
@@ -36,20 +32,13 @@ func ForCluster(land *landscape.Landscape, c *cluster.Cluster) (*Proxy, string, 
 }
 
 // ForShoot starts a proxy that only the operator's requests to the shoot go through, ahead of shoot.Proxy. An operator
-// keeps the address that it has, so add the shoot with NoExtension and call CreateExtension afterwards.
+// keeps the connection that it has, so add the shoot with NoExtension and call CreateExtension afterwards.
 func ForShoot(ctx context.Context, land *landscape.Landscape, shoot *landscape.Shoot) (*Proxy, error) {
 	p, err := Start(shoot.Proxy.Address, shoot.API.Config.CAData)
 	if err != nil {
 		return nil, err
 	}
-	kubeconfig, err := clientcmd.Write(p.Kubeconfig(shoot.API, clientcmdapi.AuthInfo{TokenFile: gardenerutils.PathShootToken}))
-	if err == nil {
-		err = land.Seed.Client.Update(ctx, &corev1.Secret{
-			ObjectMeta: metav1.ObjectMeta{Namespace: shoot.Namespace, Name: landscape.GenericKubeconfigSecret},
-			Data:       map[string][]byte{kubernetes.KubeConfig: kubeconfig},
-		})
-	}
-	if err != nil {
+	if err := land.ServeShootAt(ctx, shoot.Namespace, p.Address, p.CA); err != nil {
 		p.Close()
 		return nil, err
 	}

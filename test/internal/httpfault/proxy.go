@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"encoding/pem"
 	"io"
 	"log"
 	"net/http"
@@ -23,6 +22,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/client-go/rest"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/pki"
 )
 
 // Proxy forwards requests to one API server. Its methods may be called concurrently, and from hooks.
@@ -48,18 +49,22 @@ func Start(address string, ca []byte) (*Proxy, error) {
 	if err != nil {
 		return nil, err
 	}
+	authority, err := pki.New()
+	if err != nil {
+		return nil, err
+	}
 	p := &Proxy{
+		CA:        authority.CertPEM,
 		target:    &url.URL{Scheme: "https", Host: address},
 		transport: utilnet.SetTransportDefaults(&http.Transport{TLSClientConfig: tlsConfig, DisableCompression: true}),
 		watches:   map[*watchBody]struct{}{},
 		expired:   map[string]int{},
 	}
 	p.server = httptest.NewUnstartedServer(http.HandlerFunc(p.serve))
-	p.server.EnableHTTP2 = true
+	p.server.EnableHTTP2, p.server.TLS = true, authority.ServerConfig()
 	p.server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	p.server.StartTLS()
 	p.Address = p.server.Listener.Addr().String()
-	p.CA = pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: p.server.Certificate().Raw})
 	return p, nil
 }
 

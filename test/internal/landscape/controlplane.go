@@ -2,8 +2,10 @@ package landscape
 
 import (
 	"context"
+	"maps"
 
 	druidv1alpha1 "github.com/gardener/etcd-druid/api/core/v1alpha1"
+	"github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
@@ -13,22 +15,24 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/components"
+	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/workloads"
 )
 
 // staticLabel hides a ManagedResource from the resource manager, so that it keeps the status that it is given.
 const staticLabel = "landscape.test/static"
 
 func (s *Shoot) createControlPlane(ctx context.Context) error {
-	const controlPlane = v1beta1constants.GardenRoleControlPlane
 	plutono := s.managedResource("plutono", v1beta1constants.SeedResourceManagerClass)
 	plutono.Labels[v1beta1constants.LabelCareConditionType] = string(gardencorev1beta1.ShootObservabilityComponentsHealthy)
 	objects := []client.Object{
 		s.etcd(v1beta1constants.ETCDMain, backupCondition(true)),
 		s.etcd(v1beta1constants.ETCDEvents),
-		s.deployment("gardener-resource-manager", controlPlane),
-		s.deployment("kube-apiserver", controlPlane),
-		s.deployment("kube-controller-manager", controlPlane),
-		s.deployment("event-logger", v1beta1constants.GardenRoleLogging),
+		s.deployment("gardener-resource-manager"),
+		s.deployment("kube-apiserver"),
+		s.deployment("kube-controller-manager"),
+		s.deployment("event-logger"),
 		s.prometheus(),
 		plutono,
 	}
@@ -36,10 +40,10 @@ func (s *Shoot) createControlPlane(ctx context.Context) error {
 		for _, name := range []string{
 			"kube-scheduler", "machine-controller-manager", "cluster-autoscaler", "vpa-admission-controller", "vpa-recommender", "vpa-updater",
 		} {
-			objects = append(objects, s.deployment(name, controlPlane))
+			objects = append(objects, s.deployment(name))
 		}
 		objects = append(objects,
-			s.deployment("kube-state-metrics", v1beta1constants.GardenRoleMonitoring),
+			s.deployment("kube-state-metrics"),
 			s.managedResource("kube-scheduler", v1beta1constants.SeedResourceManagerClass),
 			s.managedResource("shoot-core-coredns", ""),
 			s.managedResource("shoot-core-kube-proxy", ""),
@@ -51,7 +55,9 @@ func (s *Shoot) createControlPlane(ctx context.Context) error {
 
 // AddDeployment adds a healthy Deployment with that gardener.cloud/role to the control plane.
 func (s *Shoot) AddDeployment(ctx context.Context, name, role string) error {
-	return s.createWithStatus(ctx, s.deployment(name, role))
+	deployment := s.deployment(name)
+	deployment.Labels[v1beta1constants.GardenRole] = role
+	return s.createWithStatus(ctx, deployment)
 }
 
 // AddManagedResource adds a healthy ManagedResource that the resource manager leaves alone. The class may be empty.
@@ -63,6 +69,16 @@ func (s *Shoot) AddManagedResource(ctx context.Context, name, class string) erro
 func (s *Shoot) SetDeploymentHealthy(ctx context.Context, name string, healthy bool) error {
 	deployment := &appsv1.Deployment{}
 	return s.patchStatus(ctx, name, deployment, func() { deployment.Status = deploymentStatus(deployment, healthy) })
+}
+
+// SetManagedResourceHealthy breaks or heals one of the ManagedResources that the resource manager leaves alone.
+func (s *Shoot) SetManagedResourceHealthy(ctx context.Context, name string, healthy bool) error {
+	resource := &resourcesv1alpha1.ManagedResource{}
+	report := condition(resourcesv1alpha1.ResourcesHealthy, gardencorev1beta1.ConditionFalse, "DeploymentUnhealthy")
+	if healthy {
+		report = condition(resourcesv1alpha1.ResourcesHealthy, gardencorev1beta1.ConditionTrue, "ResourcesHealthy")
+	}
+	return s.patchStatus(ctx, name, resource, func() { resource.Status.Conditions = helper.MergeConditions(resource.Status.Conditions, report) })
 }
 
 // SetBackupHealthy breaks or heals the backup of etcd-main.
@@ -77,17 +93,29 @@ func (s *Shoot) SetBackupHealthy(ctx context.Context, healthy bool) error {
 	})
 }
 
-func pods(name string) (*metav1.LabelSelector, corev1.PodTemplateSpec) {
-	return &metav1.LabelSelector{MatchLabels: map[string]string{"app": name}}, corev1.PodTemplateSpec{
-		ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{"app": name}},
-		Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: name, Image: "registry.example/" + name + ":v1"}}},
+func containers(name string) []corev1.Container {
+	return []corev1.Container{{Name: name, Image: "registry.example/" + name + ":v1", Resources: workloads.Resources()}}
+}
+
+// workload returns the labels, the selector and the Pod template of one of Gardener's workloads, or of one that a test adds.
+func (s *Shoot) workload(name string) (metav1.ObjectMeta, *metav1.LabelSelector, corev1.PodTemplateSpec) {
+	w, known := s.landscape.gardener.Workloads[name]
+	if !known {
+		app := map[string]string{v1beta1constants.LabelApp: name}
+		w = components.Workload{Labels: app, Selector: app, PodLabels: app}
+	}
+	meta := s.meta(name)
+	meta.Labels = maps.Clone(w.Labels)
+	return meta, &metav1.LabelSelector{MatchLabels: maps.Clone(w.Selector)}, corev1.PodTemplateSpec{
+		ObjectMeta: metav1.ObjectMeta{Labels: maps.Clone(w.PodLabels)},
+		Spec:       corev1.PodSpec{Containers: containers(name)},
 	}
 }
 
-func (s *Shoot) deployment(name, role string) *appsv1.Deployment {
-	deployment := &appsv1.Deployment{ObjectMeta: s.labelled(name, v1beta1constants.GardenRole, role)}
+func (s *Shoot) deployment(name string) *appsv1.Deployment {
+	deployment := &appsv1.Deployment{}
+	deployment.ObjectMeta, deployment.Spec.Selector, deployment.Spec.Template = s.workload(name)
 	deployment.Generation, deployment.Spec.Replicas = 1, new(int32(1))
-	deployment.Spec.Selector, deployment.Spec.Template = pods(name)
 	deployment.Status = deploymentStatus(deployment, true)
 	return deployment
 }
@@ -112,13 +140,12 @@ func deploymentStatus(deployment *appsv1.Deployment, healthy bool) appsv1.Deploy
 func (s *Shoot) prometheus() *appsv1.StatefulSet {
 	const name = "prometheus-shoot"
 	set := &appsv1.StatefulSet{
-		ObjectMeta: s.labelled(name, v1beta1constants.GardenRole, v1beta1constants.GardenRoleMonitoring),
 		Status: appsv1.StatefulSetStatus{
 			ObservedGeneration: 1, Replicas: 1, CurrentReplicas: 1, UpdatedReplicas: 1, ReadyReplicas: 1, AvailableReplicas: 1,
 			CurrentRevision: name + "-1", UpdateRevision: name + "-1",
 		},
 	}
-	set.Spec.Selector, set.Spec.Template = pods(name)
+	set.ObjectMeta, set.Spec.Selector, set.Spec.Template = s.workload(name)
 	return set
 }
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/gardenlet"
 )
 
@@ -18,4 +20,10 @@ func (l *Landscape) StartGardenlet(options gardenlet.Options) (stop func() error
 		end()
 		return <-result
 	})
+}
+
+// SyncGardenlet has the gardenlet stand-in look after this Shoot once, now. nil thresholds are those of gardenlet's chart.
+func (s *Shoot) SyncGardenlet(ctx context.Context, thresholds gardenlet.Thresholds) error {
+	l, key := s.landscape, client.ObjectKey{Namespace: ProjectNamespace, Name: s.Name}
+	return gardenlet.Sync(ctx, l.Garden.Client, l.Seed.Client, key, gardenlet.Options{SeedName: SeedName, Thresholds: thresholds})
 }

@@ -103,6 +103,7 @@ func (s *Shoot) newShoot() (*gardencorev1beta1.Shoot, error) {
 			CloudProfile: &gardencorev1beta1.CloudProfileReference{Kind: "CloudProfile", Name: provider},
 			Extensions:   []gardencorev1beta1.Extension{{Type: ExtensionType, ProviderConfig: config}},
 			Kubernetes:   gardencorev1beta1.Kubernetes{Version: kubernetesVersion},
+			Maintenance:  laterMaintenance(),
 			Networking:   &gardencorev1beta1.Networking{Services: new("100.64.0.0/13")},
 			Provider:     gardencorev1beta1.Provider{Type: provider},
 			Purpose:      new(gardencorev1beta1.ShootPurposeProduction),
@@ -143,7 +144,7 @@ func (p Pool) inShoot() gardencorev1beta1.Worker {
 	worker := gardencorev1beta1.Worker{
 		Name: p.Name, Minimum: int32(p.Nodes), Maximum: int32(2 * p.Nodes), Zones: p.Zones, Labels: p.Labels,
 		CRI:                              &gardencorev1beta1.CRI{Name: gardencorev1beta1.CRINameContainerD},
-		Machine:                          gardencorev1beta1.Machine{Type: machineType, Image: &gardencorev1beta1.ShootMachineImage{Name: imageName, Version: new(imageVersion)}},
+		Machine:                          gardencorev1beta1.Machine{Type: machineType, Architecture: new(v1beta1constants.ArchitectureAMD64), Image: &gardencorev1beta1.ShootMachineImage{Name: imageName, Version: new(imageVersion)}},
 		MachineControllerManagerSettings: p.mcmSettings(),
 	}
 	if p.KubernetesVersion != kubernetesVersion {

@@ -16,8 +16,10 @@ import (
 
 	carev1alpha1 "github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/cluster"
+	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/components"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/process"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/repo"
+	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/services"
 )
 
 const (
@@ -51,12 +53,15 @@ type Landscape struct {
 	Garden, Seed *cluster.Cluster
 	// Processes runs further programs so that they end with the landscape, and has its temporary directory.
 	Processes *process.Group
+	// Services is the seed's network, in which an operator reaches the shoots.
+	Services *services.Network
 
 	life      context.Context
 	end       context.CancelFunc
 	etcd      *cluster.Etcd
 	seed      *gardencorev1beta1.Seed
 	deletions *deletions
+	gardener  *components.ControlPlane
 	serial    atomic.Int32
 	closeLog  func() error
 	shoots    sync.Map // by name
@@ -78,6 +83,7 @@ func Start(ctx context.Context, options Options) (*Landscape, error) {
 	if l.closeLog, err = logTo(group.LogDir); err != nil {
 		return nil, errors.Join(err, group.Close())
 	}
+	l.Services = services.Start()
 	l.life, l.end = context.WithCancel(context.WithoutCancel(ctx))
 	if err := l.start(ctx, options); err != nil {
 		return nil, errors.Join(fmt.Errorf("starting the landscape: %w", err), l.Stop())
@@ -92,6 +98,10 @@ func (l *Landscape) start(ctx context.Context, options Options) (err error) {
 		return err
 	}
 	both, ctx := errgroup.WithContext(ctx)
+	both.Go(func() (err error) {
+		l.gardener, err = components.Load()
+		return err
+	})
 	both.Go(func() error { return l.startGarden(ctx, options) })
 	both.Go(func() error { return l.startSeed(ctx, options) })
 	return both.Wait()
@@ -105,5 +115,6 @@ func (l *Landscape) StartCluster(ctx context.Context, name string, flags ...stri
 // Stop ends every process, operators included, and removes the temporary directory.
 func (l *Landscape) Stop() error {
 	l.end()
+	l.Services.Close()
 	return errors.Join(l.Processes.Close(), l.closeLog())
 }

@@ -18,7 +18,7 @@ func TestMain(m *testing.M) {
 	var stopGardenlet func() error
 	landscape.RunSuite(m, func(_ context.Context, l *landscape.Landscape) error {
 		land = l
-		stopGardenlet = land.StartGardenlet(gardenlet.Options{Period: time.Second})
+		stopGardenlet = land.StartGardenlet(gardenlet.Options{Period: time.Second, Thresholds: gardenlet.Thresholds{}})
 		return nil
 	}, func() error { return stopGardenlet() })
 }
@@ -26,6 +26,7 @@ func TestMain(m *testing.M) {
 func patient(t *testing.T) *WithT {
 	g := NewWithT(t)
 	g.SetDefaultEventuallyTimeout(2 * time.Minute)
+	g.EnforceDefaultTimeoutsWhenUsingContexts()
 	g.SetDefaultEventuallyPollingInterval(200 * time.Millisecond)
 	return g
 }

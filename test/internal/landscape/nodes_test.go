@@ -2,9 +2,11 @@ package landscape_test
 
 import (
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -76,6 +78,26 @@ func TestAFullShootMarksRestartsAndReplacesNodes(t *testing.T) {
 	g.Expect(shoot.WaitForMachines(ctx)).To(Succeed())
 	g.Eventually(verdict(t, shoot)).Should(allTrue(5))
 	g.Expect(shoot.DeletedMachines()).To(Equal([]landscape.DeletedMachine{{Name: machine.Name, UID: machine.UID, Node: "general-1"}}))
+}
+
+func TestTheNodeAgentRenewsItsLeaseAndRestartsAStuckKubelet(t *testing.T) {
+	t.Parallel()
+	g, ctx := patient(t), t.Context()
+	shoot := addShoot(t, landscape.ShootOptions{
+		Pools: []landscape.Pool{{Name: "general", Nodes: 3}}, LeaseDuration: 4 * time.Second, AgentRestartsAfter: 2 * time.Second,
+	})
+	g.Eventually(func() ([]metav1.OwnerReference, error) {
+		lease, err := shoot.API.Clientset.CoordinationV1().Leases(metav1.NamespaceSystem).Get(ctx, "gardener-node-agent-general-1", metav1.GetOptions{})
+		return lease.OwnerReferences, err
+	}).Should(ConsistOf(HaveField("Name", "general-1")), "Gardener's controller makes the Node the owner")
+
+	g.Expect(shoot.Nodes.SetFault(ctx, "general-2", fleet.Dead)).To(Succeed())
+	g.Expect(shoot.Nodes.SetFault(ctx, "general-1", fleet.Stuck)).To(Succeed())
+	g.Eventually(shoot.Nodes.Restarts).WithArguments("general-1", "kubelet.service").Should(Equal(1))
+	g.Eventually(node(t, shoot, "general-1")).Should(beReady())
+	for _, name := range []string{"general-2", "general-3"} {
+		g.Expect(shoot.Nodes.Restarts(name, "kubelet.service")).To(BeZero(), name)
+	}
 }
 
 func testLightNodes(t *testing.T, shoot *landscape.Shoot) {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	dto "github.com/prometheus/client_model/go"
@@ -140,7 +141,7 @@ func (o *Operator) start(ctx context.Context) error {
 		"SEED_NAME="+SeedName,
 		"LEADER_ELECTION_NAMESPACE="+cmp.Or(options.Namespace, OperatorNamespace),
 	)
-	cmd.Env = append(cmd.Env, options.Env...)
+	cmd.Env = slices.Concat(cmd.Env, l.Services.Env(), options.Env)
 
 	started, err := l.Processes.Start(o.name, cmd)
 	if err != nil {

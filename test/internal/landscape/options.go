@@ -9,7 +9,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-const kubernetesVersion = "1.33.4"
+const (
+	kubernetesVersion      = "1.33.4"
+	olderKubernetesVersion = "1.32.9"
+)
 
 // ShootOptions are for AddShoot. The zero value is a light shoot with DefaultPools.
 type ShootOptions struct {
@@ -33,6 +36,9 @@ type ShootOptions struct {
 	LeaseDuration time.Duration
 	// GracePeriod is how long a full shoot's node may be silent before it is marked: 8 s by default.
 	GracePeriod time.Duration
+	// AgentRestartsAfter runs the node agents' health check, which restarts a kubelet that has failed for that long.
+	// Gardener's time is fleet.AgentRestartsAfter. By default only the operator restarts a kubelet.
+	AgentRestartsAfter time.Duration
 	// MCMHealthTimeout is when MCM replaces an unhealthy machine by itself: 10 minutes by default. Unlike a pool's
 	// HealthTimeout it does not show in any object.
 	MCMHealthTimeout time.Duration
@@ -62,7 +68,7 @@ type Pool struct {
 func DefaultPools() []Pool {
 	return []Pool{
 		{Name: "general", Nodes: 4, Zones: []string{region + "a", region + "b"}},
-		{Name: "gpu", Nodes: 2, KubernetesVersion: "1.32.9"},
+		{Name: "gpu", Nodes: 2, KubernetesVersion: olderKubernetesVersion},
 	}
 }
 

@@ -38,8 +38,9 @@ type Shoot struct {
 	life      context.Context
 	end       context.CancelFunc
 	// target is the resource manager's view of the API server, shared like the server.
-	target    ctrlcluster.Cluster
-	bootDelay atomic.Int64
+	target     ctrlcluster.Cluster
+	bootDelay  atomic.Int64
+	cloudError atomic.Pointer[error]
 
 	// mu guards stopResourceManager and orders the changes to the Shoot and its copy in the Cluster.
 	mu                  sync.Mutex
@@ -101,10 +102,10 @@ func (s *Shoot) startAPIServer(ctx context.Context) (err error) {
 	if s.API, err = s.landscape.etcd.StartCluster(ctx, s.Namespace, s.options.APIServerFlags...); err != nil {
 		return err
 	}
-	if s.target, err = startTarget(s.life, s.API); err != nil {
+	if s.target, err = s.landscape.startTarget(s.life, s.API); err != nil {
 		return err
 	}
-	pace := fleet.Options{LeaseDuration: s.options.LeaseDuration}
+	pace := fleet.Options{LeaseDuration: s.options.LeaseDuration, AgentRestartsAfter: s.options.AgentRestartsAfter}
 	if s.options.Full {
 		pace.GracePeriod = s.options.GracePeriod
 	}

@@ -26,6 +26,13 @@ func TestLightShootsOnOneAPIServer(t *testing.T) {
 	host := addShoot(t, landscape.ShootOptions{})
 	patient(t).Eventually(verdict(t, host)).Should(allTrue(5))
 
+	t.Run("gardenlet finds a broken tunnel", func(t *testing.T) {
+		g := patient(t)
+		g.Expect(host.SetTunnelHealthy(t.Context(), false)).To(Succeed())
+		g.Eventually(verdict(t, host)).Should(ContainElement("SystemComponentsHealthy=False TunnelConnectionBroken"))
+		g.Expect(host.SetTunnelHealthy(t.Context(), true)).To(Succeed())
+		g.Eventually(verdict(t, host)).Should(allTrue(5))
+	})
 	t.Run("nodes obey their levers", func(t *testing.T) { testLightNodes(t, host) })
 	for name, test := range map[string]func(*testing.T, *landscape.Shoot){
 		"an extension gets a token and just the permissions it asks for": testAccess,
@@ -79,8 +86,10 @@ func testAccess(t *testing.T, shoot *landscape.Shoot) {
 	access, err := secret("shoot-access-reader")
 	g.Expect(err).NotTo(HaveOccurred())
 	server := kubeconfig.Clusters[kubeconfig.Contexts[kubeconfig.CurrentContext].Cluster]
+	g.Expect(server.Server).To(HaveSuffix(".invalid"))
 	reader := kubernetes.NewForConfigOrDie(&rest.Config{
-		Host: server.Server, BearerToken: string(access["token"]), TLSClientConfig: rest.TLSClientConfig{CAData: server.CertificateAuthorityData},
+		Host: "https://" + shoot.Proxy.Address, BearerToken: string(access["token"]),
+		TLSClientConfig: rest.TLSClientConfig{ServerName: landscape.ServiceHost(shoot.Namespace), CAData: server.CertificateAuthorityData},
 	}).CoreV1()
 	listNodes := func() error {
 		_, err := reader.Nodes().List(ctx, metav1.ListOptions{})
@@ -96,6 +105,14 @@ func testAccess(t *testing.T, shoot *landscape.Shoot) {
 		g.Expect(health.CheckManagedResource(resource)).To(Succeed())
 	}).Should(Succeed())
 	g.Eventually(verdict(t, shoot)).Should(And(allTrue(5), ContainElement(HaveSuffix("SystemComponentsRunning"))))
+
+	t.Log("An object outside the resource manager's three namespaces fails the ManagedResource, and so the Shoot.")
+	const elsewhere = "{apiVersion: v1, kind: ConfigMap, metadata: {namespace: default, name: elsewhere}}"
+	g.Expect(managedresources.CreateForShoot(ctx, seed, shoot.Namespace, "elsewhere", "test", false, map[string][]byte{"a.yaml": []byte(elsewhere)})).To(Succeed())
+	g.Eventually(shoot.Get).WithContext(ctx).Should(HaveField("Status.Conditions", ContainElement(And(
+		HaveField("Type", gardencorev1beta1.ShootSystemComponentsHealthy), HaveField("Status", gardencorev1beta1.ConditionFalse),
+		HaveField("Message", ContainSubstring("unknown namespace for the cache")),
+	))))
 
 	g.Expect(managedresources.DeleteForShoot(ctx, seed, shoot.Namespace, "reader")).To(Succeed())
 	g.Eventually(listNodes).Should(Satisfy(apierrors.IsForbidden))
@@ -118,10 +135,11 @@ func testControlPlane(t *testing.T, shoot *landscape.Shoot) {
 	t.Log("A report on our Extension comes first, and without a heartbeat it is outdated.")
 	extension, err := shoot.Extension(ctx)
 	g.Expect(err).NotTo(HaveOccurred())
+	patch := client.MergeFrom(extension.DeepCopy())
 	extension.Status.Conditions = []gardencorev1beta1.Condition{{
 		Type: gardencorev1beta1.ShootControlPlaneHealthy, Status: gardencorev1beta1.ConditionFalse, LastUpdateTime: metav1.Now(), LastTransitionTime: metav1.Now(),
 	}}
-	g.Expect(land.Seed.Client.Status().Update(ctx, extension)).To(Succeed())
+	g.Expect(land.Seed.Client.Status().Patch(ctx, extension, patch)).To(Succeed())
 	g.Eventually(verdict(t, shoot)).Should(ContainElement("ControlPlaneHealthy=Unknown ExtensionOutdatedHealthCheckReport"))
 }
 
@@ -139,7 +157,7 @@ func testChanges(t *testing.T, shoot *landscape.Shoot) {
 		HaveField("Spec.Extensions", ConsistOf(dryRun)),
 		HaveField("Status.LastOperation.State", gardencorev1beta1.LastOperationStateProcessing),
 	)
-	g.Expect(shoot.Get(ctx)).To(changed)
+	g.Expect(shoot.Get(ctx)).To(And(changed, HaveField("Labels", HaveKeyWithValue("extensions.extensions.gardener.cloud/shoot-care", "true"))))
 	g.Expect(extensions.GetCluster(ctx, land.Seed.Client, shoot.Namespace)).To(HaveField("Shoot", changed))
 	g.Expect(shoot.Extension(ctx)).To(HaveField("Spec", dryRun))
 

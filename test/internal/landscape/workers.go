@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/mcm"
@@ -43,7 +44,10 @@ func (s *Shoot) groups() []group {
 
 func (s *Shoot) startWorkers(ctx context.Context) error {
 	ownNodes := s.options.ShareWith == nil
-	if ownNodes {
+	if ownNodes && !s.options.Workerless {
+		if err := s.API.CreateWithStatus(ctx, tunnelPod()); err != nil {
+			return fmt.Errorf("creating the tunnel's Pod: %w", err)
+		}
 		for _, pool := range s.options.Pools {
 			if err := s.API.Client.Create(ctx, pool.configSecret()); err != nil {
 				return err
@@ -81,6 +85,7 @@ func (s *Shoot) startMCM(ctx context.Context) error {
 	if err := mcm.Start(s.life, mcm.Options{
 		Seed: s.landscape.Seed, Shoot: s.API, Namespace: s.Namespace, Fleet: s.Nodes, NewNode: s.nodeSource(),
 		BootDelay:     func() time.Duration { return time.Duration(s.bootDelay.Load()) },
+		CreateError:   func() error { return ptr.Deref(s.cloudError.Load(), nil) },
 		HealthTimeout: s.options.MCMHealthTimeout,
 	}); err != nil {
 		return err

@@ -56,6 +56,11 @@ func (c *cloud) bootIfAwaited(machine *machinev1alpha1.Machine) {
 }
 
 func (c *cloud) CreateMachine(_ context.Context, r *driver.CreateMachineRequest) (*driver.CreateMachineResponse, error) {
+	if c.options.CreateError != nil {
+		if err := c.options.CreateError(); err != nil {
+			return nil, err
+		}
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	node := c.options.NewNode(r.MachineClass)

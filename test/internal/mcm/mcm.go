@@ -39,6 +39,8 @@ type Options struct {
 	NewNode func(*machinev1alpha1.MachineClass) *corev1.Node
 	// BootDelay is asked for each new machine: how long after its creation does it register?
 	BootDelay func() time.Duration
+	// CreateError, if set, is asked for each new machine. An error is the cloud's refusal.
+	CreateError func() error
 	// HealthTimeout is how long a machine may be unhealthy before MCM replaces it. Zero is MCM's default.
 	HealthTimeout time.Duration
 }

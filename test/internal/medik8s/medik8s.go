@@ -4,10 +4,14 @@ package medik8s
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
+	"github.com/gardener/gardener/pkg/client/kubernetes"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -20,6 +24,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/cluster"
+	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/repo"
 )
 
 // The protocol's names.
@@ -63,8 +68,26 @@ type Request struct {
 // Remediator acts in one shoot, as an administrator.
 type Remediator struct{ Shoot *cluster.Cluster }
 
-// Install creates the namespace and both kinds, and waits until they are served.
+// Install does all that the owner must do but create a template: it is InstallKinds and GrantLeases.
 func (r Remediator) Install(ctx context.Context) error {
+	return errors.Join(r.GrantLeases(ctx), r.InstallKinds(ctx))
+}
+
+// GrantLeases applies the example that lets the operator hold a node's Lease.
+func (r Remediator) GrantLeases(ctx context.Context) error {
+	root, err := repo.Root()
+	if err != nil {
+		return err
+	}
+	manifest, err := os.ReadFile(filepath.Join(root, "example", "medik8s-lease-role.yaml"))
+	if err != nil {
+		return err
+	}
+	return kubernetes.NewApplier(r.Shoot.Client, r.Shoot.Client.RESTMapper()).ApplyManifest(ctx, kubernetes.NewManifestReader(manifest), nil)
+}
+
+// InstallKinds creates the namespace and both kinds, and waits until they are served.
+func (r Remediator) InstallKinds(ctx context.Context) error {
 	if err := r.Shoot.EnsureNamespace(ctx, Namespace); err != nil {
 		return err
 	}
@@ -102,9 +125,9 @@ func (r Remediator) CreateTemplate(ctx context.Context) error {
 	return r.Shoot.Client.Create(ctx, template)
 }
 
-// Ask creates a request, as someone other than the operator would.
-func (r Remediator) Ask(ctx context.Context, node string, annotations map[string]string) error {
-	request := object(kind, node)
+// Ask creates a request, as someone other than the operator would. Unless an annotation names the node, its name does.
+func (r Remediator) Ask(ctx context.Context, name string, annotations map[string]string) error {
+	request := object(kind, name)
 	request.SetAnnotations(annotations)
 	return r.Shoot.Client.Create(ctx, request)
 }

@@ -23,7 +23,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/repo"
 )
 
-var defaultTools = []string{"etcd", "kube-apiserver", "kube-controller-manager", "kubectl", "helm"}
+var defaultTools = []string{"etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl", "helm"}
 
 type fixture struct {
 	*WithT
@@ -36,7 +36,7 @@ type fixture struct {
 func newFixture(t *testing.T) *fixture {
 	t.Parallel()
 	f := &fixture{WithT: NewWithT(t), dir: filepath.Join(t.TempDir(), "my tools"), files: map[string][]byte{}}
-	for _, tool := range []string{"kube-apiserver", "kube-controller-manager", "kubectl"} {
+	for _, tool := range []string{"kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl"} {
 		release := "/dl.k8s.io/release/v1.34.3/bin/linux/" + runtime.GOARCH + "/" + tool
 		f.files[release] = []byte(tool)
 		f.files[release+".sha256"] = fmt.Appendf(nil, "%x", sha256.Sum256([]byte(tool)))

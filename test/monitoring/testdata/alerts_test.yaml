@@ -166,3 +166,22 @@ tests:
               summary: "Notifications to channel chat were given up."
               runbook: docs/runbook.md#shootcarenotificationsdropped
       - {alertname: ShootCareNotificationsDropped, eval_time: 45m}
+  - interval: 1m
+    input_series:
+      - {series: 'shootcare_causes{shoot="a",reason="NodeDown",root="seed-node-7"}', values: 2x29}
+      - {series: 'shootcare_causes{shoot="b",reason="NodeDown",root="seed-node-7"}', values: 1x29}
+      - {series: 'shootcare_causes{shoot="c",reason="NodeDown",root="seed-node-7"}', values: _x10 1x9 stale}
+      - {series: 'shootcare_causes{shoot="d",reason="NodeDown",root="seed-node-8"}', values: 1x29}
+      - {series: 'shootcare_causes{shoot="a",reason="CrashLoop"}', values: 1x29}
+      - {series: 'shootcare_causes{shoot="b",reason="CrashLoop"}', values: 1x29}
+      - {series: 'shootcare_causes{shoot="c",reason="CrashLoop"}', values: 1x29}
+    alert_rule_test:
+      - {alertname: ShootCareSharedCause, eval_time: 8m}
+      - alertname: ShootCareSharedCause
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: critical, service: shoot-care, type: seed, visibility: operator, reason: NodeDown, root: seed-node-7}
+            exp_annotations:
+              summary: "NodeDown seed-node-7 affects 3 shoots."
+              runbook: docs/runbook.md#shootcaresharedcause
+      - {alertname: ShootCareSharedCause, eval_time: 25m}

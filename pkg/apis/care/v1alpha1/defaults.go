@@ -2,6 +2,7 @@ package v1alpha1
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -11,20 +12,28 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
-var defaultThresholds = map[gardencorev1beta1.ConditionType]time.Duration{
-	gardencorev1beta1.ShootAPIServerAvailable:             time.Minute,
-	gardencorev1beta1.ShootControlPlaneHealthy:            time.Minute,
-	gardencorev1beta1.ShootObservabilityComponentsHealthy: time.Minute,
-	gardencorev1beta1.ShootSystemComponentsHealthy:        time.Minute,
-	gardencorev1beta1.ShootEveryNodeReady:                 5 * time.Minute,
-	CustomChecksHealthy:                                   time.Minute,
-	NodeRemediationHealthy:                                0,
+// DefaultPolicyName is the name of the built-in policy, and of any that has none.
+const DefaultPolicyName = "default"
+
+var defaultThresholds = map[gardencorev1beta1.ConditionType]metav1.Duration{
+	gardencorev1beta1.ShootAPIServerAvailable:             {Duration: time.Minute},
+	gardencorev1beta1.ShootControlPlaneHealthy:            {Duration: time.Minute},
+	gardencorev1beta1.ShootObservabilityComponentsHealthy: {Duration: time.Minute},
+	gardencorev1beta1.ShootSystemComponentsHealthy:        {Duration: time.Minute},
+	gardencorev1beta1.ShootEveryNodeReady:                 {Duration: 5 * time.Minute},
+	CustomChecksHealthy:                                   {Duration: time.Minute},
+	NodeRemediationHealthy:                                {Duration: 0},
 }
 
 var defaultTimeouts = map[StepKind]time.Duration{
 	StepRestartServices: 3 * time.Minute,
 	StepReplaceMachine:  20 * time.Minute,
-	StepTemplate:        4 * time.Minute,
+	StepTemplate:        6 * time.Minute, // Self Node Remediation needs more than 4 to fence a node of a large cluster.
+}
+
+// StepKinds returns all kinds of step, sorted.
+func StepKinds() []StepKind {
+	return slices.Sorted(maps.Keys(defaultTimeouts))
 }
 
 // Default fills in every field that is not set. Without policies, that adds the built-in one.
@@ -35,14 +44,9 @@ func (c *ControllerConfiguration) Default() {
 	c.Monitoring.Enabled = cmp.Or(c.Monitoring.Enabled, new(true))
 	c.Conditions.Target = cmp.Or(c.Conditions.Target, TargetExtension)
 	c.Conditions.OwnTypes = cmp.Or(c.Conditions.OwnTypes, new(true))
-	if c.Conditions.Thresholds == nil {
-		c.Conditions.Thresholds = map[gardencorev1beta1.ConditionType]metav1.Duration{}
-	}
-	for conditionType, threshold := range defaultThresholds {
-		if _, set := c.Conditions.Thresholds[conditionType]; !set {
-			c.Conditions.Thresholds[conditionType] = metav1.Duration{Duration: threshold}
-		}
-	}
+	thresholds := maps.Clone(defaultThresholds)
+	maps.Copy(thresholds, c.Conditions.Thresholds)
+	c.Conditions.Thresholds = thresholds
 	if len(c.Remediation.Policies) == 0 {
 		c.Remediation.Policies = []Policy{{}}
 	}
@@ -65,12 +69,10 @@ func defaultRemediation(r *Remediation) {
 }
 
 func defaultPolicy(p *Policy) {
-	p.Name = cmp.Or(p.Name, "default")
+	p.Name = cmp.Or(p.Name, DefaultPolicyName)
 	p.Mode = cmp.Or(p.Mode, ModeEnabled)
 	if !slices.ContainsFunc(p.UnhealthyConditions, func(c UnhealthyCondition) bool { return c.Type == corev1.NodeReady }) {
-		p.UnhealthyConditions = append(p.UnhealthyConditions,
-			UnhealthyCondition{Type: corev1.NodeReady, Status: corev1.ConditionFalse},
-			UnhealthyCondition{Type: corev1.NodeReady, Status: corev1.ConditionUnknown})
+		p.UnhealthyConditions = append(p.UnhealthyConditions, builtInRule(corev1.ConditionFalse), builtInRule(corev1.ConditionUnknown))
 	}
 	for i := range p.UnhealthyConditions {
 		defaultDuration(&p.UnhealthyConditions[i].Duration, 5*time.Minute)
@@ -82,7 +84,8 @@ func defaultPolicy(p *Policy) {
 	p.MaxPerHour = cmp.Or(p.MaxPerHour, new(int32(6)))
 	defaultDuration(&p.HealthyDelay, time.Minute)
 	defaultDuration(&p.StormCooldown, 5*time.Minute)
-	// An empty list is not defaulted but refused: whoever wrote it did not ask for machines to be deleted.
+	// Only a missing list gets the default. An empty one is refused by validation: whoever wrote it did not ask for machines to
+	// be deleted.
 	if p.Steps == nil {
 		p.Steps = []Step{{RestartServices: &RestartServices{}}, {ReplaceMachine: &ReplaceMachine{}}}
 	}
@@ -92,8 +95,19 @@ func defaultPolicy(p *Policy) {
 			defaultDuration(&step.Timeout, timeout)
 		}
 		if step.RestartServices != nil && len(step.RestartServices.Services) == 0 {
-			step.RestartServices.Services = []string{"kubelet", "containerd"}
+			// The node agent restarts them in this order, and kubelet needs containerd.
+			step.RestartServices.Services = []string{"containerd", "kubelet"}
 		}
+	}
+}
+
+// builtInRule returns the default rule for a status of Ready. It restarts services a minute after gardener-node-agent has tried
+// that by itself.
+func builtInRule(ready corev1.ConditionStatus) UnhealthyCondition {
+	return UnhealthyCondition{
+		Type: corev1.NodeReady, Status: ready,
+		RestartAfter:    &metav1.Duration{Duration: 2 * time.Minute},
+		PoweredOffAfter: &metav1.Duration{Duration: 30 * time.Second},
 	}
 }
 

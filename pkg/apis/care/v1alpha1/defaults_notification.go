@@ -18,6 +18,7 @@ func defaultNotifications(notifications []Notification) {
 			n.RateLimit = cmp.Or(n.RateLimit, &RateLimit{})
 			n.RateLimit.Messages = cmp.Or(n.RateLimit.Messages, new(int32(10)))
 			defaultDuration(&n.RateLimit.Period, time.Minute)
+			defaultDuration(&n.GroupWait, time.Minute)
 		}
 	}
 }

@@ -11,10 +11,14 @@ const (
 	GroupName = "care.extensions.gardener.cloud"
 	// ExtensionType is what a Shoot names in spec.extensions to enable the extension.
 	ExtensionType = "shoot-care"
-	// ShootHealthName is the name of the one ShootHealth in a control-plane namespace.
+	// ShootHealthName is the name of the one ShootHealth, and of the one ShootHistory, in a control-plane namespace.
 	ShootHealthName = "shoot"
-	// AnnotationPauseRemediation on a Shoot or a Seed pauses remediation. Its value says why.
+	// AnnotationPauseRemediation on a Shoot, a Seed or a ShootHealth pauses remediation, as does any key that starts with it. Its
+	// value says why.
 	AnnotationPauseRemediation = GroupName + "/pause-remediation"
+	// AnnotationRepair on a Node asks for one step of its policy now. Its value is the kind of step. It is used once,
+	// and then removed.
+	AnnotationRepair = GroupName + "/repair"
 	// AnnotationRemediation names the NodeRemediation on whose behalf an object was created or deleted.
 	AnnotationRemediation = GroupName + "/remediation"
 )
@@ -24,7 +28,7 @@ var SchemeGroupVersion = schema.GroupVersion{Group: GroupName, Version: "v1alpha
 
 // AddToScheme registers the stored kinds.
 func AddToScheme(scheme *runtime.Scheme) error {
-	scheme.AddKnownTypes(SchemeGroupVersion, &ShootHealth{}, &ShootHealthList{}, &NodeRemediation{}, &NodeRemediationList{})
+	scheme.AddKnownTypes(SchemeGroupVersion, &ShootHealth{}, &ShootHealthList{}, &NodeRemediation{}, &NodeRemediationList{}, &ShootHistory{}, &ShootHistoryList{})
 	metav1.AddToGroupVersion(scheme, SchemeGroupVersion)
 	return nil
 }

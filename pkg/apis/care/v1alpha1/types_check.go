@@ -1,6 +1,13 @@
 package v1alpha1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// DefaultProgressDeadline applies to a check without a progressDeadline.
+const DefaultProgressDeadline = time.Hour
 
 // CheckCluster is the cluster that a check reads.
 type CheckCluster string
@@ -11,7 +18,8 @@ const (
 	CheckClusterSeed  CheckCluster = "seed"
 )
 
-// Check is a custom health check. With none of inProgress, failed and current, kstatus judges each object.
+// Check is a custom health check. With none of inProgress, failed and current, each object is judged by the common
+// conventions for a status, such as a Ready condition or a phase.
 type Check struct {
 	// Name identifies the check in findings.
 	Name string `json:"name"`
@@ -21,16 +29,18 @@ type Check struct {
 	Resources CheckResources `json:"resources"`
 	// MinCount is how many objects must match. Default: 1.
 	MinCount *int32 `json:"minCount,omitempty"`
-	// InProgress is CEL over self and now. It is tried first.
+	// InProgress is a CEL expression over self and now. True makes the object in progress. It is tried first.
 	InProgress string `json:"inProgress,omitempty"`
-	// Failed is CEL over self and now. It is tried second.
+	// Failed is a CEL expression over self and now. True makes the object fail. It is tried second.
 	Failed string `json:"failed,omitempty"`
-	// Current is CEL over self and now. If it is given, an object that matches no expression is in progress.
+	// Current is a CEL expression over self and now. True makes the object healthy, and false in progress. It is tried last.
 	Current string `json:"current,omitempty"`
-	// Message is CEL over self and now that gives the text for an object that is not healthy.
+	// Message is a CEL expression over self and now that gives the text for an object that is not healthy.
 	Message string `json:"message,omitempty"`
-	// Aggregate is CEL over items and now. False fails the check.
+	// Aggregate is a CEL expression over items and now. False fails the check.
 	Aggregate string `json:"aggregate,omitempty"`
+	// ProgressDeadline is how long an object may be in progress before it counts as failed. Default: 1h.
+	ProgressDeadline *metav1.Duration `json:"progressDeadline,omitempty"`
 }
 
 // CheckResources selects the objects of a check.

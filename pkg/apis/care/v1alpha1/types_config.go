@@ -19,13 +19,16 @@ type CareConfig struct {
 type ControllerConfiguration struct {
 	metav1.TypeMeta `json:",inline"`
 
-	// SyncPeriod is how often each shoot is polled, and evaluated if nothing else prompts that. Default: 30s.
+	// SyncPeriod is how often each shoot is polled. A shoot is judged at least this often, and at once when something
+	// that is watched changes. Default: 30s.
 	SyncPeriod *metav1.Duration `json:"syncPeriod,omitempty"`
 	// Conditions says where conditions are published, and their thresholds.
 	Conditions Conditions `json:"conditions,omitzero"`
-	// StaleExtensionThreshold is the age at which an extension's heartbeat is stale. Default: 5m.
+	// StaleExtensionThreshold is how long another extension may go without a heartbeat before its health reports count
+	// as outdated. Default: 5m.
 	StaleExtensionThreshold *metav1.Duration `json:"staleExtensionThreshold,omitempty"`
-	// ManagedResourceProgressingThreshold is how long a ManagedResource may roll out. Default: 1h.
+	// ManagedResourceProgressingThreshold is how long a ManagedResource may be rolling out before that counts as a
+	// failure. Default: 1h.
 	ManagedResourceProgressingThreshold *metav1.Duration `json:"managedResourceProgressingThreshold,omitempty"`
 	// Monitoring configures the checks of the monitoring stack.
 	Monitoring Monitoring `json:"monitoring,omitzero"`
@@ -54,9 +57,12 @@ const (
 
 // Conditions says where conditions are published, and their thresholds.
 type Conditions struct {
-	// Target is extension, shoot or none. Default: extension.
+	// Target is where conditions are written besides the ShootHealth. With extension, failures go on the Extension, from
+	// which gardenlet takes them to the Shoot. With shoot, all conditions go on the Shoot. With none they go nowhere else,
+	// and repairs are only a dry run. Default: extension.
 	Target Target `json:"target,omitempty"`
-	// OwnTypes puts NodeRemediationHealthy and CustomChecksHealthy on the Shoot. Default: true.
+	// OwnTypes says whether the extension's own two conditions, NodeRemediationHealthy and CustomChecksHealthy, are written
+	// on the Shoot. Default: true.
 	OwnTypes *bool `json:"ownTypes,omitempty"`
 	// Thresholds say how long a failure is Progressing before it is False. Default: 5m for EveryNodeReady, none for
 	// NodeRemediationHealthy, 1m for the others.
@@ -65,7 +71,7 @@ type Conditions struct {
 
 // Monitoring configures the checks of the monitoring stack.
 type Monitoring struct {
-	// Enabled is false where gardenlet deploys no monitoring. Default: true.
+	// Enabled says whether the monitoring stack is checked. Set it to false where gardenlet deploys none. Default: true.
 	Enabled *bool `json:"enabled,omitempty"`
 	// RequiredStatefulSets are the monitoring StatefulSets that must exist.
 	RequiredStatefulSets []string `json:"requiredStatefulSets,omitempty"`

@@ -1,6 +1,8 @@
 package v1alpha1
 
 import (
+	"fmt"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 )
@@ -42,19 +44,31 @@ type NodeRemediationList struct {
 type NodeRemediationSpec struct {
 	// NodeName is the node's name.
 	NodeName string `json:"nodeName"`
-	// NodeUID tells the node from a later one of the same name.
+	// NodeUID distinguishes the node from a later one of the same name.
 	NodeUID types.UID `json:"nodeUID"`
 	// Machine is the only Machine that this repair may delete.
 	Machine *MachineReference `json:"machine,omitempty"`
+	// ProviderID is the cloud's name for the machine.
+	ProviderID string `json:"providerID,omitempty"`
+	// Pool is the node's worker pool.
+	Pool string `json:"pool,omitempty"`
+	// Zone is the node's zone.
+	Zone string `json:"zone,omitempty"`
 	// Policy is the name of the policy that decided.
 	Policy string `json:"policy"`
-	// Trigger is the rule that made the node due.
+	// Trigger is the rule that the node matched. It is empty if someone asked for the repair of a node that matched none.
 	Trigger UnhealthyCondition `json:"trigger"`
-	// UnhealthySince is when the node's clock started.
+	// ConditionReason is the reason of the node condition that matched the rule, such as Xid79.
+	ConditionReason string `json:"conditionReason,omitempty"`
+	// ConditionMessage is the message of that node condition.
+	ConditionMessage string `json:"conditionMessage,omitempty"`
+	// RequestedStep is the step that someone asked for with the Node's repair annotation. The repair begins with it.
+	RequestedStep StepKind `json:"requestedStep,omitempty"`
+	// UnhealthySince is the time from which the node counts as unhealthy.
 	UnhealthySince metav1.Time `json:"unhealthySince"`
 	// StartedAt is when the repair was opened.
 	StartedAt metav1.Time `json:"startedAt"`
-	// HealthyDelay is the unbroken health after which the repair is done.
+	// HealthyDelay is how long the node must be healthy without a break before the repair ends.
 	HealthyDelay metav1.Duration `json:"healthyDelay"`
 	// Steps are the policy's steps as they were at the start.
 	// +kubebuilder:validation:MinItems=1
@@ -77,7 +91,7 @@ type RepairPhase string
 
 // The phases of a repair. The last three are final.
 const (
-	// RepairRunning means that a step runs or waits to.
+	// RepairRunning means that a step is running, or waiting to start.
 	RepairRunning RepairPhase = "Running"
 	// RepairExhausted means that the last step did not help. The repair stays open until the node is healthy or gone.
 	RepairExhausted RepairPhase = "Exhausted"
@@ -130,10 +144,20 @@ type StepStatus struct {
 	Reason string `json:"reason,omitempty"`
 	// Message explains the state.
 	Message string `json:"message,omitempty"`
+	// ForcedDrain is true if replaceMachine has machine-controller-manager delete the node's Pods without evicting them.
+	ForcedDrain bool `json:"forcedDrain,omitempty"`
 	// StartedAt is when the step became Running.
 	StartedAt *metav1.Time `json:"startedAt,omitempty"`
 	// EndedAt is when the step reached a final state.
 	EndedAt *metav1.Time `json:"endedAt,omitempty"`
+}
+
+// Why says in a few words what began the repair, such as "Ready=Unknown" or "a request for replaceMachine".
+func (s *NodeRemediationSpec) Why() string {
+	if s.RequestedStep != "" {
+		return "a request for " + string(s.RequestedStep)
+	}
+	return fmt.Sprintf("%s=%s", s.Trigger.Type, s.Trigger.Status)
 }
 
 // Finished reports whether the repair has reached a final phase.

@@ -36,6 +36,9 @@ type Notification struct {
 	ShootSelector metav1.LabelSelector `json:"shootSelector,omitzero"`
 	// RateLimit bounds the channel's messages about all shoots of a seed together. Type event has none.
 	RateLimit *RateLimit `json:"rateLimit,omitempty"`
+	// GroupWait is how long to wait for more shoots with the same cause, after the first has been announced. With 0s each
+	// shoot gets its own messages. Type event has none. Default: 1m.
+	GroupWait *metav1.Duration `json:"groupWait,omitempty"`
 }
 
 // RateLimit says how many messages go out one by one. The rest becomes one summary when the period ends.

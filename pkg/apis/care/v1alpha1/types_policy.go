@@ -20,13 +20,15 @@ const (
 type Remediation struct {
 	// Mode is Enabled, DryRun or Disabled. Default: Enabled.
 	Mode Mode `json:"mode,omitempty"`
-	// PauseRequests pause remediation while there is at least one. Each says why.
+	// PauseRequests pause remediation while there is at least one. Each says why, and may end with a time at which it
+	// runs out, as in "upgrade [until 2026-03-02T14:00:00Z]".
 	PauseRequests []string `json:"pauseRequests,omitempty"`
 	// Policies are tried in order. A node belongs to the first that selects it.
 	Policies []Policy `json:"policies,omitempty"`
 }
 
-// Policy says when and how a set of nodes is repaired.
+// Policy says when and how a set of nodes is repaired. The defaults below are those of the operator's policies. What an
+// owner's policy omits comes from the operator's policy for the same node.
 type Policy struct {
 	// Name identifies the policy in status, history and metrics. Default: default.
 	Name string `json:"name,omitempty"`
@@ -34,7 +36,8 @@ type Policy struct {
 	Mode Mode `json:"mode,omitempty"`
 	// NodeSelector selects the policy's nodes. Default: all.
 	NodeSelector metav1.LabelSelector `json:"nodeSelector,omitzero"`
-	// UnhealthyConditions make a node unhealthy. If none names Ready, Ready=False and Ready=Unknown for 5m are added.
+	// UnhealthyConditions are the rules that make a node unhealthy. If none names Ready, the built-in rules are added:
+	// Ready=False and Ready=Unknown, each with duration 5m, restartAfter 2m and poweredOffAfter 30s.
 	UnhealthyConditions []UnhealthyCondition `json:"unhealthyConditions,omitempty"`
 	// MinHealthy is how many of the policy's nodes must be healthy: a number, or a percentage rounded up. Default: 51%.
 	MinHealthy *intstr.IntOrString `json:"minHealthy,omitempty"`
@@ -44,9 +47,10 @@ type Policy struct {
 	MaxConcurrent *intstr.IntOrString `json:"maxConcurrent,omitempty"`
 	// MaxPerHour is how many repairs may start in an hour. Default: 6.
 	MaxPerHour *int32 `json:"maxPerHour,omitempty"`
-	// HealthyDelay is the unbroken health after which a repair is done. Default: 1m.
+	// HealthyDelay is how long a node must be healthy without a break before its repair ends and its unhealthy time
+	// is forgotten. Default: 1m.
 	HealthyDelay *metav1.Duration `json:"healthyDelay,omitempty"`
-	// StormCooldown is how long nodes stay held after enough are healthy again. Default: 5m.
+	// StormCooldown is how long nodes stay held after a mass failure has ended. Default: 5m.
 	StormCooldown *metav1.Duration `json:"stormCooldown,omitempty"`
 	// Steps run in order until the node is healthy. Default: restartServices, then replaceMachine.
 	Steps []Step `json:"steps,omitempty"`
@@ -60,8 +64,16 @@ type UnhealthyCondition struct {
 	Status corev1.ConditionStatus `json:"status"`
 	// Reasons narrow the rule to these reasons. Default: any.
 	Reasons []string `json:"reasons,omitempty"`
-	// Duration is how long the condition must last. Default: 5m.
+	// Duration is how long the condition must last before a step starts. Default: 5m.
 	Duration *metav1.Duration `json:"duration,omitempty"`
+	// RestartAfter lets restartServices start this long after the condition began, while all other steps still wait for
+	// duration. Default: the same as duration.
+	RestartAfter *metav1.Duration `json:"restartAfter,omitempty"`
+	// PoweredOffAfter lets replaceMachine start this long after a node went silent, if the cloud says that its machine
+	// is off. Only for a rule about Ready. Default: such a node is treated like any other.
+	PoweredOffAfter *metav1.Duration `json:"poweredOffAfter,omitempty"`
+	// OnlyInMaintenanceWindow makes the repair wait for the Shoot's maintenance window, unless another rule matches too.
+	OnlyInMaintenanceWindow bool `json:"onlyInMaintenanceWindow,omitempty"`
 	// StartAt is the kind of step to begin with. Default: the first step.
 	StartAt StepKind `json:"startAt,omitempty"`
 }
@@ -84,7 +96,7 @@ type Step struct {
 	ReplaceMachine *ReplaceMachine `json:"replaceMachine,omitempty"`
 	// Template hands the node to a remediator that speaks the medik8s protocol.
 	Template *TemplateReference `json:"template,omitempty"`
-	// Timeout is how long the step may run. Default: 3m, 20m and 4m for the three kinds.
+	// Timeout is how long the step may run. Default: 3m for restartServices, 20m for replaceMachine, 6m for template.
 	Timeout *metav1.Duration `json:"timeout,omitempty"`
 }
 
@@ -103,7 +115,7 @@ func (s Step) Kind() StepKind {
 
 // RestartServices configures the restart of systemd services.
 type RestartServices struct {
-	// Services are the units to restart. Default: kubelet and containerd.
+	// Services are the units to restart, in this order. Default: containerd, then kubelet.
 	Services []string `json:"services,omitempty"`
 }
 

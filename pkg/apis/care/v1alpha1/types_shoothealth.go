@@ -24,7 +24,7 @@ const (
 // +kubebuilder:printcolumn:name="System",type=string,JSONPath=`.status.conditions[?(@.type=="SystemComponentsHealthy")].status`
 // +kubebuilder:printcolumn:name="Nodes",type=string,JSONPath=`.status.conditions[?(@.type=="EveryNodeReady")].status`
 // +kubebuilder:printcolumn:name="Remediation",type=string,JSONPath=`.status.remediation.phase`
-// +kubebuilder:printcolumn:name="First cause",type=string,JSONPath=`.status.findings[0].reason`
+// +kubebuilder:printcolumn:name="First cause",type=string,JSONPath=`.status.causes[0].reason`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type ShootHealth struct {
 	metav1.TypeMeta   `json:",inline"`
@@ -50,7 +50,8 @@ type ShootHealthList struct {
 
 // ShootHealthSpec is what an operator asks for.
 type ShootHealthSpec struct {
-	// PauseRequests pause remediation while there is at least one. Each says why.
+	// PauseRequests pause remediation while there is at least one. Each says why, and may end with a time at which it
+	// runs out, as in "upgrade [until 2026-03-02T14:00:00Z]".
 	// +kubebuilder:validation:MaxItems=64
 	// +kubebuilder:validation:items:MinLength=1
 	// +kubebuilder:validation:items:MaxLength=256
@@ -61,21 +62,29 @@ type ShootHealthSpec struct {
 type ShootHealthStatus struct {
 	// Conditions are Gardener's five, and the extension's own two while their feature is in use.
 	Conditions []gardencorev1beta1.Condition `json:"conditions,omitempty"`
-	// Findings are the causes behind every condition that is not True; at most 200.
+	// Causes are the root causes of the findings, the most important first; at most 20.
+	Causes []Cause `json:"causes,omitempty"`
+	// Findings are what is wrong, for every condition that is not True; at most 200.
 	Findings []Finding `json:"findings,omitempty"`
 	// OmittedFindings counts the findings that are not listed.
 	OmittedFindings int32 `json:"omittedFindings,omitempty"`
 	// Remediation says which nodes are not healthy, and what is being done about them.
 	Remediation *RemediationStatus `json:"remediation,omitempty"`
+	// FailedOperation is the type of the Shoot's last operation, if that is in the state Failed. Gardener does not retry it.
+	FailedOperation gardencorev1beta1.LastOperationType `json:"failedOperation,omitempty"`
+	// Pauses are the pause requests in force, wherever they are written; at most 100. The shoot's owner is not shown them.
+	Pauses []Pause `json:"pauses,omitempty"`
+	// ConfigPending is true while an edit of the CareConfig waits for the Shoot's next reconciliation.
+	ConfigPending bool `json:"configPending,omitempty"`
 }
 
-// Finding is one cause.
+// Finding is one thing that is wrong.
 type Finding struct {
 	// Condition is the condition that the finding counts against.
 	Condition gardencorev1beta1.ConditionType `json:"condition"`
-	// Status is False, Unknown or Progressing, before thresholds and pardons.
+	// Status is False, Unknown or Progressing, before a threshold or a running operation turns False into Progressing.
 	Status gardencorev1beta1.ConditionStatus `json:"status"`
-	// Reason names the kind of cause.
+	// Reason names the kind of fault.
 	Reason string `json:"reason"`
 	// Kind is the kind of the object at fault.
 	Kind string `json:"kind,omitempty"`
@@ -87,6 +96,8 @@ type Finding struct {
 	Check string `json:"check,omitempty"`
 	// Origin says whose custom check that is.
 	Origin Origin `json:"origin,omitempty"`
+	// Since is when the object of a custom check began to be in progress. The check's progressDeadline counts from then.
+	Since *metav1.Time `json:"since,omitempty"`
 	// Message says what is wrong, in one line.
 	Message string `json:"message,omitempty"`
 	// Codes are Gardener's error codes.
@@ -121,7 +132,8 @@ type RemediationStatus struct {
 	Reason string `json:"reason,omitempty"`
 	// Message explains the reason.
 	Message string `json:"message,omitempty"`
-	// Warnings name steps that would outlast machine-controller-manager's patience.
+	// Warnings name what may not work as meant: a step that machine-controller-manager would cut short, a selector that
+	// matches no node, a request for a repair that cannot be followed.
 	Warnings []string `json:"warnings,omitempty"`
 	// ObservedNodes counts the nodes that a policy looks after.
 	// +optional
@@ -133,24 +145,27 @@ type RemediationStatus struct {
 	Nodes []NodeStatus `json:"nodes,omitempty"`
 	// OmittedNodes counts the unhealthy nodes that are not listed.
 	OmittedNodes int32 `json:"omittedNodes,omitempty"`
-	// Outage is the current or the last time in which nodes had no fair chance to report.
+	// Outage is the current or the last period in which nodes could not report their health, or the extension could not read it.
 	Outage *Outage `json:"outage,omitempty"`
-	// Storms are the mass failures that go on, or whose cooldown does.
+	// Storms are the mass failures that are going on, or ended less than stormCooldown ago.
 	Storms []Storm `json:"storms,omitempty"`
 }
 
-// Outage is a time in which nodes had no fair chance to report. Their clocks start again at its end.
+// Outage is a period in which nodes could not report their health, or the extension could not read it. A node's unhealthy time is
+// counted from the outage's end.
 type Outage struct {
-	// Reason is the guard that held.
+	// Reason is the reason of the hold that applied during the outage.
 	Reason string `json:"reason"`
 	// EndedAt is absent while the outage goes on.
 	EndedAt *metav1.Time `json:"endedAt,omitempty"`
 }
 
-// Storm is a time in which too few of a policy's nodes were healthy.
+// Storm is a mass failure: a period in which too few nodes were healthy.
 type Storm struct {
-	// Policy is the policy's name.
+	// Policy is the name of the policy whose limit was missed. It is empty for the limit of the whole shoot.
 	Policy string `json:"policy"`
+	// Pools are the worker pools of the policy's nodes. They keep their cooldown if they come under another policy.
+	Pools []string `json:"pools,omitempty"`
 	// Zone is set if the storm was in one zone only.
 	Zone string `json:"zone,omitempty"`
 	// EndedAt is absent while the storm goes on.
@@ -173,7 +188,7 @@ const (
 type NodeStatus struct {
 	// Name is the node's name.
 	Name string `json:"name"`
-	// UID tells the node from a later one of the same name.
+	// UID distinguishes the node from a later one of the same name.
 	UID types.UID `json:"uid,omitempty"`
 	// Policy is the name of the policy that the node belongs to.
 	Policy string `json:"policy,omitempty"`
@@ -187,11 +202,21 @@ type NodeStatus struct {
 	DryRun bool `json:"dryRun,omitempty"`
 	// Message says what is wrong and what happens next.
 	Message string `json:"message,omitempty"`
-	// Symptom is the condition and status whose clock runs, as in Ready=Unknown.
+	// RequestedStep is the step that someone has asked for with the Node's repair annotation.
+	RequestedStep StepKind `json:"requestedStep,omitempty"`
+	// Symptom is the condition and status that make the node unhealthy, as in Ready=Unknown.
 	Symptom string `json:"symptom,omitempty"`
-	// Since is when the node's clock started.
+	// Since is the time from which the node counts as unhealthy. For a node that flaps, it moves forward by the length
+	// of each healthy break, so that only unhealthy time adds up.
 	Since metav1.Time `json:"since"`
-	// HeldSince is since when the node has been held for reasons that nobody asked for, or its step has failed to start.
+	// LastTransitionTime is when the symptom last appeared.
+	LastTransitionTime *metav1.Time `json:"lastTransitionTime,omitempty"`
+	// NotReadySince is since when the node has not been ready without a break, whether as False or as Unknown.
+	NotReadySince *metav1.Time `json:"notReadySince,omitempty"`
+	// HealthySince is set for a node that has recovered. It stays listed until it has been healthy for healthyDelay.
+	HealthySince *metav1.Time `json:"healthySince,omitempty"`
+	// HeldSince is since when the node has been under a hold that is not deliberate, as a pause is, or its step has failed to
+	// start.
 	HeldSince *metav1.Time `json:"heldSince,omitempty"`
 	// MCMDeadline is when machine-controller-manager replaces the machine by itself.
 	MCMDeadline *metav1.Time `json:"mcmDeadline,omitempty"`

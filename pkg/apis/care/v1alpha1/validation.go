@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
-// maxDuration keeps sums of durations far from overflowing.
+// maxDuration is the longest duration that is accepted. It keeps sums of durations from overflowing.
 const maxDuration = 365 * 24 * time.Hour
 
 // Validate checks a defaulted configuration. It does not compile expressions.
@@ -44,6 +44,14 @@ func (c *CareConfig) Validate() field.ErrorList {
 		validateChecks(c.Checks, OriginOwner, field.NewPath("checks"))...)
 }
 
+// when returns the error if the rule is broken. With it, the rules for an object can be written as one list.
+func when(broken bool, err *field.Error) field.ErrorList {
+	if broken {
+		return field.ErrorList{err}
+	}
+	return nil
+}
+
 func validateDuration(d *metav1.Duration, least time.Duration, path *field.Path) field.ErrorList {
 	if d != nil && (d.Duration < least || d.Duration > maxDuration) {
 		return field.ErrorList{field.Invalid(path, d.Duration.String(), "must be at least "+least.String()+" and at most a year")}
@@ -52,10 +60,7 @@ func validateDuration(d *metav1.Duration, least time.Duration, path *field.Path)
 }
 
 func validateOneOf[T ~string](value T, path *field.Path, allowed ...T) field.ErrorList {
-	if !slices.Contains(allowed, value) {
-		return field.ErrorList{field.NotSupported(path, string(value), allowed)}
-	}
-	return nil
+	return when(!slices.Contains(allowed, value), field.NotSupported(path, string(value), allowed))
 }
 
 // validateName checks the name of a list entry, and adds it to those seen in that list.

@@ -45,7 +45,7 @@ func validateChannel(n Notification, path *field.Path) field.ErrorList {
 	case n.SecretName != "" && n.Type == ChannelEvent:
 		errs = append(errs, field.Forbidden(at, "type event needs no credentials"))
 	case n.SecretName != "" && len(validation.IsDNS1123Subdomain(n.SecretName)) > 0:
-		// The value is left out: what is not a name may be a webhook's address, which is a credential.
+		// Do not quote the value: an invalid name may be a webhook's address pasted by mistake, which is a credential.
 		errs = append(errs, field.Invalid(at, field.OmitValueType{}, "must be the name of a Secret"))
 	case n.SecretName == "" && n.Type != ChannelEvent && n.Type != ChannelSMTP:
 		errs = append(errs, field.Required(at, "type "+string(n.Type)+" reads its address from a Secret"))
@@ -69,22 +69,20 @@ func validateChannel(n Notification, path *field.Path) field.ErrorList {
 			errs = append(errs, field.Invalid(at.Child("messages"), *messages, "must be at least 1"))
 		}
 	}
-	return errs
+
+	return slices.Concat(errs,
+		when(n.GroupWait != nil && n.Type == ChannelEvent, field.Forbidden(path.Child("groupWait"), "an Event belongs to one Shoot, so there can be no group")),
+		validateDuration(n.GroupWait, 0, path.Child("groupWait")))
 }
 
 func validateSMTP(s SMTP, path *field.Path) field.ErrorList {
-	errs := append(
+	isHost := net.ParseIP(s.Host) != nil || len(validation.IsDNS1123Subdomain(strings.ToLower(strings.TrimSuffix(s.Host, ".")))) == 0
+	errs := slices.Concat(
 		validateOneOf(s.Security, path.Child("security"), SMTPStartTLS, SMTPTLS, SMTPPlainText),
-		validateAddress(s.From, path.Child("from"))...)
-	if net.ParseIP(s.Host) == nil && len(validation.IsDNS1123Subdomain(strings.ToLower(strings.TrimSuffix(s.Host, ".")))) > 0 {
-		errs = append(errs, field.Invalid(path.Child("host"), field.OmitValueType{}, "must be a host name or an IP address, without scheme, login or port"))
-	}
-	if s.Port < 0 || s.Port > 65535 {
-		errs = append(errs, field.Invalid(path.Child("port"), s.Port, "must be from 1 to 65535"))
-	}
-	if len(s.To) == 0 {
-		errs = append(errs, field.Required(path.Child("to"), "name at least one recipient"))
-	}
+		validateAddress(s.From, path.Child("from")),
+		when(!isHost, field.Invalid(path.Child("host"), field.OmitValueType{}, "must be a host name or an IP address, without scheme, login or port")),
+		when(s.Port < 0 || s.Port > 65535, field.Invalid(path.Child("port"), s.Port, "must be from 1 to 65535")),
+		when(len(s.To) == 0, field.Required(path.Child("to"), "name at least one recipient")))
 	for i, address := range s.To {
 		errs = append(errs, validateAddress(address, path.Child("to").Index(i))...)
 	}
@@ -92,8 +90,6 @@ func validateSMTP(s SMTP, path *field.Path) field.ErrorList {
 }
 
 func validateAddress(address string, path *field.Path) field.ErrorList {
-	if _, err := mail.ParseAddress(address); err != nil {
-		return field.ErrorList{field.Invalid(path, address, "must be one mail address")}
-	}
-	return nil
+	_, err := mail.ParseAddress(address)
+	return when(err != nil, field.Invalid(path, address, "must be one mail address"))
 }

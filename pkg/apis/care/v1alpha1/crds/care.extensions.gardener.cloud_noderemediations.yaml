@@ -62,9 +62,16 @@ spec:
           spec:
             description: Spec is the decision, as it was taken.
             properties:
+              conditionMessage:
+                description: ConditionMessage is the message of that node condition.
+                type: string
+              conditionReason:
+                description: ConditionReason is the reason of the node condition that
+                  matched the rule, such as Xid79.
+                type: string
               healthyDelay:
-                description: HealthyDelay is the unbroken health after which the repair
-                  is done.
+                description: HealthyDelay is how long the node must be healthy without
+                  a break before the repair ends.
                 type: string
               machine:
                 description: Machine is the only Machine that this repair may delete.
@@ -87,10 +94,21 @@ spec:
                 description: NodeName is the node's name.
                 type: string
               nodeUID:
-                description: NodeUID tells the node from a later one of the same name.
+                description: NodeUID distinguishes the node from a later one of the
+                  same name.
                 type: string
               policy:
                 description: Policy is the name of the policy that decided.
+                type: string
+              pool:
+                description: Pool is the node's worker pool.
+                type: string
+              providerID:
+                description: ProviderID is the cloud's name for the machine.
+                type: string
+              requestedStep:
+                description: RequestedStep is the step that someone asked for with
+                  the Node's repair annotation. The repair begins with it.
                 type: string
               startedAt:
                 description: StartedAt is when the repair was opened.
@@ -111,8 +129,8 @@ spec:
                         systemd services.
                       properties:
                         services:
-                          description: 'Services are the units to restart. Default:
-                            kubelet and containerd.'
+                          description: 'Services are the units to restart, in this
+                            order. Default: containerd, then kubelet.'
                           items:
                             type: string
                           type: array
@@ -142,18 +160,29 @@ spec:
                       type: object
                     timeout:
                       description: 'Timeout is how long the step may run. Default:
-                        3m, 20m and 4m for the three kinds.'
+                        3m for restartServices, 20m for replaceMachine, 6m for template.'
                       type: string
                   type: object
                 maxItems: 10
                 minItems: 1
                 type: array
               trigger:
-                description: Trigger is the rule that made the node due.
+                description: Trigger is the rule that the node matched. It is empty
+                  if someone asked for the repair of a node that matched none.
                 properties:
                   duration:
-                    description: 'Duration is how long the condition must last. Default:
-                      5m.'
+                    description: 'Duration is how long the condition must last before
+                      a step starts. Default: 5m.'
+                    type: string
+                  onlyInMaintenanceWindow:
+                    description: OnlyInMaintenanceWindow makes the repair wait for
+                      the Shoot's maintenance window, unless another rule matches
+                      too.
+                    type: boolean
+                  poweredOffAfter:
+                    description: |-
+                      PoweredOffAfter lets replaceMachine start this long after a node went silent, if the cloud says that its machine
+                      is off. Only for a rule about Ready. Default: such a node is treated like any other.
                     type: string
                   reasons:
                     description: 'Reasons narrow the rule to these reasons. Default:
@@ -161,6 +190,11 @@ spec:
                     items:
                       type: string
                     type: array
+                  restartAfter:
+                    description: |-
+                      RestartAfter lets restartServices start this long after the condition began, while all other steps still wait for
+                      duration. Default: the same as duration.
+                    type: string
                   startAt:
                     description: 'StartAt is the kind of step to begin with. Default:
                       the first step.'
@@ -176,8 +210,12 @@ spec:
                 - type
                 type: object
               unhealthySince:
-                description: UnhealthySince is when the node's clock started.
+                description: UnhealthySince is the time from which the node counts
+                  as unhealthy.
                 format: date-time
+                type: string
+              zone:
+                description: Zone is the node's zone.
                 type: string
             required:
             - healthyDelay
@@ -227,6 +265,10 @@ spec:
                       description: EndedAt is when the step reached a final state.
                       format: date-time
                       type: string
+                    forcedDrain:
+                      description: ForcedDrain is true if replaceMachine has machine-controller-manager
+                        delete the node's Pods without evicting them.
+                      type: boolean
                     kind:
                       description: Kind is the way of repairing.
                       type: string

@@ -35,7 +35,7 @@ spec:
     - jsonPath: .status.remediation.phase
       name: Remediation
       type: string
-    - jsonPath: .status.findings[0].reason
+    - jsonPath: .status.causes[0].reason
       name: First cause
       type: string
     - jsonPath: .metadata.creationTimestamp
@@ -68,8 +68,9 @@ spec:
             description: Spec is what an operator asks for.
             properties:
               pauseRequests:
-                description: PauseRequests pause remediation while there is at least
-                  one. Each says why.
+                description: |-
+                  PauseRequests pause remediation while there is at least one. Each says why, and may end with a time at which it
+                  runs out, as in "upgrade [until 2026-03-02T14:00:00Z]".
                 items:
                   maxLength: 256
                   minLength: 1
@@ -81,6 +82,97 @@ spec:
             description: Status is the verdict, and all the state that thresholds
               and durations need.
             properties:
+              causes:
+                description: Causes are the root causes of the findings, the most
+                  important first; at most 20.
+                items:
+                  description: 'Cause is a root cause: the deepest fault that could
+                    be found behind one or more findings.'
+                  properties:
+                    check:
+                      description: Check is the custom check whose finding this is.
+                      type: string
+                    evidence:
+                      description: Evidence quotes what Kubernetes or machine-controller-manager
+                        reported. It is for the operator.
+                      items:
+                        type: string
+                      type: array
+                    explains:
+                      description: Explains names the findings that follow from the
+                        cause.
+                      items:
+                        description: FindingReference names the findings in the same
+                          status that have these values.
+                        properties:
+                          check:
+                            description: Check is the custom check that made the finding.
+                            type: string
+                          condition:
+                            description: Condition is the finding's condition.
+                            type: string
+                          kind:
+                            description: Kind is the kind of the finding's object.
+                            type: string
+                          name:
+                            description: Name is the name of the finding's object.
+                            type: string
+                          namespace:
+                            description: Namespace is the namespace of the finding's
+                              object.
+                            type: string
+                          reason:
+                            description: Reason is the finding's reason.
+                            type: string
+                        required:
+                        - condition
+                        - reason
+                        type: object
+                      type: array
+                    kind:
+                      description: 'Kind is the kind of the object at fault: a workload,
+                        an Etcd, a MachineDeployment or a Node, but never a Pod.'
+                      type: string
+                    message:
+                      description: Message says what is wrong. It is for the operator,
+                        and may name things in the seed.
+                      type: string
+                    name:
+                      description: Name is the name of the object at fault.
+                      type: string
+                    namespace:
+                      description: Namespace is the object's namespace, where that
+                        is not the control-plane namespace.
+                      type: string
+                    next:
+                      description: 'Next is the command to run next: in the seed,
+                        unless it says otherwise.'
+                      type: string
+                    pending:
+                      description: Pending is true while the evidence is read for
+                        the first time. A deeper cause may take this one's place in
+                        a moment.
+                      type: boolean
+                    reason:
+                      description: Reason names the kind of fault, such as OutOfMemory.
+                      type: string
+                    root:
+                      description: |-
+                        Root is what shoots with the same fault have in common, such as a seed node, a registry or a cloud's error. It is
+                        empty if the fault is this shoot's alone.
+                      type: string
+                    since:
+                      description: Since is when the cause was first seen.
+                      format: date-time
+                      type: string
+                    summary:
+                      description: Summary says what is wrong in words that the shoot's
+                        owner may read. The conditions' messages begin with it.
+                      type: string
+                  required:
+                  - reason
+                  type: object
+                type: array
               conditions:
                 description: Conditions are Gardener's five, and the extension's own
                   two while their feature is in use.
@@ -126,11 +218,19 @@ spec:
                   - type
                   type: object
                 type: array
+              configPending:
+                description: ConfigPending is true while an edit of the CareConfig
+                  waits for the Shoot's next reconciliation.
+                type: boolean
+              failedOperation:
+                description: FailedOperation is the type of the Shoot's last operation,
+                  if that is in the state Failed. Gardener does not retry it.
+                type: string
               findings:
-                description: Findings are the causes behind every condition that is
-                  not True; at most 200.
+                description: Findings are what is wrong, for every condition that
+                  is not True; at most 200.
                 items:
-                  description: Finding is one cause.
+                  description: Finding is one thing that is wrong.
                   properties:
                     check:
                       description: Check is the custom check that made the finding.
@@ -162,11 +262,17 @@ spec:
                       description: Origin says whose custom check that is.
                       type: string
                     reason:
-                      description: Reason names the kind of cause.
+                      description: Reason names the kind of fault.
+                      type: string
+                    since:
+                      description: Since is when the object of a custom check began
+                        to be in progress. The check's progressDeadline counts from
+                        then.
+                      format: date-time
                       type: string
                     status:
                       description: Status is False, Unknown or Progressing, before
-                        thresholds and pardons.
+                        a threshold or a running operation turns False into Progressing.
                       type: string
                   required:
                   - condition
@@ -178,6 +284,38 @@ spec:
                 description: OmittedFindings counts the findings that are not listed.
                 format: int32
                 type: integer
+              pauses:
+                description: Pauses are the pause requests in force, wherever they
+                  are written; at most 100. The shoot's owner is not shown them.
+                items:
+                  description: Pause is one request to start no repair.
+                  properties:
+                    by:
+                      description: By is the user who asked for the pause, if the
+                        request names one.
+                      type: string
+                    reason:
+                      description: Reason says why remediation is paused.
+                      type: string
+                    since:
+                      description: Since is when the pause was asked for, if the request
+                        says so.
+                      format: date-time
+                      type: string
+                    source:
+                      description: 'Source is where the request is written: ControllerConfiguration,
+                        ShootHealth, Seed, Shoot or CareConfig.'
+                      type: string
+                    until:
+                      description: Until is when the pause ends by itself. Without
+                        it, the pause lasts until the request is removed.
+                      format: date-time
+                      type: string
+                  required:
+                  - reason
+                  - source
+                  type: object
+                type: array
               remediation:
                 description: Remediation says which nodes are not healthy, and what
                   is being done about them.
@@ -197,10 +335,20 @@ spec:
                         dryRun:
                           description: DryRun is true if the decision is only reported.
                           type: boolean
+                        healthySince:
+                          description: HealthySince is set for a node that has recovered.
+                            It stays listed until it has been healthy for healthyDelay.
+                          format: date-time
+                          type: string
                         heldSince:
-                          description: HeldSince is since when the node has been held
-                            for reasons that nobody asked for, or its step has failed
-                            to start.
+                          description: |-
+                            HeldSince is since when the node has been under a hold that is not deliberate, as a pause is, or its step has failed to
+                            start.
+                          format: date-time
+                          type: string
+                        lastTransitionTime:
+                          description: LastTransitionTime is when the symptom last
+                            appeared.
                           format: date-time
                           type: string
                         mcmDeadline:
@@ -215,6 +363,11 @@ spec:
                         name:
                           description: Name is the node's name.
                           type: string
+                        notReadySince:
+                          description: NotReadySince is since when the node has not
+                            been ready without a break, whether as False or as Unknown.
+                          format: date-time
+                          type: string
                         policy:
                           description: Policy is the name of the policy that the node
                             belongs to.
@@ -226,8 +379,14 @@ spec:
                           description: Remediation is the name of the node's open
                             NodeRemediation.
                           type: string
+                        requestedStep:
+                          description: RequestedStep is the step that someone has
+                            asked for with the Node's repair annotation.
+                          type: string
                         since:
-                          description: Since is when the node's clock started.
+                          description: |-
+                            Since is the time from which the node counts as unhealthy. For a node that flaps, it moves forward by the length
+                            of each healthy break, so that only unhealthy time adds up.
                           format: date-time
                           type: string
                         state:
@@ -238,12 +397,12 @@ spec:
                           description: Step is the step that runs, or would run next.
                           type: string
                         symptom:
-                          description: Symptom is the condition and status whose clock
-                            runs, as in Ready=Unknown.
+                          description: Symptom is the condition and status that make
+                            the node unhealthy, as in Ready=Unknown.
                           type: string
                         uid:
-                          description: UID tells the node from a later one of the
-                            same name.
+                          description: UID distinguishes the node from a later one
+                            of the same name.
                           type: string
                       required:
                       - name
@@ -262,15 +421,17 @@ spec:
                     format: int32
                     type: integer
                   outage:
-                    description: Outage is the current or the last time in which nodes
-                      had no fair chance to report.
+                    description: Outage is the current or the last period in which
+                      nodes could not report their health, or the extension could
+                      not read it.
                     properties:
                       endedAt:
                         description: EndedAt is absent while the outage goes on.
                         format: date-time
                         type: string
                       reason:
-                        description: Reason is the guard that held.
+                        description: Reason is the reason of the hold that applied
+                          during the outage.
                         type: string
                     required:
                     - reason
@@ -283,19 +444,27 @@ spec:
                       DryRun.
                     type: string
                   storms:
-                    description: Storms are the mass failures that go on, or whose
-                      cooldown does.
+                    description: Storms are the mass failures that are going on, or
+                      ended less than stormCooldown ago.
                     items:
-                      description: Storm is a time in which too few of a policy's
-                        nodes were healthy.
+                      description: 'Storm is a mass failure: a period in which too
+                        few nodes were healthy.'
                       properties:
                         endedAt:
                           description: EndedAt is absent while the storm goes on.
                           format: date-time
                           type: string
                         policy:
-                          description: Policy is the policy's name.
+                          description: Policy is the name of the policy whose limit
+                            was missed. It is empty for the limit of the whole shoot.
                           type: string
+                        pools:
+                          description: Pools are the worker pools of the policy's
+                            nodes. They keep their cooldown if they come under another
+                            policy.
+                          items:
+                            type: string
+                          type: array
                         zone:
                           description: Zone is set if the storm was in one zone only.
                           type: string
@@ -304,8 +473,9 @@ spec:
                       type: object
                     type: array
                   warnings:
-                    description: Warnings name steps that would outlast machine-controller-manager's
-                      patience.
+                    description: |-
+                      Warnings name what may not work as meant: a step that machine-controller-manager would cut short, a selector that
+                      matches no node, a request for a repair that cannot be followed.
                     items:
                       type: string
                     type: array

@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/report"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
+)
+
+const (
+	followEvery = 2 * time.Second
+	// reportLag is how long after the annotation has gone its repair may still be missing from the owner's report.
+	reportLag = 30 * time.Second
+)
+
+// progress follows one request from the annotation to the end of its repair.
+type progress struct {
+	node *snapshot.Node
+	// earlier names the repairs to ignore: those that had ended before our request, or that end to make way for it.
+	earlier sets.Set[string]
+	// lastSeen is when the request or its repair was last seen.
+	lastSeen time.Time
+}
+
+// follow prints a line whenever the progress changes. It returns ErrUnhealthy unless the repair succeeds in time.
+func (site *repairSite) follow(cmd *cobra.Command, request *view.Request, timeout time.Duration) error {
+	p := &progress{node: request.Node, earlier: sets.New(request.Ends), lastSeen: time.Now()}
+	for _, repair := range site.Repairs.Value {
+		if repair.Finished() {
+			p.earlier.Insert(repair.Name)
+		}
+	}
+	ctx, stop := interruptible(cmd.Context())
+	defer stop()
+	last := ""
+	err := wait.PollUntilContextTimeout(ctx, followEvery, timeout, true, func(ctx context.Context) (bool, error) {
+		line, done, succeeded := site.look(ctx, p)
+		if line != last && ctx.Err() == nil {
+			last = line
+			if err := say(cmd, "%s %s", time.Now().UTC().Format(time.TimeOnly), line); err != nil {
+				return false, err
+			}
+		}
+		if done && !succeeded {
+			return true, ErrUnhealthy
+		}
+		return done, nil
+	})
+	if wait.Interrupted(err) {
+		note(cmd, "No longer waiting. The repair goes on. A request that has not been used stays, until: %s", withdrawal(p.node.Name))
+	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		return ErrUnhealthy
+	}
+	return err
+}
+
+// look reports the progress once. It reads the annotation before the repairs, because the annotation is removed only after its
+// repair is recorded. A failed read does not end the wait, since an API server may be down briefly while nodes are replaced.
+func (site *repairSite) look(ctx context.Context, p *progress) (line string, done, succeeded bool) {
+	node := &corev1.Node{}
+	site.inside.hung = nil
+	if err := site.inside.Get(ctx, client.ObjectKey{Name: p.node.Name}, node); client.IgnoreNotFound(err) != nil {
+		return fmt.Sprintf("The Node cannot be read at the moment: %v", site.inside.advise(err)), false, false
+	}
+	latest, err := site.latest(ctx)
+	if err != nil {
+		return fmt.Sprintf("The progress cannot be read at the moment: %v", err), false, false
+	}
+	_, asked := node.Annotations[v1alpha1.AnnotationRepair]
+	return p.describe(latest, asked && node.UID == p.node.UID, time.Now())
+}
+
+func (p *progress) describe(latest *report.Report, asked bool, now time.Time) (line string, done, succeeded bool) {
+	var repair *v1alpha1.NodeRemediation
+	for i, r := range latest.Repairs {
+		switch {
+		case r.Spec.NodeUID != p.node.UID || p.earlier.Has(r.Name):
+		case asked && r.Finished():
+			// This repair ended while our annotation is still on the Node, so it is not ours. Wait for a later one.
+			p.earlier.Insert(r.Name)
+		case repair == nil || r.Spec.StartedAt.After(repair.Spec.StartedAt.Time):
+			repair = &latest.Repairs[i]
+		}
+	}
+	if asked || repair != nil {
+		p.lastSeen = now
+	}
+	switch status, listed := listedNode(latest.Remediation, p.node); {
+	case repair != nil && !asked && (repair.Finished() || repair.Status.Phase == v1alpha1.RepairExhausted):
+		return fmt.Sprintf("%s: %s", repair.Status.Phase, repair.Status.Message), true, repair.Status.Phase == v1alpha1.RepairSucceeded
+	case now.Sub(p.lastSeen) >= reportLag:
+		return "The request is gone, and no repair has come of it. The Node's Events may say why.", true, false
+	case listed:
+		return status.Message, false, false
+	}
+	return "Waiting for the controller.", false, false
+}

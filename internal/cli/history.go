@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/prometheus/common/model"
+	"github.com/spf13/cobra"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
+)
+
+type historyCommand struct {
+	access
+	since  string
+	output format
+}
+
+func newHistory() *cobra.Command {
+	c := &historyCommand{}
+	cmd := &cobra.Command{
+		Use:   "history [SHOOT]",
+		Short: "Show past incidents and repairs, of one shoot or the whole seed",
+		Long: `Show the incidents and repairs of the last 90 days as a timeline, oldest first.
+With SHOOT, each incident has all its causes. Without, each is one row.`,
+		Example: `  # What happened in this seed last night?
+  shootcare history --since 12h
+
+  shootcare history demo/web --since 30d`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: c.run,
+	}
+	c.addFlags(cmd, "seed")
+	c.addSavedSeedFlags(cmd)
+	cmd.Flags().StringVar(&c.since, "since", "24h", "look back this `TIME`: 90m, 12h, 7d")
+	c.output.addFlag(cmd)
+	return cmd
+}
+
+func (c *historyCommand) run(cmd *cobra.Command, args []string) error {
+	since, err := model.ParseDuration(c.since)
+	if err != nil || since == 0 {
+		return errors.New("--since must be a length of time such as 90m, 12h or 7d")
+	}
+	seed, err := c.openHistories(cmd, args)
+	if err != nil {
+		return err
+	}
+	now := seed.now
+	timeline := view.Timeline{Span: history.Span{From: now.Add(-time.Duration(since)), To: now}, Entries: []history.Entry{}}
+	if oldest := history.OldestDay(now); timeline.From.Before(oldest) {
+		timeline.From = oldest
+		note(cmd, "Only the last %d days are kept.", history.RetentionDays)
+	}
+	timeline.Unobserved = seed.coverage.Gaps(timeline.Span)
+	if err := seed.each(cmd.Context(), func(stored *v1alpha1.ShootHistory) {
+		timeline.Entries = append(timeline.Entries, history.Timeline(stored, timeline.Span)...)
+		if dropped := stored.Status.DroppedBefore; dropped != nil && dropped.After(timeline.From) {
+			note(cmd, "The history of %s is full, so entries before %s may be missing.", view.ShortName(stored.Namespace), timestamp(dropped.Time))
+		}
+	}); err != nil {
+		return err
+	}
+	slices.SortStableFunc(timeline.Entries, func(a, b history.Entry) int {
+		return cmp.Or(a.Start().Compare(b.Start()), strings.Compare(a.Namespace, b.Namespace))
+	})
+
+	switch printer := view.New(cmd.OutOrStdout()); {
+	case c.output != "":
+		return c.output.print(cmd.OutOrStdout(), timeline)
+	case len(timeline.Entries)+len(timeline.Unobserved) == 0:
+		note(cmd, "No incident and no repair is recorded since %s.", timestamp(timeline.From))
+		return nil
+	case seed.namespace != "":
+		return printer.ShootTimeline(seed.namespace, timeline)
+	default:
+		return printer.SeedTimeline(timeline)
+	}
+}

@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/spf13/cobra"
+	apiequality "k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/util/retry"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+)
+
+// pauseTarget is the flags that say what to pause or resume.
+type pauseTarget struct {
+	access
+	wholeSeed string
+	allSeeds  bool
+}
+
+func (c *pauseTarget) addTargetFlags(cmd *cobra.Command) {
+	cmd.Args = cobra.MaximumNArgs(1)
+	c.addFlags(cmd, "seed or garden")
+	c.garden.addFlags(cmd, "garden-", "garden")
+	cmd.Flags().StringVar(&c.wholeSeed, "whole-seed", "", "every shoot of the Seed `NAME`, in the garden")
+	cmd.Flags().BoolVar(&c.allSeeds, "all-seeds", false, "every shoot of every Seed, in the garden")
+}
+
+// find returns at least one object.
+func (c *pauseTarget) find(ctx context.Context, args []string) ([]*pausable, error) {
+	switch named := len(args) > 0 && args[0] != "" || c.namespace != ""; {
+	case c.allSeeds && (named || c.wholeSeed != ""):
+		return nil, errors.New("--all-seeds takes in every shoot, so give neither a shoot nor --whole-seed")
+	case c.wholeSeed != "" && named:
+		return nil, errors.New("give either a shoot or --whole-seed, not both")
+	case c.allSeeds || c.wholeSeed != "":
+		return c.findSeeds(ctx)
+	case !named:
+		return nil, errors.New("name the shoot, or give --whole-seed NAME or --all-seeds")
+	}
+	from, err := c.connectEither(healthKind)
+	if err != nil {
+		return nil, err
+	}
+	if from.isGarden {
+		shoot, err := c.getShoot(ctx, from.live, args)
+		if err != nil {
+			return nil, err
+		}
+		return []*pausable{{from.live, shoot, displayName(shoot), v1alpha1.PauseInShoot}}, nil
+	}
+	health, err := c.getHealth(ctx, from, args)
+	if err != nil {
+		return nil, err
+	}
+	return []*pausable{{from.live, health, view.ShortName(health.Namespace), v1alpha1.PauseInShootHealth}}, nil
+}
+
+func (c *pauseTarget) findSeeds(ctx context.Context) ([]*pausable, error) {
+	garden, err := c.connect(c.gardenOrMain())
+	if err != nil {
+		return nil, err
+	}
+	seeds := &gardencorev1beta1.SeedList{}
+	if c.allSeeds {
+		err = garden.List(ctx, seeds)
+	} else {
+		seeds.Items = make([]gardencorev1beta1.Seed, 1)
+		err = garden.Get(ctx, client.ObjectKey{Name: c.wholeSeed}, &seeds.Items[0])
+	}
+	switch {
+	case apierrors.IsNotFound(err) && !c.allSeeds:
+		return nil, fmt.Errorf("there is no Seed %q; kubectl get seeds lists them", c.wholeSeed)
+	case err != nil:
+		return nil, garden.advise(err)
+	case len(seeds.Items) == 0:
+		return nil, fmt.Errorf("%s has no Seed", garden.config.Host)
+	}
+	var targets []*pausable
+	for i := range seeds.Items {
+		targets = append(targets, &pausable{garden, &seeds.Items[i], "seed " + seeds.Items[i].Name, v1alpha1.PauseInSeed})
+	}
+	return targets, nil
+}
+
+// change stores what edit does to the object, under an optimistic lock, so that two people never undo each other.
+func (p *pausable) change(ctx context.Context, edit func() error) error {
+	return p.cluster.advise(retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		before := p.object.DeepCopyObject().(client.Object)
+		if err := edit(); err != nil || apiequality.Semantic.DeepEqual(before, p.object) {
+			return err
+		}
+		err := p.cluster.Patch(ctx, p.object, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+		if !apierrors.IsConflict(err) {
+			return err
+		}
+		// Read into a new object. Decoding into the edited one would keep requests that someone has just removed.
+		p.object = reflect.New(reflect.TypeOf(before).Elem()).Interface().(client.Object)
+		return cmp.Or(p.cluster.Get(ctx, client.ObjectKeyFromObject(before), p.object), err)
+	}))
+}

@@ -1,0 +1,178 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/remediation"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
+)
+
+type repairCommand struct {
+	access
+	step              string
+	configs           []string
+	yes, dryRun, wait bool
+	waitTimeout       time.Duration
+}
+
+func newRepair() *cobra.Command {
+	c := &repairCommand{}
+	cmd := &cobra.Command{
+		Use:   "repair SHOOT NODE",
+		Short: "Ask for the repair of a node now",
+		Long: `Ask for one step of a node's policy now, also if the node looks healthy. It
+first shows what would happen, which Pods would go and what would hold the
+repair. Then it asks, and sets the Node's repair annotation.
+
+It needs the shoot's kubeconfig, and the seed's or the garden's.
+
+Exit codes: 0 asked for (with --wait: repaired), 1 the repair did not succeed
+in time, 2 nothing was asked for.`,
+		Example: `  # As an operator, in the seed
+  shootcare repair demo/web gpu-1 --step replaceMachine --wait \
+    --shoot-kubeconfig shoot.kubeconfig
+
+  # As the shoot's owner, in the garden: what would happen?
+  shootcare repair demo/web gpu-1 --dry-run --shoot-kubeconfig shoot.kubeconfig`,
+		Args: cobra.ExactArgs(2),
+		RunE: c.run,
+	}
+	c.addLiveFlags(cmd, "seed or garden")
+	cmd.ValidArgsFunction = c.completeArgs
+	flags := cmd.Flags()
+	flags.StringVar(&c.step, "step", "", "`KIND` of step (default: the policy's first)")
+	flags.BoolVarP(&c.yes, "yes", "y", false, "do not ask")
+	flags.BoolVar(&c.dryRun, "dry-run", false, "only show what would happen")
+	flags.BoolVar(&c.wait, "wait", false, "show the progress until the repair ends")
+	flags.DurationVar(&c.waitTimeout, "timeout", 30*time.Minute, "with --wait, give up after `TIME`")
+	addConfigFlag(cmd, &c.configs)
+	flags.Lookup("config").Usage = "the operator's configuration `FILE`"
+	var kinds []string
+	for _, kind := range v1alpha1.StepKinds() {
+		kinds = append(kinds, string(kind))
+	}
+	complete(cmd, "step", cobra.FixedCompletions(kinds, cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}
+
+func (c *repairCommand) completeArgs(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	if len(args) != 1 || !c.shoot.given() {
+		return c.completeShoot(cmd, args, typed)
+	}
+	return c.listNames(cmd, c.shoot, corev1.SchemeGroupVersion.WithKind("Node")), cobra.ShellCompDirectiveNoFileComp
+}
+
+func (c *repairCommand) run(cmd *cobra.Command, args []string) error {
+	switch {
+	case !c.shoot.given():
+		return errors.New("the request is an annotation on the Node, so give --shoot-kubeconfig or --shoot-context")
+	case c.dryRun && c.wait:
+		return errors.New("give either --dry-run or --wait, not both")
+	case cmd.Flags().Changed("step") && c.step == "":
+		return errors.New("--step is empty; name a kind of step, or leave the flag out")
+	case c.waitTimeout <= 0:
+		return errors.New("--timeout must be positive")
+	}
+	ctx := cmd.Context()
+	site, err := c.openSite(cmd, args[:1])
+	if err != nil {
+		return err
+	}
+	request, err := site.forecast(args[1], v1alpha1.StepKind(c.step))
+	if err != nil {
+		return err
+	}
+	mayRemovePods := func(kind v1alpha1.StepKind) bool { return !remediation.EffectOf(kind, request.Node).KeepsPods }
+	if mayRemovePods(request.Step) || slices.ContainsFunc(request.Later, mayRemovePods) {
+		if request.Pods, err = podsOn(ctx, site.inside, request.Node.Name); err != nil {
+			note(cmd, "The node's Pods are not shown: %v", site.inside.advise(err))
+		}
+		request.PodsKnown = err == nil
+	}
+	if err := view.New(cmd.OutOrStdout()).Request(*request); err != nil || c.dryRun {
+		return err
+	}
+	if err := c.confirm(cmd, request); err != nil {
+		return err
+	}
+	if err := annotate(ctx, site.inside, request.Node, request.Step); err != nil {
+		return fmt.Errorf("annotating Node %q: %w", request.Node.Name, site.inside.advise(err))
+	}
+	if len(request.Holds) > 0 {
+		note(cmd, "The request waits on the Node until nothing holds it. To withdraw it: %s", withdrawal(request.Node.Name))
+	}
+	if err := say(cmd, "Asked for %s on node %s of %s.", request.Step, request.Node.Name, request.Shoot); err != nil || !c.wait {
+		return err
+	}
+	return site.follow(cmd, request, c.waitTimeout)
+}
+
+func (c *repairCommand) confirm(cmd *cobra.Command, request *view.Request) error {
+	if c.yes {
+		return nil
+	}
+	if input, ok := cmd.InOrStdin().(*os.File); !ok || !term.IsTerminal(int(input.Fd())) {
+		return errors.New("nothing was asked for: there is no terminal on which to confirm, so give --yes")
+	}
+	cmd.PrintErrf("Ask for %s on node %q? [y/N] ", request.Step, request.Node.Name)
+	// A read error, such as the end of the input, gives an empty answer, which means no.
+	answer, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n')
+	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+		return errors.New("nothing was asked for")
+	}
+	return nil
+}
+
+// annotate sets the repair annotation. The patch names the node's UID, so it fails if a new node has taken the name while the
+// user was deciding.
+func annotate(ctx context.Context, inside client.Client, node *snapshot.Node, step v1alpha1.StepKind) error {
+	patch := fmt.Appendf(nil, `{"metadata":{"uid":%q,"annotations":{%q:%q}}}`, node.UID, v1alpha1.AnnotationRepair, step)
+	return inside.Patch(ctx, &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: node.Name}}, client.RawPatch(types.MergePatchType, patch))
+}
+
+func withdrawal(node string) string {
+	return fmt.Sprintf("kubectl annotate node %s %s-", node, v1alpha1.AnnotationRepair)
+}
+
+// podsOn returns the Pods that a drain would remove. Those of DaemonSets and static Pods come back with any new node.
+func podsOn(ctx context.Context, inside client.Reader, node string) ([]metav1.PartialObjectMetadata, error) {
+	pods, err := listMetadata(ctx, inside, corev1.SchemeGroupVersion.WithKind("Pod"), client.MatchingFieldsSelector{Selector: fields.AndSelectors(
+		fields.OneTermEqualSelector("spec.nodeName", node),
+		fields.OneTermNotEqualSelector("status.phase", string(corev1.PodSucceeded)), fields.OneTermNotEqualSelector("status.phase", string(corev1.PodFailed)),
+	)})
+	return slices.DeleteFunc(pods, func(pod metav1.PartialObjectMetadata) bool {
+		owner := metav1.GetControllerOf(&pod)
+		return owner != nil && owner.Kind == "DaemonSet" || metav1.HasAnnotation(pod.ObjectMeta, corev1.MirrorPodAnnotationKey)
+	}), err
+}
+
+// checkIdentity refuses the kubeconfig of another shoot, which may well have a node of the same name.
+func checkIdentity(ctx context.Context, inside *cluster, shoot *gardencorev1beta1.Shoot) error {
+	identity := &corev1.ConfigMap{}
+	err := inside.Get(ctx, client.ObjectKey{Namespace: metav1.NamespaceSystem, Name: v1beta1constants.ClusterIdentity}, identity)
+	if found := identity.Data[v1beta1constants.ClusterIdentity]; err == nil && shoot.Status.ClusterIdentity != nil && found != *shoot.Status.ClusterIdentity {
+		return fmt.Errorf("%s is the cluster %q, and not the shoot %s; check --shoot-kubeconfig and --shoot-context", inside.config.Host, found, displayName(shoot))
+	}
+	// Ignore a failed read: not everyone who may repair a node may read the ConfigMap, and the next request reports a cluster
+	// that is down.
+	return nil
+}

@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/gardener/gardener/pkg/utils"
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/dump"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+)
+
+// deploymentKinds are the kinds that install our chart, each with the path of the chart's values.
+var deploymentKinds = []struct {
+	kind schema.GroupVersionKind
+	path string
+}{
+	{schema.GroupVersionKind{Group: "core.gardener.cloud", Version: "v1", Kind: "ControllerDeployment"}, "helm.values"},
+	{schema.GroupVersionKind{Group: "operator.gardener.cloud", Version: "v1alpha1", Kind: "Extension"}, "spec.deployment.extension.values"},
+}
+
+// chartValues is the part of the chart's values that makes up the ControllerConfiguration.
+type chartValues struct {
+	Config    map[string]any `json:"config"`
+	Overrides []struct {
+		Values chartValues `json:"values"`
+	} `json:"overrides"`
+}
+
+// validateDeployments checks the Helm values of the objects that install our chart. They are recognised by their name,
+// because the charts of other extensions have a value "config" too.
+func validateDeployments(cmd *cobra.Command, store *dump.Store) (results []validated, _ error) {
+	for _, deployment := range deploymentKinds {
+		found, err := listMetadata(cmd.Context(), store, deployment.kind)
+		if err != nil {
+			return nil, err
+		}
+		for _, item := range found {
+			if !strings.Contains(item.Name, v1alpha1.ExtensionType) {
+				continue
+			}
+			of, object := fmt.Sprintf("%s %q", deployment.kind.Kind, item.Name), &unstructured.Unstructured{}
+			object.SetGroupVersionKind(deployment.kind)
+			if err := store.Get(cmd.Context(), client.ObjectKeyFromObject(&item), object); err != nil {
+				return nil, err
+			}
+			checked, err := validateValues(cmd, object, deployment.path, of)
+			if err != nil {
+				return nil, fmt.Errorf("%s of %s: %w", deployment.path, of, err)
+			}
+			results = append(results, checked...)
+		}
+	}
+	return results, nil
+}
+
+// validateValues checks the config by itself, and then with each override merged over it, as a matching seed gets it.
+func validateValues(cmd *cobra.Command, object *unstructured.Unstructured, path, of string) (results []validated, _ error) {
+	fields, _, err := unstructured.NestedMap(object.Object, strings.Split(path, ".")...)
+	if err != nil {
+		return nil, err
+	}
+	var values chartValues
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &values); err != nil {
+		return nil, fmt.Errorf("config must be a map, and overrides a list of maps: %w", err)
+	}
+	if values.Config == nil {
+		note(cmd, "%s of %s has no config, so the defaults apply.", path, of)
+	}
+	add := func(path string, override map[string]any) {
+		result := validated{what: path + ".config of " + of}
+		var data []byte
+		if data, result.err = json.Marshal(utils.MergeMaps(values.Config, override)); result.err == nil {
+			result = validateOperator(result.what, data)
+		}
+		results = append(results, result)
+	}
+	add(path, nil)
+	if results[0].err != nil {
+		// Each override would repeat the same errors.
+		return results, nil
+	}
+	for i, override := range values.Overrides {
+		if override.Values.Config != nil {
+			add(fmt.Sprintf("%s.overrides[%d].values", path, i), override.Values.Config)
+		}
+	}
+	return results, nil
+}

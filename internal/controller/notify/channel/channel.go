@@ -1,0 +1,103 @@
+// Package channel delivers one message to one receiver, once. It keeps no state and does not retry. Text from a shoot
+// stays text in each service, and no error that leaves this package holds a credential.
+//
+// The chat services get one HTTP request each, made here: the libraries that cover them all hide Retry-After, and send
+// text as markup.
+package channel
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/notify"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
+)
+
+const maxErrorBytes = 400
+
+// Error is a failed delivery. It wraps nothing, because the errors behind it can hold credentials.
+type Error struct {
+	message string
+	// RetryAfter is how long the receiver asked us to wait.
+	RetryAfter time.Duration
+	// Rejected is true if the receiver objects to the message itself, so that another one may get through.
+	Rejected bool
+	// Refused counts the recipients that were turned down. If there are any, the others have got the message.
+	Refused int
+}
+
+func (e *Error) Error() string { return e.message }
+
+// Channel is a configured receiver.
+type Channel struct {
+	Config v1alpha1.Notification
+	// Secrets reads the channel's Secret from Namespace. That happens for each message, so that rotation needs no restart.
+	Secrets   client.Reader
+	Namespace string
+	// Garden creates Events.
+	Garden client.Writer
+}
+
+type deliver func(context.Context, notify.Message) error
+
+// Check reports what is wrong with the channel's Secret. It sends nothing.
+func (c *Channel) Check(ctx context.Context) error {
+	_, _, err := c.open(ctx)
+	return err
+}
+
+// Send delivers the message, or gives up when the context ends. Its error is an *Error.
+func (c *Channel) Send(ctx context.Context, message notify.Message) error {
+	send, secret, err := c.open(ctx)
+	if err == nil {
+		err = send(ctx, message)
+	}
+	if err == nil {
+		return nil
+	}
+	failure := &Error{message: text.Line(secret.redact(err.Error()), maxErrorBytes)}
+	if cause, ok := errors.AsType[*Error](err); ok {
+		failure.RetryAfter, failure.Rejected, failure.Refused = cause.RetryAfter, cause.Rejected, cause.Refused
+	}
+	return failure
+}
+
+func (c *Channel) open(ctx context.Context) (deliver, credentials, error) {
+	secret := &corev1.Secret{}
+	key := client.ObjectKey{Namespace: c.Namespace, Name: c.Config.SecretName}
+	if key.Name != "" {
+		if err := c.Secrets.Get(ctx, key, secret); err != nil {
+			return nil, nil, fmt.Errorf("reading Secret %q: %w", key, err)
+		}
+	}
+	var send deliver
+	var err error
+	switch c.Config.Type {
+	case v1alpha1.ChannelEvent:
+		send = c.event
+	case v1alpha1.ChannelWebhook:
+		send, err = webhook(secret.Data)
+	case v1alpha1.ChannelSlack:
+		send, err = chat(secret.Data, slack, slackBlamesMessage)
+	case v1alpha1.ChannelTeams:
+		send, err = chat(secret.Data, teams, nil)
+	case v1alpha1.ChannelDiscord:
+		send, err = discord(secret.Data)
+	case v1alpha1.ChannelTelegram:
+		send, err = telegram(secret.Data)
+	case v1alpha1.ChannelSMTP:
+		send, err = smtp(secret.Data, *c.Config.SMTP)
+	default:
+		return nil, nil, fmt.Errorf("unknown channel type %q", c.Config.Type)
+	}
+	if err != nil {
+		return nil, nil, fmt.Errorf("in Secret %q: %w", key, err)
+	}
+	return send, secret.Data, nil
+}

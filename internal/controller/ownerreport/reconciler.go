@@ -1,0 +1,159 @@
+// Package ownerreport tells a shoot's owner, who cannot see the seed, what is done to their nodes: in Events on the Node and
+// the Shoot, and in a ConfigMap in their shoot. Nothing depends on what it writes.
+package ownerreport
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	logf "sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	crsource "sigs.k8s.io/controller-runtime/pkg/source"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/pacing"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/recorder"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/scope"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/report"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
+)
+
+const (
+	timeout = 10 * time.Second
+	// recheckEvery is how often, in sync periods, the ConfigMap is checked and restored in case someone has changed it.
+	recheckEvery = 20
+	// In each cluster a shoot gets eventBurst Events at once, and then one every eventEvery.
+	eventBurst = 50
+	eventEvery = 10 * time.Second
+)
+
+// Add starts the controller with the manager, unless the target is none.
+func Add(mgr manager.Manager, s *scope.Scope, histories *recorder.Recorder) error {
+	if s.Config.Conditions.Target == v1alpha1.TargetNone {
+		return nil
+	}
+	return s.Add(mgr, scope.Controller{
+		Name: "announce", Workers: scope.WaitingWorkers,
+		Watches: []client.Object{&v1alpha1.ShootHealth{}, &v1alpha1.NodeRemediation{}},
+		Sources: []crsource.Source{&s.Shoots.Changes, &histories.Changes},
+	}, &reconciler{Scope: s, histories: histories})
+}
+
+type reconciler struct {
+	*scope.Scope
+	histories *recorder.Recorder
+	memory    pacing.Memory[delivered]
+}
+
+// delivered is what one shoot's owner has been given.
+type delivered struct {
+	// The report was built from these resource versions and incidents. It is rebuilt when they change, or at recheckAt.
+	versions        string
+	incidents       []v1alpha1.Incident
+	recheckAt       time.Time
+	onNode, onShoot outbox
+}
+
+// outbox remembers the Events that were sent to one cluster, only to save requests. After a restart an Event is sent again under
+// the same name, and the API server refuses it.
+type outbox struct {
+	sent   sets.Set[string]
+	budget pacing.Budget
+}
+
+func (r *reconciler) Forget(namespace string) { r.memory.Forget(namespace) }
+
+func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Duration, error) {
+	s, err := r.Cached().Collect(ctx, namespace, seed.ForAccess)
+	if err != nil || len(s.Previous().Conditions) == 0 {
+		return 0, err
+	}
+	var (
+		last                = r.memory.Of(namespace)
+		now                 = r.Clock.Now()
+		news                = newsOf(s, now)
+		nodeWait, shootWait time.Duration
+		errs                [3]error
+	)
+	if shoot := r.Shoots.Get(namespace); shoot.Answers() {
+		errs[0] = r.writeReport(ctx, shoot.Established(), s, last)
+		nodeWait, errs[1] = last.onNode.send(ctx, shoot.Established(), news, now, item.onNode)
+	}
+	if s.Garden.Err == nil {
+		shootWait, errs[2] = last.onShoot.send(ctx, r.Garden.Live, news, now, func(i item) *corev1.Event { return i.onShoot(s.Garden.Shoot) })
+	}
+	return pacing.Soonest(nodeWait, shootWait, max(last.recheckAt.Sub(now), r.Config.SyncPeriod.Duration)), errors.Join(errs[:]...)
+}
+
+func (r *reconciler) writeReport(ctx context.Context, shoot client.Client, s *snapshot.Snapshot, last *delivered) error {
+	incidents, known := r.histories.OwnersIncidents(s.Namespace)
+	if !known {
+		logf.FromContext(ctx).V(1).Info("The owner's report waits for the shoot's history")
+		return nil
+	}
+	versions := s.Health.ResourceVersion
+	for _, repair := range s.Repairs.Value {
+		versions += "," + repair.ResourceVersion
+	}
+	if versions == last.versions && reflect.DeepEqual(incidents, last.incidents) && r.Clock.Now().Before(last.recheckAt) {
+		return nil
+	}
+	content := report.New(s.Health.Status, s.Repairs.Value)
+	content.Incidents = incidents
+	encoded, err := content.Encode()
+	if err != nil {
+		return fmt.Errorf("encoding the owner's report: %w", err)
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	configMap := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: report.Namespace, Name: report.Name}}
+	if err := shoot.Get(ctx, client.ObjectKeyFromObject(configMap), configMap); err != nil {
+		return fmt.Errorf("reading the owner's report: %w", err)
+	}
+	if configMap.Data[report.Key] != encoded {
+		patch := client.MergeFrom(configMap.DeepCopy())
+		configMap.Data = map[string]string{report.Key: encoded}
+		if err := shoot.Patch(ctx, configMap, patch); err != nil {
+			return fmt.Errorf("writing the owner's report: %w", err)
+		}
+		logf.FromContext(ctx).V(1).Info("Wrote the owner's report")
+	}
+	last.versions, last.incidents = versions, incidents
+	last.recheckAt = r.Clock.Now().Add(wait.Jitter(recheckEvery*r.Config.SyncPeriod.Duration, 0.2))
+	return nil
+}
+
+// send creates the Events that have not been sent, and returns how long the rest must wait.
+func (o *outbox) send(ctx context.Context, cluster client.Client, news []item, now time.Time, event func(item) *corev1.Event) (time.Duration, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	current := sets.New[string]()
+	for _, item := range news {
+		current.Insert(item.id)
+	}
+	o.sent = o.sent.Intersection(current)
+	for _, item := range news {
+		if o.sent.Has(item.id) {
+			continue
+		}
+		if wait := o.budget.Take(now, eventBurst, eventEvery); wait > 0 {
+			logf.FromContext(ctx).V(1).Info("Further Events wait for the rate limit", "wait", wait)
+			return wait, nil
+		}
+		if err := cluster.Create(ctx, event(item)); client.IgnoreAlreadyExists(err) != nil {
+			return 0, fmt.Errorf("creating the Event %s for node %s: %w", item.reason, item.node, err)
+		}
+		logf.FromContext(ctx).V(1).Info("Sent an Event", "reason", item.reason, "node", item.node)
+		o.sent.Insert(item.id)
+	}
+	return 0, nil
+}

@@ -1,0 +1,70 @@
+package publish
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	logf "sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
+)
+
+// toExtension keeps the reports on our Extension, from which gardenlet takes them.
+type toExtension struct{ publisher }
+
+func (r *toExtension) Forget(string) {}
+
+func (r *toExtension) Reconcile(ctx context.Context, namespace string) (time.Duration, error) {
+	s, err := r.cached.Collect(ctx, namespace, seed.ForIdentity)
+	if err != nil || s.Extension == nil || len(s.Previous().Conditions) == 0 {
+		return 0, err
+	}
+	var wanted conditions
+	if r.config.Conditions.Target == v1alpha1.TargetExtension {
+		wanted = reports(s)
+	}
+	return 0, SetReports(ctx, r.seed, s.Extension, wanted)
+}
+
+// SetReports replaces our reports on the Extension. With none wanted, it removes them.
+func SetReports(ctx context.Context, seedClient client.Client, before *extensionsv1alpha1.Extension, wanted conditions) error {
+	current := conditions(before.Status.Conditions)
+	if current.only(reportTypes).equal(wanted) {
+		return nil
+	}
+	logf.FromContext(ctx).V(1).Info("Changing the reports on the Extension", "reports", wanted.String())
+	extension := before.DeepCopy()
+	extension.Status.Conditions = current.with(wanted, reportTypes).deepCopy()
+	if err := seedClient.Status().Patch(ctx, extension, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); err != nil {
+		return fmt.Errorf("writing the reports on the Extension: %w", err)
+	}
+	return nil
+}
+
+// reports returns the conditions that belong on the Extension: only failures, because gardenlet skips its own checks for a report
+// that is not True, and for any report once our heartbeat is stale. gardenlet reads no reports while a shoot is hibernated.
+func reports(s *snapshot.Snapshot) conditions {
+	if s.Hibernated() {
+		return nil
+	}
+	var failed conditions
+	for _, c := range conditions(s.Health.Status.Conditions).only(reportTypes) {
+		if c.Status != gardencorev1beta1.ConditionFalse || leftToGardenlet(s, c.Type) {
+			continue
+		}
+		// gardenlet replaces the reason with its own, so keep ours in the message, unless that already begins with a root cause
+		// in brackets.
+		if !strings.HasPrefix(c.Message, "[") {
+			c.Message = c.Reason + ": " + c.Message
+		}
+		failed = append(failed, c)
+	}
+	return failed
+}

@@ -1,0 +1,89 @@
+package recorder
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/utils/clock"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	logf "sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
+)
+
+const (
+	maxRenewInterval = 30 * time.Second
+	// missedRenewals is how many renewal intervals may pass between two renewals before that time counts as unobserved.
+	missedRenewals = 3
+	requestTimeout = 10 * time.Second
+)
+
+// A lease records in a Lease when the extension runs as the leader. One write serves all shoots of the seed.
+type lease struct {
+	seed      client.Client
+	namespace string
+	clock     clock.PassiveClock
+	interval  time.Duration
+	// started is when this process became the leader, and nil before that.
+	started atomic.Pointer[time.Time]
+	// stored is nil until the first renewal.
+	stored atomic.Pointer[history.Coverage]
+}
+
+// Start renews the Lease until the context ends.
+func (l *lease) Start(ctx context.Context) error {
+	l.started.Store(new(l.clock.Now()))
+	wait.UntilWithContext(ctx, func(ctx context.Context) {
+		if err := l.renew(ctx); err != nil && ctx.Err() == nil {
+			logf.FromContext(ctx).Error(err, "Could not renew the history's Lease; until that works, time counts as unobserved")
+		}
+	}, l.interval)
+	return nil
+}
+
+func (l *lease) renew(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	var coverage history.Coverage
+	object := l.object()
+	_, err := controllerutil.CreateOrUpdate(ctx, l.seed, object, func() error {
+		coverage = coverageOf(ctx, object).Renewed(l.clock.Now(), missedRenewals*l.interval)
+		return coverage.StoreIn(object)
+	})
+	if err != nil {
+		return fmt.Errorf("renewing Lease %s: %w", history.LeaseName, err)
+	}
+	l.stored.Store(&coverage)
+	return nil
+}
+
+// coverage returns the times in which the extension ran, as the Lease records them. It makes a request only before the first
+// renewal.
+func (l *lease) coverage(ctx context.Context) (history.Coverage, error) {
+	if stored := l.stored.Load(); stored != nil {
+		return *stored, nil
+	}
+	object := l.object()
+	if err := l.seed.Get(ctx, client.ObjectKeyFromObject(object), object); client.IgnoreNotFound(err) != nil {
+		return history.Coverage{}, fmt.Errorf("reading Lease %s: %w", history.LeaseName, err)
+	}
+	return coverageOf(ctx, object), nil
+}
+
+func (l *lease) object() *coordinationv1.Lease {
+	return &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: l.namespace, Name: history.LeaseName}}
+}
+
+func coverageOf(ctx context.Context, object *coordinationv1.Lease) history.Coverage {
+	coverage, err := history.CoverageOf(object)
+	if err != nil {
+		logf.FromContext(ctx).Error(err, "The earlier runs are lost, and count as unobserved")
+	}
+	return coverage
+}

@@ -1,0 +1,189 @@
+// Package retain saves a ShootHealth's pause requests and the last hour's repairs, so that pauses and hourly limits survive the
+// deletion of those objects.
+//
+// It keeps them in one Secret in the control-plane namespace, which exists only while there is something to keep. The Secret has
+// no finalizer and goes with the namespace. It is a Secret because Gardener migrates Secrets that are labelled "persist" to
+// another seed, also while the extension is switched off.
+package retain
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	apiequality "k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	logf "sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
+)
+
+const (
+	timeout = 10 * time.Second
+	// maxRepairs keeps the Secret well under its limit of 1 MiB.
+	maxRepairs = 200
+)
+
+// Pauses are the pause requests written on a ShootHealth.
+type Pauses struct {
+	Requests    []string          `json:"requests,omitempty"`
+	Annotations map[string]string `json:"annotations,omitempty"`
+}
+
+// PausesOf returns the requests on the ShootHealth, which may be nil.
+func PausesOf(health *v1alpha1.ShootHealth) Pauses {
+	if health == nil {
+		return Pauses{}
+	}
+	return Pauses{Requests: health.Spec.PauseRequests, Annotations: config.PauseAnnotations(health.Annotations)}
+}
+
+func (p Pauses) count() int { return len(p.Requests) + len(p.Annotations) }
+
+func (p Pauses) and(other Pauses) Pauses {
+	both := Pauses{Requests: slices.Clone(p.Requests), Annotations: map[string]string{}}
+	for _, request := range other.Requests {
+		if !slices.Contains(both.Requests, request) {
+			both.Requests = append(both.Requests, request)
+		}
+	}
+	maps.Copy(both.Annotations, other.Annotations)
+	maps.Copy(both.Annotations, p.Annotations)
+	return both
+}
+
+// Copier keeps the copy of one shoot's pause requests current. Its zero value is ready.
+type Copier struct {
+	// copied is the ShootHealth's state when it was last compared with the Secret. It is nil before the first comparison.
+	copied *state
+}
+
+// Sync copies the pause requests of the cached ShootHealth, and makes no request while they stay the same. If the ShootHealth is
+// nil or a new one, Sync instead restores what the Secret holds, and reports that the cached ShootHealth is now outdated.
+func (c *Copier) Sync(ctx context.Context, seed client.Client, namespace string, cached *v1alpha1.ShootHealth) (restored bool, err error) {
+	seen := stateOf(cached)
+	if apiequality.Semantic.DeepEqual(c.copied, &seen) {
+		return false, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	kept, err := load(ctx, seed, namespace)
+	if err != nil {
+		return false, err
+	}
+	if kept.empty() && seen.empty() {
+		c.copied = &seen
+		return false, nil
+	}
+	// Read live: the cache may still have a ShootHealth that is gone, or lack one that was just restored.
+	health := shootHealth(namespace)
+	if err := seed.Get(ctx, client.ObjectKeyFromObject(health), health); client.IgnoreNotFound(err) != nil {
+		return false, fmt.Errorf("reading the ShootHealth: %w", err)
+	}
+	if health.UID == "" {
+		kept.Pauses = kept.Pauses.and(seen.Pauses)
+	}
+	if restored = !kept.empty() && (health.UID == "" || health.UID != kept.HealthUID); restored {
+		logf.FromContext(ctx).Info("Restoring what was kept of an earlier ShootHealth", "pauseRequests", kept.Pauses.count(), "repairs", len(kept.Repairs))
+		if health, err = Restore(ctx, seed, namespace, kept.Pauses, kept.Repairs); err != nil {
+			return false, err
+		}
+	}
+	current := stateOf(health)
+	if err := save(ctx, seed, namespace, current); err != nil {
+		return restored, err
+	}
+	c.copied = &current
+	return restored, nil
+}
+
+// Keep saves the pause requests and the last hour's repairs before they are deleted. It is safe to call again after some of them
+// have been deleted.
+func Keep(ctx context.Context, seed client.Client, namespace string, health *v1alpha1.ShootHealth, repairs []*v1alpha1.NodeRemediation, now time.Time) error {
+	kept, err := load(ctx, seed, namespace)
+	if err != nil {
+		return err
+	}
+	if health != nil && health.UID == kept.HealthUID {
+		kept.Pauses = Pauses{}
+	}
+	if health != nil {
+		kept.HealthUID, kept.Pauses = health.UID, kept.Pauses.and(PausesOf(health))
+	}
+	for _, repair := range repairs {
+		if !slices.ContainsFunc(kept.Repairs, func(r v1alpha1.NodeRemediation) bool { return r.Name == repair.Name }) {
+			kept.Repairs = append(kept.Repairs, ended(repair, metav1.NewTime(now)))
+		}
+	}
+	kept.Repairs = slices.DeleteFunc(kept.Repairs, func(r v1alpha1.NodeRemediation) bool { return now.Sub(r.Status.CompletedAt.Time) >= time.Hour })
+	slices.SortStableFunc(kept.Repairs, func(a, b v1alpha1.NodeRemediation) int { return b.Spec.StartedAt.Compare(a.Spec.StartedAt.Time) })
+	kept.Repairs = kept.Repairs[:min(len(kept.Repairs), maxRepairs)]
+	return save(ctx, seed, namespace, kept)
+}
+
+// ended returns a copy of the repair, aborted if it was open. The copy counts against maxPerHour and is never resumed.
+func ended(repair *v1alpha1.NodeRemediation, now metav1.Time) v1alpha1.NodeRemediation {
+	r := v1alpha1.NodeRemediation{ObjectMeta: metav1.ObjectMeta{Name: repair.Name}, Spec: repair.Spec, Status: *repair.Status.DeepCopy()}
+	if !r.Finished() {
+		r.Status.Phase, r.Status.Message = v1alpha1.RepairAborted, "The extension was switched off."
+		for i := range r.Status.Steps {
+			if step := &r.Status.Steps[i]; step.State == v1alpha1.StepPending || step.State == v1alpha1.StepRunning {
+				step.State, step.EndedAt = v1alpha1.StepCancelled, &now
+			}
+		}
+	}
+	r.Status.CompletedAt = cmp.Or(r.Status.CompletedAt, &now)
+	return r
+}
+
+// Restore creates the repairs, and then adds the pauses to the ShootHealth, which it creates if need be. No step starts
+// without a ShootHealth, so none starts before everything is back.
+func Restore(ctx context.Context, seed client.Client, namespace string, pauses Pauses, repairs []v1alpha1.NodeRemediation) (*v1alpha1.ShootHealth, error) {
+	for _, repair := range repairs {
+		repair.Namespace = namespace
+		if err := seed.Create(ctx, &repair); client.IgnoreAlreadyExists(err) != nil {
+			return nil, fmt.Errorf("restoring NodeRemediation %s: %w", repair.Name, err)
+		}
+	}
+	health := shootHealth(namespace)
+	if _, err := controllerutil.CreateOrUpdate(ctx, seed, health, func() error {
+		all := PausesOf(health).and(pauses)
+		health.Spec.PauseRequests = all.Requests
+		for key, value := range all.Annotations {
+			metav1.SetMetaDataAnnotation(&health.ObjectMeta, key, value)
+		}
+		return nil
+	}); err != nil {
+		return nil, fmt.Errorf("restoring the ShootHealth's pause requests: %w", err)
+	}
+	return health, nil
+}
+
+func shootHealth(namespace string) *v1alpha1.ShootHealth {
+	return &v1alpha1.ShootHealth{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: v1alpha1.ShootHealthName}}
+}
+
+// state is the content of the Secret.
+type state struct {
+	// HealthUID identifies the ShootHealth that the pauses were copied from. A request that is missing from that object was
+	// removed on purpose. One that is missing from a newer ShootHealth was lost, and is restored.
+	HealthUID types.UID                  `json:"healthUID,omitempty"`
+	Pauses    Pauses                     `json:"pauses,omitzero"`
+	Repairs   []v1alpha1.NodeRemediation `json:"repairs,omitempty"`
+}
+
+func stateOf(health *v1alpha1.ShootHealth) state {
+	if health == nil {
+		return state{}
+	}
+	return state{HealthUID: health.UID, Pauses: PausesOf(health)}
+}
+
+func (s state) empty() bool { return s.Pauses.count() == 0 && len(s.Repairs) == 0 }

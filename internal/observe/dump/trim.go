@@ -1,0 +1,113 @@
+package dump
+
+import (
+	"encoding/json"
+	"slices"
+
+	nodeagentconfigv1alpha1 "github.com/gardener/gardener/pkg/apis/config/nodeagent/v1alpha1"
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/shootclient"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
+)
+
+// trimmed returns a copy of the object with only what a verdict needs. It names what to keep and not what to remove,
+// because no filter can know where someone has put a credential.
+func trimmed(read client.Object) (client.Object, error) {
+	switch o := read.DeepCopyObject().(client.Object).(type) {
+	case *corev1.Node:
+		return shootclient.TrimNode(o), nil
+	case *unstructured.Unstructured:
+		return trimRemediatorObject(o), nil
+	case *metav1.PartialObjectMetadata:
+		return &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Namespace: o.Namespace, Name: o.Name,
+			Annotations: observe.Only(o.Annotations, nodeagentconfigv1alpha1.AnnotationKeyChecksumDownloadedOperatingSystemConfig)}}, nil
+	case *extensionsv1alpha1.Cluster:
+		return o, trimCluster(o)
+	case *gardencorev1beta1.Shoot:
+		trimShoot(o)
+		return o, nil
+	default:
+		seed.Trim(o)
+		seed.TrimAnnotations(o)
+		return o, nil
+	}
+}
+
+// trimRemediatorObject reduces a medik8s template to whether it is well formed, and a request to what it reports. The spec of
+// either can hold a fencing agent's password.
+func trimRemediatorObject(whole *unstructured.Unstructured) *unstructured.Unstructured {
+	object := &unstructured.Unstructured{Object: map[string]any{}}
+	object.SetNamespace(whole.GetNamespace())
+	object.SetName(whole.GetName())
+	object.SetUID(whole.GetUID())
+	object.SetDeletionTimestamp(whole.GetDeletionTimestamp())
+	object.SetAnnotations(observe.Only(whole.GetAnnotations(), v1alpha1.AnnotationRemediation, snapshot.AnnotationTimedOut, snapshot.AnnotationNodeName))
+	if spec, _, _ := unstructured.NestedMap(whole.Object, "spec", "template", "spec"); spec != nil {
+		object.Object["spec"] = map[string]any{"template": map[string]any{"spec": map[string]any{}}}
+	}
+	conditions, _, _ := unstructured.NestedSlice(whole.Object, "status", "conditions")
+	for i, condition := range conditions {
+		fields, _ := condition.(map[string]any)
+		conditions[i] = map[string]any{"type": fields["type"], "status": fields["status"], "message": fields["message"]}
+	}
+	if len(conditions) > 0 {
+		object.Object["status"] = map[string]any{"conditions": conditions}
+	}
+	return object
+}
+
+func trimCluster(cluster *extensionsv1alpha1.Cluster) (err error) {
+	seed.Trim(cluster)
+	seed.TrimAnnotations(cluster)
+	shoot, decoded := cluster.Spec.Shoot.Object.(*gardencorev1beta1.Shoot)
+	if cluster.Spec.Shoot = (runtime.RawExtension{}); decoded {
+		trimShoot(shoot)
+		cluster.Spec.Shoot.Raw, err = json.Marshal(shoot)
+	}
+	return err
+}
+
+func trimShoot(shoot *gardencorev1beta1.Shoot) {
+	shoot.ManagedFields, shoot.Finalizers = nil, nil
+	seed.TrimAnnotations(shoot)
+	spec, status := shoot.Spec, shoot.Status
+	shoot.Spec = gardencorev1beta1.ShootSpec{
+		Purpose: spec.Purpose, SeedName: spec.SeedName, Hibernation: spec.Hibernation, Maintenance: spec.Maintenance,
+		CredentialsBindingName: spec.CredentialsBindingName, SecretBindingName: spec.SecretBindingName, //nolint:staticcheck // Older Shoots still use it.
+		Kubernetes: gardencorev1beta1.Kubernetes{Version: spec.Kubernetes.Version, VerticalPodAutoscaler: spec.Kubernetes.VerticalPodAutoscaler},
+		Provider:   gardencorev1beta1.Provider{Type: spec.Provider.Type},
+		Extensions: slices.DeleteFunc(spec.Extensions, func(e gardencorev1beta1.Extension) bool { return e.Type != v1alpha1.ExtensionType }),
+	}
+	for _, pool := range spec.Provider.Workers {
+		shoot.Spec.Provider.Workers = append(shoot.Spec.Provider.Workers, trimPool(pool))
+	}
+	shoot.Status = gardencorev1beta1.ShootStatus{
+		Conditions: status.Conditions, IsHibernated: status.IsHibernated, LastOperation: status.LastOperation, LastErrors: status.LastErrors,
+		ObservedGeneration: status.ObservedGeneration, SeedName: status.SeedName, TechnicalID: status.TechnicalID, UID: status.UID,
+	}
+}
+
+func trimPool(pool gardencorev1beta1.Worker) gardencorev1beta1.Worker {
+	kept := gardencorev1beta1.Worker{
+		Name: pool.Name, Labels: pool.Labels, Zones: pool.Zones, Minimum: pool.Minimum, Maximum: pool.Maximum, UpdateStrategy: pool.UpdateStrategy,
+		Machine:                          gardencorev1beta1.Machine{Type: pool.Machine.Type, Architecture: pool.Machine.Architecture},
+		MachineControllerManagerSettings: pool.MachineControllerManagerSettings,
+	}
+	if pool.Kubernetes != nil {
+		kept.Kubernetes = &gardencorev1beta1.WorkerKubernetes{Version: pool.Kubernetes.Version}
+	}
+	if pool.ControlPlane != nil {
+		kept.ControlPlane = &gardencorev1beta1.WorkerControlPlane{}
+	}
+	return kept
+}

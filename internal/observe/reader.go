@@ -1,0 +1,30 @@
+package observe
+
+import (
+	"context"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// Router is a client.Reader that passes each request on to the reader that it returns for the object or list. If it
+// returns an error, the request fails with that.
+type Router func(runtime.Object) (client.Reader, error)
+
+// Get implements client.Reader.
+func (route Router) Get(ctx context.Context, key client.ObjectKey, object client.Object, options ...client.GetOption) error {
+	reader, err := route(object)
+	if err != nil {
+		return err
+	}
+	return reader.Get(ctx, key, object, options...)
+}
+
+// List implements client.Reader.
+func (route Router) List(ctx context.Context, list client.ObjectList, options ...client.ListOption) error {
+	reader, err := route(list)
+	if err != nil {
+		return err
+	}
+	return reader.List(ctx, list, options...)
+}

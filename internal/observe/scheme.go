@@ -1,0 +1,39 @@
+package observe
+
+import (
+	"strings"
+
+	druidcorev1alpha1 "github.com/gardener/etcd-druid/api/core/v1alpha1"
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	resourcesv1alpha1 "github.com/gardener/gardener/pkg/apis/resources/v1alpha1"
+	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
+	appsv1 "k8s.io/api/apps/v1"
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+)
+
+// Scheme knows every kind that is read as a Go type, in any of the three clusters.
+var Scheme = func() *runtime.Scheme {
+	scheme := runtime.NewScheme()
+	builder := runtime.NewSchemeBuilder(
+		corev1.AddToScheme, appsv1.AddToScheme, coordinationv1.AddToScheme,
+		gardencorev1beta1.AddToScheme, extensionsv1alpha1.AddToScheme, resourcesv1alpha1.AddToScheme,
+		druidcorev1alpha1.AddToScheme, machinev1alpha1.AddToScheme, v1alpha1.AddToScheme,
+	)
+	utilruntime.Must(builder.AddToScheme(scheme))
+	return scheme
+}()
+
+// ItemKind returns the kind of a list's items.
+func ItemKind(list runtime.Object) (schema.GroupVersionKind, error) {
+	kind, err := apiutil.GVKForObject(list, Scheme)
+	kind.Kind = strings.TrimSuffix(kind.Kind, "List")
+	return kind, err
+}

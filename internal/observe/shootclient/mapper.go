@@ -1,0 +1,74 @@
+package shootclient
+
+import (
+	"context"
+	"strings"
+	"sync"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
+)
+
+// mapper finds the resource of a kind by asking for that one group version, and remembers only what it was asked for.
+// The usual mappers keep each shoot's whole discovery, and wait for it without a deadline.
+type mapper struct {
+	// RESTMapper knows the built-in kinds, and never changes.
+	meta.RESTMapper
+	rest  rest.Interface
+	found sync.Map
+}
+
+func newMapper(restClient rest.Interface) *mapper {
+	known := meta.NewDefaultRESTMapper(nil)
+	known.Add(corev1.SchemeGroupVersion.WithKind("Node"), meta.RESTScopeRoot)
+	known.Add(coordinationv1.SchemeGroupVersion.WithKind("Lease"), meta.RESTScopeNamespace)
+	for _, kind := range []string{"Secret", "ConfigMap", "Event"} {
+		known.Add(corev1.SchemeGroupVersion.WithKind(kind), meta.RESTScopeNamespace)
+	}
+	return &mapper{RESTMapper: known, rest: restClient}
+}
+
+func (m *mapper) RESTMapping(groupKind schema.GroupKind, versions ...string) (*meta.RESTMapping, error) {
+	mapping, unknown := m.RESTMapper.RESTMapping(groupKind, versions...)
+	if unknown == nil || len(versions) != 1 {
+		return mapping, unknown
+	}
+	kind := groupKind.WithVersion(versions[0])
+	if mapping, ok := m.found.Load(kind); ok {
+		return mapping.(*meta.RESTMapping), nil
+	}
+
+	resources, err := discover(context.Background(), m.rest, kind.GroupVersion())
+	if apierrors.IsNotFound(err) {
+		return nil, unknown
+	} else if err != nil {
+		return nil, err
+	}
+	for _, resource := range resources {
+		if resource.Kind == kind.Kind && !strings.Contains(resource.Name, "/") {
+			mapping = &meta.RESTMapping{GroupVersionKind: kind, Resource: kind.GroupVersion().WithResource(resource.Name), Scope: meta.RESTScopeRoot}
+			if resource.Namespaced {
+				mapping.Scope = meta.RESTScopeNamespace
+			}
+			m.found.Store(kind, mapping)
+			return mapping, nil
+		}
+	}
+	return nil, unknown
+}
+
+// Resource returns the name of the kind's resource, if the shoot has served it, and otherwise the usual plural. It
+// makes no request.
+func (c *Connection) Resource(kind schema.GroupVersionKind) string {
+	if c != nil {
+		if mapping, ok := c.RESTMapper().(*mapper).found.Load(kind); ok {
+			return mapping.(*meta.RESTMapping).Resource.Resource
+		}
+	}
+	plural, _ := meta.UnsafeGuessKindToResource(kind)
+	return plural.Resource
+}

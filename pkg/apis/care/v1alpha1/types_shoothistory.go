@@ -1,0 +1,173 @@
+package v1alpha1
+
+import (
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// ShootHistory is what happened to one shoot in the last 90 days. There is one per control-plane namespace, named
+// "shoot". It has no owner and no finalizer: it stays if the extension is switched off, and goes with the namespace.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:path=shoothistories
+// +kubebuilder:validation:XValidation:rule="self.metadata.name == 'shoot'",message="the name must be shoot"
+// +kubebuilder:printcolumn:name="Last incident",type=date,JSONPath=`.status.incidents[-1:].start`
+// +kubebuilder:printcolumn:name="Condition",type=string,JSONPath=`.status.incidents[-1:].condition`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+type ShootHistory struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+
+	// Status is the record. Only the extension writes it.
+	// +optional
+	Status ShootHistoryStatus `json:"status,omitzero"`
+}
+
+// ShootHistoryList is a list of ShootHistories.
+//
+// +kubebuilder:object:root=true
+type ShootHistoryList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitzero"`
+
+	Items []ShootHistory `json:"items"`
+}
+
+// ShootHistoryStatus is a shoot's incidents, its repairs, and the sums from which its availability is computed.
+type ShootHistoryStatus struct {
+	// Conditions has the present state and the daily sums of each condition.
+	Conditions []ConditionHistory `json:"conditions,omitempty"`
+	// Incidents are in the order in which they were opened; at most 200.
+	Incidents []Incident `json:"incidents,omitempty"`
+	// Repairs are the extension's repairs, and the unhealthy machines that others replaced, oldest first; at most 200.
+	Repairs []RepairRecord `json:"repairs,omitempty"`
+	// UnhealthyMachines are unhealthy now. One that is deleted in that state is added to repairs. At most 200.
+	UnhealthyMachines []UnhealthyMachine `json:"unhealthyMachines,omitempty"`
+	// DroppedBefore is set if a list has reached its size limit. Incidents and repairs that started before this time may be
+	// missing.
+	DroppedBefore *metav1.Time `json:"droppedBefore,omitempty"`
+}
+
+// TimeState says how a span of a condition's time counts.
+type TimeState string
+
+// The ways in which time counts.
+const (
+	// TimeGood means that the condition is True, or Progressing without having been False.
+	TimeGood TimeState = "Good"
+	// TimeUndecided means that a check fails but the condition is still Progressing. The time counts as the next state.
+	TimeUndecided TimeState = "Undecided"
+	// TimeDown means that the condition has turned False and has not been True since.
+	TimeDown TimeState = "Down"
+	// TimeOwner is like TimeDown, for a failure whose error codes say that it is the owner's own.
+	TimeOwner TimeState = "Owner"
+	// TimeHibernated means that the shoot is hibernated.
+	TimeHibernated TimeState = "Hibernated"
+	// TimeUnobserved means that the condition is Unknown or was not checked.
+	TimeUnobserved TimeState = "Unobserved"
+)
+
+// ConditionHistory is the time of one condition: summed by day up to since, and in one state from then on.
+type ConditionHistory struct {
+	// Type is the condition's type.
+	Type gardencorev1beta1.ConditionType `json:"type"`
+	// State is Good, Undecided, Down, Owner, Hibernated or Unobserved.
+	State TimeState `json:"state"`
+	// Since is when that state began.
+	Since metav1.Time `json:"since"`
+	// Days are the sums, oldest first.
+	Days []DaySums `json:"days,omitempty"`
+}
+
+// DaySums is how a condition spent one day, in the fields of Sums. The seconds that are missing were not observed.
+type DaySums struct {
+	// Date is the day in UTC, as 2026-03-02.
+	// +kubebuilder:validation:Format=date
+	Date string `json:"date"`
+
+	Sums `json:",inline"`
+}
+
+// Sums are seconds by state, and counts of incidents. An incident counts for the day on which it started.
+type Sums struct {
+	// GoodSeconds is the time in the state Good.
+	GoodSeconds int64 `json:"goodSeconds,omitempty"`
+	// DownSeconds is the time in the state Down.
+	DownSeconds int64 `json:"downSeconds,omitempty"`
+	// OwnerSeconds is the time in the state Owner.
+	OwnerSeconds int64 `json:"ownerSeconds,omitempty"`
+	// HibernatedSeconds is the time in the state Hibernated.
+	HibernatedSeconds int64 `json:"hibernatedSeconds,omitempty"`
+	// Incidents counts the incidents, including those that are no longer listed.
+	Incidents int64 `json:"incidents,omitempty"`
+	// Recoveries counts the incidents that ended with the condition True.
+	Recoveries int64 `json:"recoveries,omitempty"`
+	// RecoverySeconds is the length of those incidents together.
+	RecoverySeconds int64 `json:"recoverySeconds,omitempty"`
+}
+
+// Incident runs from a condition's first failure to its recovery.
+type Incident struct {
+	// Condition is the condition that turned False.
+	Condition gardencorev1beta1.ConditionType `json:"condition"`
+	// Start is when a check first failed, which is before the condition's threshold had passed.
+	Start metav1.Time `json:"start"`
+	// End is absent while the incident goes on.
+	End *metav1.Time `json:"end,omitempty"`
+	// Recovered is false for an incident that ended because the condition was no longer checked, as in a hibernation.
+	Recovered bool `json:"recovered,omitempty"`
+	// Relapses counts how often the condition failed again within 10 minutes of a recovery.
+	Relapses int32 `json:"relapses,omitempty"`
+	// Causes are the first five root causes, in the order in which they were seen.
+	Causes []IncidentCause `json:"causes,omitempty"`
+}
+
+// IncidentCause is a root cause as it was first seen in an incident.
+type IncidentCause struct {
+	// Reason names the kind of fault.
+	Reason string `json:"reason"`
+	// Name is the name of the object at fault. Owners are not shown it.
+	Name string `json:"name,omitempty"`
+	// Message says what was wrong. In the owner's report it is the summary.
+	Message string `json:"message,omitempty"`
+	// Summary is the text for the owner.
+	Summary string `json:"summary,omitempty"`
+}
+
+// Repairer says who repaired a node.
+type Repairer string
+
+// Those who repair nodes.
+const (
+	RepairerShootCare  Repairer = ExtensionType
+	RepairerMCM        Repairer = "machine-controller-manager"
+	RepairerAutoscaler Repairer = "cluster-autoscaler"
+)
+
+// RepairRecord is one repair of one node, in brief.
+type RepairRecord struct {
+	// Name is the name of the NodeRemediation, or of the Machine that someone else replaced.
+	Name string `json:"name"`
+	// Node is the node's name.
+	Node string `json:"node,omitempty"`
+	// By is shoot-care, cluster-autoscaler, or machine-controller-manager, which also replaces what a person deletes.
+	By Repairer `json:"by"`
+	// Start is when the repair was opened, or when the Machine was first seen unhealthy.
+	Start metav1.Time `json:"start"`
+	// End is when the repair ended, or when the Machine was deleted.
+	End *metav1.Time `json:"end,omitempty"`
+	// Steps are the steps that the extension started.
+	Steps []StepKind `json:"steps,omitempty"`
+	// Phase is the phase of the extension's repair.
+	Phase RepairPhase `json:"phase,omitempty"`
+}
+
+// UnhealthyMachine is a Machine whose node is not healthy.
+type UnhealthyMachine struct {
+	// Name is the Machine's name.
+	Name string `json:"name"`
+	// Node is the node's name.
+	Node string `json:"node,omitempty"`
+	// Since is when it was first seen unhealthy.
+	Since metav1.Time `json:"since"`
+}

@@ -1,0 +1,129 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
+)
+
+const (
+	// PauseSeparator lets one annotation hold several requests. A request has no line break, and printed on one line the
+	// value still reads as a list.
+	PauseSeparator = ";\n"
+	// MaxPauseReasonBytes is the length of the longest reason that is shown whole.
+	MaxPauseReasonBytes = 256
+
+	maxPauseUserBytes = 128
+)
+
+// A request is plain text, so that it fits every place that takes one. It may end with its details, as in
+// "zone outage [by alice, since 2026-03-02T12:00:00Z, until 2026-03-02T14:00:00Z]". Each of the three is optional.
+var pauseDetails = regexp.MustCompile(`(?s)^(.*) \[(?:by ([^\[\],]+)(?:, )?)?(?:since ([^\s,]+)(?:, )?)?(?:until ([^\s,]+))?\]$`)
+
+// ParsePause reads a pause request. If its details cannot be read, they count as part of the reason, and it has no end.
+func ParsePause(request string, source v1alpha1.PauseSource) v1alpha1.Pause {
+	if match := pauseDetails.FindStringSubmatch(request); match != nil {
+		since, sinceErr := parseOptionalTime(match[3])
+		until, untilErr := parseOptionalTime(match[4])
+		if sinceErr == nil && untilErr == nil && (since != nil || until != nil) {
+			return v1alpha1.Pause{Reason: match[1], Source: source, By: match[2], Since: since, Until: until}
+		}
+	}
+	return v1alpha1.Pause{Reason: request, Source: source}
+}
+
+func parseOptionalTime(value string) (*metav1.Time, error) {
+	if value == "" {
+		return nil, nil
+	}
+	parsed, err := time.Parse(time.RFC3339, value)
+	return new(metav1.NewTime(parsed.Truncate(time.Second))), err
+}
+
+// FormatPause returns the request that ParsePause reads.
+func FormatPause(pause v1alpha1.Pause) string {
+	if details := PauseDetails(pause); details != "" {
+		return pause.Reason + " [" + details + "]"
+	}
+	return pause.Reason
+}
+
+// PauseDetails says who asked for the pause, when, and until when, as far as that is known.
+func PauseDetails(pause v1alpha1.Pause) string {
+	var details []string
+	if by := text.Line(strings.NewReplacer("[", "(", "]", ")", ",", " ").Replace(pause.By), maxPauseUserBytes); by != "" {
+		details = append(details, "by "+by)
+	}
+	if pause.Since != nil {
+		details = append(details, "since "+pause.Since.UTC().Format(time.RFC3339))
+	}
+	if pause.Until != nil {
+		details = append(details, "until "+pause.Until.UTC().Format(time.RFC3339))
+	}
+	return strings.Join(details, ", ")
+}
+
+// PauseAnnotations returns the annotations that pause remediation. The key may have any suffix, so that kubectl annotate
+// can add a request without touching anyone else's.
+func PauseAnnotations(annotations map[string]string) map[string]string {
+	pausing := maps.Clone(annotations)
+	maps.DeleteFunc(pausing, func(key, _ string) bool { return !strings.HasPrefix(key, v1alpha1.AnnotationPauseRemediation) })
+	return pausing
+}
+
+// PauseRequests returns the requests written on a Seed, a Shoot or a ShootHealth.
+func PauseRequests(object metav1.Object) []string {
+	var requests []string
+	if health, is := object.(*v1alpha1.ShootHealth); is {
+		requests = slices.Clone(health.Spec.PauseRequests)
+	}
+	annotations := PauseAnnotations(object.GetAnnotations())
+	for _, key := range slices.Sorted(maps.Keys(annotations)) {
+		requests = append(requests, strings.Split(annotations[key], PauseSeparator)...)
+	}
+	return requests
+}
+
+func (s *Settings) addPauses(source v1alpha1.PauseSource, requests []string) {
+	for _, request := range requests {
+		pause := ParsePause(request, source)
+		pause.Reason, pause.By = text.Line(pause.Reason, MaxPauseReasonBytes), text.Line(pause.By, maxPauseUserBytes)
+		s.pauses = append(s.pauses, pause)
+	}
+}
+
+// ActivePauses returns the pauses that have not ended. Most of them are not for the shoot's owner to read.
+func (s *Settings) ActivePauses(reached func(time.Time) bool) []v1alpha1.Pause {
+	return slices.DeleteFunc(slices.Clone(s.pauses), func(pause v1alpha1.Pause) bool { return pause.Until != nil && reached(pause.Until.Time) })
+}
+
+// PausedBy names the pauses that have not ended, in words that the shoot's owner may read. Of the operator's pauses it
+// says only that there is one.
+func (s *Settings) PausedBy(reached func(time.Time) bool) []string {
+	var (
+		names      []string
+		byOperator bool
+	)
+	for _, pause := range s.ActivePauses(reached) {
+		switch reason := text.Line(pause.Reason, 80); pause.Source {
+		case v1alpha1.PauseInCareConfig:
+			names = append(names, fmt.Sprintf("%q in the CareConfig", reason))
+		case v1alpha1.PauseInShoot:
+			names = append(names, fmt.Sprintf("%q in the Shoot's annotation", reason))
+		default:
+			byOperator = true
+		}
+	}
+	if byOperator {
+		return slices.Insert(names, 0, "a request of the operator")
+	}
+	return names
+}

@@ -1,0 +1,69 @@
+package cause
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+)
+
+// Lead returns the parts of a condition's message, for findings that are ranked the worst first. It begins with the
+// cause that explains the worst of them, as in `[OutOfMemory] Deployment "kube-apiserver": …`. A cause that is the
+// first finding itself is not repeated.
+func Lead(causes []v1alpha1.Cause, ranked []v1alpha1.Finding) []string {
+	parts := make([]string, len(ranked))
+	for i, finding := range ranked {
+		parts[i] = forOwner(finding)
+	}
+	for _, c := range causes {
+		explained := slices.IndexFunc(ranked, func(f v1alpha1.Finding) bool {
+			return f.Status == ranked[0].Status && slices.Contains(c.Explains, f.Reference())
+		})
+		if explained < 0 || c.Reason == v1alpha1.CauseOthers {
+			continue
+		}
+		own := slices.IndexFunc(ranked, func(f v1alpha1.Finding) bool { return IsOwn(c, f.Reference()) })
+		if own == 0 {
+			return parts
+		} else if own > 0 {
+			parts = slices.Delete(parts, own, own+1)
+		}
+		return slices.Insert(parts, 0, "["+c.Reason+"] "+c.Summary)
+	}
+	return parts
+}
+
+// forOwner returns the finding's message, unless it is that of an operator's check. The check's name, its objects in the
+// seed and what its expression says of them are not for the owner to read.
+func forOwner(finding v1alpha1.Finding) string {
+	switch {
+	case finding.Origin != v1alpha1.OriginOperator || finding.Check == "":
+		return finding.Message
+	case finding.Status == gardencorev1beta1.ConditionFalse:
+		return "A check of the operator has failed."
+	case finding.Status == gardencorev1beta1.ConditionProgressing:
+		return "A check of the operator is in progress."
+	}
+	return "A check of the operator could not be judged."
+}
+
+// These match the prefixes of a message on the Shoot: gardenlet adds the name of the reporting resource, and we add the reason.
+var (
+	reported = regexp.MustCompile(`^Extension extension \(\S+/` + v1alpha1.ExtensionType + `\) [^:]*: (?:(\w+): )?`)
+	lead     = regexp.MustCompile(`^\[(\w+)\] (.*?)(?: \| |$)`)
+)
+
+// FromCondition returns the reason and the summary of the cause that a condition's message begins with. If it begins
+// with none, they are the condition's own reason and message.
+func FromCondition(condition gardencorev1beta1.Condition) (reason, summary string) {
+	if parts := reported.FindStringSubmatch(condition.Message); parts != nil {
+		condition.Reason, condition.Message = cmp.Or(parts[1], condition.Reason), condition.Message[len(parts[0]):]
+	}
+	if parts := lead.FindStringSubmatch(condition.Message); parts != nil {
+		return parts[1], parts[2]
+	}
+	return condition.Reason, condition.Message
+}

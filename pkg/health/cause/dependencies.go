@@ -1,0 +1,185 @@
+package cause
+
+import (
+	"slices"
+	"strings"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
+	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
+)
+
+// mayBeConsequences are the faults that a component also shows when something that it needs is down. Any other, such
+// as an image that cannot be pulled, is a fault of its own.
+var mayBeConsequences = []string{v1alpha1.CauseCrashLoop, v1alpha1.CauseProbeFailed}
+
+// A match selects findings.
+type match func(*explainer, v1alpha1.Finding) bool
+
+// dependencies says which findings follow from which. For each finding, the first row that applies wins.
+var dependencies = []struct{ consequence, of match }{
+	{anyOf(allOf(apiServer, running), healthz, needsAPIServer), etcdMainDown},
+	{anyOf(healthz, needsAPIServer), apiServerDown},
+	{needsAPIServer, healthz},
+
+	{anyOf(reportOf(extensionsv1alpha1.WorkerResource), tooFewNodes), deployment(v1beta1constants.DeploymentNameMachineControllerManager)},
+	{reportOf(extensionsv1alpha1.ControlPlaneResource), allOf(inControlPlane, deployment("cloud-controller-manager", "csi-driver-controller"))},
+	{shootResourceNotJudged, deployment(v1beta1constants.DeploymentNameGardenerResourceManager)},
+	{tunnel, deployment(v1beta1constants.DeploymentNameVPNSeedServer)},
+
+	{reason("ControllersScaledDown"), reason("TooManyExpiredNodeLeases")},
+	{anyOf(reason("TooManyExpiredNodeLeases"), workerReportOnNodes), nodeDown},
+	{workerReportOnNodes, tooFewNodes},
+	{reason("NodesScalingUp"), reason("MissingNodes")},
+}
+
+// failingDependency returns a finding that this one follows from.
+func (e *explainer) failingDependency(finding v1alpha1.Finding) (v1alpha1.Finding, bool) {
+	for _, row := range dependencies {
+		if !row.consequence(e, finding) {
+			continue
+		}
+		if needed, found := e.first(row.of); found {
+			return needed, true
+		}
+	}
+	return e.sameObject(finding)
+}
+
+// sameObject returns a more direct finding about the same fault. For any finding about a node, that is the finding that the node
+// is down. For a ManagedResource, it is the finding about one of its workloads.
+func (e *explainer) sameObject(finding v1alpha1.Finding) (v1alpha1.Finding, bool) {
+	switch {
+	case finding.Kind == kindNode && !nodeDown(e, finding):
+		return e.first(allOf(nodeDown, named(finding.Name)))
+	case finding.Kind == kindManagedResource:
+		workloads, inShoot := suspectsOf(e.Snapshot, finding)
+		return e.first(func(_ *explainer, other v1alpha1.Finding) bool {
+			return !inShoot && other.Check == "" && slices.Contains(workloads, snapshot.Workload{Kind: other.Kind, Name: other.Name})
+		})
+	}
+	return v1alpha1.Finding{}, false
+}
+
+var (
+	apiServer   = deployment(v1beta1constants.DeploymentNameKubeAPIServer)
+	healthz     = allOf(against(gardencorev1beta1.ShootAPIServerAvailable), hasStatus(gardencorev1beta1.ConditionFalse))
+	tunnel      = reason("NoTunnelDeployed", "TunnelConnectionBroken")
+	tooFewNodes = reason("MissingNodes", "NodesScalingUp", "NodesRollOutScalingUp")
+
+	inControlPlane      = against(gardencorev1beta1.ShootControlPlaneHealthy)
+	workerReportOnNodes = allOf(reportOf(extensionsv1alpha1.WorkerResource), against(gardencorev1beta1.ShootEveryNodeReady))
+
+	needsAPIServer = anyOf(
+		allOf(apiServerClient, running), unreadInShoot, shootResource, tunnel,
+		reportOf(extensionsv1alpha1.ControlPlaneResource, extensionsv1alpha1.WorkerResource, extensionsv1alpha1.NetworkResource, extensionsv1alpha1.ContainerRuntimeResource),
+		// Kubelets and node agents renew their Leases through the API server.
+		reason("NodeAgentUnhealthy", "TooManyExpiredNodeLeases"),
+	)
+)
+
+// apiServerDown matches the finding that kube-apiserver is down. A Deployment that still serves, such as one whose rollout is
+// stuck, does not match.
+func apiServerDown(e *explainer, f v1alpha1.Finding) bool {
+	if !apiServer(e, f) {
+		return false
+	}
+	_, healthzFails := e.first(healthz)
+	deployment := snapshot.Named(e.Deployments.Value, f.Name)
+	return healthzFails || deployment == nil || deployment.Status.AvailableReplicas == 0
+}
+
+// etcdMainDown matches the finding that etcd-main is down. An etcd that still serves, and of which only the backup fails, does
+// not match.
+func etcdMainDown(e *explainer, f v1alpha1.Finding) bool {
+	return f.Kind == kindEtcd && f.Name == v1beta1constants.ETCDMain && f.Check == "" && !etcdServes(e.Snapshot, f.Name)
+}
+
+func etcdServes(s *snapshot.Snapshot, name string) bool {
+	etcd := snapshot.Named(s.Etcds.Value, name)
+	return etcd != nil && ptr.Deref(etcd.Status.Ready, false)
+}
+
+// notClients are the Deployments of a control plane that run without the shoot's API server. Providers and extensions add
+// Deployments of their own, and nearly all of those need the API server, so the exceptions are listed.
+var notClients = []string{v1beta1constants.DeploymentNameKubeAPIServer, v1beta1constants.DeploymentNamePlutono, v1beta1constants.DeploymentNameVPNSeedServer}
+
+func apiServerClient(_ *explainer, f v1alpha1.Finding) bool {
+	return f.Kind == kindDeployment && f.Check == "" && !slices.Contains(notClients, f.Name)
+}
+
+// running does not match a Deployment that is missing or scaled to zero, because no outage elsewhere explains that.
+func running(e *explainer, f v1alpha1.Finding) bool {
+	deployment := snapshot.Named(e.Deployments.Value, f.Name)
+	return deployment != nil && ptr.Deref(deployment.Spec.Replicas, 1) > 0
+}
+
+// unreadInShoot matches an Unknown finding that says that something could not be read from the shoot.
+func unreadInShoot(e *explainer, f v1alpha1.Finding) bool {
+	if f.Status != gardencorev1beta1.ConditionUnknown {
+		return false
+	}
+	// A custom check whose objects could not be listed gives a finding without an object's name. So does one that is broken, so
+	// such a finding matches only while /healthz fails or is unread.
+	return f.Kind == kindShoot || f.Check != "" && f.Name == "" && (e.Inside.Healthz.Value.Failure != "" || e.Inside.Healthz.Err != nil)
+}
+
+// shootResource matches a ManagedResource whose objects are in the shoot.
+func shootResource(e *explainer, f v1alpha1.Finding) bool {
+	resource := snapshot.Named(e.ManagedResources.Value, f.Name)
+	return f.Kind == kindManagedResource && resource != nil && resource.Spec.Class == nil
+}
+
+var shootResourceNotJudged = allOf(shootResource, reason(gardencorev1beta1.OutdatedStatusError, gardencorev1beta1.ManagedResourceMissingConditionError))
+
+func nodeDown(e *explainer, f v1alpha1.Finding) bool {
+	node := snapshot.Named(e.Inside.Nodes.Value, f.Name)
+	return f.Reason == "NodeUnhealthy" && node != nil && !node.Is(corev1.NodeReady)
+}
+
+func deployment(names ...string) match {
+	return func(_ *explainer, f v1alpha1.Finding) bool {
+		return f.Kind == kindDeployment && f.Check == "" && slices.Contains(names, f.Name)
+	}
+}
+
+// reportOf matches what an extension reports about its resource. A report with an error code names a fault of its own, and so
+// does a stale one, so neither matches.
+func reportOf(kinds ...string) match {
+	return func(_ *explainer, f v1alpha1.Finding) bool {
+		return slices.Contains(kinds, f.Kind) && len(f.Codes) == 0 && strings.HasPrefix(f.Reason, f.Kind) && f.Status != gardencorev1beta1.ConditionUnknown
+	}
+}
+
+func reason(reasons ...string) match {
+	return func(_ *explainer, f v1alpha1.Finding) bool { return slices.Contains(reasons, f.Reason) }
+}
+
+func named(name string) match {
+	return func(_ *explainer, f v1alpha1.Finding) bool { return f.Name == name }
+}
+
+func against(condition gardencorev1beta1.ConditionType) match {
+	return func(_ *explainer, f v1alpha1.Finding) bool { return f.Condition == condition }
+}
+
+func hasStatus(status gardencorev1beta1.ConditionStatus) match {
+	return func(_ *explainer, f v1alpha1.Finding) bool { return f.Status == status }
+}
+
+func anyOf(matches ...match) match {
+	return func(e *explainer, f v1alpha1.Finding) bool {
+		return slices.ContainsFunc(matches, func(m match) bool { return m(e, f) })
+	}
+}
+
+func allOf(matches ...match) match {
+	return func(e *explainer, f v1alpha1.Finding) bool {
+		return !slices.ContainsFunc(matches, func(m match) bool { return !m(e, f) })
+	}
+}

@@ -1,0 +1,47 @@
+package cause
+
+import (
+	"cmp"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
+)
+
+// onNodeThatIsDown finds a Pod whose node is down. It is the first rule, because such a Pod's status is outdated.
+func onNodeThatIsDown(s *workloadNamespace, pod *corev1.Pod) *fault {
+	for _, node := range s.Nodes {
+		if node.Name == pod.Spec.NodeName {
+			return s.nodeIsDown(node)
+		}
+	}
+	return nil
+}
+
+// nodesThatAreDown returns the shoot's nodes that are not ready, in the form that the evidence has for the seed's.
+func nodesThatAreDown(nodes []*snapshot.Node) []*corev1.Node {
+	var down []*corev1.Node
+	for _, node := range nodes {
+		if !node.Is(corev1.NodeReady) {
+			whole := &corev1.Node{Spec: corev1.NodeSpec{Taints: node.Taints, Unschedulable: node.Unschedulable}, Status: corev1.NodeStatus{Conditions: node.Conditions}}
+			whole.Name, whole.Labels = node.Name, node.Labels
+			down = append(down, whole)
+		}
+	}
+	return down
+}
+
+func (s *workloadNamespace) nodeIsDown(node *corev1.Node) *fault {
+	f := &fault{reason: v1alpha1.CauseNodeDown, problem: fmt.Sprintf("Seed node %q is not ready", node.Name), root: s.shared(node.Name), next: lookAt{kind: kindNode, name: node.Name}}
+	if s.inShoot {
+		f.problem = fmt.Sprintf("Node %q is not ready", node.Name)
+	}
+	for _, c := range node.Status.Conditions {
+		if c.Type == corev1.NodeReady {
+			f.detail = cmp.Or(c.Message, c.Reason)
+		}
+	}
+	return f
+}

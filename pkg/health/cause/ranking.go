@@ -1,0 +1,85 @@
+package cause
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+)
+
+const maxCauses = 20
+
+// byDepth lists the reasons that come from evidence, the deepest first. An earlier one can cause a later one, but not the other
+// way round.
+var byDepth = []string{
+	v1alpha1.CauseNodeDown, v1alpha1.CauseQuotaExceeded, v1alpha1.CausePodsRejected, v1alpha1.CauseNotScheduled,
+	v1alpha1.CauseVolumeUnavailable, v1alpha1.CauseInsufficientResources, v1alpha1.CauseNoMatchingNode,
+	v1alpha1.CauseConfigurationMissing, v1alpha1.CauseImagePullFailed, v1alpha1.CauseOutOfMemory, v1alpha1.CauseProbeFailed, v1alpha1.CauseCrashLoop,
+	v1alpha1.CauseMachineCreationFailed, v1alpha1.CauseMachineNotJoining, v1alpha1.CauseDrainBlocked,
+}
+
+func depthOf(reason string) int {
+	if i := slices.Index(byDepth, reason); i >= 0 {
+		return i
+	}
+	return len(byDepth)
+}
+
+// byImportance ranks the causes: one that explains a finding which matches an earlier entry comes first.
+var byImportance = []match{etcdMainDown, apiServerDown, healthz, hasStatus(gardencorev1beta1.ConditionFalse)}
+
+// ranked sorts causes by importance, then by how many findings they explain, then by depth, and last in the order of their
+// findings.
+func (e *explainer) ranked(causes []v1alpha1.Cause) []v1alpha1.Cause {
+	importance := map[identity]int{}
+	for _, finding := range e.findings {
+		if row := slices.IndexFunc(byImportance, func(m match) bool { return m(e, finding) }); row >= 0 {
+			root := identityOf(e.rootOf(finding))
+			importance[root] = max(importance[root], len(byImportance)-row)
+		}
+	}
+	slices.SortStableFunc(causes, func(a, b v1alpha1.Cause) int {
+		return cmp.Or(importance[identityOf(b)]-importance[identityOf(a)], len(b.Explains)-len(a.Explains), depthOf(a.Reason)-depthOf(b.Reason))
+	})
+	return causes
+}
+
+// limit keeps the list within maxCauses without leaving a finding unexplained. It first merges the causes of the most
+// frequent reason, such as a hundred nodes that are down, and only then lumps the last ones together.
+func limit(causes []v1alpha1.Cause) []v1alpha1.Cause {
+	for len(causes) > maxCauses {
+		count := map[string]int{}
+		for _, c := range causes {
+			count[c.Reason]++
+		}
+		frequent := slices.MaxFunc(causes, func(a, b v1alpha1.Cause) int { return count[a.Reason] - count[b.Reason] }).Reason
+		if count[frequent] == 1 {
+			rest := v1alpha1.Cause{Reason: v1alpha1.CauseOthers, Message: "There are more causes than fit in this list. See the findings."}
+			rest.Summary = rest.Message
+			for _, c := range causes[maxCauses-1:] {
+				rest.Explains = append(rest.Explains, c.Explains...)
+			}
+			return append(causes[:maxCauses-1], rest)
+		}
+		causes = mergeAll(causes, frequent, count[frequent])
+	}
+	return causes
+}
+
+// mergeAll folds the causes with that reason into the first of them, whose message then counts the others.
+func mergeAll(causes []v1alpha1.Cause, reason string, count int) []v1alpha1.Cause {
+	var merged []v1alpha1.Cause
+	first := slices.IndexFunc(causes, func(c v1alpha1.Cause) bool { return c.Reason == reason })
+	for i, c := range causes {
+		if i > first && c.Reason == reason {
+			merged[first].Explains = append(merged[first].Explains, c.Explains...)
+		} else {
+			merged = append(merged, c)
+		}
+	}
+	merged[first].Message = fmt.Sprintf("%s There are %d more like it.", sentence(merged[first].Message), count-1)
+	return merged
+}

@@ -1,0 +1,101 @@
+package cause
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-logr/logr"
+	corev1 "k8s.io/api/core/v1"
+	schedulinghelpers "k8s.io/component-helpers/scheduling/corev1"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+)
+
+// schedulerGrace is how long a new Pod may wait before we conclude that no scheduler looks at it.
+const schedulerGrace = 10 * time.Second
+
+// unscheduled finds out why a Pod has no node.
+func unscheduled(s *workloadNamespace, pod *corev1.Pod) *fault {
+	if pod.Spec.NodeName != "" {
+		return nil
+	}
+	scheduled := podCondition(pod, corev1.PodScheduled)
+	answer := cmp.Or(scheduled.Message, s.eventsOf("Pod", pod, "FailedScheduling").message())
+	switch {
+	case scheduled.Reason == corev1.PodReasonSchedulingGated:
+		return &fault{reason: v1alpha1.CauseNotScheduled, problem: "Its Pod waits at a scheduling gate"}
+	case answer == "" && scheduled.Reason != corev1.PodReasonUnschedulable:
+		return s.notLookedAt(pod)
+	}
+
+	// The scheduler names the first test that each node failed. It tests for room only on nodes that match the Pod's
+	// selectors and tolerations.
+	objections := objectionsIn(answer)
+	f := &fault{detail: objections, evidence: []string{"The scheduler says: " + answer}}
+	switch down := slices.IndexFunc(s.Nodes, func(node *corev1.Node) bool { return CouldTake(node, pod) }); {
+	case says(objections, "persistentvolumeclaim", "binding volumes"):
+		return s.claimNotBound(pod, objections)
+	case says(objections, "Insufficient", "Too many pods", "exceed max volume count"):
+		f.reason, f.problem, f.root = v1alpha1.CauseInsufficientResources, "No node has room for its Pod", s.shared("the seed's nodes")
+	case down >= 0 && says(objections, "taint"):
+		return s.nodeIsDown(s.Nodes[down])
+	case says(objections, "volume", "storage"):
+		return s.claimNotBound(pod, objections)
+	default:
+		f.reason, f.problem = v1alpha1.CauseNoMatchingNode, "No node may run its Pod"
+	}
+	return f
+}
+
+// notLookedAt explains a Pod on which no scheduler has reported. The scheduler is also silent for ten minutes while it waits for
+// a volume to be provisioned.
+func (s *workloadNamespace) notLookedAt(pod *corev1.Pod) *fault {
+	if claim := s.unboundClaim(pod); claim != nil && s.claimEvents(claim).message() != "" {
+		return s.claimNotBound(pod, "")
+	}
+	if s.ReadAt.Sub(pod.CreationTimestamp.Time) < schedulerGrace {
+		return nil
+	}
+	return &fault{reason: v1alpha1.CauseNotScheduled, problem: "No scheduler has looked at its Pod", root: s.shared("the seed's scheduler")}
+}
+
+// CouldTake reports whether the Pod's selectors and tolerations admit the node, leaving aside the taints that the node
+// has for not being ready.
+func CouldTake(node *corev1.Node, pod *corev1.Pod) bool {
+	matches, _ := nodeaffinity.GetRequiredNodeAffinity(pod).Match(node)
+	_, repelled := schedulinghelpers.FindMatchingUntoleratedTaint(logr.Discard(), node.Spec.Taints, pod.Spec.Tolerations, func(taint *corev1.Taint) bool {
+		return taint.Effect != corev1.TaintEffectPreferNoSchedule && !slices.Contains(taintsOfANodeThatIsDown, taint.Key)
+	}, true)
+	return matches && !repelled && !node.Spec.Unschedulable
+}
+
+var taintsOfANodeThatIsDown = []string{corev1.TaintNodeNotReady, corev1.TaintNodeUnreachable, corev1.TaintNodeOutOfService, "node.cloudprovider.kubernetes.io/shutdown"}
+
+var (
+	schedulerPreamble = regexp.MustCompile(`^\d+/\d+ nodes are available: `)
+	afterObjections   = regexp.MustCompile(`\.? *((no new claims to deallocate|still not schedulable|preemption:).*)?$`)
+	nodeCount         = regexp.MustCompile(`^\d+ `)
+)
+
+// objectionsIn returns the scheduler's reasons without its counts of nodes, which change as a cluster scales.
+func objectionsIn(answer string) string {
+	objections := strings.Split(afterObjections.ReplaceAllString(schedulerPreamble.ReplaceAllString(answer, ""), ""), ", ")
+	for i, objection := range objections {
+		objections[i] = nodeCount.ReplaceAllString(objection, "")
+	}
+	slices.Sort(objections)
+	return strings.Join(objections, ", ")
+}
+
+func podCondition(pod *corev1.Pod, conditionType corev1.PodConditionType) corev1.PodCondition {
+	for _, c := range pod.Status.Conditions {
+		if c.Type == conditionType {
+			return c
+		}
+	}
+	return corev1.PodCondition{}
+}

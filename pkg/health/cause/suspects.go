@@ -1,0 +1,99 @@
+package cause
+
+import (
+	"cmp"
+	"slices"
+
+	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	resourcesv1alpha1 "github.com/gardener/gardener/pkg/apis/resources/v1alpha1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
+)
+
+const (
+	kindDeployment      = "Deployment"
+	kindStatefulSet     = "StatefulSet"
+	kindEtcd            = "Etcd"
+	kindManagedResource = "ManagedResource"
+	kindNode            = "Node"
+	kindShoot           = "Shoot"
+)
+
+// WorkloadKinds are the kinds in a ManagedResource whose Pods can explain its failure.
+var WorkloadKinds = []string{kindDeployment, kindStatefulSet, "DaemonSet", "Prometheus", "Alertmanager"}
+
+// Suspects returns the workloads whose evidence Explain needs for these findings, sorted. A healthy shoot has none.
+func Suspects(s *snapshot.Snapshot, findings []v1alpha1.Finding) snapshot.Suspects {
+	var suspects snapshot.Suspects
+	for _, finding := range findings {
+		if workloads, inShoot := suspectsOf(s, finding); inShoot {
+			suspects.Shoot = append(suspects.Shoot, workloads...)
+		} else {
+			suspects.Seed = append(suspects.Seed, workloads...)
+		}
+	}
+	return snapshot.Suspects{Seed: sorted(suspects.Seed), Shoot: sorted(suspects.Shoot)}
+}
+
+// Explained reports whether every finding that has suspects has a cause other than itself.
+func Explained(s *snapshot.Snapshot, status *v1alpha1.ShootHealthStatus) bool {
+	return !slices.ContainsFunc(status.Findings, func(f v1alpha1.Finding) bool {
+		workloads, _ := suspectsOf(s, f)
+		return len(workloads) > 0 && slices.ContainsFunc(status.Causes, func(c v1alpha1.Cause) bool { return IsOwn(c, f.Reference()) })
+	})
+}
+
+func sorted(workloads []snapshot.Workload) []snapshot.Workload {
+	slices.SortFunc(workloads, func(a, b snapshot.Workload) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
+	})
+	return slices.Compact(workloads)
+}
+
+// suspectsOf returns the workloads whose Pods could explain the finding, and whether they are in the shoot.
+func suspectsOf(s *snapshot.Snapshot, f v1alpha1.Finding) (workloads []snapshot.Workload, inShoot bool) {
+	if f.Check != "" || f.Status != gardencorev1beta1.ConditionFalse {
+		return nil, false
+	}
+	var hasPods bool
+	switch f.Kind {
+	case kindDeployment:
+		deployment := snapshot.Named(s.Deployments.Value, f.Name)
+		hasPods = deployment != nil && ptr.Deref(deployment.Spec.Replicas, 1) > 0
+	case kindStatefulSet:
+		hasPods = snapshot.Named(s.StatefulSets.Value, f.Name) != nil
+	case kindEtcd:
+		hasPods = snapshot.Named(s.Etcds.Value, f.Name) != nil && !etcdServes(s, f.Name)
+	case kindManagedResource:
+		if resource := snapshot.Named(s.ManagedResources.Value, f.Name); resource != nil {
+			return workloadsOf(resource), resource.Spec.Class == nil
+		}
+	}
+	if !hasPods {
+		return nil, false
+	}
+	return []snapshot.Workload{{Kind: f.Kind, Name: f.Name}}, false
+}
+
+// workloadsOf returns nothing for a ManagedResource that is not applied: its Pods cannot be the cause then.
+func workloadsOf(resource *resourcesv1alpha1.ManagedResource) []snapshot.Workload {
+	applied := v1beta1helper.GetCondition(resource.Status.Conditions, resourcesv1alpha1.ResourcesApplied)
+	if applied == nil || applied.Status != gardencorev1beta1.ConditionTrue || resource.Generation != resource.Status.ObservedGeneration {
+		return nil
+	}
+	namespace := resource.Namespace
+	if resource.Spec.Class == nil {
+		namespace = metav1.NamespaceSystem
+	}
+	var workloads []snapshot.Workload
+	for _, object := range resource.Status.Resources {
+		if object.Namespace == namespace && slices.Contains(WorkloadKinds, object.Kind) {
+			workloads = append(workloads, snapshot.Workload{Kind: object.Kind, Name: object.Name})
+		}
+	}
+	return sorted(workloads)
+}

@@ -1,0 +1,194 @@
+package cause
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/gardener/gardener/pkg/utils/kubernetes/health"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
+)
+
+// fault is what the evidence shows about one Pod, or about a Pod that could not be created.
+type fault struct {
+	// reason is empty for a fault that fits none of our reasons. It then has one line of evidence, which is worth showing.
+	reason string
+	// problem is our own description, which an owner may read. detail is Kubernetes' message, and may name anything in the Pod's
+	// cluster.
+	problem, detail string
+	root            string
+	evidence        []string
+	// next says where to look next.
+	next lookAt
+	// neverRan marks a container that could not be started, where the reason alone does not say so.
+	neverRan bool
+
+	owner snapshot.PodOwner
+	pod   *corev1.Pod
+}
+
+// podRules are in the order of a Pod's life. The first that finds a fault names it.
+var podRules = []func(*workloadNamespace, *corev1.Pod) *fault{onNodeThatIsDown, unscheduled, containerNotCreated, stuckCreating, restarting, failingProbe}
+
+// workloadNamespace is a namespace whose workloads are looked at: the control plane's in the seed, or kube-system in the shoot.
+type workloadNamespace struct {
+	snapshot.Evidence
+	namespace string
+	inShoot   bool
+	// deployments is empty for the shoot.
+	deployments []*appsv1.Deployment
+}
+
+// fromEvidence returns the deepest fault that the finding's Machines or workloads show, or else the finding itself. neverRan is
+// true if the evidence shows that the program was not even started, so that none of its dependencies can be the cause.
+func (e *explainer) fromEvidence(finding v1alpha1.Finding) (root v1alpha1.Cause, neverRan bool) {
+	if fault, found := e.machineFaultBehind(finding); found {
+		return fault, false
+	}
+	own := e.own(finding)
+	workloads, inShoot := suspectsOf(e.Snapshot, finding)
+	at := &e.seed
+	if inShoot {
+		at = &e.shoot
+	}
+	switch {
+	case len(workloads) == 0:
+		return own, false
+	case snapshot.Pending(at.Err) || slices.ContainsFunc(workloads, func(w snapshot.Workload) bool { return !slices.Contains(at.Of, w) }):
+		return e.whileUnread(finding, own), false
+	case at.Err != nil:
+		own.Message = text.Line(fmt.Sprintf("%s Its Pods could not be read: %v.", sentence(own.Message), at.Err), maxMessageBytes)
+		return own, false
+	}
+
+	var faults []*fault
+	for _, workload := range workloads {
+		faults = append(faults, at.faultsOf(workload)...)
+	}
+	if len(faults) == 0 {
+		return own, false
+	}
+	deepest := slices.MinFunc(faults, func(a, b *fault) int { return cmp.Compare(at.depth(a), at.depth(b)) })
+	if deepest.reason == "" {
+		own.Evidence = []string{text.Line(deepest.evidence[0], maxMessageBytes)}
+		return own, deepest.neverRan
+	}
+	if inShoot {
+		if ofNodes, found := e.behindShootPod(deepest); found {
+			return e.rootOf(ofNodes), false
+		}
+	}
+	return at.cause(deepest), deepest.neverRan
+}
+
+// whileUnread keeps the finding's previous cause until its evidence is read, so that a restart of the operator changes no
+// message.
+func (e *explainer) whileUnread(finding v1alpha1.Finding, own v1alpha1.Cause) v1alpha1.Cause {
+	before, found := e.previousCause(finding)
+	if found && (slices.Contains(byDepth, before.Reason) || IsOwn(before, finding.Reference()) && before.Summary == own.Summary) {
+		return before
+	}
+	own.Pending = true
+	return own
+}
+
+// behindShootPod returns the finding about the nodes, for a system component whose Pod has no working node to run on.
+func (e *explainer) behindShootPod(f *fault) (v1alpha1.Finding, bool) {
+	switch {
+	case f.reason == v1alpha1.CauseNodeDown:
+		return e.first(allOf(nodeDown, named(f.next.name)))
+	case f.reason == v1alpha1.CauseInsufficientResources, f.reason == v1alpha1.CauseNoMatchingNode && says(f.detail, "no nodes available"):
+		return e.first(tooFewNodes)
+	}
+	return v1alpha1.Finding{}, false
+}
+
+func (s *workloadNamespace) faultsOf(workload snapshot.Workload) []*fault {
+	var faults []*fault
+	if f := s.deploymentRejected(workload); f != nil {
+		faults = append(faults, f)
+	}
+	for _, owner := range s.PodOwners(workload) {
+		if f := s.podsRejected(owner); f != nil {
+			f.owner, faults = owner, append(faults, f)
+		}
+		for _, pod := range s.Pods {
+			if snapshot.ControllerOf(pod) != (snapshot.Workload{Kind: owner.Kind, Name: owner.GetName()}) {
+				continue
+			}
+			if f := s.faultOf(pod); f != nil {
+				f.owner, f.pod, faults = owner, pod, append(faults, f)
+			}
+		}
+	}
+	return faults
+}
+
+func (s *workloadNamespace) faultOf(pod *corev1.Pod) *fault {
+	if pod.DeletionTimestamp != nil {
+		// A Pod that is being deleted matters only if it is stuck on a node that is down.
+		return onNodeThatIsDown(s, pod)
+	}
+	for _, rule := range podRules {
+		if f := rule(s, pod); f != nil {
+			return f
+		}
+	}
+	return nil
+}
+
+// depth ranks the faults of one workload's Pods; the lowest is reported. A shoot's node that is down has a finding of its own, so
+// it ranks after a container's fault on another node. The fault of a Pod that is ready again ranks last. The ranks of byDepth are
+// doubled to leave room between them.
+func (s *workloadNamespace) depth(f *fault) int {
+	if f.pod != nil && health.IsPodReady(f.pod) && f.reason != v1alpha1.CauseNodeDown {
+		return 2*len(byDepth) + 1 + depthOf(f.reason)
+	}
+	if s.inShoot && f.reason == v1alpha1.CauseNodeDown {
+		return 2*depthOf(v1alpha1.CauseCrashLoop) + 1
+	}
+	return 2 * depthOf(f.reason)
+}
+
+func (s *workloadNamespace) cause(f *fault) v1alpha1.Cause {
+	message := sentence(f.problem)
+	if f.detail != "" {
+		message = sentence(f.problem + ": " + withoutPassingNames(f.detail, f.owner))
+	}
+	c := v1alpha1.Cause{Reason: f.reason, Message: text.Line(message, maxMessageBytes), Root: text.Line(f.root, maxRootBytes), Next: s.command(f)}
+	for _, line := range f.evidence {
+		c.Evidence = append(c.Evidence, text.Line(withoutPassingNames(line, f.owner), maxMessageBytes))
+	}
+
+	if f.reason == v1alpha1.CauseNodeDown {
+		c.Kind, c.Name, c.Summary = kindNode, f.next.name, c.Message
+		if !s.inShoot {
+			c.Summary = "A node of the seed is down, and with it Pods of the control plane."
+		}
+		return c
+	}
+	c.Kind, c.Name = f.owner.Kind, f.owner.GetName()
+	if controller := snapshot.ControllerOf(f.owner); controller.Kind == kindDeployment || controller.Kind == kindEtcd {
+		c.Kind, c.Name = controller.Kind, controller.Name
+	}
+	c.Summary = fmt.Sprintf("%s %q: %s", c.Kind, c.Name, sentence(f.problem))
+	if s.inShoot {
+		// Include Kubernetes' message in the summary: it comes from the shoot, where the owner can read it anyway.
+		c.Namespace, c.Summary = s.namespace, fmt.Sprintf("%s %q: %s", c.Kind, c.Name, c.Message)
+	}
+	c.Summary = text.Line(c.Summary, maxMessageBytes)
+	return c
+}
+
+// shared returns the given root for a fault in the seed, which other shoots can have too, and "" for a fault inside a shoot.
+func (s *workloadNamespace) shared(root string) string {
+	if s.inShoot {
+		return ""
+	}
+	return root
+}

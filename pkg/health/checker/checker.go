@@ -1,0 +1,118 @@
+// Package checker computes a shoot's health conditions from a snapshot. Unlike Gardener's checker it does not stop at the
+// first failure, but lists every finding. It does no I/O: it may not touch a client or the real clock.
+package checker
+
+import (
+	"slices"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/deadline"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
+)
+
+// HealthChecker judges one snapshot. Each Check method returns the findings for one condition, and Condition turns those
+// into the condition itself.
+type HealthChecker struct {
+	*snapshot.Snapshot
+	settings *config.Settings
+	time     *deadline.Tracker
+}
+
+// New returns a HealthChecker. The tracker gives it the present time, and learns when its answers would next change.
+func New(s *snapshot.Snapshot, settings *config.Settings, time *deadline.Tracker) *HealthChecker {
+	return &HealthChecker{Snapshot: s, settings: settings, time: time}
+}
+
+// Verdict is what was found for one condition, before a threshold or a running operation turns False into Progressing.
+type Verdict struct {
+	Type gardencorev1beta1.ConditionType
+	// Reason and Message are what the condition says if there are no findings.
+	Reason, Message string
+	Findings        []v1alpha1.Finding
+	// Pending is true while something that the condition needs is being read for the first time.
+	Pending bool
+
+	// gardenletsCodes are the error codes that gardenlet would put on the Shoot if we did not report the condition.
+	gardenletsCodes []gardencorev1beta1.ErrorCode
+}
+
+// Check returns a verdict for each condition that the shoot has, except NodeRemediationHealthy.
+func (h *HealthChecker) Check() []Verdict {
+	verdicts := []Verdict{h.CheckAPIServer(), h.CheckControlPlane(), h.CheckObservability(), h.CheckSystemComponents()}
+	if !h.Workerless() {
+		verdicts = append(verdicts, h.CheckNodes())
+	}
+	if len(h.settings.Checks) > 0 {
+		verdicts = append(verdicts, h.CheckCustom())
+	}
+	return verdicts
+}
+
+// CheckAPIServer returns the verdict on APIServerAvailable.
+func (h *HealthChecker) CheckAPIServer() Verdict {
+	return h.run(gardencorev1beta1.ShootAPIServerAvailable, "HealthzRequestSucceeded", "The API server answers /healthz.", healthz)
+}
+
+// CheckControlPlane returns the verdict on ControlPlaneHealthy.
+func (h *HealthChecker) CheckControlPlane() Verdict {
+	return h.run(gardencorev1beta1.ShootControlPlaneHealthy, "ControlPlaneRunning", "The control plane is healthy.",
+		extensionReports, etcds, controlPlaneDeployments, meltdown, managedResources)
+}
+
+// CheckObservability returns the verdict on ObservabilityComponentsHealthy.
+func (h *HealthChecker) CheckObservability() Verdict {
+	return h.run(gardencorev1beta1.ShootObservabilityComponentsHealthy, "ObservabilityComponentsRunning", "Monitoring and logging are healthy.",
+		extensionReports, monitoring, logging, managedResources, gardenletsFailure)
+}
+
+// CheckSystemComponents returns the verdict on SystemComponentsHealthy.
+func (h *HealthChecker) CheckSystemComponents() Verdict {
+	return h.run(gardencorev1beta1.ShootSystemComponentsHealthy, "SystemComponentsRunning", "The system components are healthy.",
+		extensionReports, managedResources, gardenletsFailure)
+}
+
+// CheckNodes returns the verdict on EveryNodeReady.
+func (h *HealthChecker) CheckNodes() Verdict {
+	return h.run(gardencorev1beta1.ShootEveryNodeReady, "EveryNodeReady", "Every node is ready.", extensionReports, workers)
+}
+
+// CheckCustom returns the verdict on CustomChecksHealthy.
+func (h *HealthChecker) CheckCustom() Verdict {
+	return h.run(v1alpha1.CustomChecksHealthy, "ChecksPassed", "Every custom check passes.", customChecks)
+}
+
+// A check adds what it finds to the verdict. Thresholds are not its job.
+type check func(*HealthChecker, *Verdict)
+
+// run runs the checks in their order, which is the order of the findings and so decides the condition's reason.
+func (h *HealthChecker) run(of gardencorev1beta1.ConditionType, healthyReason, healthyMessage string, checks ...check) Verdict {
+	if h.SelfHosted() {
+		return Verdict{Type: of, Reason: reasonNotChecked, Message: "The shoot is self-hosted, and only gardenlet checks it."}
+	}
+	if h.Hibernated() {
+		return h.hibernated(of)
+	}
+	verdict := Verdict{Type: of, Reason: healthyReason, Message: healthyMessage}
+	for _, check := range checks {
+		check(h, &verdict)
+	}
+	return verdict
+}
+
+func customChecks(h *HealthChecker, v *Verdict) {
+	if !v.ReadableInShoot("the objects of the custom checks", h.Inside.Checks.Err) {
+		return
+	}
+	for _, check := range h.settings.Checks {
+		if findings := check.CompileError(); findings != nil {
+			v.Findings = slices.Concat(v.Findings, findings)
+			continue
+		}
+		findings, judged := h.Inside.Checks.Value[check.Key()]
+		v.Pending = v.Pending || !judged
+		v.Findings = slices.Concat(v.Findings, check.ApplyProgressDeadline(findings, new(h.Previous()), h.time))
+	}
+}

@@ -1,0 +1,115 @@
+package checker
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	testingclock "k8s.io/utils/clock/testing"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/cause"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
+)
+
+// maxMessageBytes keeps a condition's message under 1 KiB, even with the count of further findings and a reason in front.
+const maxMessageBytes = 840
+
+// ranks orders the statuses from worst to best. A condition takes its reason from the first of its worst findings.
+var ranks = []gardencorev1beta1.ConditionStatus{gardencorev1beta1.ConditionFalse, gardencorev1beta1.ConditionUnknown, gardencorev1beta1.ConditionProgressing}
+
+// ownerCodes are the codes that Gardener's documentation marks as user errors. Operators filter their alerts on them.
+var ownerCodes = sets.New(
+	gardencorev1beta1.ErrorInfraUnauthenticated, gardencorev1beta1.ErrorInfraUnauthorized, gardencorev1beta1.ErrorInfraQuotaExceeded,
+	gardencorev1beta1.ErrorInfraDependencies, gardencorev1beta1.ErrorInfraResourcesDepleted, gardencorev1beta1.ErrorCleanupClusterResources,
+	gardencorev1beta1.ErrorConfigurationProblem, gardencorev1beta1.ErrorRetryableConfigurationProblem, gardencorev1beta1.ErrorProblematicWebhook,
+)
+
+// Condition turns a verdict into a condition. As in Gardener, a failure is only Progressing until its threshold has
+// passed, and while an operation on the Shoot explains it. The message begins with the root cause, if that is given.
+func (h *HealthChecker) Condition(v Verdict, causes ...v1alpha1.Cause) gardencorev1beta1.Condition {
+	// The API server stores whole seconds. Rounding here makes a threshold end at the same time before and after a write.
+	stamp := testingclock.NewFakeClock(h.time.Now().Truncate(time.Second))
+	previous := v1beta1helper.GetOrInitConditionWithClock(stamp, h.Previous().Conditions, v.Type)
+	if len(v.Findings) == 0 {
+		return v1beta1helper.UpdatedConditionWithClock(stamp, previous, gardencorev1beta1.ConditionTrue, v.Reason, v.Message)
+	}
+
+	ranked := slices.Clone(v.Findings)
+	slices.SortStableFunc(ranked, func(a, b v1alpha1.Finding) int { return slices.Index(ranks, a.Status) - slices.Index(ranks, b.Status) })
+	status := ranked[0].Status
+	// A failure that we copied from the Shoot has already passed gardenlet's threshold, so ours is not applied again.
+	confirmed := slices.ContainsFunc(ranked, func(f v1alpha1.Finding) bool {
+		return f.Status == gardencorev1beta1.ConditionFalse && OnlyGardenletChecks(v.Type, f.Reason)
+	})
+	if status == gardencorev1beta1.ConditionFalse && !confirmed && (h.pardoned(previous) || h.withinThreshold(previous)) {
+		status = gardencorev1beta1.ConditionProgressing
+	}
+	return v1beta1helper.UpdatedConditionWithClock(stamp, previous, status, ranked[0].Reason, summarize(cause.Lead(causes, ranked)), codes(v)...)
+}
+
+// Summarize names three findings and counts the rest.
+func Summarize(findings []v1alpha1.Finding) string {
+	return summarize(cause.Lead(nil, findings))
+}
+
+// summarize gives the first message up to half of the length limit, since that message names the cause.
+func summarize(messages []string) string {
+	others := min(len(messages)-1, 2)
+	messages[0] = text.Clip(messages[0], maxMessageBytes/min(others+1, 2))
+	for i := 1; i <= others; i++ {
+		messages[i] = text.Clip(messages[i], (maxMessageBytes-len(messages[0]))/others)
+	}
+	return text.Enumerate(messages, " | ")
+}
+
+// withinThreshold asks Gardener whether a failure is still Progressing.
+func (h *HealthChecker) withinThreshold(previous gardencorev1beta1.Condition) bool {
+	threshold := h.settings.Operator.Conditions.Thresholds[previous.Type].Duration
+	if threshold == 0 {
+		return false
+	}
+	operation := h.Shoot.Status.LastOperation
+	// Gardener turns False back into Progressing when the reason changes, so a condition flaps when two causes alternate.
+	// Passing it the previous reason avoids that.
+	failed := v1beta1helper.FailedCondition(testingclock.NewFakeClock(h.time.Now()), operation,
+		map[gardencorev1beta1.ConditionType]time.Duration{previous.Type: threshold}, previous, previous.Reason, "")
+	if failed.Status != gardencorev1beta1.ConditionProgressing {
+		return false
+	}
+	start := failed.LastTransitionTime.Truncate(time.Second)
+	if operation != nil && operation.State == gardencorev1beta1.LastOperationStateSucceeded && operation.LastUpdateTime.After(start) {
+		start = operation.LastUpdateTime.Time
+	}
+	return !h.time.Passed(start.Add(threshold))
+}
+
+// pardoned reports whether failures are expected, because the Shoot is being created, deleted, or reconciled without errors.
+func (h *HealthChecker) pardoned(previous gardencorev1beta1.Condition) bool {
+	if h.Garden.Shoot == nil && h.Garden.Err != nil && previous.Status == gardencorev1beta1.ConditionFalse {
+		// Without the garden, the last operation comes from the Cluster resource, which gardenlet writes only while an operation
+		// runs. That outdated state must not turn a known failure into Progressing.
+		return false
+	}
+	// Unlike gardenlet, we do not pardon a creation or deletion that it has given up on.
+	operation := h.Shoot.Status.LastOperation
+	return GardenletPardons(h.Shoot.Status) && (operation == nil || operation.State != gardencorev1beta1.LastOperationStateFailed)
+}
+
+// codes returns the union of the findings' codes. A code that blames the owner is kept in two cases only. Either every finding
+// has such a code, so that operators do not filter out a condition that is also theirs. Or gardenlet would report the code too,
+// and our report, which replaces gardenlet's on the Shoot, must not lose it.
+func codes(v Verdict) []gardencorev1beta1.ErrorCode {
+	union, allBlameOwner := sets.New[gardencorev1beta1.ErrorCode](), true
+	for _, finding := range v.Findings {
+		union.Insert(finding.Codes...)
+		allBlameOwner = allBlameOwner && ownerCodes.HasAny(finding.Codes...)
+	}
+	if !allBlameOwner {
+		union = union.Difference(ownerCodes).Insert(v.gardenletsCodes...)
+	}
+	return slices.Sorted(maps.Keys(union))
+}

@@ -1,0 +1,118 @@
+package checker
+
+import (
+	"fmt"
+	"slices"
+
+	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
+	"github.com/gardener/gardener/pkg/utils/kubernetes/health"
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+)
+
+// healthzOK is the HTTP status of a healthy API server.
+const healthzOK = 200
+
+func healthz(h *HealthChecker, v *Verdict) {
+	answer := h.Inside.Healthz.Value
+	switch {
+	case !v.ReadableInShoot("/healthz", h.Inside.Healthz.Err):
+	case answer.Failure != "":
+		v.Add(v1alpha1.Finding{Reason: "HealthzRequestFailed", Message: "The API server's /healthz failed: " + answer.Failure + "."})
+	case answer.StatusCode != healthzOK:
+		v.Add(v1alpha1.Finding{Reason: "HealthzRequestError", Message: fmt.Sprintf("The API server's /healthz answered with status %d.", answer.StatusCode)})
+	}
+}
+
+// etcds reports required Etcds that are missing, and any that are not ready or whose backups fail.
+func etcds(h *HealthChecker, v *Verdict) {
+	if !v.Readable("the Etcds", h.Etcds.Err) {
+		return
+	}
+	etcds := withRole(h.Etcds.Value, v1beta1constants.GardenRoleControlPlane)
+	missing(v, "Etcd", etcds, v1beta1constants.ETCDEvents, v1beta1constants.ETCDMain)
+	for _, etcd := range etcds {
+		if health.CheckEtcd(etcd) != nil {
+			v.Add(failure("EtcdUnhealthy", "Etcd", etcd.Name, unhealthy(etcdProblem(etcd))))
+		}
+	}
+}
+
+func controlPlaneDeployments(h *HealthChecker, v *Verdict) {
+	required := []string{
+		v1beta1constants.DeploymentNameGardenerResourceManager,
+		v1beta1constants.DeploymentNameKubeAPIServer,
+		v1beta1constants.DeploymentNameKubeControllerManager,
+	}
+	if !h.Workerless() {
+		required = append(required, v1beta1constants.DeploymentNameKubeScheduler)
+		if v1beta1helper.HasManagedInfrastructure(h.Shoot) {
+			required = append(required, v1beta1constants.DeploymentNameMachineControllerManager)
+			if v1beta1helper.ShootWantsClusterAutoscaler(h.Shoot) {
+				required = append(required, v1beta1constants.DeploymentNameClusterAutoscaler)
+			}
+		}
+		if v1beta1helper.ShootWantsVerticalPodAutoscaler(h.Shoot) {
+			required = append(required, v1beta1constants.GetShootVPADeploymentNames()...)
+		}
+	}
+	deployments(h, v, v1beta1constants.GardenRoleControlPlane, required...)
+}
+
+// meltdown reports the controllers that dependency-watchdog has scaled down to protect the nodes.
+func meltdown(h *HealthChecker, v *Verdict) {
+	for _, name := range h.scaledDownByWatchdog() {
+		v.Add(failure("ControllersScaledDown", "Deployment", name, "was scaled down by dependency-watchdog, because nodes cannot reach the API server."))
+	}
+}
+
+func (h *HealthChecker) scaledDownByWatchdog() []string {
+	if !h.watchdogProbes() {
+		return nil
+	}
+	return h.MeltedDown()
+}
+
+func (h *HealthChecker) watchdogProbes() bool {
+	return !h.Workerless() && v1beta1helper.SeedSettingDependencyWatchdogProberEnabled(h.Seed.Spec.Settings)
+}
+
+// deployments reports the required Deployments of a role that are missing or scaled to zero, and any that are unhealthy.
+func deployments(h *HealthChecker, v *Verdict, role string, required ...string) {
+	if !v.Readable("the Deployments", h.Deployments.Err) {
+		return
+	}
+	deployments := withRole(h.Deployments.Value, role)
+	missing(v, "Deployment", deployments, required...)
+	for _, deployment := range deployments {
+		if scaledToZero(deployment) && slices.Contains(h.scaledDownByWatchdog(), deployment.Name) {
+			continue
+		}
+		if err := health.CheckDeployment(deployment); err != nil {
+			v.Add(failure("DeploymentUnhealthy", "Deployment", deployment.Name, unhealthy(deploymentProblem(deployment, err))))
+		} else if scaledToZero(deployment) && slices.Contains(required, deployment.Name) {
+			v.Add(failure("DeploymentUnhealthy", "Deployment", deployment.Name, "is required, but scaled to zero."))
+		}
+	}
+}
+
+func scaledToZero(deployment *appsv1.Deployment) bool {
+	return ptr.Deref(deployment.Spec.Replicas, 1) == 0
+}
+
+func withRole[T metav1.Object](objects []T, role string) []T {
+	return slices.DeleteFunc(slices.Clone(objects), func(object T) bool { return object.GetLabels()[v1beta1constants.GardenRole] != role })
+}
+
+// missing reports each of the required names that no present object has.
+func missing[T metav1.Object](v *Verdict, kind string, present []T, required ...string) {
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(required))) {
+		if !slices.ContainsFunc(present, func(object T) bool { return object.GetName() == name }) {
+			v.Add(failure(kind+"Missing", kind, name, "is missing."))
+		}
+	}
+}

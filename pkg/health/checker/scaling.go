@@ -1,0 +1,123 @@
+package checker
+
+import (
+	"fmt"
+	"slices"
+
+	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
+	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
+)
+
+// scaling compares the machines that are wanted with the nodes that exist. Nodes that already have another finding count as
+// healthy here.
+func (w *workerCheck) scaling() {
+	if !v1beta1helper.HasManagedInfrastructure(w.Shoot) || !w.Readable("the MachineDeployments", w.MachineDeployments.Err) {
+		return
+	}
+	var desired, registered, serving, explained, belowMinimum int
+	for _, deployment := range w.MachineDeployments.Value {
+		if deployment.DeletionTimestamp == nil {
+			desired += int(deployment.Spec.Replicas)
+		}
+	}
+	for _, node := range w.nodes {
+		if !node.managed {
+			continue
+		}
+		registered++
+		if node.down || node.preserved {
+			explained++
+		} else if !node.Unschedulable && (node.pool != nil || node.Is(corev1.NodeReady)) {
+			serving++
+		}
+	}
+	for _, p := range w.pools {
+		belowMinimum += max(int(p.Minimum)-p.nodes, 0)
+	}
+	short := serving+explained+min(belowMinimum, max(desired-registered, 0)) < desired
+	if !short && registered <= desired || !w.Readable("the Machines", w.Machines.Err) {
+		return
+	}
+
+	if !short {
+		w.scalingDown(registered, desired)
+		return
+	}
+	reason := "NodesRollOutScalingUp"
+	if registered < desired && !w.rollingOut() {
+		reason = "NodesScalingUp"
+	}
+	w.Add(v1alpha1.Finding{Reason: reason, Message: fmt.Sprintf("%d of %d wanted nodes are ready and schedulable: %s.", serving, desired, w.whyShort(desired))})
+}
+
+func (w *workerCheck) rollingOut() bool {
+	for _, deployment := range w.MachineDeployments.Value {
+		if len(deployment.Status.FailedMachines) > 0 {
+			return false
+		}
+		if slices.ContainsFunc(deployment.Status.Conditions, func(c machinev1alpha1.MachineDeploymentCondition) bool {
+			return c.Type == machinev1alpha1.MachineDeploymentProgressing && c.Status == machinev1alpha1.ConditionTrue && c.Reason != "NewMachineSetAvailable"
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
+func (w *workerCheck) whyShort(desired int) string {
+	if machines := len(w.Machines.Value); machines < desired {
+		return fmt.Sprintf("only %d Machines exist", machines)
+	}
+	var causes []string
+	for _, machine := range w.Machines.Value {
+		status := machine.Status.CurrentStatus
+		switch {
+		case status.PreserveExpiryTime != nil, status.Phase == machinev1alpha1.MachineRunning, status.Phase == machinev1alpha1.MachineAvailable:
+		case status.Phase == "", status.Phase == machinev1alpha1.MachinePending:
+			causes = append(causes, fmt.Sprintf("Machine %q is being created", machine.Name))
+		default:
+			causes = append(causes, fmt.Sprintf("Machine %q is %s", machine.Name, status.Phase))
+		}
+	}
+	for _, node := range w.nodes {
+		if node.managed && node.Unschedulable && !node.down {
+			causes = append(causes, fmt.Sprintf("Node %q is cordoned", node.Name))
+		}
+	}
+	if len(causes) == 0 {
+		return "every Machine runs, but not every one has a node"
+	}
+	return text.Enumerate(causes, ", ")
+}
+
+func (w *workerCheck) scalingDown(registered, desired int) {
+	leaving := map[string]bool{}
+	for _, machine := range w.Machines.Value {
+		if machine.DeletionTimestamp != nil {
+			leaving[machine.Labels[machinev1alpha1.NodeLabelKey]] = true
+		}
+	}
+	var draining []string
+	surplus := registered - desired
+	for _, node := range w.nodes {
+		switch {
+		case !node.managed || !leaving[node.Name]:
+		case node.down:
+			surplus--
+		default:
+			draining = append(draining, fmt.Sprintf("%q", node.Name))
+		}
+	}
+	if surplus <= 0 {
+		return
+	}
+	message := fmt.Sprintf("%d nodes are registered, but %d are wanted.", registered, desired)
+	if len(draining) > 0 {
+		message += " Being drained: " + text.Enumerate(draining, ", ") + ". If that lasts, look at PodDisruptionBudgets and finalizers."
+	}
+	w.Add(v1alpha1.Finding{Reason: "NodesScalingDown", Message: message})
+}

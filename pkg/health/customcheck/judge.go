@@ -1,0 +1,131 @@
+package customcheck
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/utils/ptr"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
+)
+
+// Judge returns the check's findings on the objects that it matches, by reason, then by namespace and name. It does not change
+// the objects. If the check exceeds a limit or its context ends, the error is a LimitError, and Unreadable gives the finding for it.
+func (c *Check) Judge(ctx context.Context, objects []unstructured.Unstructured, now time.Time) ([]v1alpha1.Finding, error) {
+	if c.compileErr != nil {
+		return c.CompileError(), nil
+	}
+	if len(objects) > MaxObjects {
+		return nil, snapshot.Limitf("more than %d objects match; narrow the check with a namespace or a selector", MaxObjects)
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, maxCheckTime, errCheckTime)
+	defer cancel()
+
+	objects = slices.SortedFunc(slices.Values(objects), func(a, b unstructured.Unstructured) int {
+		return cmp.Or(cmp.Compare(a.GetNamespace(), b.GetNamespace()), cmp.Compare(a.GetName(), b.GetName()))
+	})
+	byReason := map[string][]v1alpha1.Finding{}
+	add := func(f v1alpha1.Finding) { byReason[f.Reason] = append(byReason[f.Reason], f) }
+	r := &run{variables: map[string]any{"now": now}}
+
+	if c.aggregate != nil {
+		items := make([]any, len(objects))
+		for i, object := range objects {
+			items[i] = object.Object
+		}
+		r.variables["items"] = items
+		switch passed, err := r.holds(ctx, c.aggregate); {
+		case snapshot.IsLimit(err):
+			return nil, err
+		case err != nil:
+			add(c.finding(ReasonError, "could not be evaluated: "+err.Error()))
+		case !passed:
+			// Owners read the findings of the operator's checks, but not the operator's configuration.
+			expression := `expression "aggregate"`
+			if c.Origin == v1alpha1.OriginOwner {
+				expression = c.Spec.Aggregate
+			}
+			add(c.finding(ReasonFailed, fmt.Sprintf("failed: %s is false for %s", expression, c.count(len(objects)))))
+		}
+	}
+
+	source := c.statusSource(objects)
+	for i := range objects {
+		if ctx.Err() != nil {
+			return nil, snapshot.Limitf("%v", context.Cause(ctx))
+		}
+		r.variables["self"] = objects[i].Object
+		v, err := c.judgeObject(ctx, r, &objects[i], source)
+		if snapshot.IsLimit(err) {
+			return nil, err
+		}
+		if err != nil {
+			v = verdict{reason: ReasonError, detail: err.Error()}
+		}
+		if v.reason != "" {
+			add(c.objectFinding(&objects[i], v))
+		}
+	}
+
+	if least := int(ptr.Deref(c.Spec.MinCount, 1)); len(objects) < least {
+		add(c.finding(ReasonTooFew, fmt.Sprintf("found %s and needs at least %d", c.count(len(objects)), least)))
+	}
+	return c.capped(byReason), nil
+}
+
+// A verdict is what is wrong with one object. A healthy one has no reason.
+type verdict struct {
+	reason, detail string
+	// since is when the problem began, according to the object's own status. It is zero if the status does not say.
+	since time.Time
+	// failsWhile is the highest level of suspension at which an "in progress" verdict becomes a failure. At higher levels the
+	// object counts as healthy.
+	failsWhile suspension
+}
+
+func failed(detail string) verdict     { return verdict{reason: ReasonFailed, detail: detail} }
+func inProgress(detail string) verdict { return verdict{reason: ReasonInProgress, detail: detail} }
+
+func (c *Check) judgeObject(ctx context.Context, r *run, object *unstructured.Unstructured, source statusSource) (v verdict, err error) {
+	if c.usesDefaultRules() {
+		v, err = judgeByDefault(object, source)
+		if c.aggregate != nil && errors.Is(err, errNoSign) {
+			// The check has an aggregate expression, which defines health for this kind.
+			return verdict{}, nil
+		}
+	} else {
+		v, err = c.byExpressions(ctx, r)
+	}
+	if err != nil || v.reason == "" || c.message == nil {
+		return v, err
+	}
+	switch message, err := r.eval(ctx, c.message); {
+	case snapshot.IsLimit(err):
+		return v, err
+	case err != nil:
+		// An error in the message must not hide the verdict.
+		v.detail = fmt.Sprintf("%s (%v)", v.detail, err)
+	default:
+		v.detail = cmp.Or(fmt.Sprint(message.Value()), v.detail)
+	}
+	return v, nil
+}
+
+func (c *Check) byExpressions(ctx context.Context, r *run) (verdict, error) {
+	if holds, err := r.holds(ctx, c.inProgress); holds || err != nil {
+		return inProgress(`expression "inProgress" is true`), err
+	}
+	if holds, err := r.holds(ctx, c.failed); holds || err != nil {
+		return failed(`expression "failed" is true`), err
+	}
+	if current, err := r.holds(ctx, c.current); current || c.current == nil || err != nil {
+		return verdict{}, err
+	}
+	return inProgress(`expression "current" is false`), nil
+}

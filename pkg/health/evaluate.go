@@ -1,0 +1,142 @@
+// Package health turns a snapshot into a ShootHealth status. The care controller and the command line both call it, so they agree
+// on the same input. It is pure: it may not touch a client or the real clock.
+package health
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"k8s.io/utils/clock"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/cause"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/checker"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/deadline"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/remediation"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
+)
+
+const (
+	maxFindings = 200
+	maxPauses   = 100
+	// ReservedFindings is how many findings of each condition are always listed, so that many findings in one condition hide no
+	// other's.
+	ReservedFindings = 20
+
+	reasonLag = "TooManyChanges"
+)
+
+// Result is the whole status, and the next time at which it could change even if no object does (zero for never).
+type Result struct {
+	Status v1alpha1.ShootHealthStatus
+	Next   time.Time
+	// Suspects are the workloads whose evidence would explain the findings. Evaluate again once it is in the snapshot.
+	Suspects snapshot.Suspects
+	// Explained is true if the evidence has given a cause for every finding that has suspects.
+	Explained bool
+}
+
+// Evaluate judges the snapshot. The previous status is the one in its ShootHealth.
+func Evaluate(s *snapshot.Snapshot, settings *config.Settings, clock clock.PassiveClock) Result {
+	var (
+		tracker  = deadline.New(clock.Now())
+		checks   = checker.New(s, settings, tracker)
+		plan     = remediation.Decide(s, settings, tracker)
+		previous = s.Previous()
+		status   = v1alpha1.ShootHealthStatus{Remediation: plan.Status, FailedOperation: FailedOperation(s.Shoot.Status.LastOperation)}
+		findings [][]v1alpha1.Finding
+		// unchanged are the conditions that are taken over from the previous status.
+		unchanged []gardencorev1beta1.ConditionType
+	)
+	verdicts := checks.Check()
+	if plan.Verdict != nil {
+		verdicts = append(verdicts, *plan.Verdict)
+	}
+	for _, verdict := range verdicts {
+		switch before := v1beta1helper.GetCondition(previous.Conditions, verdict.Type); {
+		case awaitsInputs(verdict, before):
+			unchanged = append(unchanged, verdict.Type)
+			if before != nil {
+				findings = append(findings, keep(previous.Findings, func(f v1alpha1.Finding) bool { return f.Condition == verdict.Type && f.Reason != reasonLag }))
+				status.OmittedFindings = previous.OmittedFindings
+			}
+		case verdict.Type == v1alpha1.NodeRemediationHealthy:
+			// A repair that goes as planned is not a cause of anything. It is listed under remediation.
+			findings = append(findings, keep(verdict.Findings, isFailure))
+		default:
+			findings = append(findings, verdict.Findings)
+		}
+	}
+	room := maxFindings
+	if s.Lag > 0 {
+		room--
+	}
+	list(&status, findings, room)
+	status.Causes = cause.Explain(s, status.Findings, unchanged, tracker)
+	// The conditions come after the causes, because their messages begin with them.
+	for _, verdict := range verdicts {
+		if !slices.Contains(unchanged, verdict.Type) {
+			status.Conditions = append(status.Conditions, checks.Condition(verdict, status.Causes...))
+		} else if before := v1beta1helper.GetCondition(previous.Conditions, verdict.Type); before != nil {
+			status.Conditions = append(status.Conditions, *before)
+		}
+	}
+	if s.Lag > 0 && len(status.Conditions) > 0 {
+		status.Findings = append(status.Findings, lagFinding(status.Conditions, s.Lag))
+	}
+	pauses := settings.ActivePauses(tracker.Reached)
+	status.Pauses, status.ConfigPending = pauses[:min(len(pauses), maxPauses)], settings.Next != nil
+	return Result{Status: status, Next: tracker.Next(), Suspects: cause.Suspects(s, status.Findings), Explained: cause.Explained(s, &status)}
+}
+
+// awaitsInputs reports whether the previous condition stands, because some inputs are still being read. It does not if the
+// inputs read so far show a failure and the condition is not yet False.
+func awaitsInputs(verdict checker.Verdict, before *gardencorev1beta1.Condition) bool {
+	return verdict.Pending && (!slices.ContainsFunc(verdict.Findings, isFailure) || before != nil && before.Status == gardencorev1beta1.ConditionFalse)
+}
+
+// list puts as many findings in the status as there is room for, in order, and counts the rest.
+func list(status *v1alpha1.ShootHealthStatus, byCondition [][]v1alpha1.Finding, room int) {
+	spare, omitted := room, 0
+	for _, findings := range byCondition {
+		spare -= min(len(findings), ReservedFindings)
+	}
+	for _, findings := range byCondition {
+		reserved := min(len(findings), ReservedFindings)
+		extra := min(len(findings)-reserved, spare)
+		spare -= extra
+		omitted += len(findings) - reserved - extra
+		status.Findings = append(status.Findings, findings[:reserved+extra]...)
+	}
+	status.OmittedFindings = max(status.OmittedFindings, int32(omitted))
+}
+
+// lagFinding returns the finding that says that the status is written less often than it changes. It affects no condition's
+// status.
+func lagFinding(conditions []gardencorev1beta1.Condition, lag time.Duration) v1alpha1.Finding {
+	troubled := slices.IndexFunc(conditions, func(c gardencorev1beta1.Condition) bool { return c.Status != gardencorev1beta1.ConditionTrue })
+	return v1alpha1.Finding{
+		Condition: conditions[max(troubled, 0)].Type, Status: gardencorev1beta1.ConditionProgressing, Reason: reasonLag,
+		Message: fmt.Sprintf("The shoot changes faster than the limit of one write in %s, so this status may lag by that much. Look for something that flaps.", lag),
+	}
+}
+
+// FailedOperation returns the operation's type if Gardener has given up on it.
+func FailedOperation(operation *gardencorev1beta1.LastOperation) gardencorev1beta1.LastOperationType {
+	if operation == nil || operation.State != gardencorev1beta1.LastOperationStateFailed {
+		return ""
+	}
+	return operation.Type
+}
+
+func isFailure(finding v1alpha1.Finding) bool {
+	return finding.Status == gardencorev1beta1.ConditionFalse
+}
+
+func keep(findings []v1alpha1.Finding, wanted func(v1alpha1.Finding) bool) []v1alpha1.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f v1alpha1.Finding) bool { return !wanted(f) })
+}

@@ -1,0 +1,216 @@
+package remediation
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
+)
+
+const labelControlPlane = "node-role.kubernetes.io/control-plane"
+
+// target is a node that the status lists: it is unhealthy, has just recovered, is under repair, or has a repair request.
+type target struct {
+	// node is nil if it is gone or could not be read.
+	node *snapshot.Node
+	// machine is nil unless exactly one Machine has the node.
+	machine *machinev1alpha1.Machine
+	// policy and group are nil if no policy selects the node. A node that is gone can have a group without a policy.
+	policy *policy
+	group  *policyGroup
+	// mode is the more cautious of two: the node's mode under the Extension's CareConfig, and under the Shoot's in the garden.
+	mode v1alpha1.Mode
+	// symptom is nil if the node matches no rule of its policy.
+	symptom *symptom
+	// repair is the node's open repair, or nil.
+	repair   *v1alpha1.NodeRemediation
+	previous *v1alpha1.NodeStatus
+	// history is the repair's steps up to and including the one that is to start.
+	history []v1alpha1.StepStatus
+	// released is true once the repair needs nothing in the shoot any more, so that everything its steps have put there may be
+	// cleaned up.
+	released bool
+	// status is what the ShootHealth will say about the node. Its State is empty until a phase has decided on the target.
+	status v1alpha1.NodeStatus
+}
+
+// census is the shoot's nodes, sorted into policies and counted.
+type census struct {
+	*facts
+	outage *v1alpha1.Outage
+	// next is the census under the garden's CareConfig. It is nil unless that CareConfig differs from the Extension's.
+	next *census
+
+	policies []*policy
+	groups   map[string]*policyGroup
+	targets  []*target
+	byUID    map[types.UID]*target
+	// reported has the counts for the status: the nodes that a policy looks after, and the healthy ones among them.
+	reported nodeCount
+	// floor counts the nodes that are not being removed, whatever their policy, and unmanaged those of them that belong to no
+	// MachineDeployment.
+	floor     nodeCount
+	unmanaged int
+	// controlPlane counts the nodes that run a control plane.
+	controlPlane nodeCount
+	// refusals say why repair annotations cannot be followed, and clearRefused removes those that the mode lets us remove.
+	refusals     []string
+	clearRefused []Action
+
+	// starts are the repairs whose first step started in the last hour.
+	starts []start
+	// succeeded are the repairs that succeeded, by node.
+	succeeded map[types.UID][]*v1alpha1.NodeRemediation
+	// duplicates are the extra open repairs of nodes that have more than one.
+	duplicates []*v1alpha1.NodeRemediation
+	// vacant and groupsByDeployment are filled when they are first needed.
+	vacant             map[place]vacancy
+	groupsByDeployment [limitKinds]map[string][]*policyGroup
+}
+
+// takeCensus assigns each node to its policy, counts the healthy nodes, and makes targets of the others.
+func takeCensus(f *facts, outage *v1alpha1.Outage, next *census) *census {
+	c := &census{facts: f, outage: outage, next: next, groups: map[string]*policyGroup{}, byUID: map[types.UID]*target{}}
+	c.addPolicies()
+	open := c.addRepairs()
+	// Some clouds give a new node the name of the one that it replaces, and then both can be listed.
+	type identity struct {
+		name string
+		uid  types.UID
+	}
+	previous := map[identity]*v1alpha1.NodeStatus{}
+	for i, last := range c.previous.Nodes {
+		previous[identity{last.Name, last.UID}] = &c.previous.Nodes[i]
+	}
+	lastOf := func(name string, uid types.UID) *v1alpha1.NodeStatus {
+		return cmp.Or(previous[identity{name, uid}], previous[identity{name, ""}])
+	}
+
+	if c.nodesRead() {
+		for _, node := range c.Inside.Nodes.Value {
+			c.addNode(node, open[node.UID], lastOf(node.Name, node.UID))
+			delete(open, node.UID)
+		}
+	}
+	for _, uid := range slices.Sorted(maps.Keys(open)) {
+		repair := open[uid]
+		t := &target{repair: repair, previous: lastOf(repair.Spec.NodeName, uid), group: c.groups[repair.Spec.Policy]}
+		c.addTarget(t, repair.Spec.NodeName, uid)
+		if c.nodesRead() {
+			c.addGoneNode(t)
+		}
+	}
+	if !c.nodesRead() && !c.Hibernated() && c.settings.Mode != v1alpha1.ModeDisabled {
+		// The nodes that were unhealthy when last seen stay listed.
+		for i, last := range c.previous.Nodes {
+			if open[last.UID] == nil {
+				c.addTarget(&target{previous: &c.previous.Nodes[i], group: c.groups[last.Policy]}, last.Name, last.UID)
+			}
+		}
+	}
+	return c
+}
+
+// addRepairs sorts the records, and returns the open ones by node.
+func (c *census) addRepairs() map[types.UID]*v1alpha1.NodeRemediation {
+	open := map[types.UID]*v1alpha1.NodeRemediation{}
+	c.succeeded = map[types.UID][]*v1alpha1.NodeRemediation{}
+	for _, repair := range c.Repairs.Value {
+		if began := firstStart(repair); began != nil && began.Add(rateWindow).After(c.time.Now()) {
+			c.starts = append(c.starts, start{began.Time, repair})
+		}
+		switch {
+		case repair.Status.Phase == v1alpha1.RepairSucceeded:
+			c.succeeded[repair.Spec.NodeUID] = append(c.succeeded[repair.Spec.NodeUID], repair)
+		case repair.Finished():
+		case open[repair.Spec.NodeUID] != nil:
+			c.duplicates = append(c.duplicates, repair)
+		default:
+			open[repair.Spec.NodeUID] = repair
+		}
+	}
+	return open
+}
+
+// addNode runs for every node of every evaluation, so a healthy one must cost no allocation and no look-up of a Machine.
+func (c *census) addNode(node *snapshot.Node, repair *v1alpha1.NodeRemediation, previous *v1alpha1.NodeStatus) {
+	t := target{node: node, repair: repair, previous: previous, policy: c.policyOf(node), mode: c.settings.Mode}
+	if t.policy != nil {
+		t.group, t.mode = t.policy.group, t.policy.Mode
+		c.diagnose(&t)
+	}
+	if c.next != nil {
+		if other := c.next.policyOf(node); other != nil {
+			t.mode = config.Cautious(t.mode, other.Mode)
+		}
+	}
+	healthy := node.Is(corev1.NodeReady) && t.symptom == nil && t.status.HealthySince == nil && repair == nil
+	_, annotated := node.Annotations[v1alpha1.AnnotationRepair]
+	if !healthy || annotated || c.machines.anyChanging || c.machines.preserved > 0 {
+		t.machine = c.machines.machineOf(node.Name)
+	}
+	leftToMCM := c.machines.leaving(node, t.machine) || joining(t.machine)
+	preserved := node.Is(machinev1alpha1.NodePreserved) || t.machine != nil && machinePreserved(t.machine)
+
+	if t.runsControlPlane() {
+		// Count preserved nodes too: an etcd member that is kept broken for diagnosis is still missing from the quorum.
+		c.controlPlane.count(healthy && !leftToMCM)
+	}
+	if !preserved {
+		c.addToFloor(node, t.machine)
+	}
+	if repair == nil && leftToMCM {
+		return
+	}
+	if annotated {
+		c.readRequest(&t)
+	}
+	listed := repair != nil || t.mode != v1alpha1.ModeDisabled &&
+		(t.status.RequestedStep != "" || !healthy && (c.next == nil || c.next.byUID[node.UID] != nil))
+	if t.policy != nil && !preserved {
+		c.addToPolicies(&t, healthy)
+		if listed || t.mode != v1alpha1.ModeDisabled {
+			c.reported.count(healthy && !listed)
+		}
+	}
+	if listed {
+		c.addTarget(new(t), node.Name, node.UID)
+	}
+}
+
+func (c *census) addTarget(t *target, name string, uid types.UID) {
+	status := &t.status
+	status.Name, status.UID = name, uid
+	if t.group != nil {
+		status.Policy = t.group.name
+	}
+	if last := t.previous; last != nil && !c.nodesRead() {
+		status.Symptom, status.Since, status.LastTransitionTime = last.Symptom, last.Since, last.LastTransitionTime
+		status.NotReadySince, status.HealthySince, status.MCMDeadline = last.NotReadySince, last.HealthySince, last.MCMDeadline
+		status.DryRun = last.DryRun
+	}
+	switch {
+	case t.repair != nil:
+		status.Policy, status.Remediation = cmp.Or(status.Policy, t.repair.Spec.Policy), t.repair.Name
+		if status.Symptom == "" {
+			status.Since = t.repair.Spec.UnhealthySince
+		}
+	case t.node != nil:
+		status.DryRun = t.mode == v1alpha1.ModeDryRun
+		if status.Symptom == "" {
+			status.Since = c.sinceWithoutSymptom(t)
+		}
+	}
+	c.targets, c.byUID[uid] = append(c.targets, t), t
+}
+
+func zoneOf(node *snapshot.Node) string {
+	return node.Labels[corev1.LabelTopologyZone]
+}

@@ -1,0 +1,40 @@
+package remediation
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+)
+
+// openRepairs are the repairs that may still need something in the shoot, by name.
+type openRepairs map[string]*v1alpha1.NodeRemediation
+
+// isAt reports whether the repair's pending or running step is of that kind.
+func (open openRepairs) isAt(repair string, kind v1alpha1.StepKind) bool {
+	r := open[repair]
+	return r != nil && current(r).Kind == kind && !ended(*current(r))
+}
+
+// cleanUp removes the repair annotations that have been used or refused, and lets each kind of step remove what no repair
+// needs any more.
+func cleanUp(c *census) []Action {
+	if !c.nodesRead() || c.Repairs.Err != nil {
+		return nil
+	}
+	var actions []Action
+	open := openRepairs{}
+	for _, t := range c.targets {
+		if t.requestUsed() {
+			actions = append(actions, Action{Verb: ClearRequest, Node: t.node.Name, Step: t.status.RequestedStep})
+		}
+		if t.repair != nil && valid(t.repair) && !t.released {
+			open[t.repair.Name] = t.repair
+		}
+	}
+	actions = append(actions, c.clearRefused...)
+	for _, kind := range slices.Sorted(maps.Keys(stepKinds)) {
+		actions = append(actions, stepKinds[kind].cleanUp(c.facts, open)...)
+	}
+	return actions
+}

@@ -1,0 +1,171 @@
+package remediation
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+)
+
+// This file works out for how long a node has been unhealthy. A node's condition tells only of its last change, so what
+// came before is carried from one status to the next. For a node that is down for 50 s and up for 8 s:
+//
+//	time   node   since   lastTransitionTime   healthySince   unhealthy for
+//	0:00   down   0:00    0:00                                0:00
+//	0:50   up     0:00    0:00                 0:50           0:50
+//	0:58   down   0:08    0:58                                0:50
+//	1:48   up     0:08    0:58                 1:48           1:40
+
+// startClock sets the symptom's times. replaced is true if the node no longer has the symptom that the status records.
+func (c *census) startClock(t *target, s *symptom, replaced bool) {
+	last := c.recorded(t)
+	if !c.plausible(s.began) {
+		// The condition's time is missing or in the future, so count from when we first saw the condition.
+		s.began = c.now
+		if last != nil && last.Symptom == s.String() && last.HealthySince == nil {
+			s.began = lastTransition(last)
+		}
+	}
+	s.since = s.began
+	underRepair := t.repair != nil && s.rule.Type == t.repair.Spec.Trigger.Type
+	switch {
+	case underRepair && last != nil && typeOf(last.Symptom) == s.rule.Type:
+		s.since = later(t.repair.Spec.UnhealthySince, c.resume(last, s.began))
+	case underRepair:
+		s.since = t.repair.Spec.UnhealthySince
+	case last == nil, last.HealthySince != nil && s.began.Sub(last.HealthySince.Time) >= t.policy.HealthyDelay.Duration:
+	case last.Symptom == s.String():
+		s.since = c.continueClock(t, s, last)
+	case replaced:
+		// The node has gone from one symptom to another. Keep counting its unhealthy time, unless that had already exceeded the
+		// duration of either rule.
+		since := c.resume(last, s.began)
+		if sofar := s.began.Sub(since.Time); sofar >= 0 && sofar <= s.rule.Duration.Duration && slices.ContainsFunc(t.policy.UnhealthyConditions,
+			func(rule v1alpha1.UnhealthyCondition) bool {
+				return nameOf(rule) == last.Symptom && sofar <= rule.Duration.Duration
+			}) {
+			s.since = since
+		}
+	}
+	s.since = c.afterOutage(s.since)
+}
+
+// continueClock returns the time from which a node counts as unhealthy that has the same symptom as when last seen.
+func (c *census) continueClock(t *target, s *symptom, last *v1alpha1.NodeStatus) metav1.Time {
+	unseen := s.began.Sub(lastTransition(last).Time)
+	switch {
+	case last.HealthySince != nil:
+		return c.resume(last, s.began)
+	case unseen > s.rule.Duration.Duration:
+		return s.began
+	case last.LastTransitionTime != nil && unseen > t.policy.HealthyDelay.Duration:
+		// The symptom went and came back between two evaluations. The node may have been healthy for most of that time, so count
+		// only healthyDelay of it.
+		return metav1.NewTime(last.Since.Add(unseen - t.policy.HealthyDelay.Duration)).Rfc3339Copy()
+	}
+	return last.Since
+}
+
+// resume returns the recorded start, moved forward by the healthy break that ended at the given time, if there was one.
+func (c *census) resume(last *v1alpha1.NodeStatus, at metav1.Time) metav1.Time {
+	if last.HealthySince == nil || at.Before(last.HealthySince) {
+		return last.Since
+	}
+	unhealthyFor := max(last.HealthySince.Sub(c.afterOutage(last.Since).Time), 0)
+	return metav1.NewTime(at.Add(-unhealthyFor))
+}
+
+// noteRecovery keeps the times of a node that has lost its symptom, until it has been healthy for healthyDelay.
+func (c *census) noteRecovery(t *target) {
+	last := c.recorded(t)
+	if last == nil || !t.node.Is(corev1.NodeReady) {
+		return
+	}
+	condition, _ := t.node.Condition(typeOf(last.Symptom))
+	since, healthySince, delay := last.Since, cmp.Or(last.HealthySince, &c.now), t.policy.HealthyDelay.Duration
+	switch changed := condition.LastTransitionTime; {
+	case !c.plausible(changed):
+	case last.HealthySince == nil:
+		healthySince = &changed
+	case changed.Sub(last.HealthySince.Time) >= delay && t.repair == nil:
+		return
+	case changed.After(last.HealthySince.Time):
+		// The node failed and recovered again between two evaluations. How long the failure lasted is unknown, so none of it
+		// counts.
+		since, healthySince = c.resume(last, changed), &changed
+	}
+	if t.repair != nil || !c.time.Reached(healthySince.Add(delay)) {
+		t.status.Symptom, t.status.Since, t.status.HealthySince = last.Symptom, since, healthySince
+	}
+}
+
+// notReadySince returns since when the node has not been ready without a break, or nil if its symptom is about another condition.
+func (c *census) notReadySince(t *target) *metav1.Time {
+	s, last := t.symptom, c.recorded(t)
+	if s.rule.Type != corev1.NodeReady || t.node.Is(corev1.NodeReady) {
+		return nil
+	}
+	if last == nil || last.NotReadySince == nil {
+		return &s.began
+	}
+	seen := lastTransition(last)
+	// A change between False and Unknown does not restart the time, unless an outage may have hidden a ready period in between.
+	if s.began.Equal(&seen) || last.Symptom != s.String() && c.afterOutage(seen).Time.Equal(seen.Time) {
+		return last.NotReadySince
+	}
+	return &s.began
+}
+
+// sinceWithoutSymptom returns since when a node that matches no rule has been listed: for a request, or as not ready.
+func (c *census) sinceWithoutSymptom(t *target) metav1.Time {
+	ready, _ := t.node.Condition(corev1.NodeReady)
+	switch last := t.previous; {
+	case ready.Status != corev1.ConditionTrue && c.plausible(ready.LastTransitionTime):
+		return ready.LastTransitionTime
+	case last != nil && last.Symptom == "" && last.RequestedStep == t.status.RequestedStep && c.plausible(last.Since):
+		return last.Since
+	}
+	return c.now
+}
+
+// recorded returns the node's last status, if that has a symptom and a time that can be used.
+func (c *census) recorded(t *target) *v1alpha1.NodeStatus {
+	if last := t.previous; last != nil && last.Symptom != "" && c.plausible(last.Since) && (last.HealthySince == nil || c.plausible(*last.HealthySince)) {
+		return last
+	}
+	return nil
+}
+
+// plausible is false for a time that is missing or lies ahead.
+func (f *facts) plausible(at metav1.Time) bool {
+	return !at.IsZero() && !at.After(f.time.Now())
+}
+
+// afterOutage returns the time, or the end of the last outage if that is later.
+func (c *census) afterOutage(at metav1.Time) metav1.Time {
+	if c.outage == nil || c.outage.EndedAt == nil {
+		return at
+	}
+	return later(at, *c.outage.EndedAt)
+}
+
+func lastTransition(status *v1alpha1.NodeStatus) metav1.Time {
+	return *cmp.Or(status.LastTransitionTime, &status.Since)
+}
+
+// typeOf returns the condition type of a symptom such as Ready=Unknown.
+func typeOf(symptom string) corev1.NodeConditionType {
+	conditionType, _, _ := strings.Cut(symptom, "=")
+	return corev1.NodeConditionType(conditionType)
+}
+
+func later(a, b metav1.Time) metav1.Time {
+	if a.Before(&b) {
+		return b
+	}
+	return a
+}

@@ -1,0 +1,133 @@
+package remediation
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
+)
+
+func invalidConfiguration(f *facts) *hold {
+	if f.settings.Invalid == nil {
+		return nil
+	}
+	return holdf(v1alpha1.ReasonInvalidConfiguration, "the Shoot's CareConfig must be corrected: %v", f.settings.Invalid)
+}
+
+func templateNotFound(f *facts) *hold {
+	for _, template := range f.settings.Templates() {
+		if problem, unusable := f.Inside.Medik8s.Value.Unusable[template]; unusable {
+			return holdf(v1alpha1.ReasonTemplateNotFound, "%s %s/%s %s; put that right or change the policy", template.Kind, template.Namespace, template.Name, problem)
+		}
+	}
+	return nil
+}
+
+func conflictingRemediator(f *facts) *hold {
+	if len(f.Inside.OtherRemediators.Value) == 0 || f.settings.Mode == v1alpha1.ModeDisabled {
+		return nil
+	}
+	return holdf(v1alpha1.ReasonConflictingRemediator, "%s also repairs nodes; delete it, or set remediation.mode to Disabled", text.Enumerate(f.Inside.OtherRemediators.Value, ", "))
+}
+
+func paused(f *facts) *hold {
+	requests := f.settings.PausedBy(f.time.Reached)
+	if len(requests) == 0 {
+		return nil
+	}
+	return holdf(v1alpha1.ReasonPaused, "remediation is paused until these requests are removed: %s", text.Enumerate(requests, ", "))
+}
+
+// shootLifecycle holds while the Shoot is created, hibernated, woken, migrated, restored or deleted, or is ignored. It does not
+// hold for a plain reconciliation, which may be waiting for the very node that needs the repair.
+func shootLifecycle(f *facts) *hold {
+	var (
+		latest     = cmp.Or(f.Garden.Shoot, f.Shoot)
+		operation  = ptr.Deref(f.Shoot.Status.LastOperation, gardencorev1beta1.LastOperation{Type: gardencorev1beta1.LastOperationTypeCreate})
+		unfinished = operation.State != gardencorev1beta1.LastOperationStateSucceeded
+		ignored, _ = strconv.ParseBool(f.Shoot.Annotations[v1beta1constants.ShootIgnore])
+		state      string
+	)
+	switch {
+	case f.Shoot.DeletionTimestamp != nil, operation.Type == gardencorev1beta1.LastOperationTypeDelete:
+		state = "being deleted"
+	case f.Extension != nil && f.Extension.DeletionTimestamp != nil:
+		state = "giving up the extension"
+	case f.Hibernated(), v1beta1helper.HibernationIsEnabled(latest):
+		state = "hibernated, falling asleep or waking up"
+	case operation.Type == gardencorev1beta1.LastOperationTypeMigrate, v1beta1helper.ShouldPrepareShootForMigration(latest):
+		state = "being migrated"
+	case operation.Type == gardencorev1beta1.LastOperationTypeRestore && unfinished:
+		state = "being restored"
+	case operation.Type == gardencorev1beta1.LastOperationTypeCreate && unfinished:
+		state = "being created"
+	case ignored:
+		state = "annotated " + v1beta1constants.ShootIgnore
+	default:
+		return nil
+	}
+	return holdf(v1alpha1.ReasonShootLifecycle, "nothing is repaired while the Shoot is %s", state)
+}
+
+func shootUnreachable(f *facts) *hold {
+	in := f.Inside
+	problem := in.Healthz.Value.Failure
+	if err := cmp.Or(in.Healthz.Err, in.Nodes.Err, in.Leases.Err, in.OtherRemediators.Err, in.Medik8s.Err); err != nil {
+		problem = err.Error()
+	}
+	if problem == "" {
+		return nil
+	}
+	return holdf(v1alpha1.ReasonShootUnreachable, "nothing is repaired until the shoot can be read again: %s", problem)
+}
+
+func gardenUnreachable(f *facts) *hold {
+	if f.Garden.Err == nil {
+		return nil
+	}
+	return holdf(v1alpha1.ReasonGardenUnreachable, "a pause could be missed until the garden can be read again: %v", f.Garden.Err)
+}
+
+func meltdownProtection(f *facts) *hold {
+	names := f.MeltedDown()
+	if len(names) == 0 {
+		return nil
+	}
+	return holdf(v1alpha1.ReasonMeltdownProtection, "nothing is repaired until dependency-watchdog scales %s up again", strings.Join(names, ", "))
+}
+
+// controlPlaneDown holds while a component that marks or replaces nodes does not run. One that merely rolls or scales
+// does not hold, because each hold sets the nodes' unhealthy time back to zero.
+func controlPlaneDown(f *facts) *hold {
+	if err := cmp.Or(f.Deployments.Err, f.machines.err(), f.Repairs.Err); err != nil {
+		return holdf(v1alpha1.ReasonControlPlaneUnhealthy, "nothing is repaired until the control plane can be read again: %v", err)
+	}
+	needed := []string{v1beta1constants.DeploymentNameKubeAPIServer, v1beta1constants.DeploymentNameKubeControllerManager}
+	if !f.Workerless() && v1beta1helper.HasManagedInfrastructure(f.Shoot) {
+		needed = append(needed, v1beta1constants.DeploymentNameMachineControllerManager)
+	}
+	for _, name := range needed {
+		if !running(snapshot.Named(f.Deployments.Value, name)) {
+			return holdf(v1alpha1.ReasonControlPlaneUnhealthy, "nothing is repaired until Deployment %q is available again", name)
+		}
+	}
+	return nil
+}
+
+func running(deployment *appsv1.Deployment) bool {
+	return deployment != nil && ptr.Deref(deployment.Spec.Replicas, 1) > 0 && deployment.Status.AvailableReplicas > 0 &&
+		slices.ContainsFunc(deployment.Status.Conditions, func(c appsv1.DeploymentCondition) bool {
+			return c.Type == appsv1.DeploymentAvailable && c.Status == corev1.ConditionTrue
+		})
+}

@@ -1,0 +1,213 @@
+package remediation
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
+)
+
+func minHealthy(s *scheduler, t *target) *hold {
+	p, count := shortfall(s.binding(t, healthLimit), "")
+	if p == nil {
+		return nil
+	}
+	return holdf(v1alpha1.ReasonMinHealthy, "%d of %d nodes are healthy and policy %q needs %d", count.healthy, count.observed, p.Name, p.limit().needs(count))
+}
+
+// shootFloor holds every node while too few of the whole shoot's nodes are ready. It does not depend on how the policies divide
+// the shoot, and counts nodes that have already been removed as not ready.
+func shootFloor(s *scheduler, _ *target) *hold {
+	count, floor := s.readyOfWanted(), limit(s.settings.Floor)
+	if !floor.missedBy(count) {
+		return nil
+	}
+	return holdf(v1alpha1.ReasonMinHealthy, "%d of the %d nodes that the shoot should have are ready, and %d must be", count.healthy, count.observed, floor.needs(count))
+}
+
+func zoneOutage(s *scheduler, t *target) *hold {
+	zone := zoneOf(t.node)
+	p, count := shortfall(s.binding(t, healthLimit), zone)
+	if zone == "" || p == nil {
+		return nil
+	}
+	return holdf(v1alpha1.ReasonZoneOutage, "%d of %d nodes in zone %q are healthy and policy %q needs %d", count.healthy, count.observed, zone, p.Name, p.limit().needs(count))
+}
+
+// stormCooldown holds the nodes that are still down after a mass failure. They are likely to return, as the others did.
+func stormCooldown(s *scheduler, t *target) *hold {
+	var until time.Time
+	for _, storm := range s.storms {
+		if storm.EndedAt != nil && storm.EndedAt.After(until) && s.stormHit(storm, t) {
+			until = storm.EndedAt.Time
+		}
+	}
+	if until.IsZero() {
+		return nil
+	}
+	if until = until.Add(t.policy.StormCooldown.Duration); s.time.Reached(until) {
+		return nil
+	}
+	return holdf(v1alpha1.ReasonStormCooldown, "too few nodes were healthy a moment ago, so it waits until %s", clockTime(until))
+}
+
+// stormHit reports whether the node was in the part of the shoot that had the storm, even if the node has another policy now.
+func (c *census) stormHit(storm v1alpha1.Storm, t *target) bool {
+	if storm.Zone != "" && storm.Zone != zoneOf(t.node) {
+		return false
+	}
+	return storm.Policy == t.policy.Name || slices.Contains(storm.Pools, poolName(t.node, nil)) || len(storm.Pools) == 0 && c.nameMayMean(storm.Policy, t.group)
+}
+
+// limit is a minHealthy or a maxUnhealthy.
+type limit config.Floor
+
+func (p *policy) limit() limit {
+	return limit{MinHealthy: p.MinHealthy, MaxUnhealthy: p.MaxUnhealthy}
+}
+
+func (l limit) isPercentage() bool {
+	return cmp.Or(l.MaxUnhealthy, l.MinHealthy).Type == intstr.String
+}
+
+// needs is how many of the nodes must be healthy. A percentage always tolerates one, or a pool of one or two nodes could
+// never be repaired.
+func (l limit) needs(count nodeCount) int {
+	needed := scaled(cmp.Or(l.MaxUnhealthy, l.MinHealthy), count.observed)
+	if l.MaxUnhealthy != nil {
+		needed = count.observed - needed
+	}
+	if l.isPercentage() {
+		return min(needed, count.observed-1)
+	}
+	return needed
+}
+
+func (l limit) missedBy(count nodeCount) bool {
+	return count.healthy < count.observed && count.healthy < l.needs(count)
+}
+
+func scaled(amount *intstr.IntOrString, total int) int {
+	// Validation has refused whatever could fail here.
+	value, _ := intstr.GetScaledValueFromIntOrPercent(amount, total, true)
+	return value
+}
+
+// shortfall returns the first of the policies whose limit is violated in the zone, or in all zones for "", and the count that
+// violates it. It returns nil if there is none. The first policy is the nodes' own, and the others are those that also bind them.
+func shortfall(policies []*policy, zone string) (*policy, nodeCount) {
+	for i, p := range policies {
+		own, withSpared := p.group.counts(zone)
+		switch {
+		case zone != "" && !p.limit().isPercentage():
+			// An absolute number applies to all of the policy's nodes together, and never to one zone.
+		case i == 0 && p.limit().missedBy(own):
+			return p, own
+		case p.limit().missedBy(withSpared):
+			return p, withSpared
+		}
+	}
+	return nil, nodeCount{}
+}
+
+func (c *census) addToFloor(node *snapshot.Node, machine *machinev1alpha1.Machine) {
+	_, unreachable := c.unreachable(node)
+	ready := node.Is(corev1.NodeReady) && !unreachable
+	if c.machines.leaving(node, machine) || joining(machine) && !ready {
+		return
+	}
+	c.floor.count(ready)
+	if !node.ManagedByMCM() {
+		c.unmanaged++
+	}
+}
+
+// readyOfWanted counts the ready nodes against the machines that are wanted, so that a node that has been removed, and
+// whose replacement has not joined, still counts as not ready.
+func (c *census) readyOfWanted() nodeCount {
+	wanted := c.unmanaged - c.machines.preserved
+	for _, deployment := range c.MachineDeployments.Value {
+		if deployment.DeletionTimestamp == nil {
+			wanted += int(deployment.Spec.Replicas)
+		}
+	}
+	return nodeCount{observed: max(wanted, c.floor.observed), healthy: c.floor.healthy}
+}
+
+// ongoingStorms returns a storm for each limit that is violated now.
+func (c *census) ongoingStorms() []v1alpha1.Storm {
+	var storms []v1alpha1.Storm
+	// A shoot that only waits for new machines, as when it scales up, has had no failure to cool down from.
+	if c.settings.Mode != v1alpha1.ModeDisabled && c.floor.healthy < c.floor.observed && limit(c.settings.Floor).missedBy(c.readyOfWanted()) {
+		storms = append(storms, v1alpha1.Storm{})
+	}
+	for _, p := range c.policies {
+		if len(p.pools) == 0 {
+			continue
+		}
+		name := p.Name
+		if p.Mode != c.settings.Mode {
+			// Record a dry-run policy's storm under another name, so that it does not overwrite the storm of an enabled policy
+			// with the same name.
+			name += " (dry run)"
+		}
+		for _, zone := range append([]string{""}, slices.Sorted(maps.Keys(p.group.own.zones))...) {
+			if short, _ := shortfall(append([]*policy{p}, p.healthBounds...), zone); short != nil {
+				storms = append(storms, v1alpha1.Storm{Policy: name, Zone: zone, Pools: c.poolsOf(p.group)})
+			}
+		}
+	}
+	return storms
+}
+
+// poolsOf returns the Shoot's pools in which the group has nodes.
+func (c *census) poolsOf(g *policyGroup) []string {
+	var pools []string
+	for _, pool := range c.Shoot.Spec.Provider.Workers {
+		if slices.ContainsFunc(g.policies, func(p *policy) bool { return p.pools[pool.Name] }) {
+			pools = append(pools, pool.Name)
+		}
+	}
+	return pools
+}
+
+// trackStorms returns the mass failures that are going on, and those for which a policy's cooldown may not have passed.
+func trackStorms(c *census) []v1alpha1.Storm {
+	if !c.nodesRead() {
+		return c.previous.Storms
+	}
+	candidates, policies := c.ongoingStorms(), c.policies
+	if c.next != nil {
+		candidates, policies = append(candidates, c.next.ongoingStorms()...), slices.Concat(policies, c.next.policies)
+	}
+	var cooldown time.Duration
+	for _, p := range policies {
+		if len(p.pools) > 0 {
+			cooldown = max(cooldown, p.StormCooldown.Duration)
+		}
+	}
+	var storms []v1alpha1.Storm
+	for i, storm := range slices.Concat(candidates, c.previous.Storms) {
+		if len(storms) == maxListed || slices.ContainsFunc(storms, func(s v1alpha1.Storm) bool { return s.Policy == storm.Policy && s.Zone == storm.Zone }) {
+			continue
+		}
+		if i >= len(candidates) && (storm.EndedAt == nil || storm.EndedAt.After(c.now.Time)) {
+			storm.EndedAt = &c.now
+		}
+		if storm.EndedAt == nil || !c.time.Reached(storm.EndedAt.Add(cooldown)) {
+			storms = append(storms, storm)
+		}
+	}
+	slices.SortFunc(storms, func(a, b v1alpha1.Storm) int {
+		return cmp.Or(cmp.Compare(a.Policy, b.Policy), cmp.Compare(a.Zone, b.Zone))
+	})
+	return storms
+}

@@ -1,0 +1,86 @@
+package remediation
+
+import (
+	"testing"
+	"time"
+
+	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/testing/fixture"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+)
+
+func asking(shoot *fixture.Shoot, step string) *fixture.Shoot {
+	return shoot.WithNodeAnnotation("a1", v1alpha1.AnnotationRepair, step)
+}
+
+// askedFor turns the repair into one that someone asked for on a healthy node.
+func askedFor(r *v1alpha1.NodeRemediation) *v1alpha1.NodeRemediation {
+	r.Spec.RequestedStep, r.Spec.Trigger = r.Spec.Steps[0].Kind(), v1alpha1.UnhealthyCondition{}
+	return r
+}
+
+func TestWhichGuardsARequestPasses(t *testing.T) {
+	const replaceIt = "replaceMachine"
+	decisions{
+		"a healthy node":       {asking(healthy(), replaceIt), due},
+		"before it is due":     {asking(healthy().WithStuckNode("a1", time.Second), "restartServices"), "a1 Due restartServices"},
+		"MinHealthy":           {asking(dead("b1", "gpu1"), replaceIt), due + ", b1 Held MinHealthy, gpu1 Held MinHealthy"},
+		"ZoneOutage":           {asking(dead("gpu1"), replaceIt), due + ", gpu1 Held ZoneOutage"},
+		"StormCooldown":        {asking(dead(), replaceIt).WithHealth(storms(v1alpha1.Storm{})), due},
+		"ahead of other nodes": {asking(healthy().WithDeadNode("b1", overdue), replaceIt), due + ", b1 Held MaxConcurrent"},
+		"not a pause":          {asking(healthy(), replaceIt).WithCareConfig("remediation: {pauseRequests: [x]}"), "Paused, a1 Held Paused"},
+		"not an exclusion":     {asking(healthy(), replaceIt).WithNodeLabel("a1", labelExcluded, "true"), "a1 Held Excluded"},
+		"not a rollout":        {asking(healthy(), replaceIt).WithRollout("general-a"), "a1 Held Upgrade"},
+		"not the hourly limit": {asking(healthy(), replaceIt).WithPolicy("maxPerHour: 0"), "a1 Held RateLimited"},
+		"not a sibling":        {asking(healthy(), replaceIt).WithMachinePhase("a2", "Pending"), "a1 Held ReplacementInProgress"},
+		"no harsher step":      {asking(dead(), "restartServices"), "a1 Held NodeAgentUnavailable"},
+		"not a disabled pool":  {asking(healthy(), replaceIt).WithPolicy("mode: Disabled"), ""},
+		"nor the garden's no":  {asking(healthy(), replaceIt).WithGardenCareConfig(withPolicies("{steps: [{restartServices: {}}]}")), "a1 Held ConfigurationPending"},
+	}.run(t)
+}
+
+func TestARequestIsUsedOnce(t *testing.T) {
+	const restartIt = "restartServices"
+	var (
+		marked = func(s *fixture.Shoot) { s.WithNodeAnnotation("a1", v1alpha1.AnnotationRemediation, "r") }
+		unread = func(s *fixture.Shoot) {
+			s.WithNodeAnnotation("a1", "worker.gardener.cloud/restart-systemd-services", "kubelet")
+		}
+		pending = func() *v1alpha1.NodeRemediation { return askedFor(repair(usual, 0, "Pending")) }
+		running = func(age time.Duration) *v1alpha1.NodeRemediation { return askedFor(repair(usual, age, "Running")) }
+	)
+	moves{
+		"it gets a record":               {asking(healthy(), "replaceMachine"), "open Running Skipped Pending"},
+		"but not in a dry run":           {asking(healthy(), "replaceMachine").WithPolicy("mode: DryRun"), ""},
+		"then its step starts":           {asking(healthy(), restartIt).InSeed(pending()), "start Running Running"},
+		"unless it is withdrawn":         {healthy().InSeed(pending()), "record Aborted Cancelled"},
+		"then the annotation goes":       {asking(healthy(), restartIt).InSeed(running(time.Hour)).With(marked, unread), "clearRequest"},
+		"being healthy does not end it":  {healthy().InSeed(running(time.Minute)).With(marked, unread), ""},
+		"the agent's answer does":        {healthy().InSeed(running(time.Minute)).With(marked), "record Running Succeeded"},
+		"a healthy node gets no more":    {healthy().InSeed(running(time.Hour)).With(marked, unread), "record Aborted TimedOut, withdrawRestart"},
+		"an unhealthy one goes on":       {stuck().InSeed(running(time.Hour)).With(marked), "record Running TimedOut Pending"},
+		"it ends a repair that is open":  {asking(stuck(), "replaceMachine").InSeed(exhausted()), "record Aborted TimedOut"},
+		"unless that does the same":      {asking(stuck(), restartIt).InSeed(repair(usual, 0, "Running")).With(marked), "clearRequest"},
+		"a typing mistake does nothing":  {asking(healthy(), "replacemachine"), "clearRequest"},
+		"nor does a step of no policy's": {asking(healthy(), "template"), "clearRequest"},
+		"a dry run removes neither":      {asking(healthy(), "template").WithPolicy("mode: DryRun"), ""},
+	}.run(t)
+
+	g, plan := NewWithT(t), planFor(t, asking(healthy(), "reboot\n"))
+	const refusal = `The request to repair node "a1" with "reboot" is refused: the steps of policy "default" are restartServices, replaceMachine.`
+	g.Expect(plan.Actions).To(ConsistOf(Action{Verb: ClearRequest, Node: "a1", Step: "reboot\n", Message: refusal}))
+	g.Expect(plan.Status.Warnings).To(ConsistOf(refusal))
+	g.Expect(plan.Status.Nodes).To(BeEmpty())
+}
+
+func TestARecordKeepsWhatACloudTicketNeeds(t *testing.T) {
+	shoot := asking(healthy(), "replaceMachine").WithPolicy("unhealthyConditions: [{type: GpuFault, status: True}]").
+		WithNodeCondition("a1", "GpuFault", corev1.ConditionTrue, "Xid79", time.Second).
+		With(fixture.Edit("machine-a1", func(m *machinev1alpha1.Machine) { m.Spec.ProviderID = "cloud://i-123" }))
+	spec := planFor(t, shoot).Actions[0].Repair.Spec
+	NewWithT(t).Expect([]string{spec.ConditionReason, spec.ConditionMessage, spec.ProviderID, spec.Pool, spec.Zone, spec.Why()}).
+		To(Equal([]string{"Xid79", "Xid79", "cloud://i-123", "general", "a", "a request for replaceMachine"}))
+}

@@ -1,0 +1,133 @@
+package remediation
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
+)
+
+const (
+	maxListed       = 200
+	maxMessageBytes = 512
+	maxWarnings     = 10
+)
+
+func (t *target) report(state v1alpha1.NodeState, predicate string) {
+	t.status.State, t.status.Message = state, fmt.Sprintf("Node %q %s", t.status.Name, predicate)
+}
+
+func (t *target) reportRepair(doing string) {
+	t.report(v1alpha1.NodeRemediating, "is under repair: "+doing)
+}
+
+func (t *target) reportSuspect(next v1alpha1.StepKind) {
+	t.report(v1alpha1.NodeSuspect, fmt.Sprintf("has %s, and is due for repair at %s.", t.symptom, clockTime(t.symptom.dueAt(next))))
+}
+
+func (t *target) reportHeld(held *hold, since *metav1.Time) {
+	t.report(v1alpha1.NodeHeld, "is held: "+held.message+".")
+	t.status.Reason = held.reason
+	if !slices.Contains(intended, held.reason) {
+		t.status.HeldSince = since
+	}
+}
+
+// finishMessages adds what applies to a node whatever its state: a pause, and what MCM is going to do.
+func finishMessages(c *census) {
+	isPaused := paused(c.facts) != nil
+	for _, t := range c.targets {
+		suffix := c.forecastMCM(t)
+		if isPaused && t.status.Reason != v1alpha1.ReasonPaused {
+			suffix = " Remediation is paused." + suffix
+		}
+		t.status.Message = text.Line(t.status.Message, maxMessageBytes-len(suffix)) + suffix
+	}
+}
+
+func (d *decision) status() *v1alpha1.RemediationStatus {
+	status := v1alpha1.RemediationStatus{Outage: d.outage, Storms: d.storms, ObservedNodes: int32(d.reported.observed), HealthyNodes: int32(d.reported.healthy)}
+	status.Warnings = append(d.warnings(), d.settings.SelectorWarnings(d.Inside.Nodes.Value)...)
+
+	// If not all nodes fit into the status, keep those with the most urgent states.
+	urgency := []v1alpha1.NodeState{v1alpha1.NodeRemediating, v1alpha1.NodeDue, v1alpha1.NodeExhausted, v1alpha1.NodeHeld, v1alpha1.NodeSuspect}
+	listed := slices.Clone(d.targets)
+	slices.SortStableFunc(listed, func(a, b *target) int {
+		return cmp.Or(slices.Index(urgency, a.status.State)-slices.Index(urgency, b.status.State), a.status.Since.Compare(b.status.Since.Time))
+	})
+	for _, t := range listed[:min(len(listed), maxListed)] {
+		status.Nodes = append(status.Nodes, t.status)
+	}
+	status.OmittedNodes = int32(len(listed) - len(status.Nodes))
+	slices.SortStableFunc(status.Nodes, func(a, b v1alpha1.NodeStatus) int { return strings.Compare(a.Name, b.Name) })
+
+	status.Phase = v1alpha1.PhaseEnabled
+	if d.shootHold != nil {
+		status.Reason, status.Message = d.shootHold.reason, sentence(d.shootHold.message)
+	} else if d.settings.Mode == v1alpha1.ModeDryRun {
+		status.Reason, status.Message = string(v1alpha1.ModeDryRun), "Decisions are reported, and nothing is changed."
+	}
+	switch {
+	case slices.Contains(faults, status.Reason):
+		status.Phase = v1alpha1.PhaseDisabled
+	case d.settings.Mode == v1alpha1.ModeDisabled:
+		status.Phase, status.Reason, status.Message = v1alpha1.PhaseDisabled, "", "The mode is Disabled."
+	case status.Reason == v1alpha1.ReasonPaused:
+		status.Phase = v1alpha1.PhasePaused
+	case len(listed) > 0 && listed[0].status.State == v1alpha1.NodeRemediating:
+		status.Phase = v1alpha1.PhaseRemediating
+	}
+	return &status
+}
+
+// warnings names what will not work as someone meant it to.
+func (d *decision) warnings() []string {
+	var warnings []string
+	if d.Inside.Medik8s.Value.LeaseRoleMissing {
+		warnings = append(warnings, "No template step can run until "+missingLeaseRole+".")
+	}
+	warnings = append(warnings, d.refusals...)
+	for _, p := range d.policies {
+		for _, pool := range slices.Sorted(maps.Keys(p.pools)) {
+			timeout := d.machines.healthTimeout(pool)
+			if step, at := p.firstStepPast(timeout); step != "" && d.machines.pool(pool).Name != "" {
+				warnings = append(warnings, fmt.Sprintf("Policy %q needs %s for %s on a node that is not ready, but MCM replaces those of pool %q after %s.",
+					p.Name, at, step, pool, timeout))
+			}
+		}
+	}
+	return warnings[:min(len(warnings), maxWarnings)]
+}
+
+// firstStepPast returns the first step that would end more than timeout after a node stops being ready, and how long after. For
+// replaceMachine the start counts, not the end.
+func (p *policy) firstStepPast(timeout time.Duration) (v1alpha1.StepKind, time.Duration) {
+	for _, rule := range p.UnhealthyConditions {
+		if rule.Type != corev1.NodeReady {
+			continue
+		}
+		var at time.Duration
+		for _, step := range p.Steps[startAt(p.Steps, rule):] {
+			at = max(at, waitFor(rule, step.Kind()))
+			if step.ReplaceMachine == nil {
+				at += step.Timeout.Duration
+			}
+			if at > timeout {
+				return step.Kind(), at
+			}
+		}
+	}
+	return "", 0
+}
+
+func sentence(clause string) string {
+	return text.Line(strings.ToUpper(clause[:1])+clause[1:]+".", maxMessageBytes)
+}

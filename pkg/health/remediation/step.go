@@ -1,0 +1,47 @@
+package remediation
+
+import (
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
+)
+
+// stepKind is all that a plan needs to know about one way to repair a node. Each is declared in a file step_*.go.
+type stepKind interface {
+	// effect describes what the step would do to the node.
+	effect(node *snapshot.Node) Effect
+	// obstacle says why the step cannot apply to the node, or returns nil. Such a step is skipped.
+	obstacle(f *facts, t *target, step v1alpha1.Step) *hold
+	// observe says what the clusters show of the current step of the target's repair. The node may be gone.
+	observe(f *facts, t *target) progress
+	// cleanUp takes back what steps of this kind have put in the shoot, unless the current step of one of these repairs
+	// needs it. It goes by what it sees in the shoot, so it also finds what a crash or a deleted record has left.
+	cleanUp(f *facts, open openRepairs) []Action
+}
+
+// progress is how far a step has come, according to the clusters and not to its record.
+type progress struct {
+	// started is true if the step's write can be seen.
+	started bool
+	// done is true if whoever carries out the step has finished. That does not mean that the node is healthy.
+	done bool
+	// failed is true if whoever carries out the step has given up, and message then says why.
+	failed  bool
+	message string
+}
+
+var stepKinds = map[v1alpha1.StepKind]stepKind{}
+
+// Effect is what a step does to a node, as shown to the person who is about to request the step.
+type Effect struct {
+	Description string
+	// KeepsPods is true if the step is known to leave the node's Pods in place.
+	KeepsPods bool
+}
+
+// EffectOf returns what a step of the given kind would do to the node.
+func EffectOf(kind v1alpha1.StepKind, node *snapshot.Node) Effect {
+	if stepKinds[kind] == nil {
+		return Effect{Description: "This version does not know what the step does."}
+	}
+	return stepKinds[kind].effect(node)
+}

@@ -1,0 +1,131 @@
+package remediation
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
+	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
+)
+
+// place is the part of a worker pool that lies in one zone.
+type place struct{ pool, zone string }
+
+// vacancy is the machines that are wanted in a place and have no node.
+type vacancy struct {
+	machines int
+	// like stands in for their nodes when policies select.
+	like *snapshot.Node
+}
+
+// zoneLacksMachines is zoneOutage against the machines that are wanted, so that the hold does not lift when dead nodes are removed
+// and their replacements never join. It is the last guard, because an ordinary replacement leaves a gap too, and
+// ReplacementInProgress or MaxConcurrent then says better what the node waits for.
+func zoneLacksMachines(s *scheduler, t *target) *hold {
+	zone := zoneOf(t.node)
+	for i, p := range s.binding(t, healthLimit) {
+		if zone == "" || !p.limit().isPercentage() {
+			continue
+		}
+		own, withSpared := p.group.counts(zone)
+		present := withSpared.observed
+		for at, v := range s.vacancies() {
+			if at.zone != zone {
+				continue
+			}
+			if position := slices.Index(s.groupsOf(v.like, healthLimit), p.group); position >= 0 {
+				withSpared.observed += v.machines
+				if position == 0 {
+					own.observed += v.machines
+				}
+			}
+		}
+		count := withSpared
+		if i == 0 && p.limit().missedBy(own) {
+			count = own
+		}
+		if withSpared.observed > present && p.limit().missedBy(count) {
+			return holdf(v1alpha1.ReasonZoneOutage, "%d of the %d nodes that zone %q should have are healthy and policy %q needs %d",
+				count.healthy, count.observed, zone, p.Name, p.limit().needs(count))
+		}
+	}
+	return nil
+}
+
+// vacancies returns the places that have fewer nodes than their MachineDeployments want.
+func (c *census) vacancies() map[place]vacancy {
+	if c.vacant != nil {
+		return c.vacant
+	}
+	places := c.placesOfDeployments()
+	missing, like := map[place]int{}, map[place]*snapshot.Node{}
+	for _, deployment := range c.MachineDeployments.Value {
+		if deployment.DeletionTimestamp == nil {
+			missing[places[deployment]] += int(deployment.Spec.Replicas)
+		}
+	}
+	for _, machine := range c.Machines.Value {
+		if machinePreserved(machine) && snapshot.Named(c.Inside.Nodes.Value, machine.Labels[machinev1alpha1.NodeLabelKey]) == nil {
+			missing[places[c.machines.deploymentOf(machine)]]--
+		}
+	}
+	for _, node := range c.Inside.Nodes.Value {
+		machine := c.machines.machineOf(node.Name)
+		at := cmp.Or(places[c.machines.deploymentOf(machine)], place{poolName(node, machine), zoneOf(node)})
+		// The census has left out a node that is joining or leaving, unless it is under repair.
+		counted := c.byUID[node.UID] != nil || !c.machines.leaving(node, machine) && !joining(machine)
+		if node.ManagedByMCM() && (counted || node.Is(corev1.NodeReady)) {
+			missing[at]--
+			like[at] = node
+		}
+	}
+	c.vacant = map[place]vacancy{}
+	for at, machines := range missing {
+		if machines > 0 {
+			c.vacant[at] = vacancy{machines, cmp.Or(like[at], c.nodeIn(at))}
+		}
+	}
+	return c.vacant
+}
+
+// placesOfDeployments returns where each MachineDeployment's machines run. Its nodes show that. For one without any node it
+// follows from the name, which ends in the pool and the number of the pool's zone.
+func (c *census) placesOfDeployments() map[*machinev1alpha1.MachineDeployment]place {
+	places := map[*machinev1alpha1.MachineDeployment]place{}
+	for _, node := range c.Inside.Nodes.Value {
+		machine := c.machines.machineOf(node.Name)
+		if deployment := c.machines.deploymentOf(machine); deployment != nil && zoneOf(node) != "" {
+			places[deployment] = place{poolName(node, machine), zoneOf(node)}
+		}
+	}
+	// A cloud may label its nodes with another name for the zone than the Shoot has.
+	labelled, empty := map[string]string{}, map[*machinev1alpha1.MachineDeployment]place{}
+	for _, pool := range c.Shoot.Spec.Provider.Workers {
+		for i, zone := range pool.Zones {
+			deployment := snapshot.Named(c.MachineDeployments.Value, fmt.Sprintf("%s-%s-z%d", c.Namespace, pool.Name, i+1))
+			if at, known := places[deployment]; known {
+				labelled[zone] = at.zone
+			} else if deployment != nil {
+				empty[deployment] = place{pool.Name, zone}
+			}
+		}
+	}
+	for deployment, at := range empty {
+		places[deployment] = place{at.pool, cmp.Or(labelled[at.zone], at.zone)}
+	}
+	return places
+}
+
+// nodeIn returns a node with the labels that every node in the place has.
+func (c *census) nodeIn(at place) *snapshot.Node {
+	labels := map[string]string{v1beta1constants.LabelWorkerPool: at.pool, corev1.LabelTopologyZone: at.zone}
+	maps.Copy(labels, c.machines.pool(at.pool).Labels)
+	return snapshot.NewNode(&corev1.Node{ObjectMeta: metav1.ObjectMeta{Labels: labels}})
+}

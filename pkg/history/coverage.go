@@ -1,0 +1,142 @@
+package history
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+)
+
+const (
+	// LeaseName is the Lease in the extension's namespace that stores the seed's Coverage.
+	LeaseName = "shoot-care-history"
+	// AnnotationRuns on that Lease lists the earlier runs, as JSON.
+	AnnotationRuns = v1alpha1.GroupName + "/earlier-runs"
+
+	maxRuns = 500
+)
+
+// Span is the time from From up to, but without, To.
+type Span struct {
+	From time.Time `json:"from"`
+	To   time.Time `json:"to"`
+}
+
+func (s Span) seconds() int64 { return max(s.To.Unix()-s.From.Unix(), 0) }
+
+func (s Span) within(other Span) Span {
+	return Span{From: later(s.From, other.From), To: earlier(s.To, other.To)}
+}
+
+// Coverage is the times in which the extension ran in a seed. A history is written only when something changes, so it cannot
+// distinguish a week without changes from a week in which the extension was down. The zero value covers nothing.
+type Coverage struct {
+	// runs are oldest first. The last one ends at the latest renewal.
+	runs []Span
+	// tolerance is the longest pause between two renewals that does not end a run.
+	tolerance time.Duration
+}
+
+// CoverageOf reads the Lease. If the earlier runs are damaged, it returns the last run along with the error.
+func CoverageOf(lease *coordinationv1.Lease) (Coverage, error) {
+	spec := lease.Spec
+	if spec.AcquireTime == nil || spec.RenewTime == nil || spec.LeaseDurationSeconds == nil {
+		return Coverage{}, nil
+	}
+	last := Span{From: spec.AcquireTime.UTC(), To: spec.RenewTime.UTC()}
+	c := Coverage{runs: []Span{last}, tolerance: time.Duration(*spec.LeaseDurationSeconds) * time.Second}
+	stored, found := lease.Annotations[AnnotationRuns]
+	if !found {
+		return c, nil
+	}
+	var runs []Span
+	if err := json.Unmarshal([]byte(stored), &runs); err != nil {
+		return c, fmt.Errorf("decoding annotation %s of Lease %s: %w", AnnotationRuns, LeaseName, err)
+	}
+	runs = append(runs, last)
+	for i, run := range runs[1:] {
+		if runs[i].To.Before(runs[i].From) || run.From.Before(runs[i].To) {
+			return c, fmt.Errorf("the runs in annotation %s of Lease %s are out of order", AnnotationRuns, LeaseName)
+		}
+	}
+	c.runs = runs
+	return c, nil
+}
+
+// Renewed returns the coverage extended to now. The next renewal is expected within the tolerance.
+func (c Coverage) Renewed(now time.Time, tolerance time.Duration) Coverage {
+	now = now.UTC().Truncate(time.Second)
+	runs := slices.Clone(c.until(now))
+	if len(runs) == 0 || runs[len(runs)-1].To.Before(now) {
+		runs = append(runs, Span{From: now, To: now})
+	}
+	runs = slices.DeleteFunc(runs, func(run Span) bool { return run.To.Before(OldestDay(now)) })
+	return Coverage{runs: runs[max(len(runs)-maxRuns, 0):], tolerance: tolerance}
+}
+
+// StoreIn writes the coverage, which must have been renewed, to the Lease.
+func (c Coverage) StoreIn(lease *coordinationv1.Lease) error {
+	last := len(c.runs) - 1
+	earlierRuns, err := json.Marshal(c.runs[:last])
+	if err != nil {
+		return fmt.Errorf("encoding the earlier runs: %w", err)
+	}
+	metav1.SetMetaDataAnnotation(&lease.ObjectMeta, AnnotationRuns, string(earlierRuns))
+	lease.Spec = coordinationv1.LeaseSpec{
+		AcquireTime: new(metav1.NewMicroTime(c.runs[last].From)), RenewTime: new(metav1.NewMicroTime(c.runs[last].To)),
+		LeaseDurationSeconds: new(int32(c.tolerance.Seconds())),
+	}
+	return nil
+}
+
+// LastRenewal is zero if the extension has never run.
+func (c Coverage) LastRenewal() time.Time {
+	if len(c.runs) == 0 {
+		return time.Time{}
+	}
+	return c.runs[len(c.runs)-1].To
+}
+
+// Gaps returns the periods in which the extension did not run, after its first run, that overlap the span.
+func (c Coverage) Gaps(span Span) (gaps []Span) {
+	runs := c.until(span.To)
+	for i, run := range runs {
+		gap := Span{From: run.To, To: span.To}
+		if i+1 < len(runs) {
+			gap.To = runs[i+1].From
+		}
+		if gap.within(span).seconds() > 0 {
+			gaps = append(gaps, gap)
+		}
+	}
+	return gaps
+}
+
+// until returns the runs, with the last one going on up to now if its next renewal is not overdue.
+func (c Coverage) until(now time.Time) []Span {
+	if late := now.Sub(c.LastRenewal()); len(c.runs) == 0 || late <= 0 || late > c.tolerance {
+		return c.runs
+	}
+	runs := slices.Clone(c.runs)
+	runs[len(runs)-1].To = now
+	return runs
+}
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
+
+func earlier(a, b time.Time) time.Time {
+	if a.Before(b) {
+		return a
+	}
+	return b
+}

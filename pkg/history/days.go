@@ -1,0 +1,62 @@
+package history
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+)
+
+const (
+	// RetentionDays is how many whole days are kept, besides today.
+	RetentionDays = 90
+	// Day is the length of a day in UTC.
+	Day = 24 * time.Hour
+)
+
+// OldestDay returns the start of the first day that is still kept.
+func OldestDay(now time.Time) time.Time {
+	return now.UTC().Truncate(Day).Add(-RetentionDays * Day)
+}
+
+// sumsOn returns the sums of the instant's day, and adds that day if it is missing. The result is valid until the next call.
+func sumsOn(c *v1alpha1.ConditionHistory, instant time.Time) *v1alpha1.Sums {
+	date := instant.UTC().Format(time.DateOnly)
+	i, found := slices.BinarySearchFunc(c.Days, date, func(day v1alpha1.DaySums, date string) int { return strings.Compare(day.Date, date) })
+	if !found {
+		c.Days = slices.Insert(c.Days, i, v1alpha1.DaySums{Date: date})
+	}
+	return &c.Days[i].Sums
+}
+
+// addUp adds the time from c.Since to the end, as far as the runs cover it, to the days' sums for the state. Undecided and
+// unobserved time has no sum.
+func addUp(c *v1alpha1.ConditionHistory, state v1alpha1.TimeState, end time.Time, runs []Span) {
+	for _, run := range runs {
+		observed := run.within(Span{From: later(c.Since.Time, OldestDay(end)), To: end})
+		for day := observed.From.Truncate(Day); day.Before(observed.To); day = day.Add(Day) {
+			switch seconds := observed.within(Span{From: day, To: day.Add(Day)}).seconds(); {
+			case seconds == 0:
+			case state == v1alpha1.TimeGood:
+				sumsOn(c, day).GoodSeconds += seconds
+			case state == v1alpha1.TimeDown:
+				sumsOn(c, day).DownSeconds += seconds
+			case state == v1alpha1.TimeOwner:
+				sumsOn(c, day).OwnerSeconds += seconds
+			case state == v1alpha1.TimeHibernated:
+				sumsOn(c, day).HibernatedSeconds += seconds
+			}
+		}
+	}
+}
+
+func add(to *v1alpha1.Sums, more v1alpha1.Sums) {
+	to.GoodSeconds += more.GoodSeconds
+	to.DownSeconds += more.DownSeconds
+	to.OwnerSeconds += more.OwnerSeconds
+	to.HibernatedSeconds += more.HibernatedSeconds
+	to.Incidents += more.Incidents
+	to.Recoveries += more.Recoveries
+	to.RecoverySeconds += more.RecoverySeconds
+}

@@ -1,0 +1,96 @@
+package history
+
+import (
+	"slices"
+	"time"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+)
+
+const (
+	// relapseWithin is how soon after a recovery a new failure belongs to the same incident.
+	relapseWithin = 10 * time.Minute
+	maxCauses     = 5
+)
+
+// lastIncident returns the condition's latest incident, or nil.
+func (r recorder) lastIncident(condition gardencorev1beta1.ConditionType) *v1alpha1.Incident {
+	for i := range slices.Backward(r.Incidents) {
+		if r.Incidents[i].Condition == condition {
+			return &r.Incidents[i]
+		}
+	}
+	return nil
+}
+
+func (r recorder) openIncident(condition gardencorev1beta1.ConditionType) *v1alpha1.Incident {
+	if last := r.lastIncident(condition); last != nil && last.End == nil {
+		return last
+	}
+	return nil
+}
+
+// startIncident returns the condition's open incident. If there is none, it opens the last one again, or a new one.
+func (r recorder) startIncident(c *v1alpha1.ConditionHistory, at time.Time) *v1alpha1.Incident {
+	last := r.lastIncident(c.Type)
+	switch {
+	case last != nil && last.End == nil:
+		return last
+	case last != nil && last.Recovered && at.Sub(last.End.Time) < relapseWithin:
+		countRecovery(c, last, -1)
+		last.End, last.Recovered, last.Relapses = nil, false, last.Relapses+1
+		return last
+	case last != nil:
+		at = later(at, last.End.Time)
+	}
+	r.Incidents = append(r.Incidents, v1alpha1.Incident{Condition: c.Type, Start: metav1.NewTime(at)})
+	sumsOn(c, at).Incidents++
+	return r.lastIncident(c.Type)
+}
+
+func (r recorder) endIncident(c *v1alpha1.ConditionHistory, at time.Time, recovered bool) {
+	incident := r.openIncident(c.Type)
+	if incident == nil {
+		return
+	}
+	incident.End, incident.Recovered = new(metav1.NewTime(later(at, incident.Start.Time))), recovered
+	if recovered {
+		countRecovery(c, incident, 1)
+	}
+}
+
+// countRecovery adds an incident's recovery to the day on which it started, or with the sign -1 takes it back.
+func countRecovery(c *v1alpha1.ConditionHistory, incident *v1alpha1.Incident, sign int64) {
+	length := Span{From: incident.Start.Time, To: incident.End.Time}.seconds()
+	add(sumsOn(c, incident.Start.Time), v1alpha1.Sums{Recoveries: sign, RecoverySeconds: sign * length})
+}
+
+func addCauses(incident *v1alpha1.Incident, causes []v1alpha1.IncidentCause) {
+	for _, cause := range causes {
+		known := slices.ContainsFunc(incident.Causes, func(c v1alpha1.IncidentCause) bool { return c.Reason == cause.Reason && c.Name == cause.Name })
+		if !known && len(incident.Causes) < maxCauses {
+			incident.Causes = append(incident.Causes, cause)
+		}
+	}
+}
+
+// Latest returns the last few incidents, the newest first.
+func Latest(incidents []v1alpha1.Incident, count int) []v1alpha1.Incident {
+	latest := slices.SortedStableFunc(slices.Values(incidents), func(a, b v1alpha1.Incident) int { return b.Start.Compare(a.Start.Time) })
+	return latest[:min(len(latest), count)]
+}
+
+// ForOwner returns a copy of the incidents without what only the operator may read.
+func ForOwner(incidents []v1alpha1.Incident) []v1alpha1.Incident {
+	incidents = slices.Clone(incidents)
+	for i, incident := range incidents {
+		incidents[i].Causes = nil
+		for _, cause := range incident.Causes {
+			incidents[i].Causes = append(incidents[i].Causes, v1alpha1.IncidentCause{Reason: cause.Reason, Message: cause.Summary})
+		}
+	}
+	return incidents
+}

@@ -1,0 +1,115 @@
+// Package history keeps a shoot's incidents and repairs, and computes its availability. It does no I/O.
+//
+// Each condition is in one state at a time. When the state changes, the time since the last change is added to the sums
+// of the days, so a quiet shoot needs no write, and the sums stay exact when old incidents are dropped. For example:
+//
+//	12:00:00  a Deployment fails; the condition is Progressing  Undecided
+//	12:01:00  the threshold has passed; the condition is False  Down; an incident opens, with the start 12:00:00
+//	12:05:00  the condition is True                             Good; the day has 300 seconds down; the incident ends
+//	12:09:00  the condition is False again                      Down; the same incident is open again, with one relapse
+package history
+
+import (
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+)
+
+// recorder changes one history at one instant.
+type recorder struct {
+	*v1alpha1.ShootHistoryStatus
+	runs []Span
+	now  time.Time
+}
+
+func newRecorder(status *v1alpha1.ShootHistoryStatus, coverage Coverage, now time.Time) recorder {
+	now = now.Truncate(time.Second)
+	return recorder{ShootHistoryStatus: status, runs: coverage.until(now), now: now}
+}
+
+// Record brings the history up to date with the observation. It changes nothing if the observation is the last one again.
+func Record(status *v1alpha1.ShootHistoryStatus, o Observation, coverage Coverage, now time.Time) {
+	r := newRecorder(status, coverage, now)
+	for _, observed := range o.Conditions {
+		r.condition(observed)
+	}
+	for i := range r.Conditions {
+		c := &r.Conditions[i]
+		if !slices.ContainsFunc(o.Conditions, func(observed ObservedCondition) bool { return observed.Type == c.Type }) {
+			r.changeState(c, v1alpha1.TimeUnobserved, r.now)
+			r.endIncident(c, r.now, false)
+		}
+	}
+	if !o.RepairsUnread {
+		r.repairs(o)
+	}
+	r.trim()
+}
+
+// Suspend records that the shoot has not been observed from that instant on. Its incidents stay open.
+func Suspend(status *v1alpha1.ShootHistoryStatus, since time.Time, coverage Coverage, now time.Time) {
+	r := newRecorder(status, coverage, now)
+	for i := range r.Conditions {
+		r.changeState(&r.Conditions[i], v1alpha1.TimeUnobserved, since)
+	}
+	// Forget the unhealthy Machines: one may recover and be deleted while we do not observe, and would be recorded as replaced.
+	r.UnhealthyMachines = nil
+}
+
+func (r recorder) condition(o ObservedCondition) {
+	i := slices.IndexFunc(r.Conditions, func(c v1alpha1.ConditionHistory) bool { return c.Type == o.Type })
+	if i < 0 {
+		i = len(r.Conditions)
+		r.Conditions = append(r.Conditions, v1alpha1.ConditionHistory{Type: o.Type, State: v1alpha1.TimeUnobserved, Since: metav1.NewTime(r.now)})
+	}
+	c, state := &r.Conditions[i], o.State
+	if o.Progressing && r.openIncident(c.Type) != nil {
+		// Gardener reports a failure as Progressing during an operation. Only True ends an incident.
+		state = v1alpha1.TimeDown
+		if o.OwnersOwn || o.State == v1alpha1.TimeGood && c.State == v1alpha1.TimeOwner {
+			state = v1alpha1.TimeOwner
+		}
+	}
+
+	// Date the change by the condition's own times, since it may be recorded late. A failure begins and ends with a change of
+	// status. The other states can also change with the reason alone.
+	changedAt := o.UpdatedAt
+	if failing(state) != failing(c.State) && state != v1alpha1.TimeUnobserved {
+		changedAt = o.TransitionAt
+	}
+	changedAt = earlier(changedAt, r.now)
+	switch {
+	case failing(state) && c.State == v1alpha1.TimeUndecided:
+		addCauses(r.startIncident(c, c.Since.Time), o.Causes)
+	case failing(state):
+		addCauses(r.startIncident(c, changedAt), o.Causes)
+	case state == v1alpha1.TimeGood, state == v1alpha1.TimeHibernated:
+		r.endIncident(c, later(changedAt, c.Since.Time), state == v1alpha1.TimeGood)
+	}
+	if c.State == v1alpha1.TimeUnobserved {
+		// Observation resumes now. The condition's own times may be older, and would count unobserved time as observed.
+		changedAt = r.now
+	}
+	r.changeState(c, state, changedAt)
+}
+
+func (r recorder) changeState(c *v1alpha1.ConditionHistory, state v1alpha1.TimeState, at time.Time) {
+	if state == c.State {
+		return
+	}
+	at = later(at.Truncate(time.Second), c.Since.Time)
+	// Undecided time counts as what it turns out to be. If the shoot is hibernated first, it stays unobserved.
+	counted := c.State
+	if counted == v1alpha1.TimeUndecided && state != v1alpha1.TimeHibernated {
+		counted = state
+	}
+	addUp(c, counted, at, r.runs)
+	c.State, c.Since = state, metav1.NewTime(at)
+}
+
+func failing(state v1alpha1.TimeState) bool {
+	return state == v1alpha1.TimeDown || state == v1alpha1.TimeOwner
+}

@@ -1,0 +1,146 @@
+// Package notify decides which changes of a shoot are announced, tracks the channels that still wait for each, and writes
+// the messages. It does no I/O: package channel delivers them, and the notify controller stores the state.
+package notify
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+)
+
+// ChangeType says what happened.
+type ChangeType string
+
+// The types of change.
+const (
+	ConditionFailed    ChangeType = "ConditionFailed"
+	ConditionChanged   ChangeType = "ConditionChanged"
+	ConditionRecovered ChangeType = "ConditionRecovered"
+	// ConditionUnchecked closes a failure that is no longer checked: the shoot is hibernated, or the condition is gone.
+	ConditionUnchecked ChangeType = "ConditionUnchecked"
+	RepairStarted      ChangeType = "RepairStarted"
+	RepairExhausted    ChangeType = "RepairExhausted"
+	RepairEnded        ChangeType = "RepairEnded"
+)
+
+// Change is one event that is announced. Its JSON form is part of the webhook's documented body.
+type Change struct {
+	ID    string      `json:"id"`
+	Type  ChangeType  `json:"type"`
+	Time  metav1.Time `json:"time"`
+	Shoot Shoot       `json:"shoot"`
+	// Exactly one of Condition and Repair is set.
+	Condition *Condition `json:"condition,omitempty"`
+	Repair    *Repair    `json:"repair,omitempty"`
+	// Cause is the first root cause of a condition that fails.
+	Cause *Cause `json:"cause,omitempty"`
+	// SharedCause is the last cause of the condition's failure that other shoots can have too. It is also set on the change that
+	// ends the failure.
+	SharedCause SharedCause `json:"sharedCause,omitzero"`
+}
+
+// Cause is a root cause, with the fields that ShootHealth has under the same names.
+type Cause struct {
+	Reason  string `json:"reason"`
+	Kind    string `json:"kind,omitempty"`
+	Name    string `json:"name,omitempty"`
+	Root    string `json:"root,omitempty"`
+	Message string `json:"message,omitempty"`
+	Summary string `json:"summary,omitempty"`
+	Next    string `json:"next,omitempty"`
+}
+
+// ForOwner returns the change without what only the operator may read: most of its cause, and the operator's checks.
+func (c Change) ForOwner() Change {
+	if c.SharedCause = (SharedCause{}); c.Cause != nil {
+		c.Cause = &Cause{Reason: c.Cause.Reason, Message: c.Cause.Summary}
+	}
+	if c.Condition != nil {
+		c.Condition = new(*c.Condition)
+		c.Condition.Findings = slices.DeleteFunc(slices.Clone(c.Condition.Findings), func(f v1alpha1.Finding) bool { return f.Origin == v1alpha1.OriginOperator })
+	}
+	return c
+}
+
+// Shoot identifies a Shoot in the garden, and its control plane in the seed.
+type Shoot struct {
+	Namespace             string    `json:"namespace"`
+	Name                  string    `json:"name"`
+	UID                   types.UID `json:"uid,omitempty"`
+	Seed                  string    `json:"seed,omitempty"`
+	ControlPlaneNamespace string    `json:"controlPlaneNamespace"`
+}
+
+func (s Shoot) String() string { return s.Namespace + "/" + s.Name }
+
+// Condition is a condition as it was after a change.
+type Condition struct {
+	Type    gardencorev1beta1.ConditionType   `json:"type"`
+	Status  gardencorev1beta1.ConditionStatus `json:"status,omitempty"`
+	Reason  string                            `json:"reason,omitempty"`
+	Message string                            `json:"message,omitempty"`
+	Codes   []gardencorev1beta1.ErrorCode     `json:"codes,omitempty"`
+	// Findings are the first few failing objects, and OmittedFindings counts the others that ShootHealth lists.
+	Findings        []v1alpha1.Finding `json:"findings,omitempty"`
+	OmittedFindings int                `json:"omittedFindings,omitempty"`
+}
+
+// Repair is a NodeRemediation as it was after a change.
+type Repair struct {
+	Name    string               `json:"name"`
+	Node    string               `json:"node"`
+	Policy  string               `json:"policy"`
+	Trigger string               `json:"trigger"`
+	Phase   v1alpha1.RepairPhase `json:"phase"`
+	Message string               `json:"message,omitempty"`
+}
+
+// Alarming reports whether the change may need someone to act.
+func (c Change) Alarming() bool {
+	return c.Type == ConditionFailed || c.Type == ConditionChanged || c.Type == RepairExhausted
+}
+
+// CompareAge orders changes by time, the oldest first.
+func CompareAge(a, b Change) int {
+	return cmp.Or(a.Time.Compare(b.Time.Time), cmp.Compare(a.subject(), b.subject()))
+}
+
+// subject is what the change is about. A later change outdates an earlier one with the same subject.
+func (c Change) subject() string {
+	if c.Repair != nil {
+		return c.Shoot.ControlPlaneNamespace + "/repair/" + c.Repair.Name
+	}
+	return c.Shoot.ControlPlaneNamespace + "/" + string(c.Condition.Type)
+}
+
+// Route is the filter that says which changes a channel gets.
+type Route struct {
+	channel    string
+	conditions []gardencorev1beta1.ConditionType
+	shoots     labels.Selector
+}
+
+// NewRoute returns the route to a configured channel.
+func NewRoute(config v1alpha1.Notification) (Route, error) {
+	shoots, err := metav1.LabelSelectorAsSelector(&config.ShootSelector)
+	if err != nil {
+		return Route{}, fmt.Errorf("the shootSelector of channel %q: %w", config.Name, err)
+	}
+	return Route{channel: config.Name, conditions: config.Conditions, shoots: shoots}, nil
+}
+
+func (r Route) wants(condition gardencorev1beta1.ConditionType, shootLabels labels.Set) bool {
+	return r.shoots.Matches(shootLabels) && (len(r.conditions) == 0 || slices.Contains(r.conditions, condition))
+}
+
+func digest(parts ...string) string {
+	return fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendf(nil, "%q", parts)))
+}

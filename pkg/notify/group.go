@@ -1,0 +1,172 @@
+package notify
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+)
+
+const (
+	// A group is held while more shoots keep failing, but at most maxWaits times the channel's groupWait.
+	maxWaits = 3
+	// maxRecoveryWait is how long recoveries are held at most, so that one shoot that stays broken does not hide that all the
+	// others have recovered.
+	maxRecoveryWait = 15 * time.Minute
+	// maxGrouped keeps a message small enough for a receiver.
+	maxGrouped = 500
+)
+
+// SharedCause is a cause that several shoots can have at once.
+type SharedCause struct {
+	Reason string `json:"reason"`
+	Root   string `json:"root"`
+}
+
+// Affected holds, for each shared cause, the control-plane namespaces of the shoots that still fail for it.
+type Affected map[SharedCause][]string
+
+// A Delivery is a message and the changes that count as delivered once it has been sent.
+type Delivery struct {
+	Message Message
+	Changes []Change
+}
+
+// A Grouper decides which of one channel's changes are sent now, and which wait for others with the same cause. If a seed
+// node dies under ten shoots, and Wait is a minute:
+//
+//	03:12:00  the first shoot fails    sent at once
+//	03:12:20  the last shoot fails     held, like the eight before it
+//	03:13:20  a minute without more    one message for the nine
+//	03:20:00  the first one recovers   held
+//	03:21:00  the last one recovers    one message for the ten
+//
+// What it remembers may be lost: after a restart, one more shoot is announced by itself.
+type Grouper struct {
+	// Wait is the channel's groupWait. With zero, nothing is held.
+	Wait time.Duration
+	// lastAlarm is when a failure with each cause was last sent.
+	lastAlarm map[SharedCause]time.Time
+}
+
+// batchKey says which changes can share a message. It is the zero value for those that are sent one by one.
+type batchKey struct {
+	cause    SharedCause
+	alarming bool
+}
+
+type batch struct {
+	batchKey
+	changes []Change
+	// blocking is true if a later change of one of its conditions cannot be sent until this batch has been.
+	blocking bool
+}
+
+// Due returns what can be sent now, in order, and when the first of the rest can be; that is zero if nothing is held.
+// The pending changes must be in order for each shoot.
+func (g *Grouper) Due(pending []Change, affected Affected, now time.Time) (due []Delivery, next time.Time) {
+	batches := g.batches(pending)
+	for _, b := range batches {
+		failing, first := sets.New(affected[b.cause]...), b.changes[0]
+		oldest, newest := slices.MinFunc(b.changes, CompareAge).Time, slices.MaxFunc(b.changes, CompareAge).Time
+		// at is when the batch may be sent. Zero is at once.
+		var at time.Time
+		switch {
+		case b.batchKey == batchKey{}:
+			// A change without a shared cause waits for nothing.
+		case b.alarming && first.Type == ConditionFailed && oldest.Sub(g.lastAlarm[b.cause]) > g.Wait:
+			// The cause is news, so its first failure goes ahead of the others.
+			b.changes = b.changes[:1]
+		case b.blocking:
+			// Holding the batch would hold a later change too.
+		case b.alarming:
+			at = slices.MinFunc([]time.Time{newest.Add(g.Wait), oldest.Add(maxWaits * g.Wait)}, time.Time.Compare)
+		case len(failing) > 0 && len(failing.Union(shootsOf(b.changes))) > 1,
+			slices.ContainsFunc(batches, func(other *batch) bool { return other.batchKey == batchKey{b.cause, true} }):
+			// Recoveries wait while one of several shoots still fails, or while failures with this cause are yet to be sent.
+			at = oldest.Add(maxRecoveryWait)
+		}
+		if !at.After(now) {
+			due = append(due, b.delivery(failing))
+		} else if next.IsZero() || at.Before(next) {
+			next = at
+		}
+	}
+	return due, next
+}
+
+// Sent records that the changes have been delivered.
+func (g *Grouper) Sent(changes []Change, now time.Time) {
+	maps.DeleteFunc(g.lastAlarm, func(_ SharedCause, at time.Time) bool { return now.Sub(at) > (maxWaits+1)*g.Wait })
+	for _, change := range changes {
+		if change.Alarming() && change.SharedCause != (SharedCause{}) {
+			set(&g.lastAlarm, change.SharedCause, now)
+		}
+	}
+}
+
+// batches sorts the changes by the message that they would go in. It leaves out those that must not overtake an earlier
+// change of the same condition in another batch.
+func (g *Grouper) batches(pending []Change) (batches []*batch) {
+	keys, following := make([]batchKey, len(pending)), map[string]batchKey{}
+	for i, change := range slices.Backward(pending) {
+		if g.Wait > 0 && change.SharedCause != (SharedCause{}) {
+			keys[i] = batchKey{change.SharedCause, change.Alarming()}
+		}
+		if later, found := following[change.subject()]; found && change.Type == ConditionChanged && later.cause == keys[i].cause {
+			// A condition often changes once more on its way to recovery. Put that change in the recovery's batch, instead of a
+			// message of its own.
+			keys[i] = later
+		}
+		following[change.subject()] = keys[i]
+	}
+
+	byKey, bySubject, blocked := map[batchKey]*batch{}, map[string]*batch{}, sets.New[string]()
+	for i, change := range pending {
+		subject, b := change.subject(), byKey[keys[i]]
+		if earlier := bySubject[subject]; blocked.Has(subject) || earlier != nil && earlier.batchKey != keys[i] {
+			earlier.blocking = true
+			blocked.Insert(subject)
+			continue
+		}
+		if b == nil || keys[i] == (batchKey{}) {
+			b = &batch{batchKey: keys[i]}
+			byKey[keys[i]], batches = b, append(batches, b)
+		}
+		b.changes, bySubject[subject] = append(b.changes, change), b
+	}
+	return batches
+}
+
+func (b *batch) delivery(failing sets.Set[string]) Delivery {
+	changes := b.changes
+	if len(changes) > maxGrouped {
+		// Split between two shoots. Otherwise a message about recoveries could end with a change that came before one. A shoot has
+		// at most maxOutbox changes, so some remain.
+		divided := changes[maxGrouped].Shoot
+		changes = slices.DeleteFunc(slices.Clone(changes[:maxGrouped]), func(c Change) bool { return c.Shoot == divided })
+	}
+	if len(changes) == 1 {
+		return Delivery{Message: Single(changes[0]), Changes: changes}
+	}
+	message, shoots := Summary(changes), shootsOf(changes)
+	message.Group = &Group{SharedCause: b.cause, Failing: len(failing)}
+	if b.alarming {
+		message.Group.Failing = len(failing.Union(shoots))
+		if i := slices.IndexFunc(changes, func(c Change) bool { return c.Cause != nil && c.Cause.Root == b.cause.Root }); i >= 0 {
+			message.Group.Message, message.Group.Next = changes[i].Cause.Message, changes[i].Cause.Next
+		}
+	} else {
+		message.Group.Recovered = len(shoots.Difference(failing))
+	}
+	return Delivery{Message: message, Changes: changes}
+}
+
+func shootsOf(changes []Change) sets.Set[string] {
+	shoots := sets.New[string]()
+	for _, change := range changes {
+		shoots.Insert(change.Shoot.ControlPlaneNamespace)
+	}
+	return shoots
+}

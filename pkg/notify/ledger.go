@@ -1,0 +1,175 @@
+package notify
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+)
+
+// maxOutbox keeps a ledger well below the size of a ConfigMap.
+const maxOutbox = 40
+
+// Ledger is what has been announced about one shoot, and what has yet to be delivered. It is stored as JSON, and is not
+// safe for concurrent use.
+type Ledger struct {
+	// Owner is the UID of the ShootHealth.
+	Owner types.UID `json:"owner"`
+	// Since is when the ledger was opened. Repairs that had ended by then are not announced.
+	Since metav1.Time `json:"since"`
+	// Sequence counts the changes so far, so that the same failure has a new ID when it comes again.
+	Sequence int64 `json:"sequence,omitempty"`
+	// Failing are the conditions whose failure is open.
+	Failing map[gardencorev1beta1.ConditionType]Failure `json:"failing,omitempty"`
+	// Repairs has the last announced phase of each NodeRemediation.
+	Repairs map[string]v1alpha1.RepairPhase `json:"repairs,omitempty"`
+	// Outbox has the changes that some channel still waits for, oldest first.
+	Outbox []Entry `json:"outbox,omitempty"`
+	// Errors says, by channel, why the last delivery failed.
+	Errors map[string]string `json:"errors,omitempty"`
+}
+
+// Failure is a condition that fails now. It has no message, because a change of wording alone is not announced.
+type Failure struct {
+	Status gardencorev1beta1.ConditionStatus `json:"status"`
+	Reason string                            `json:"reason"`
+	// Objects is a digest of the set of failing objects.
+	Objects string `json:"objects,omitempty"`
+	// Told are the channels to which the failure was announced. They are also told when it ends, even if their filters no longer
+	// match.
+	Told []string `json:"told,omitempty"`
+	// Causes are digests of the root causes that have been announced. One that comes back is not announced again.
+	Causes []string `json:"causes,omitempty"`
+	// SharedCause is the last cause that other shoots can have too.
+	SharedCause SharedCause `json:"sharedCause,omitzero"`
+}
+
+// Entry is a change and the channels that have yet to get it.
+type Entry struct {
+	Change  Change   `json:"change"`
+	Pending []string `json:"pending"`
+}
+
+// NewLedger opens the ledger of a ShootHealth.
+func NewLedger(owner types.UID, now time.Time) *Ledger {
+	return &Ledger{Owner: owner, Since: metav1.NewTime(now).Rfc3339Copy()}
+}
+
+// DecodeLedger reads a stored ledger. It fails if a change lacks the part that its type calls for.
+func DecodeLedger(data []byte) (*Ledger, error) {
+	ledger := &Ledger{}
+	if err := json.Unmarshal(data, ledger); err != nil {
+		return nil, fmt.Errorf("decoding the ledger: %w", err)
+	}
+	for _, entry := range ledger.Outbox {
+		ofRepair := strings.HasPrefix(string(entry.Change.Type), "Repair")
+		if (entry.Change.Repair != nil) != ofRepair || (entry.Change.Condition != nil) == ofRepair {
+			return nil, fmt.Errorf("change %q does not fit its type %q", entry.Change.ID, entry.Change.Type)
+		}
+	}
+	return ledger, nil
+}
+
+// Pending returns the changes that the channel has yet to get, oldest first.
+func (l *Ledger) Pending(channel string) []Change {
+	var changes []Change
+	for _, entry := range l.Outbox {
+		if slices.Contains(entry.Pending, channel) {
+			changes = append(changes, entry.Change)
+		}
+	}
+	return changes
+}
+
+// SharedCauses returns the shared causes of the open failures that the channel has been told of, or is about to be.
+func (l *Ledger) SharedCauses(channel string) (causes []SharedCause) {
+	for _, failure := range l.Failing {
+		if failure.SharedCause != (SharedCause{}) && slices.Contains(failure.Told, channel) {
+			causes = append(causes, failure.SharedCause)
+		}
+	}
+	return causes
+}
+
+// Settle records that the channel no longer waits for the change.
+func (l *Ledger) Settle(channel, id string) {
+	l.removePending(func(entry Entry, pending string) bool { return pending == channel && entry.Change.ID == id })
+}
+
+// RecordResult records how the channel's last delivery went.
+func (l *Ledger) RecordResult(channel string, err error) {
+	delete(l.Errors, channel)
+	if err != nil {
+		set(&l.Errors, channel, err.Error())
+	}
+}
+
+// dropRemovedChannels removes every trace of the channels that are no longer configured.
+func (l *Ledger) dropRemovedChannels(routes []Route) {
+	gone := func(channel string) bool {
+		return !slices.ContainsFunc(routes, func(r Route) bool { return r.channel == channel })
+	}
+	l.removePending(func(_ Entry, pending string) bool { return gone(pending) })
+	maps.DeleteFunc(l.Errors, func(channel, _ string) bool { return gone(channel) })
+	for condition, failure := range l.Failing {
+		failure.Told = slices.DeleteFunc(failure.Told, gone)
+		l.Failing[condition] = failure
+	}
+}
+
+func (l *Ledger) removePending(done func(entry Entry, channel string) bool) {
+	for i, entry := range l.Outbox {
+		l.Outbox[i].Pending = slices.DeleteFunc(entry.Pending, func(channel string) bool { return done(entry, channel) })
+	}
+	l.Outbox = slices.DeleteFunc(l.Outbox, func(entry Entry) bool { return len(entry.Pending) == 0 })
+}
+
+// trim shortens the outbox to its limit and returns the removed entries: first those that a later entry supersedes, then the
+// oldest repairs.
+func (l *Ledger) trim() (dropped []Entry) {
+	for len(l.Outbox) > maxOutbox {
+		drop := l.firstOutdated()
+		if drop < 0 {
+			drop = max(slices.IndexFunc(l.Outbox, func(entry Entry) bool { return entry.Change.Repair != nil }), 0)
+		}
+		dropped = append(dropped, l.Outbox[drop])
+		l.Outbox = slices.Delete(l.Outbox, drop, drop+1)
+	}
+	return dropped
+}
+
+// firstOutdated returns the first entry whose channels all wait for a later change on the same subject, or -1.
+func (l *Ledger) firstOutdated() int {
+	for i, entry := range l.Outbox {
+		waiting := entry.Pending
+		for _, later := range l.Outbox[i+1:] {
+			if later.Change.subject() == entry.Change.subject() {
+				waiting = without(waiting, later.Pending)
+			}
+		}
+		if len(waiting) == 0 {
+			return i
+		}
+	}
+	return -1
+}
+
+func without(channels, others []string) []string {
+	return slices.DeleteFunc(slices.Clone(channels), func(channel string) bool { return slices.Contains(others, channel) })
+}
+
+// set writes to a map that decoding may have left nil.
+func set[K comparable, V any](m *map[K]V, key K, value V) {
+	if *m == nil {
+		*m = map[K]V{}
+	}
+	(*m)[key] = value
+}

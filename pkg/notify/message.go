@@ -1,0 +1,262 @@
+package notify
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
+)
+
+const (
+	maxTitleBytes = 200
+	// summaryFindings is how many failing objects a summary names for each change.
+	summaryFindings = 3
+)
+
+// Message is what a channel delivers at once: one change, or a summary of many.
+type Message struct {
+	// ID is the same in each attempt to deliver the same changes.
+	ID      string
+	Changes []Change
+	// Summarized is how many changes a summary stands for. It is 0 if the message is no summary.
+	Summarized int
+	// Group is set on a summary of changes that have the same cause.
+	Group *Group
+}
+
+// Group is the cause that all changes of a message share. Its JSON form is part of the webhook's documented body.
+type Group struct {
+	SharedCause
+	// Message and Next are those of the cause in one of the shoots.
+	Message string `json:"message,omitempty"`
+	Next    string `json:"next,omitempty"`
+	// Failing counts the shoots that fail for the cause, with those announced before. Recovered counts those in this
+	// message that no longer do.
+	Failing   int `json:"failing"`
+	Recovered int `json:"recovered"`
+}
+
+// Single returns the message for one change.
+func Single(change Change) Message {
+	return Message{ID: change.ID, Changes: []Change{change}}
+}
+
+// Summary returns one message for changes that are in order for each shoot. It has the latest change of each condition
+// and repair, shortened, with the alarming ones first.
+func Summary(changes []Change) Message {
+	latest := map[string]Change{}
+	var ids []string
+	for _, change := range changes {
+		latest[change.subject()] = change
+		ids = append(ids, change.ID)
+	}
+	slices.Sort(ids)
+	var alarming, others []Change
+	for _, subject := range slices.Sorted(maps.Keys(latest)) {
+		change := latest[subject]
+		if change.Condition != nil {
+			change.Condition = abridge(*change.Condition)
+		}
+		if cause := change.Cause; cause != nil {
+			change.Cause = &Cause{Reason: cause.Reason, Kind: cause.Kind, Name: cause.Name, Root: cause.Root}
+		}
+		if change.Alarming() {
+			alarming = append(alarming, change)
+		} else {
+			others = append(others, change)
+		}
+	}
+	return Message{ID: digest(ids...), Summarized: len(changes), Changes: slices.Concat(alarming, others)}
+}
+
+func abridge(c Condition) *Condition {
+	c.OmittedFindings += max(len(c.Findings)-summaryFindings, 0)
+	c.Message, c.Findings = "", slices.Clone(c.Findings[:min(len(c.Findings), summaryFindings)])
+	for i := range c.Findings {
+		c.Findings[i].Message = ""
+	}
+	return &c
+}
+
+// Title is one line that says what happened to which shoot. It holds names and a cause's root, and no message from a shoot.
+func (m Message) Title() string {
+	var title string
+	switch shoots := len(shootsOf(m.Changes)); {
+	case m.Summarized == 0:
+		title = m.Changes[0].title()
+	case m.Group != nil:
+		title = m.groupTitle()
+	case shoots == 1:
+		title = fmt.Sprintf("Summary of %d changes in shoot %s", m.Summarized, m.Changes[0].Shoot)
+	default:
+		title = fmt.Sprintf("Summary of %d changes in %d shoots", m.Summarized, shoots)
+	}
+	return text.Line(title, maxTitleBytes)
+}
+
+func (m Message) groupTitle() string {
+	cause := text.Line(m.Group.Reason+" "+m.Group.Root, maxTitleBytes/2)
+	switch {
+	case m.Changes[0].Alarming():
+		return fmt.Sprintf("%s affects %s", cause, text.Count(m.Group.Failing, "shoot"))
+	case m.Group.Recovered == 0:
+		return fmt.Sprintf("%s still affects %s, but fewer conditions", cause, text.Count(m.Group.Failing, "shoot"))
+	case m.Group.Failing > 0:
+		return fmt.Sprintf("%s no longer affects %s, but still %d", cause, text.Count(m.Group.Recovered, "shoot"), m.Group.Failing)
+	case m.Group.Recovered == 1 || slices.ContainsFunc(m.Changes, func(c Change) bool { return c.Type != ConditionRecovered }):
+		return fmt.Sprintf("%s no longer affects %s", cause, text.Count(m.Group.Recovered, "shoot"))
+	}
+	return fmt.Sprintf("%s: all %d shoots have recovered", cause, m.Group.Recovered)
+}
+
+// groupDetails returns the lines about the cause, and one item for each shoot.
+func (m Message) groupDetails() (head, items []string) {
+	head = labelled("Cause", m.Group.Message, "Next", m.Group.Next, "Seed", m.Changes[0].Shoot.Seed)
+	head = append(head, "Changed since the last message:")
+	for i, change := range m.Changes {
+		what := change.what()
+		if change.Alarming() {
+			what = fmt.Sprintf("%s is %s", change.Condition.Type, change.Condition.Status)
+		}
+		if cause := change.Cause; cause != nil && cause.Root != m.Group.Root {
+			what += " (now " + cause.String() + ")"
+		}
+		if i > 0 && change.Shoot == m.Changes[i-1].Shoot {
+			items[len(items)-1] += ", " + what
+		} else {
+			items = append(items, fmt.Sprintf("Shoot %s: %s", change.Shoot, what))
+		}
+	}
+	return head, items
+}
+
+// Body is the rest of the message, as plain lines of at most limit bytes together. What does not fit is counted.
+func (m Message) Body(limit int) string {
+	var head, items []string
+	omitted := 0
+	switch {
+	case m.Summarized == 0:
+		head, items, omitted = m.Changes[0].details()
+	case m.Group != nil:
+		head, items = m.groupDetails()
+	default:
+		head = []string{"The channel's rate limit was reached. This is the latest on each condition and repair:"}
+		for _, change := range m.Changes {
+			items = append(items, change.brief())
+		}
+	}
+
+	room := limit - len("\n- and 9999999 more")
+	for i := range head {
+		head[i] = text.Line(head[i], room)
+	}
+	body := text.Clip(strings.Join(head, "\n"), room)
+	for i, item := range items {
+		line := "\n- " + text.Line(item, limit/2)
+		if len(body)+len(line) > room {
+			omitted += len(items) - i
+			break
+		}
+		body += line
+	}
+	if omitted > 0 {
+		body += fmt.Sprintf("\n- and %d more", omitted)
+	}
+	return body
+}
+
+func (c Cause) String() string { return strings.TrimSpace(c.Reason + " " + c.Name) }
+
+// hasDeeperCause reports whether the cause says more than the condition's reason and findings do.
+func (c Change) hasDeeperCause() bool {
+	return c.Cause != nil && c.Condition != nil && c.Cause.Reason != c.Condition.Reason
+}
+
+func (c Change) title() string {
+	if c.hasDeeperCause() {
+		return fmt.Sprintf("Shoot %s: %s (%s is %s)", c.Shoot, c.Cause, c.Condition.Type, c.Condition.Status)
+	}
+	return fmt.Sprintf("Shoot %s: %s", c.Shoot, c.what())
+}
+
+func (c Change) what() (what string) {
+	switch c.Type {
+	case ConditionFailed:
+		what = fmt.Sprintf("%s is %s", c.Condition.Type, c.Condition.Status)
+	case ConditionChanged:
+		what = fmt.Sprintf("%s is %s, and the causes have changed", c.Condition.Type, c.Condition.Status)
+	case ConditionRecovered:
+		what = fmt.Sprintf("%s has recovered", c.Condition.Type)
+	case ConditionUnchecked:
+		what = fmt.Sprintf("%s is no longer checked", c.Condition.Type)
+	case RepairStarted:
+		what = fmt.Sprintf("repair of node %s has started", c.Repair.Node)
+	case RepairExhausted:
+		what = fmt.Sprintf("repair of node %s did not help", c.Repair.Node)
+	case RepairEnded:
+		what = fmt.Sprintf("repair of node %s has ended (%s)", c.Repair.Node, c.Repair.Phase)
+	}
+	return what
+}
+
+// labelled takes labels and values in turn, and returns a line for each value that is not empty.
+func labelled(pairs ...string) (lines []string) {
+	for pair := range slices.Chunk(pairs, 2) {
+		if pair[1] != "" {
+			lines = append(lines, pair[0]+": "+pair[1])
+		}
+	}
+	return lines
+}
+
+// details returns the lines that describe the change, its failing objects, and how many of those it does not hold.
+func (c Change) details() (head, items []string, omitted int) {
+	if c.hasDeeperCause() {
+		head = labelled("Cause", c.Cause.Message)
+	}
+	if c.Cause != nil {
+		head = append(head, labelled("Next", c.Cause.Next)...)
+	}
+	head = append(head, labelled("Time", c.Time.UTC().Format(time.RFC3339), "Seed", c.Shoot.Seed)...)
+	if r := c.Repair; r != nil {
+		trigger := fmt.Sprintf("%s, under policy %q", r.Trigger, r.Policy)
+		return append(head, labelled("Trigger", trigger, "NodeRemediation", c.Shoot.ControlPlaneNamespace+"/"+r.Name, "Message", r.Message)...), nil, 0
+	}
+	head = append(head, labelled("Reason", c.Condition.Reason)...)
+	if len(c.Condition.Findings) == 0 {
+		head = append(head, labelled("Message", c.Condition.Message)...)
+	}
+	for _, finding := range c.Condition.Findings {
+		if finding.Name == "" || strings.Contains(finding.Message, finding.Name+`"`) {
+			items = append(items, finding.Message)
+		} else {
+			items = append(items, object(finding)+": "+finding.Message)
+		}
+	}
+	return head, items, c.Condition.OmittedFindings
+}
+
+func (c Change) brief() string {
+	if c.Condition == nil || !c.Alarming() || c.hasDeeperCause() {
+		return c.title()
+	}
+	causes := []string{c.Condition.Reason}
+	for _, finding := range c.Condition.Findings {
+		if finding.Name != "" {
+			causes = append(causes, object(finding))
+		}
+	}
+	if c.Condition.OmittedFindings > 0 {
+		causes = append(causes, fmt.Sprintf("and %d more", c.Condition.OmittedFindings))
+	}
+	return fmt.Sprintf("Shoot %s: %s is %s (%s)", c.Shoot, c.Condition.Type, c.Condition.Status, strings.Join(causes, ", "))
+}
+
+func object(f v1alpha1.Finding) string {
+	return f.Kind + " " + path.Join(f.Namespace, f.Name)
+}

@@ -1,0 +1,238 @@
+package notify_test
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"pgregory.net/rapid"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/notify"
+)
+
+var start = time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC)
+
+// A world is a shoot and its ledger, which is stored and read back around each observation, as in a restart.
+type world struct {
+	*WithT
+	notify.Observation
+	ledger *notify.Ledger
+	routes []notify.Route
+}
+
+func newWorld(g *WithT) *world {
+	w := &world{WithT: g, ledger: notify.NewLedger("uid", start), Observation: notify.Observation{
+		Shoot:  &gardencorev1beta1.Shoot{ObjectMeta: metav1.ObjectMeta{Namespace: "garden-dev", Name: "web"}},
+		Health: &v1alpha1.ShootHealth{ObjectMeta: metav1.ObjectMeta{Namespace: "shoot--dev--web"}},
+		Now:    start,
+	}}
+	w.configure(v1alpha1.Notification{Name: "all"})
+	return w
+}
+
+func (w *world) configure(channels ...v1alpha1.Notification) {
+	w.routes = nil
+	for _, channel := range channels {
+		route, err := notify.NewRoute(channel)
+		w.Expect(err).NotTo(HaveOccurred())
+		w.routes = append(w.routes, route)
+	}
+}
+
+// nodes sets EveryNodeReady from "Status Reason node…". A node that ends in ? is only Progressing. The text is new each time.
+func (w *world) nodes(state string) *world {
+	w.Now = w.Now.Add(time.Second)
+	words := strings.Fields(state)
+	condition := gardencorev1beta1.Condition{
+		Type: gardencorev1beta1.ShootEveryNodeReady, Status: gardencorev1beta1.ConditionStatus(words[0]), Reason: words[1], Message: w.Now.String(),
+	}
+	w.Health.Status = v1alpha1.ShootHealthStatus{Conditions: []gardencorev1beta1.Condition{condition}}
+	for _, node := range words[2:] {
+		finding := v1alpha1.Finding{Condition: condition.Type, Status: "False", Kind: "Node", Name: node, Message: condition.Message}
+		if strings.HasSuffix(node, "?") {
+			finding.Status = "Progressing"
+		}
+		w.Health.Status.Findings = append(w.Health.Status.Findings, finding)
+	}
+	return w
+}
+
+func (w *world) observe() []notify.Entry {
+	dropped := w.ledger.Observe(w.Observation, w.routes)
+	stored, err := json.Marshal(w.ledger)
+	w.Expect(err).NotTo(HaveOccurred())
+	w.Expect(len(stored)).To(BeNumerically("<", 1<<20), "a ledger fits in a ConfigMap")
+	w.ledger, err = notify.DecodeLedger(stored)
+	w.Expect(err).NotTo(HaveOccurred())
+	return dropped
+}
+
+// news observes the shoot, and delivers what the channel is waiting for.
+func (w *world) news(channel string) string {
+	w.observe()
+	var types []string
+	for _, change := range w.ledger.Pending(channel) {
+		types = append(types, strings.TrimPrefix(string(change.Type), "Condition"))
+		w.ledger.Settle(channel, change.ID)
+	}
+	return strings.Join(types, " ")
+}
+
+func repair(name string, phase v1alpha1.RepairPhase, at time.Time) v1alpha1.NodeRemediation {
+	r := v1alpha1.NodeRemediation{
+		ObjectMeta: metav1.ObjectMeta{Name: name},
+		Spec:       v1alpha1.NodeRemediationSpec{NodeName: "a", StartedAt: metav1.NewTime(at)},
+		Status:     v1alpha1.NodeRemediationStatus{Phase: phase},
+	}
+	if r.Finished() {
+		r.Status.CompletedAt = &r.Spec.StartedAt
+	}
+	return r
+}
+
+func TestWhatIsNews(t *testing.T) {
+	for name, steps := range map[string][][2]string{
+		"health is no news":                    {{"True Fine", ""}, {"Progressing Bad a", ""}, {"True Fine", ""}},
+		"a failure and its recovery":           {{"False Bad a", "Failed"}, {"True Fine", "Recovered"}, {"True Fine", ""}},
+		"Unknown is a failure":                 {{"Unknown Blind", "Failed"}, {"False Blind", "Changed"}},
+		"new text and a new order are no news": {{"False Bad a b", "Failed"}, {"False Bad b a", ""}},
+		"a new reason":                         {{"False Bad a", "Failed"}, {"False Worse a", "Changed"}},
+		"one object more, then one fewer":      {{"False Bad a", "Failed"}, {"False Bad a b", "Changed"}, {"False Bad b", "Changed"}},
+		"an object in progress is no failure":  {{"False Bad a", "Failed"}, {"False Bad a b?", ""}},
+		"a pardon is no recovery":              {{"False Bad a", "Failed"}, {"Progressing Bad a", ""}, {"False Bad a", ""}},
+		"a recovery through Progressing":       {{"False Bad a", "Failed"}, {"Progressing Bad a", ""}, {"True Fine", "Recovered"}},
+		"hibernation is no recovery":           {{"False Bad a", "Failed"}, {"True ConditionNotChecked", "Unchecked"}, {"True Fine", ""}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(NewWithT(t))
+			for _, step := range steps {
+				w.Expect(w.nodes(step[0]).news("all")).To(Equal(step[1]), step[0])
+			}
+		})
+	}
+}
+
+func TestAConditionThatGoesIsClosed(t *testing.T) {
+	w := newWorld(NewWithT(t))
+	w.Expect(w.nodes("False Bad a").news("all")).To(Equal("Failed"))
+	w.Health.Status.Conditions = nil
+	w.Expect(w.news("all")).To(BeEmpty())
+	w.Health.Status.Conditions = []gardencorev1beta1.Condition{{Type: gardencorev1beta1.ShootAPIServerAvailable, Status: "True"}}
+	w.Expect(w.news("all")).To(Equal("Unchecked"))
+}
+
+func TestWhichFindingsFitIsNoNews(t *testing.T) {
+	w := newWorld(NewWithT(t))
+	flood := func(listed int) *world {
+		state := "False Bad"
+		for i := range listed {
+			state += fmt.Sprint(" n", i)
+		}
+		w.nodes(state).Health.Status.OmittedFindings = 50
+		return w
+	}
+	w.Expect(flood(180).news("all")).To(Equal("Failed"))
+	w.Expect(flood(160).news("all")).To(BeEmpty())
+	w.Expect(flood(3).news("all")).To(Equal("Changed"), "another condition's flood hides nothing")
+}
+
+func TestFilters(t *testing.T) {
+	w := newWorld(NewWithT(t))
+	w.configure(
+		v1alpha1.Notification{Name: "nodes", Conditions: []gardencorev1beta1.ConditionType{gardencorev1beta1.ShootEveryNodeReady}},
+		v1alpha1.Notification{Name: "repairs", Conditions: []gardencorev1beta1.ConditionType{v1alpha1.NodeRemediationHealthy}},
+		v1alpha1.Notification{Name: "gold", ShootSelector: metav1.LabelSelector{MatchLabels: map[string]string{"tier": "gold"}}})
+	w.Repairs = []v1alpha1.NodeRemediation{repair("r", v1alpha1.RepairRunning, start)}
+	w.nodes("False Bad a")
+	w.Expect([]string{w.news("nodes"), w.news("repairs"), w.news("gold")}).To(Equal([]string{"Failed", "RepairStarted", ""}))
+
+	w.Shoot.Labels = map[string]string{"tier": "gold"}
+	w.Expect([]string{w.news("nodes"), w.news("gold")}).To(Equal([]string{"", "Failed"}), "a new listener hears of an open failure")
+
+	w.Shoot.Labels = nil
+	w.Expect(w.nodes("False Bad a b").news("gold")).To(BeEmpty())
+	w.Expect(w.nodes("True Fine").news("gold")).To(Equal("Recovered"), "whoever heard of the failure hears of its end")
+}
+
+func TestARemovedChannelLeavesNoTrace(t *testing.T) {
+	w := newWorld(NewWithT(t))
+	w.configure(v1alpha1.Notification{Name: "old"})
+	w.nodes("False Bad a").observe()
+	w.ledger.RecordResult("old", errors.New("down"))
+	w.configure(v1alpha1.Notification{Name: "new"})
+	w.Expect(w.news("new")).To(Equal("Failed"))
+	w.Expect(json.Marshal(w.ledger)).NotTo(ContainSubstring(`"old"`))
+}
+
+func TestRepairs(t *testing.T) {
+	w := newWorld(NewWithT(t))
+	after := func(repairs ...v1alpha1.NodeRemediation) string {
+		w.Repairs = repairs
+		return w.news("all")
+	}
+	w.Expect(after()).To(BeEmpty())
+	w.Expect(after(repair("restored", v1alpha1.RepairSucceeded, start.Add(-time.Minute)))).To(BeEmpty())
+	w.Expect(after(repair("r", "", start))).To(Equal("RepairStarted"))
+	w.Expect(after(repair("r", v1alpha1.RepairRunning, start))).To(BeEmpty())
+	w.Expect(after(repair("r", v1alpha1.RepairExhausted, start))).To(Equal("RepairExhausted"))
+	w.Expect(after(repair("r", v1alpha1.RepairSuperseded, start))).To(Equal("RepairEnded"))
+	w.Expect(after(repair("r", v1alpha1.RepairSuperseded, start))).To(BeEmpty())
+	w.Expect(after(repair("quick", v1alpha1.RepairSucceeded, start))).To(Equal("RepairStarted RepairEnded"))
+	w.Now = start.Add(24 * time.Hour)
+	w.Expect(after(repair("while-off", v1alpha1.RepairSucceeded, start.Add(time.Hour)))).To(BeEmpty())
+	w.Expect(w.ledger.Repairs).To(BeEmpty())
+}
+
+func TestAFullOutboxKeepsTheLastWord(t *testing.T) {
+	w := newWorld(NewWithT(t))
+	w.Repairs = []v1alpha1.NodeRemediation{repair("r", v1alpha1.RepairRunning, start)}
+	dropped := 0
+	for i := range 50 {
+		w.nodes(fmt.Sprint("False Bad", i, strings.Repeat(" "+strings.Repeat("n", 300), 12)))
+		for j := range w.Health.Status.Findings {
+			w.Health.Status.Findings[j].Message = strings.Repeat("m", 2000)
+		}
+		dropped += len(w.observe())
+	}
+	pending := w.ledger.Pending("all")
+	w.Expect(dropped).To(Equal(11))
+	w.Expect(pending[0].Type).To(Equal(notify.RepairStarted))
+	w.Expect(pending[39].Condition.Reason).To(Equal("Bad49"))
+}
+
+func TestADamagedLedgerIsRefused(t *testing.T) {
+	for _, stored := range []string{`{`, `{"outbox":[{"change":{"type":"ConditionFailed"},"pending":["all"]}]}`} {
+		_, err := notify.DecodeLedger([]byte(stored))
+		NewWithT(t).Expect(err).To(HaveOccurred(), stored)
+	}
+}
+
+func TestAReceiverEndsUpWithTheTruth(t *testing.T) {
+	states := rapid.SampledFrom([]string{"True Fine", "False Bad a", "False Bad a b", "Unknown Blind", "Progressing Bad a"})
+	rapid.Check(t, func(t *rapid.T) {
+		w := newWorld(NewWithT(t))
+		truth, believed, ids := "True", "True", map[string]bool{}
+		for _, state := range append(rapid.SliceOfN(states, 1, 60).Draw(t, "states"), "Progressing Bad") {
+			w.nodes(state).observe()
+			if status := strings.Fields(state)[0]; status != "Progressing" {
+				truth = status
+			}
+			if state != "Progressing Bad" && rapid.IntRange(0, 30).Draw(t, "down") > 0 {
+				continue
+			}
+			for _, change := range w.ledger.Pending("all") {
+				w.Expect(ids).NotTo(HaveKey(change.ID))
+				believed, ids[change.ID] = string(change.Condition.Status), true
+				w.ledger.Settle("all", change.ID)
+			}
+			w.Expect(believed).To(Equal(truth))
+		}
+	})
+}

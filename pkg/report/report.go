@@ -1,0 +1,81 @@
+// Package report is what a shoot's owner, who cannot see the seed, finds in a ConfigMap in their shoot. It does no I/O.
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
+)
+
+// Where the report is.
+const (
+	Namespace = metav1.NamespaceSystem
+	Name      = "shoot-care"
+	Key       = "status.yaml"
+)
+
+const recentRepairs = 20
+
+// ConfigPending is the notice for an edit that has not reached the seed.
+const ConfigPending = "An edit of the CareConfig waits for the Shoot's next reconciliation. Until then, only what makes repairs more cautious applies."
+
+// Report is the owner's view of their shoot's care.
+type Report struct {
+	// Notice says that an edit of the CareConfig is not in force yet.
+	Notice      string                      `json:"notice,omitempty"`
+	Remediation *v1alpha1.RemediationStatus `json:"remediation,omitempty"`
+	// Repairs are the most recent ones, the newest first.
+	Repairs []v1alpha1.NodeRemediation `json:"repairs,omitempty"`
+	// Incidents are the most recent ones, the newest first, with their causes in the words meant for the owner.
+	Incidents []v1alpha1.Incident `json:"incidents,omitempty"`
+	// Findings are those of the owner's own checks.
+	Findings []v1alpha1.Finding `json:"findings,omitempty"`
+}
+
+// New builds the report from what the owner may see.
+func New(status v1alpha1.ShootHealthStatus, repairs []*v1alpha1.NodeRemediation) Report {
+	report := Report{Remediation: status.Remediation.DeepCopy()}
+	if report.Remediation != nil {
+		report.Remediation.Warnings = slices.DeleteFunc(report.Remediation.Warnings, config.OperatorsWarning)
+	}
+	if status.ConfigPending {
+		report.Notice = ConfigPending
+	}
+	for _, finding := range status.Findings {
+		if finding.Origin == v1alpha1.OriginOwner {
+			report.Findings = append(report.Findings, finding)
+		}
+	}
+	repairs = slices.SortedStableFunc(slices.Values(repairs), func(a, b *v1alpha1.NodeRemediation) int {
+		return b.Spec.StartedAt.Compare(a.Spec.StartedAt.Time)
+	})
+	for _, repair := range repairs[:min(len(repairs), recentRepairs)] {
+		report.Repairs = append(report.Repairs, v1alpha1.NodeRemediation{ObjectMeta: metav1.ObjectMeta{Name: repair.Name}, Spec: repair.Spec, Status: repair.Status})
+	}
+	return report
+}
+
+// Encode returns the text for Key.
+func (r Report) Encode() (string, error) {
+	data, err := yaml.Marshal(r)
+	return string(data), err
+}
+
+// Read returns the report in the ConfigMap.
+func Read(configMap *corev1.ConfigMap) (*Report, error) {
+	data, written := configMap.Data[Key]
+	if !written {
+		return nil, fmt.Errorf("ConfigMap %s/%s has no %s yet", Namespace, Name, Key)
+	}
+	report := &Report{}
+	if err := yaml.Unmarshal([]byte(data), report); err != nil {
+		return nil, fmt.Errorf("%s in ConfigMap %s/%s: %w", Key, Namespace, Name, err)
+	}
+	return report, nil
+}
