@@ -10,8 +10,8 @@ imagePullSecrets: []
 replicaCount: 2
 priorityClassName: gardener-system-900
 # The requests are what 250 shoots of 100 nodes take: see docs/performance.md.
-# The memory, in Mi or Gi, also sets GOMEMLIMIT: 90% of the limit, or else, without the VPA, 80% of the request and at least
-# 320MiB. Raise the request for a larger seed, or the operator spends its CPU on collecting garbage.
+# The memory, in Mi or Gi, also sets GOMEMLIMIT: 90% of the limit, or else, without the VPA, the request less 90MiB for the binary,
+# and at least 310MiB. Raise the request for a larger seed, or the operator spends its CPU on collecting garbage.
 resources:
   requests:
     cpu: 150m

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -29,6 +30,8 @@ const (
 type timings struct {
 	mu                        sync.Mutex
 	controlPlane, cause, node []float64
+	// request ends when the API server has answered the request that makes a control plane's fault. No loop can be quicker.
+	request []float64
 }
 
 func (t *timings) add(ctx context.Context, to *[]float64, shown waiter, began time.Time) error {
@@ -56,7 +59,7 @@ func (b *bench) measureBaselineDetection(ctx context.Context) error {
 // slowest fault, which says more about the machine in that minute than about the shoots that hang, so hangingRatio
 // compares all rounds together.
 func (b *bench) measureDetection(ctx context.Context) error {
-	var without, with, causes, nodes []float64
+	var without, with, causes, nodes, requests []float64
 	f := &b.figures
 	for range b.Rounds {
 		if err := b.settle(ctx); err != nil {
@@ -68,7 +71,8 @@ func (b *bench) measureDetection(ctx context.Context) error {
 			return err
 		}
 		round := summarize(t.controlPlane)
-		b.say("seconds to the Shoot: control plane %+v, its cause %+v, node %+v", round, summarize(t.cause), summarize(t.node))
+		b.say("seconds to the Shoot: control plane %+v, its cause %+v, node %+v; to make a fault %+v",
+			round, summarize(t.cause), summarize(t.node), summarize(t.request))
 		if round.P99 > f.Detection.P99 {
 			f.Detection = round
 		}
@@ -77,9 +81,10 @@ func (b *bench) measureDetection(ctx context.Context) error {
 			return err
 		}
 		without, with = append(without, t.controlPlane...), append(with, hindered.controlPlane...)
-		causes, nodes = append(causes, t.cause...), append(nodes, t.node...)
+		causes, nodes, requests = append(causes, t.cause...), append(nodes, t.node...), append(requests, t.request...)
 	}
 	f.UnhinderedDetection, f.HangingDetection, f.Cause, f.NodeDetection = summarize(without), summarize(with), summarize(causes), summarize(nodes)
+	f.FaultRequest = summarize(requests)
 	f.ShootDetectRatio, f.NodeDetectRatio = f.BaselineDetection.P99/f.Detection.P99, f.BaselineNodeDetection.P99/f.NodeDetection.P99
 	f.HangingRatio, f.CauseSeconds = f.HangingDetection.P99/f.UnhinderedDetection.P99, f.Cause.P99
 	return nil
@@ -161,7 +166,8 @@ func (b *bench) timeControlPlaneFault(ctx context.Context, s shoot, t *timings) 
 	if err := b.setAvailable(ctx, s, corev1.ConditionFalse); err != nil {
 		return err
 	}
-	if err := t.add(ctx, &t.controlPlane, shown, began); err != nil {
+	answered := func(context.Context) (time.Time, error) { return time.Now(), nil }
+	if err := errors.Join(t.add(ctx, &t.request, answered, began), t.add(ctx, &t.controlPlane, shown, began)); err != nil {
 		return err
 	}
 	if b.operator != nil {

@@ -31,6 +31,7 @@ type figures struct {
 	Cause                    latency   `json:"causeDetectionSeconds"`
 	UnhinderedDetection      latency   `json:"unhinderedDetectionSeconds"`
 	HangingDetection         latency   `json:"hangingDetectionSeconds"`
+	FaultRequest             latency   `json:"faultRequestSeconds"`
 	Quiet                    usage     `json:"quiet"`
 	Standby                  standby   `json:"standby"`
 	BaselineRSSMiB           float64   `json:"baselineRSSMiB"`
@@ -126,6 +127,7 @@ func (f *figures) print(out io.Writer) error {
 	atLeast("nodeCheckRatio", f.NodeCheckRatio, 50, "Gardener %.0f µs, ours %.0f µs", f.BaselineNodeCheck.Nanoseconds/1000, f.NodeCheck.Nanoseconds/1000)
 	atMost("growth", f.Growth, 12, "healthy: time %.1f, memory %.1f; 30%% dead: time %.1f, memory %.1f",
 		f.Healthy.time(), f.Healthy.memory(), f.Ailing.time(), f.Ailing.memory())
+	row("faultRequest seconds", f.FaultRequest.P99, "", "p99 of the request that makes a fault, which is part of each delay; median %.0f ms", 1000*f.FaultRequest.P50)
 	row("medianGrowth", f.MedianGrowth, "", "by the median runs, not the fastest")
 	row("shoot MiB", float64(quiet.ShootBytes)/mib, "", "on the wire in %s; a plain node watch %d MiB; baseline %d MiB, or %d MiB after decompression",
 		window, quiet.NodeWatchBytes/mib, quiet.BaselineShootBytes/mib, quiet.BaselineUncompressedBytes/mib)

@@ -110,7 +110,7 @@ func (b *bench) startReplica(ctx context.Context) (*landscape.Operator, error) {
 	replica, err := b.land.StartOperator(ctx, landscape.OperatorOptions{
 		Config: b.config(), LeaderElection: true, NoWait: true,
 		Args: []string{"--profiling-bind-address=" + process.Loopback(port)},
-		Env:  []string{"GOMEMLIMIT=320MiB"},
+		Env:  []string{"GOMEMLIMIT=310MiB"},
 	})
 	if err == nil {
 		b.say("operator %d started, with profiles at http://%s/debug/pprof/", replica.PID(), process.Loopback(port))

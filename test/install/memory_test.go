@@ -9,9 +9,9 @@ import (
 
 func TestTheChartSetsGosMemoryLimit(t *testing.T) {
 	for values, want := range map[string]string{
-		"":                                       "320MiB",
-		"resources: {requests: {memory: 1Gi}}":   "819MiB",
-		"resources: {requests: {memory: 100Mi}}": "320MiB",
+		"":                                       "310MiB",
+		"resources: {requests: {memory: 1Gi}}":   "934MiB",
+		"resources: {requests: {memory: 100Mi}}": "310MiB",
 		"resources: {limits: {memory: 1000Mi}}":  "900MiB",
 		"vpa: {enabled: true}":                   "",
 		"{vpa: {enabled: true}, resources: {limits: {memory: 1Gi}}}": "921MiB",

@@ -90,7 +90,7 @@ spec:
             {{- if regexMatch "^[0-9]+[MG]i$" $memory }}
             {{- $mebibytes := mul (regexFind "^[0-9]+" $memory | atoi) (hasSuffix "Gi" $memory | ternary 1024 1) }}
             - name: GOMEMLIMIT
-              value: {{ empty $limit | ternary (max 320 (div (mul $mebibytes 8) 10)) (div (mul $mebibytes 9) 10) }}MiB
+              value: {{ empty $limit | ternary (max 310 (sub $mebibytes 90)) (div (mul $mebibytes 9) 10) }}MiB
             {{- end }}
             {{- if $standalone }}
             - name: SEED_NAME

@@ -20,8 +20,9 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
 )
 
-// A few workers are enough, because they wait for nothing but the seed.
-const workers = 16
+// Workers wait for nothing but the seed. A new leader evaluates every shoot, and with few workers a new failure would queue behind
+// that.
+const workers = 64
 
 // Add starts the controller with the manager. It reports each evaluation to the metrics and to the heartbeat.
 func Add(mgr manager.Manager, s *scope.Scope, observed *metrics.Shoots, progress *heartbeat.Progress) error {
@@ -35,7 +36,7 @@ func Add(mgr manager.Manager, s *scope.Scope, observed *metrics.Shoots, progress
 			watches = append(watches, kind.Object)
 		}
 	}
-	found := evidence.NewCache(s.Seed, s.Shoots.Reader, s.Config.SyncPeriod.Duration, s.Shoots.Changes.Wake)
+	found := evidence.NewCache(s.Seed, s.Cache, s.Shoots.Reader, s.Config.SyncPeriod.Duration, s.Shoots.Changes.Wake)
 	return s.Add(mgr, scope.Controller{Name: "care", Workers: workers, Watches: watches, Sources: []crsource.Source{
 		&s.Shoots.Changes,
 		&crsource.Informer{Informer: s.Garden.Installations, Handler: s.AllShoots(), Predicates: []predicate.Predicate{scope.Changed}},

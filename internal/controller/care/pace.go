@@ -11,8 +11,8 @@ const (
 	// A shoot's status is written up to writeBurst times in a row, and after that once in writeEvery.
 	writeBurst = 20
 	writeEvery = 2 * time.Second
-	// After an evaluation, a shoot's next one waits restFactor times as long as that one took. One shoot so uses at most about a
-	// tenth of a core.
+	// After an evaluation, a shoot's next one waits restFactor times as long as one takes. One shoot so uses at most about a tenth
+	// of a core.
 	restFactor = 10
 	// coalesceFor is the shortest wait between evaluations. Changes that arrive during the wait are evaluated together.
 	coalesceFor = 50 * time.Millisecond
@@ -25,7 +25,9 @@ const (
 // pace limits how often one shoot is evaluated and written, so that one that flaps does not slow the others down.
 type pace struct {
 	evaluatedAt, restUntil time.Time
-	writes                 pacing.Budget
+	// took is the duration of the last evaluation.
+	took   time.Duration
+	writes pacing.Budget
 	// laggedAt is when a write last had to wait for the write budget.
 	laggedAt time.Time
 	pauses   retain.Copier
@@ -34,9 +36,10 @@ type pace struct {
 // evaluated records an evaluation, and delays the next one if this one changed the status or closely followed another. A periodic
 // evaluation delays nothing, so the first change after a quiet time is evaluated at once.
 func (p *pace) evaluated(began time.Time, took time.Duration, changed bool) {
-	rest := min(max(restFactor*took, coalesceFor), maxRest)
+	// Of two evaluations, the quicker counts. The other may only have waited for a core.
+	rest := min(max(restFactor*min(took, p.took), coalesceFor), maxRest)
 	if changed || began.Sub(p.evaluatedAt) < 2*rest {
 		p.restUntil = began.Add(rest)
 	}
-	p.evaluatedAt = began
+	p.evaluatedAt, p.took = began, took
 }

@@ -50,7 +50,7 @@ func run(t *testing.T, shoot *fixture.Shoot, test func(*rig)) {
 		r := &reconciler{
 			Scope:  &scope.Scope{Cache: cluster, Seed: cluster, Shoots: shoots, Config: operator, Resolver: config.NewResolver(operator), Clock: clock.RealClock{}},
 			cached: seed.Collector{Seed: cluster}, observed: &metrics.Shoots{}, progress: &heartbeat.Progress{},
-			evidence: evidence.NewCache(cluster, shoots.Reader, period, func(string) {}),
+			evidence: evidence.NewCache(cluster, cluster, shoots.Reader, period, func(string) {}),
 		}
 		defer r.Forget(fixture.Namespace)
 		test(&rig{WithT: NewWithT(t), reconciler: r, ctx: t.Context()})

@@ -56,9 +56,8 @@ type reconciler struct {
 
 // delivered is what one shoot's owner has been given.
 type delivered struct {
-	// The report was built from these resource versions and incidents. It is rebuilt when they change, or at recheckAt.
-	versions        string
-	incidents       []v1alpha1.Incident
+	// report is what the ConfigMap is taken to hold until recheckAt.
+	report          report.Report
 	recheckAt       time.Time
 	onNode, onShoot outbox
 }
@@ -100,24 +99,25 @@ func (r *reconciler) writeReport(ctx context.Context, shoot client.Client, s *sn
 		logf.FromContext(ctx).V(1).Info("The owner's report waits for the shoot's history")
 		return nil
 	}
-	versions := s.Health.ResourceVersion
-	for _, repair := range s.Repairs.Value {
-		versions += "," + repair.ResourceVersion
-	}
-	if versions == last.versions && reflect.DeepEqual(incidents, last.incidents) && r.Clock.Now().Before(last.recheckAt) {
-		return nil
-	}
 	content := report.New(s.Health.Status, s.Repairs.Value)
 	content.Incidents = incidents
+	recheck := !r.Clock.Now().Before(last.recheckAt)
+	if !recheck && reflect.DeepEqual(content, last.report) {
+		return nil
+	}
 	encoded, err := content.Encode()
 	if err != nil {
 		return fmt.Errorf("encoding the owner's report: %w", err)
 	}
+	// A write that fails may have succeeded all the same, so the next attempt reads the ConfigMap.
+	last.recheckAt = time.Time{}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	configMap := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: report.Namespace, Name: report.Name}}
-	if err := shoot.Get(ctx, client.ObjectKeyFromObject(configMap), configMap); err != nil {
-		return fmt.Errorf("reading the owner's report: %w", err)
+	if recheck {
+		if err := shoot.Get(ctx, client.ObjectKeyFromObject(configMap), configMap); err != nil {
+			return fmt.Errorf("reading the owner's report: %w", err)
+		}
 	}
 	if configMap.Data[report.Key] != encoded {
 		patch := client.MergeFrom(configMap.DeepCopy())
@@ -127,8 +127,7 @@ func (r *reconciler) writeReport(ctx context.Context, shoot client.Client, s *sn
 		}
 		logf.FromContext(ctx).V(1).Info("Wrote the owner's report")
 	}
-	last.versions, last.incidents = versions, incidents
-	last.recheckAt = r.Clock.Now().Add(wait.Jitter(recheckEvery*r.Config.SyncPeriod.Duration, 0.2))
+	last.report, last.recheckAt = content, r.Clock.Now().Add(wait.Jitter(recheckEvery*r.Config.SyncPeriod.Duration, 0.2))
 	return nil
 }
 

@@ -7,7 +7,6 @@ import (
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	gardenerutils "github.com/gardener/gardener/pkg/utils/gardener"
-	apiequality "k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
@@ -65,5 +64,5 @@ var Changed = predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
 	old := reflect.New(reflect.TypeOf(e.ObjectOld).Elem())
 	old.Elem().Set(reflect.ValueOf(e.ObjectOld).Elem())
 	old.Interface().(client.Object).SetResourceVersion(e.ObjectNew.GetResourceVersion())
-	return !apiequality.Semantic.DeepEqual(old.Interface(), e.ObjectNew)
+	return !reflect.DeepEqual(old.Interface(), e.ObjectNew)
 }}

@@ -23,15 +23,16 @@ const (
 	// that they never wait for the refreshes of old ones.
 	firstReadsPerSecond, firstReadBurst = 20, 40
 	refreshesPerSecond                  = 10
-	readsAtOnce                         = 8
+	readsAtOnce                         = 32
 	// Each shoot also has its own rate limit, so that one whose failures keep changing cannot use up the shared limits above.
 	ownBurst, ownEvery = 8, 2 * time.Second
 
 	// firstRefresh is the wait before evidence that explains nothing is read again. It is short, because Kubernetes often reports
 	// why a Pod fails a moment after it fails. The wait then doubles, up to the period.
 	firstRefresh = 500 * time.Millisecond
-	// firstAnswer is the longest that a verdict waits for a new failure's evidence.
-	firstAnswer = 100 * time.Millisecond
+	// firstAnswer is the longest that a verdict waits for a new failure's evidence. After that the failure and its cause are
+	// published one after the other, which doubles the writes just when the seed is slow.
+	firstAnswer = 500 * time.Millisecond
 	// nodesEvery is the least time between two lists of the seed's nodes, which all shoots share.
 	nodesEvery = 500 * time.Millisecond
 
@@ -41,10 +42,11 @@ const (
 // Cache keeps reading the evidence of each shoot that has failing workloads, in goroutines of its own, so that a slow cluster
 // delays a verdict by firstAnswer at most. A shoot without failing workloads costs no goroutine and no request.
 type Cache struct {
-	seed    client.Reader
-	shoot   func(ctx context.Context, namespace string) (client.Reader, error)
-	period  time.Duration
-	changed func(namespace string)
+	// seed reads live. cached is the seed's cache.
+	seed, cached client.Reader
+	shoot        func(ctx context.Context, namespace string) (client.Reader, error)
+	period       time.Duration
+	changed      func(namespace string)
 
 	firstReads, refreshes *rate.Limiter
 	slots                 *semaphore.Weighted
@@ -73,10 +75,10 @@ type follower struct {
 }
 
 // NewCache returns a Cache that calls changed whenever it has read something for a control-plane namespace.
-func NewCache(seed client.Reader, shoot func(ctx context.Context, namespace string) (client.Reader, error), period time.Duration, changed func(namespace string)) *Cache {
+func NewCache(seed, cached client.Reader, shoot func(ctx context.Context, namespace string) (client.Reader, error), period time.Duration, changed func(namespace string)) *Cache {
 	seed = observe.Bounded(seed, requestTimeout)
 	return &Cache{
-		seed: seed, shoot: shoot, period: period, changed: changed, followers: map[place]*follower{},
+		seed: seed, cached: cached, shoot: shoot, period: period, changed: changed, followers: map[place]*follower{},
 		firstReads: rate.NewLimiter(firstReadsPerSecond, firstReadBurst), refreshes: rate.NewLimiter(refreshesPerSecond, refreshesPerSecond),
 		slots: semaphore.NewWeighted(readsAtOnce), nodes: sharedNodes{seed: seed, turn: semaphore.NewWeighted(1)},
 	}
@@ -217,7 +219,7 @@ func (c *Cache) read(ctx context.Context, at place, wanted []snapshot.Workload) 
 	}
 	began, release := time.Now(), sync.OnceFunc(func() { c.slots.Release(1) })
 	defer release()
-	return Namespace{Cluster: c.seed, Name: at.namespace, NodesDown: func(ctx context.Context, pods []*corev1.Pod) ([]*corev1.Node, error) {
+	return Namespace{Cluster: c.seed, Name: at.namespace, Deployments: c.cached, NodesDown: func(ctx context.Context, pods []*corev1.Pod) ([]*corev1.Node, error) {
 		if node := onlyNodeOf(pods); node != "" {
 			return listNodesDown(ctx, c.seed, client.MatchingFields{metav1.ObjectNameField: node})
 		}

@@ -20,7 +20,7 @@ type sized interface {
 }
 
 // keep returns the wanted objects of a kind, trimmed and sorted by name.
-func keep[T sized](ctx context.Context, r *reading, empty client.ObjectList, wanted func(T) bool, trim func(T) T) ([]T, error) {
+func keep[T sized](ctx context.Context, r *reading, empty client.ObjectList, wanted func(T) bool, trim func(T) T, options ...client.ListOption) ([]T, error) {
 	var kept []T
 	err := each(ctx, r.Namespace, empty, func(object T) error {
 		if !wanted(object) {
@@ -28,7 +28,7 @@ func keep[T sized](ctx context.Context, r *reading, empty client.ObjectList, wan
 		}
 		kept = append(kept, trim(object))
 		return r.charge(kept[len(kept)-1].Size())
-	})
+	}, options...)
 	return snapshot.SortByName(kept), err
 }
 

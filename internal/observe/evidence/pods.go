@@ -10,6 +10,7 @@ import (
 	"github.com/gardener/gardener/pkg/utils/kubernetes/health"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -27,7 +28,8 @@ func (r *reading) readOwners(ctx context.Context) (err error) {
 		return slices.ContainsFunc(r.Of, func(w snapshot.Workload) bool { return w.Includes(kind, object) })
 	}
 	if deployments {
-		r.ReplicaSets, err = keep(ctx, r, &appsv1.ReplicaSetList{}, func(set *appsv1.ReplicaSet) bool { return wanted("ReplicaSet", set) }, trimReplicaSet)
+		r.ReplicaSets, err = keep(ctx, r, &appsv1.ReplicaSetList{}, func(set *appsv1.ReplicaSet) bool { return wanted("ReplicaSet", set) }, trimReplicaSet,
+			client.MatchingLabelsSelector{Selector: r.replicaSetSelector(ctx)})
 	}
 	if err == nil && others {
 		r.StatefulSets, err = keep(ctx, r, &appsv1.StatefulSetList{}, func(set *appsv1.StatefulSet) bool { return wanted("StatefulSet", set) }, trimStatefulSet)
@@ -49,7 +51,7 @@ func (r *reading) readPods(ctx context.Context) error {
 	for _, owner := range r.owners {
 		byOwner[snapshot.Workload{Kind: owner.Kind, Name: owner.GetName()}] = &shortlist[*corev1.Pod]{length: podsPerOwner, order: mostTroubledFirst}
 	}
-	selector, key := commonSelector(r.owners)
+	selector, key := podSelector(r.owners)
 	err := each(ctx, r.Namespace, &corev1.PodList{}, func(pod *corev1.Pod) error {
 		// Skip a Pod that has ended, such as an evicted one. Its owner has replaced it.
 		if list := byOwner[snapshot.ControllerOf(pod)]; list != nil && pod.Status.Phase != corev1.PodFailed && pod.Status.Phase != corev1.PodSucceeded {
@@ -64,22 +66,54 @@ func (r *reading) readPods(ctx context.Context) error {
 	return err
 }
 
-// commonSelector narrows the list of Pods by a label that every owner selects on, so that one request serves them all.
-func commonSelector(owners []snapshot.PodOwner) (selector labels.Selector, key string) {
-	values := map[string][]string{}
+// replicaSetSelector narrows the list of ReplicaSets, which is the largest part of a read, to those of the failing Deployments.
+func (r *reading) replicaSetSelector(ctx context.Context) labels.Selector {
+	if r.Deployments == nil {
+		return labels.Everything()
+	}
+	var selectors []*metav1.LabelSelector
+	for _, workload := range r.Of {
+		if workload.Kind != "Deployment" {
+			continue
+		}
+		deployment := &appsv1.Deployment{}
+		if r.Deployments.Get(ctx, client.ObjectKey{Namespace: r.Name, Name: workload.Name}, deployment) != nil {
+			return labels.Everything()
+		}
+		selectors = append(selectors, deployment.Spec.Selector)
+	}
+	return labels.NewSelector().Add(commonRequirements(selectors)...)
+}
+
+// podSelector narrows the list of Pods by one label that every owner selects on.
+func podSelector(owners []snapshot.PodOwner) (selector labels.Selector, key string) {
+	var selectors []*metav1.LabelSelector
 	for _, owner := range owners {
-		if owner.Selector != nil {
-			for key, value := range owner.Selector.MatchLabels {
+		selectors = append(selectors, owner.Selector)
+	}
+	if common := commonRequirements(selectors); len(common) > 0 {
+		return labels.NewSelector().Add(common[0]), common[0].Key()
+	}
+	return labels.Everything(), ""
+}
+
+// commonRequirements returns, sorted by key, what an object meets if any of the selectors matches it. One request then serves
+// them all.
+func commonRequirements(selectors []*metav1.LabelSelector) (common []labels.Requirement) {
+	values := map[string][]string{}
+	for _, selector := range selectors {
+		if selector != nil {
+			for key, value := range selector.MatchLabels {
 				values[key] = append(values[key], value)
 			}
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(values)) {
-		if requirement, err := labels.NewRequirement(key, selection.In, slices.Compact(slices.Sorted(slices.Values(values[key])))); err == nil && len(values[key]) == len(owners) {
-			return labels.NewSelector().Add(*requirement), key
+		if requirement, err := labels.NewRequirement(key, selection.In, slices.Compact(slices.Sorted(slices.Values(values[key])))); err == nil && len(values[key]) == len(selectors) {
+			common = append(common, *requirement)
 		}
 	}
-	return labels.Everything(), ""
+	return common
 }
 
 func mostTroubledFirst(a, b *corev1.Pod) int {

@@ -28,6 +28,8 @@ const (
 type Namespace struct {
 	Cluster client.Reader
 	Name    string
+	// Deployments, if set, is a cache in which to look up the selectors of the namespace's Deployments.
+	Deployments client.Reader
 	// NodesDown lists the nodes that are not ready, or at least those that matter to the Pods. It is nil for a shoot, whose nodes
 	// are in the snapshot.
 	NodesDown func(context.Context, []*corev1.Pod) ([]*corev1.Node, error)

@@ -7,7 +7,10 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/testing/fixture"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
@@ -47,6 +50,33 @@ func TestOnlyWhatConcernsTheWorkloadIsKept(t *testing.T) {
 	g := NewWithT(t)
 	g.Expect(names).To(Equal([]string{"kube-scheduler-6f8d", "kube-scheduler-6f8d-x2k9q", "data", "kube-scheduler-6f8d-x2k9q.1", "seed-1"}))
 	g.Expect(json.Marshal(e)).NotTo(ContainSubstring(secret))
+}
+
+func TestReplicaSetsAreListedByWhatTheFailingDeploymentsHaveInCommon(t *testing.T) {
+	deployment := func(name string, selects map[string]string) client.Object {
+		return &appsv1.Deployment{
+			ObjectMeta: metav1.ObjectMeta{Namespace: fixture.Namespace, Name: name},
+			Spec:       appsv1.DeploymentSpec{Selector: &metav1.LabelSelector{MatchLabels: selects}},
+		}
+	}
+	cached := fixture.Cluster{
+		deployment("scheduler", map[string]string{"app": "kubernetes", "role": "scheduler"}),
+		deployment("apiserver", map[string]string{"app": "kubernetes", "role": "apiserver"}),
+		deployment("plutono", map[string]string{"component": "plutono"}),
+	}
+	for failing, want := range map[string]string{
+		"scheduler":           "app in (kubernetes),role in (scheduler)",
+		"scheduler apiserver": "app in (kubernetes),role in (apiserver,scheduler)",
+		"scheduler plutono":   "",
+		"scheduler uncached":  "",
+	} {
+		r := &reading{Namespace: Namespace{Name: fixture.Namespace, Deployments: cached}}
+		r.Of = []snapshot.Workload{{Kind: "Etcd", Name: "etcd-main"}}
+		for name := range strings.FieldsSeq(failing) {
+			r.Of = append(r.Of, snapshot.Workload{Kind: "Deployment", Name: name})
+		}
+		NewWithT(t).Expect(r.replicaSetSelector(t.Context()).String()).To(Equal(want), failing)
+	}
 }
 
 func TestTheMostTroubledPodsAreKept(t *testing.T) {

@@ -157,13 +157,13 @@ func embedded[T any, P interface {
 	*T
 	runtime.Object
 }](raw *runtime.RawExtension) (P, error) {
-	object := P(new(T))
 	if raw == nil {
-		return object, nil
+		return new(T), nil
 	}
 	if decoded, ok := raw.Object.(P); ok {
 		return decoded, nil
 	}
+	object := P(new(T))
 	if len(raw.Raw) == 0 {
 		return object, nil
 	}

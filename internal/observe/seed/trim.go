@@ -55,7 +55,7 @@ func Transform(item any) (any, error) {
 
 func trimDeployment(o *appsv1.Deployment) {
 	trimMeta(&o.ObjectMeta, v1beta1constants.GardenRole)
-	o.Spec = appsv1.DeploymentSpec{Replicas: o.Spec.Replicas}
+	o.Spec = appsv1.DeploymentSpec{Replicas: o.Spec.Replicas, Selector: o.Spec.Selector}
 }
 
 func trimStatefulSet(o *appsv1.StatefulSet) {
