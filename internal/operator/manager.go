@@ -93,8 +93,8 @@ func newManager(o *options, cached cache.Options) (manager.Manager, error) {
 		LeaderElectionID:              name + "-leader-election",
 		LeaderElectionNamespace:       o.namespace,
 		LeaderElectionReleaseOnCancel: true,
-		// A standby asks for the Lease every 1 to 2.2 times this, which is most of a failover's time.
-		RetryPeriod:             new(time.Second),
+		// A standby asks for the Lease every 1 to 2.2 times this, and a failover waits for that.
+		RetryPeriod:             new(500 * time.Millisecond),
 		GracefulShutdownTimeout: new(20 * time.Second),
 
 		Metrics:                metricsserver.Options{BindAddress: o.metricsAddress},

@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/heartbeat"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/retain"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/scope"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/metrics"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
@@ -139,6 +140,33 @@ func TestAFailureAndItsCauseAreWrittenTogether(t *testing.T) {
 		r.setScheduler(corev1.ConditionFalse)
 		r.step()
 		r.Expect(r.health().Status.Causes).To(ContainElement(HaveField("Reason", v1alpha1.CauseOutOfMemory)))
+	})
+}
+
+func TestANewLeaderComparesPausesAtOnceOnlyIfThereIsOneToSave(t *testing.T) {
+	run(t, fixture.HealthyShoot(), func(r *rig) {
+		takeOver := func(requests ...string) {
+			health := r.health()
+			health.Spec.PauseRequests = requests
+			r.Expect(r.Seed.Update(r.ctx, health)).To(Succeed())
+			r.Forget(fixture.Namespace)
+			r.step()
+		}
+		copied := func() error {
+			return r.Seed.Get(r.ctx, client.ObjectKey{Namespace: fixture.Namespace, Name: retain.SecretName}, &corev1.Secret{})
+		}
+		r.Expect(r.Seed.Create(r.ctx, &v1alpha1.ShootHealth{
+			ObjectMeta: metav1.ObjectMeta{Namespace: fixture.Namespace, Name: v1alpha1.ShootHealthName, UID: "1"},
+		})).To(Succeed())
+		r.settle()
+
+		takeOver("zone outage")
+		r.Expect(copied()).To(Succeed())
+
+		takeOver()
+		r.Expect(copied()).To(Succeed(), "the first evaluation makes no request")
+		r.step()
+		r.Expect(copied()).To(MatchError(apierrors.IsNotFound, "IsNotFound"))
 	})
 }
 

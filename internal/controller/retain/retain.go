@@ -45,7 +45,8 @@ func PausesOf(health *v1alpha1.ShootHealth) Pauses {
 	return Pauses{Requests: health.Spec.PauseRequests, Annotations: config.PauseAnnotations(health.Annotations)}
 }
 
-func (p Pauses) count() int { return len(p.Requests) + len(p.Annotations) }
+// Count returns the number of requests.
+func (p Pauses) Count() int { return len(p.Requests) + len(p.Annotations) }
 
 func (p Pauses) and(other Pauses) Pauses {
 	both := Pauses{Requests: slices.Clone(p.Requests), Annotations: map[string]string{}}
@@ -91,7 +92,7 @@ func (c *Copier) Sync(ctx context.Context, seed client.Client, namespace string,
 		kept.Pauses = kept.Pauses.and(seen.Pauses)
 	}
 	if restored = !kept.empty() && (health.UID == "" || health.UID != kept.HealthUID); restored {
-		logf.FromContext(ctx).Info("Restoring what was kept of an earlier ShootHealth", "pauseRequests", kept.Pauses.count(), "repairs", len(kept.Repairs))
+		logf.FromContext(ctx).Info("Restoring what was kept of an earlier ShootHealth", "pauseRequests", kept.Pauses.Count(), "repairs", len(kept.Repairs))
 		if health, err = Restore(ctx, seed, namespace, kept.Pauses, kept.Repairs); err != nil {
 			return false, err
 		}
@@ -186,4 +187,4 @@ func stateOf(health *v1alpha1.ShootHealth) state {
 	return state{HealthUID: health.UID, Pauses: PausesOf(health)}
 }
 
-func (s state) empty() bool { return s.Pauses.count() == 0 && len(s.Repairs) == 0 }
+func (s state) empty() bool { return s.Pauses.Count() == 0 && len(s.Repairs) == 0 }
