@@ -76,7 +76,8 @@ func Start(life context.Context, o Options) error {
 	}
 
 	m := manageroptions.NewMCMServer()
-	sets, err := manager.NewController(o.Namespace, machineClient.MachineV1alpha1(), o.Seed.Clientset, o.Shoot.Clientset, shootFactory,
+	setsClient := cachingClient{machineClient.MachineV1alpha1(), kinds.Machines().Lister()}
+	sets, err := manager.NewController(o.Namespace, setsClient, o.Seed.Clientset, o.Shoot.Clientset, shootFactory,
 		kinds.Machines(), kinds.MachineSets(), kinds.MachineDeployments(), noEvents, m.SafetyOptions, m.AutoscalerScaleDownAnnotationDuringRollout)
 	if err != nil {
 		return err
