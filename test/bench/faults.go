@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -36,10 +35,14 @@ type timings struct {
 
 func (t *timings) add(ctx context.Context, to *[]float64, shown waiter, began time.Time) error {
 	seconds, err := shown.secondsSince(ctx, began)
+	t.note(to, seconds)
+	return err
+}
+
+func (t *timings) note(to *[]float64, seconds float64) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	*to = append(*to, seconds)
-	return err
 }
 
 // measureBaselineDetection times one round of faults before any shoot has the extension.
@@ -166,8 +169,8 @@ func (b *bench) timeControlPlaneFault(ctx context.Context, s shoot, t *timings) 
 	if err := b.setAvailable(ctx, s, corev1.ConditionFalse); err != nil {
 		return err
 	}
-	answered := func(context.Context) (time.Time, error) { return time.Now(), nil }
-	if err := errors.Join(t.add(ctx, &t.request, answered, began), t.add(ctx, &t.controlPlane, shown, began)); err != nil {
+	t.note(&t.request, time.Since(began).Seconds())
+	if err := t.add(ctx, &t.controlPlane, shown, began); err != nil {
 		return err
 	}
 	if b.operator != nil {

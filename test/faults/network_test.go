@@ -2,6 +2,7 @@ package faults_test
 
 import (
 	"net/http"
+	"strings"
 	"time"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
@@ -109,11 +110,33 @@ func ofSeed(breaks breakage) func(*trial) {
 	return func(t *trial) { t.unseenPause(t.pauseInSeed, func() func() { return breaks(t, t.seed) }) }
 }
 
-// ofWholeSeed lasts up to three periods in a soak. The seed's kinds are then rightly unread, for every shoot.
-func ofWholeSeed(breaks breakage) func(*trial) {
+// ofSeedWatches lasts up to three periods in a soak. The seed's kinds are then rightly unread, for every shoot.
+func ofSeedWatches(breaks breakage) func(*trial) {
 	return func(t *trial) {
 		if ofSeed(breaks)(t); *soak > 0 {
 			t.expectAllSteady(allConditions...)
+		}
+	}
+}
+
+// ofWholeSeed must change no condition of another shoot, however long it lasts.
+func ofWholeSeed(breaks breakage) func(*trial) {
+	return func(t *trial) {
+		ofSeed(breaks)(t)
+		t.expectAllSteady()
+	}
+}
+
+// untilStale lets the seed's fault last until the operator no longer trusts its copy of the Deployments.
+func untilStale(breaks breakage) breakage {
+	return func(t *trial, w way) func() {
+		times := func() int {
+			return strings.Count(t.operator.Log(), `"msg":"The kind is stale, and counts as unread","kind":"Deployment"`)
+		}
+		before, end := times(), breaks(t, w)
+		return func() {
+			t.Eventually(times).Should(BeNumerically(">", before))
+			end()
 		}
 	}
 }
@@ -174,8 +197,9 @@ func globalFaults() []fault {
 		{"seed hangs", ofWholeSeed(hangs)},
 		{"seed answers 429", ofWholeSeed(answers(http.StatusTooManyRequests))},
 		{"seed answers 500", ofWholeSeed(answers(http.StatusInternalServerError))},
-		{"seed watches go silent", ofWholeSeed(silent)},
-		{"seed watches expire", ofWholeSeed(expires)},
+		{"seed answers 503 until its kinds are stale", ofWholeSeed(untilStale(answers(http.StatusServiceUnavailable)))},
+		{"seed watches go silent", ofSeedWatches(silent)},
+		{"seed watches expire", ofSeedWatches(expires)},
 		{"seed takes a permission away", seedPermission},
 		{"garden is down", ofGarden(noticed(down))},
 		{"garden hangs", ofGarden(hangs)},
@@ -196,7 +220,7 @@ func seedPermission(t *trial) {
 	t.expectAllSteady(controlPlane)
 }
 
-// expectAllSteady is for a fault that rightly changes these conditions of every shoot.
+// expectAllSteady is for a fault that hits every shoot. It may change these conditions.
 func (t *trial) expectAllSteady(mayChange ...gardencorev1beta1.ConditionType) {
 	// Each shoot finds out at its next sync.
 	time.Sleep(*period)

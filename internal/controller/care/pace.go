@@ -30,9 +30,9 @@ type pace struct {
 	writes pacing.Budget
 	// laggedAt is when a write last had to wait for the write budget.
 	laggedAt time.Time
-	// seen is false until this process first looks at the shoot's pauses.
-	seen   bool
-	pauses retain.Copier
+	// watchesDue is when the seed's stale watches should have resumed. It is zero while none is stale.
+	watchesDue time.Time
+	pauses     retain.Copier
 }
 
 // evaluated records an evaluation, and delays the next one if this one changed the status or closely followed another. A periodic

@@ -7,7 +7,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/retain"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
@@ -15,20 +14,11 @@ import (
 // whether a verdict may be written: a new ShootHealth gets none before its pauses are restored, because a verdict allows repairs
 // to start.
 func (r *reconciler) keepPauses(ctx context.Context, namespace string, health *v1alpha1.ShootHealth) (bool, error) {
-	pace, judged := r.memory.Of(namespace), health != nil && len(health.Status.Conditions) > 0
-	first := !pace.seen
-	pace.seen = true
-	if first && judged && retain.PausesOf(health).Count() == 0 {
-		// A new leader evaluates every shoot at once, and a request for each would delay new failures. This ShootHealth has
-		// nothing to save and has been restored already, so leave the comparison to the evaluation that follows the shoot's first
-		// answer.
-		return true, nil
-	}
-	restored, err := pace.pauses.Sync(ctx, r.Seed, namespace, health)
+	restored, err := r.memory.Of(namespace).pauses.Sync(ctx, r.Seed, namespace, health)
 	switch {
 	case err == nil:
 		return !restored, nil
-	case !judged:
+	case health == nil || len(health.Status.Conditions) == 0:
 		return false, fmt.Errorf("looking for pause requests of an earlier ShootHealth: %w", err)
 	}
 	logf.FromContext(ctx).Error(err, "Could not save a copy of the pause requests; the next evaluation tries again")

@@ -25,7 +25,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
-const writeTimeout = 10 * time.Second
+const requestTimeout = 10 * time.Second
 
 var errHibernated = errors.New("the shoot is hibernated")
 
@@ -46,12 +46,18 @@ func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Dura
 		return pace.restUntil.Sub(began), r.keepCachedPauses(ctx, namespace)
 	}
 
+	// A kind may turn stale or current while it is read, so the watches are asked before and after.
+	wasStale := r.Watches.Stale() != nil
 	s, err := r.cached.Collect(ctx, namespace, seed.ForConditions)
 	if err != nil {
 		return 0, err
 	}
 	if current, err := r.keepPauses(ctx, namespace, s.Health); !current {
 		return r.Config.SyncPeriod.Duration, err
+	}
+	if wait, err := r.awaitWatches(ctx, namespace, wasStale || r.Watches.Stale() != nil); wait > 0 || err != nil {
+		log.Info("Waiting for the seed's watches to resume")
+		return wait, err
 	}
 	settings := r.Resolver.Resolve(s)
 	observation := metrics.Observation{Evaluated: began, OldestRepair: oldestOpen(s.Repairs.Value)}
@@ -119,7 +125,7 @@ func (r *reconciler) Forget(namespace string) {
 
 // store writes the status. It fails with a conflict if the previous status, on which the verdict builds, was outdated.
 func (r *reconciler) store(ctx context.Context, s *snapshot.Snapshot, status v1alpha1.ShootHealthStatus) error {
-	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	health := &v1alpha1.ShootHealth{ObjectMeta: metav1.ObjectMeta{Namespace: s.Namespace, Name: v1alpha1.ShootHealthName}}
 	if s.Health != nil {

@@ -25,6 +25,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/evidence"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/shootcache"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/watchguard"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/testing/fixture"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
@@ -49,7 +50,10 @@ func run(t *testing.T, shoot *fixture.Shoot, test func(*rig)) {
 			WithIndex(&corev1.Node{}, metav1.ObjectNameField, func(node client.Object) []string { return []string{node.GetName()} }).Build()
 		shoots := &shootcache.Cache{Clusters: cluster, Seed: cluster, Period: period}
 		r := &reconciler{
-			Scope:  &scope.Scope{Cache: cluster, Seed: cluster, Shoots: shoots, Config: operator, Resolver: config.NewResolver(operator), Clock: clock.RealClock{}},
+			Scope: &scope.Scope{
+				Cache: cluster, Seed: cluster, Watches: &watchguard.Guard{Period: period}, Shoots: shoots,
+				Config: operator, Resolver: config.NewResolver(operator), Clock: clock.RealClock{},
+			},
 			cached: seed.Collector{Seed: cluster}, observed: &metrics.Shoots{}, progress: &heartbeat.Progress{},
 			evidence: evidence.NewCache(cluster, cluster, shoots.Reader, period, func(string) {}),
 		}

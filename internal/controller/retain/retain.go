@@ -45,8 +45,7 @@ func PausesOf(health *v1alpha1.ShootHealth) Pauses {
 	return Pauses{Requests: health.Spec.PauseRequests, Annotations: config.PauseAnnotations(health.Annotations)}
 }
 
-// Count returns the number of requests.
-func (p Pauses) Count() int { return len(p.Requests) + len(p.Annotations) }
+func (p Pauses) count() int { return len(p.Requests) + len(p.Annotations) }
 
 func (p Pauses) and(other Pauses) Pauses {
 	both := Pauses{Requests: slices.Clone(p.Requests), Annotations: map[string]string{}}
@@ -64,12 +63,20 @@ func (p Pauses) and(other Pauses) Pauses {
 type Copier struct {
 	// copied is the ShootHealth's state when it was last compared with the Secret. It is nil before the first comparison.
 	copied *state
+	// called is false until the first Sync.
+	called bool
 }
 
 // Sync copies the pause requests of the cached ShootHealth, and makes no request while they stay the same. If the ShootHealth is
 // nil or a new one, Sync instead restores what the Secret holds, and reports that the cached ShootHealth is now outdated.
 func (c *Copier) Sync(ctx context.Context, seed client.Client, namespace string, cached *v1alpha1.ShootHealth) (restored bool, err error) {
-	seen := stateOf(cached)
+	seen, first := stateOf(cached), !c.called
+	c.called = true
+	if first && seen.empty() && cached != nil && len(cached.Status.Conditions) > 0 {
+		// A new leader evaluates every shoot at once, and a request for each would delay new failures. This ShootHealth has
+		// nothing to save, and its verdict shows that it has been restored already. So the comparison can wait for the next call.
+		return false, nil
+	}
 	if apiequality.Semantic.DeepEqual(c.copied, &seen) {
 		return false, nil
 	}
@@ -92,7 +99,7 @@ func (c *Copier) Sync(ctx context.Context, seed client.Client, namespace string,
 		kept.Pauses = kept.Pauses.and(seen.Pauses)
 	}
 	if restored = !kept.empty() && (health.UID == "" || health.UID != kept.HealthUID); restored {
-		logf.FromContext(ctx).Info("Restoring what was kept of an earlier ShootHealth", "pauseRequests", kept.Pauses.Count(), "repairs", len(kept.Repairs))
+		logf.FromContext(ctx).Info("Restoring what was kept of an earlier ShootHealth", "pauseRequests", kept.Pauses.count(), "repairs", len(kept.Repairs))
 		if health, err = Restore(ctx, seed, namespace, kept.Pauses, kept.Repairs); err != nil {
 			return false, err
 		}
@@ -187,4 +194,4 @@ func stateOf(health *v1alpha1.ShootHealth) state {
 	return state{HealthUID: health.UID, Pauses: PausesOf(health)}
 }
 
-func (s state) empty() bool { return s.Pauses.Count() == 0 && len(s.Repairs) == 0 }
+func (s state) empty() bool { return s.Pauses.count() == 0 && len(s.Repairs) == 0 }

@@ -22,11 +22,8 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 )
 
-// The pause after a failure doubles from firstPause to a quarter of a period, or to maxPause if that is less.
-const (
-	firstPause = 100 * time.Millisecond
-	maxPause   = 5 * time.Second
-)
+// The pause after a failure doubles from firstPause to the guard's longestPause. Jitter adds up to as much again.
+const firstPause = 100 * time.Millisecond
 
 var (
 	errSilent = errors.New("their watch is silent")
@@ -181,7 +178,7 @@ func (w *watcher) backOff(ctx context.Context, err error) bool {
 	if w.failure == nil || observe.Explain(w.failure).Error() != observe.Explain(err).Error() {
 		w.log.Info("Could not watch, will keep trying", "error", err.Error())
 	}
-	w.failure, w.pause = err, min(max(2*w.pause, firstPause), w.guard.Period/4, maxPause)
+	w.failure, w.pause = err, min(max(2*w.pause, firstPause), w.guard.longestPause())
 	pause := wait.Jitter(w.pause, 1)
 	w.mutex.Unlock()
 	select {

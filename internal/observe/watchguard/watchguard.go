@@ -76,6 +76,14 @@ func (g *Guard) staleAfter() time.Duration {
 	return max(stalePeriods*g.Period, 2*(max(g.Period, minLifetime)+slack))
 }
 
+func (g *Guard) longestPause() time.Duration { return min(g.Period/4, 5*time.Second) }
+
+// ResumesWithin is how soon a stale kind is current again once its server answers. In that time an attempt that hangs is
+// given up, the pause after it passes, and the next watch ends on time.
+func (g *Guard) ResumesWithin() time.Duration {
+	return minLifetime + slack + 2*g.longestPause() + minLifetime
+}
+
 // OnChange registers a function that is called whenever a kind becomes stale or current, or a Background is filled.
 func (g *Guard) OnChange(listener func()) {
 	g.mutex.Lock()

@@ -211,3 +211,25 @@ func TestTheCacheIsCurrentWithinTwoPeriodsOfAFaultsEnd(t *testing.T) {
 		}
 	}
 }
+
+func TestAStaleKindResumesWithinTheStatedTime(t *testing.T) {
+	for _, period := range []time.Duration{2 * time.Second, 30 * time.Second} {
+		for name, fault := range faults {
+			t.Run(fmt.Sprint(name, " at ", period), func(t *testing.T) {
+				synctest.Test(t, func(t *testing.T) {
+					g, s := NewWithT(t), &server{version: 1}
+					guard, _ := start(t, s, period)
+					// Each fault ends at another point of the watcher's attempts and pauses.
+					for longer := range 20 {
+						s.set(fault)
+						time.Sleep(guard.staleAfter() + time.Duration(1+longer)*time.Second)
+						g.Expect(guard.Stale()).NotTo(Succeed())
+						s.set(mend)
+						time.Sleep(guard.ResumesWithin())
+						g.Expect(guard.Stale()).To(Succeed())
+					}
+				})
+			})
+		}
+	}
+}
