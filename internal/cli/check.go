@@ -32,9 +32,9 @@ installed and changes nothing.
 
 With --seed or --dump it reads files, and otherwise live clusters. A PATH is
 what kubectl get -o yaml or -o json saves: a file, a directory tree, or - for
-standard input. Each of these flags may be repeated.
+standard input. --seed, --shoot and --garden may be repeated.
 
-Exit codes: 0 every condition is True, 1 not, 2 bad input.`,
+Exit codes: 0 every condition is True, 1 at least one is not, 2 an error.`,
 		Example: `  # A live shoot
   shootcare check demo/web --kubeconfig seed.kubeconfig \
     --shoot-kubeconfig shoot.kubeconfig

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -117,7 +118,7 @@ func (c *describeCommand) forOwner(cmd *cobra.Command, garden clusterView, args 
 	if err != nil {
 		return nil, err
 	}
-	report, err := readReport(cmd, inside)
+	report, err := readReport(cmd.Context(), inside)
 	if err != nil {
 		note(cmd, "Nodes and repairs are not shown: %v", err)
 		return d, nil
@@ -127,10 +128,10 @@ func (c *describeCommand) forOwner(cmd *cobra.Command, garden clusterView, args 
 	return d, nil
 }
 
-func readReport(cmd *cobra.Command, shoot *cluster) (*report.Report, error) {
+func readReport(ctx context.Context, shoot *cluster) (*report.Report, error) {
 	configMap := &corev1.ConfigMap{}
 	key := client.ObjectKey{Namespace: report.Namespace, Name: report.Name}
-	if err := shoot.Get(cmd.Context(), key, configMap); apierrors.IsNotFound(err) {
+	if err := shoot.Get(ctx, key, configMap); apierrors.IsNotFound(err) {
 		return nil, errors.New("the shoot has no ConfigMap " + key.String() + "; the extension is not enabled, or its operator does not publish yet")
 	} else if err != nil {
 		return nil, fmt.Errorf("reading the shoot: %w", shoot.advise(err))

@@ -60,7 +60,8 @@ func (c *dumpCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	recorders := record(&s)
-	if s.checkObjects = dump.KeepNothing; c.checkObjects {
+	s.checkObjects = dump.KeepNothing
+	if c.checkObjects {
 		s.checkObjects = dump.KeepWhole
 	}
 	in, err := clusters.inspect(cmd, s, configs)
@@ -98,7 +99,8 @@ func record(s *subject) recorders {
 		r[gardenFile] = dump.NewRecorder(s.garden, s.now)
 		s.garden = r[gardenFile]
 	}
-	if ask := s.healthz; s.shoot != nil {
+	if s.shoot != nil {
+		ask := s.healthz
 		r[shootFile] = dump.NewRecorder(s.shoot, s.now)
 		s.shoot, s.healthz = r[shootFile], func(ctx context.Context) snapshot.Part[snapshot.Healthz] {
 			answer := ask(ctx)
@@ -134,7 +136,7 @@ func (r recorders) files(cmd *cobra.Command, s subject, original *inspection, co
 			return nil, fmt.Errorf("preparing %s: %w", file, err)
 		}
 	}
-	again, err := saved{seed: stores[seedFile], shoot: stores[shootFile], garden: stores[gardenFile]}.subject(s.namespace, s.now).inspect(cmd.Context(), configs)
+	again, err := savedClusters{seed: stores[seedFile], shoot: stores[shootFile], garden: stores[gardenFile]}.subject(s.namespace, s.now).inspect(cmd.Context(), configs)
 	if err != nil {
 		return nil, fmt.Errorf("judging the dump: %w", err)
 	}

@@ -45,7 +45,7 @@ func (site *repairSite) follow(cmd *cobra.Command, request *view.Request, timeou
 	defer stop()
 	last := ""
 	err := wait.PollUntilContextTimeout(ctx, followEvery, timeout, true, func(ctx context.Context) (bool, error) {
-		line, done, succeeded := site.look(ctx, p)
+		line, done, succeeded := site.poll(ctx, p)
 		if line != last && ctx.Err() == nil {
 			last = line
 			if err := say(cmd, "%s %s", time.Now().UTC().Format(time.TimeOnly), line); err != nil {
@@ -66,9 +66,9 @@ func (site *repairSite) follow(cmd *cobra.Command, request *view.Request, timeou
 	return err
 }
 
-// look reports the progress once. It reads the annotation before the repairs, because the annotation is removed only after its
+// poll reports the progress once. It reads the annotation before the repairs, because the annotation is removed only after its
 // repair is recorded. A failed read does not end the wait, since an API server may be down briefly while nodes are replaced.
-func (site *repairSite) look(ctx context.Context, p *progress) (line string, done, succeeded bool) {
+func (site *repairSite) poll(ctx context.Context, p *progress) (line string, done, succeeded bool) {
 	node := &corev1.Node{}
 	site.inside.hung = nil
 	if err := site.inside.Get(ctx, client.ObjectKey{Name: p.node.Name}, node); client.IgnoreNotFound(err) != nil {

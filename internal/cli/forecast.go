@@ -2,138 +2,19 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"time"
-
-	"github.com/spf13/cobra"
-	"k8s.io/utils/clock"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/shoot"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/deadline"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/remediation"
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/report"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
-
-// repairSite is what the person who requests a repair can see of a shoot: an operator from the seed, or its owner from the
-// garden.
-type repairSite struct {
-	*snapshot.Snapshot
-	settings *config.Settings
-	// assumed is true if the operator's configuration was not given, so that settings has the defaults in its place.
-	assumed bool
-	now     time.Time
-	inside  *cluster
-	// latest reads what the controller says now about nodes and repairs.
-	latest func(context.Context) (*report.Report, error)
-}
-
-func (c *repairCommand) openSite(cmd *cobra.Command, args []string) (*repairSite, error) {
-	configs, err := loadConfigs(cmd, c.configs)
-	if err != nil {
-		return nil, err
-	} else if configs.owner != nil {
-		return nil, fmt.Errorf("--config must be a %s; the shoot's own %s applies", config.KindOperator, config.KindOwner)
-	}
-	site := &repairSite{assumed: configs.operatorFile == nil}
-	if site.inside, err = c.connect(c.shoot); err != nil {
-		return nil, err
-	}
-	outer, err := c.connectOuter()
-	if err != nil {
-		return nil, err
-	}
-	read := c.readSeed
-	if outer.isGarden {
-		read = c.readGarden
-	}
-	if err := read(cmd, site, outer, args); err != nil {
-		return nil, err
-	}
-	if site.Hibernated() {
-		return nil, fmt.Errorf("%s is hibernated, so it has no nodes", displayName(site.Shoot))
-	}
-
-	ctx := cmd.Context()
-	if err := checkIdentity(ctx, site.inside, site.Shoot); err != nil {
-		return nil, err
-	}
-	site.settings = configs.resolve(site.Snapshot)
-	wants := shoot.WantsOf(site.Snapshot, site.settings)
-	wants.Checks, wants.OSConfigSecrets = nil, nil
-	site.Inside = shoot.Reader{Cluster: site.inside, Clock: clock.RealClock{}}.ReadAll(ctx, wants, snapshot.Part[snapshot.Healthz]{})
-	if err := site.Inside.Nodes.Err; err != nil {
-		return nil, fmt.Errorf("reading the nodes: %w", site.inside.advise(err))
-	}
-	if site.now = time.Now(); outer.isGarden {
-		assumeHealthySeed(site.Snapshot)
-		note(cmd, "The garden does not show the Machines. A rollout or another replacement may hold the repair too.")
-	}
-	if site.assumed {
-		note(cmd, "This assumes that the operator has configured no policies of their own.")
-	}
-	return site, nil
-}
-
-// connectOuter returns the seed or the garden. If the flags name both, it returns the seed, which shows more.
-func (c *repairCommand) connectOuter() (clusterView, error) {
-	if c.main.given() && c.garden.given() {
-		live, err := c.connect(c.main)
-		return live.view(), err
-	}
-	return c.connectEither(healthKind)
-}
-
-func (c *repairCommand) readSeed(cmd *cobra.Command, site *repairSite, from clusterView, args []string) error {
-	health, err := c.getHealth(cmd.Context(), from, args)
-	if err != nil {
-		return err
-	}
-	noteStaleOperator(cmd, from)
-	collector := seed.Collector{Seed: from.live}
-	site.latest = func(ctx context.Context) (*report.Report, error) {
-		from.live.hung = nil
-		s, err := seed.Collector{Seed: from.live}.Collect(ctx, health.Namespace, seed.ForAccess)
-		if err != nil {
-			return nil, from.live.advise(err)
-		}
-		return &report.Report{Remediation: s.Previous().Remediation, Repairs: values(s.Repairs.Value)}, from.live.advise(s.Repairs.Err)
-	}
-	if c.garden.given() {
-		if collector.Garden, err = c.connect(c.garden); err != nil {
-			return err
-		}
-	}
-	if site.Snapshot, err = collector.Collect(cmd.Context(), health.Namespace, seed.ForRepair); err != nil {
-		return from.live.advise(err)
-	}
-	return from.live.advise(cmp.Or(site.Repairs.Err, site.Machines.Err))
-}
-
-func (c *repairCommand) readGarden(cmd *cobra.Command, site *repairSite, garden clusterView, args []string) error {
-	object, err := c.getShoot(cmd.Context(), garden.live, args)
-	if err != nil {
-		return err
-	}
-	site.latest = func(context.Context) (*report.Report, error) { return readReport(cmd, site.inside) }
-	if site.Snapshot = ownersSnapshot(object, &report.Report{}); site.Hibernated() {
-		return nil
-	}
-	reported, err := site.latest(cmd.Context())
-	if err == nil {
-		site.Snapshot = ownersSnapshot(object, reported)
-	}
-	return err
-}
 
 // forecast works out what a request would do, with the controller's own code. Without a step it takes the policy's first. It
 // refuses a request that the controller would not act on, because the annotation would stay on the Node and could start a repair
@@ -155,7 +36,7 @@ func (site *repairSite) forecast(name string, step v1alpha1.StepKind) (*view.Req
 		return nil, err
 	}
 	if step = cmp.Or(step, kinds[0]); !slices.Contains(kinds, step) {
-		return nil, site.doubt(fmt.Errorf("%q is no step of the node's policy %q, which has %s", step, policy, kinds), name)
+		return nil, site.adviseIfAssumed(fmt.Errorf("%q is no step of the node's policy %q, which has %s", step, policy, kinds), name)
 	}
 	if earlier, asked := node.Annotations[v1alpha1.AnnotationRepair]; asked && earlier != string(step) {
 		return nil, fmt.Errorf("someone has already asked for %q on this node; to withdraw that: %s", earlier, withdrawal(name))
@@ -171,7 +52,8 @@ func (site *repairSite) forecast(name string, step v1alpha1.StepKind) (*view.Req
 		return request, nil
 	}
 	status, ends := site.decideWith(node, step)
-	switch request.Ends = ends; {
+	request.Ends = ends
+	switch {
 	case status.State == v1alpha1.NodeHeld && status.Reason != reported.Reason:
 		request.Holds = append(request.Holds, view.Hold{Reason: status.Reason, Message: status.Message})
 	case status.State != v1alpha1.NodeHeld && (status.State != v1alpha1.NodeDue || status.Step != step):
@@ -184,7 +66,7 @@ func (site *repairSite) forecast(name string, step v1alpha1.StepKind) (*view.Req
 func (site *repairSite) policyOf(node *snapshot.Node) (name string, kinds []v1alpha1.StepKind, err error) {
 	i := slices.IndexFunc(site.settings.Policies, func(p config.Policy) bool { return p.Selects(node) })
 	if i < 0 {
-		return "", nil, site.doubt(fmt.Errorf("no policy selects node %q, so it is never repaired", node.Name), node.Name)
+		return "", nil, site.adviseIfAssumed(fmt.Errorf("no policy selects node %q, so it is never repaired", node.Name), node.Name)
 	}
 	policy := site.settings.Policies[i]
 	if policy.Mode != v1alpha1.ModeEnabled {
@@ -196,8 +78,8 @@ func (site *repairSite) policyOf(node *snapshot.Node) (name string, kinds []v1al
 	return policy.Name, kinds, nil
 }
 
-// doubt adds advice to an error that may only be due to our having assumed the operator's default configuration.
-func (site *repairSite) doubt(err error, node string) error {
+// adviseIfAssumed adds advice to an error that may only be due to our having assumed the operator's default configuration.
+func (site *repairSite) adviseIfAssumed(err error, node string) error {
 	if !site.assumed {
 		return err
 	}

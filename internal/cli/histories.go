@@ -72,17 +72,18 @@ func (h histories) each(ctx context.Context, visit func(*v1alpha1.ShootHistory))
 	}
 }
 
-// readCoverage takes the Lease that was renewed last: an earlier installation may have left one in another namespace.
-func readCoverage(ctx context.Context, seed client.Reader) (newest history.Coverage, damage error) {
+// readCoverage takes the Lease that was renewed last: an earlier installation may have left one in another namespace. If that
+// Lease is damaged, it returns what could be read along with the error.
+func readCoverage(ctx context.Context, seed client.Reader) (newest history.Coverage, problem error) {
 	leases := &coordinationv1.LeaseList{}
 	if err := seed.List(ctx, leases, client.MatchingFields{metav1.ObjectNameField: history.LeaseName}); err != nil {
 		return newest, fmt.Errorf("listing Leases: %w", err)
 	}
-	damage = fmt.Errorf("there is no Lease %s", history.LeaseName)
+	problem = fmt.Errorf("there is no Lease %s", history.LeaseName)
 	for i := range leases.Items {
 		if coverage, err := history.CoverageOf(&leases.Items[i]); coverage.LastRenewal().After(newest.LastRenewal()) {
-			newest, damage = coverage, err
+			newest, problem = coverage, err
 		}
 	}
-	return newest, damage
+	return newest, problem
 }

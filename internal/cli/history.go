@@ -26,8 +26,9 @@ func newHistory() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "history [SHOOT]",
 		Short: "Show past incidents and repairs, of one shoot or the whole seed",
-		Long: `Show the incidents and repairs of the last 90 days as a timeline, oldest first.
-With SHOOT, each incident has all its causes. Without, each is one row.`,
+		Long: `Show incidents and repairs as a timeline, oldest first: those of the last 24
+hours, or with --since of up to 90 days. With SHOOT, each incident is shown with
+all its causes. Without SHOOT, each is one row.`,
 		Example: `  # What happened in this seed last night?
   shootcare history --since 12h
 

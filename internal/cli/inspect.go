@@ -69,7 +69,8 @@ func (s subject) inspect(ctx context.Context, configs configs) (*inspection, err
 	wants := shoot.WantsOf(read, resolved)
 	reader := shoot.Reader{Cluster: s.shoot, Seed: s.seed, Namespace: s.namespace, Clock: clock}
 	// A hibernated shoot has no API server to read from.
-	if builtIn := wants; s.shoot != nil && !read.Hibernated() {
+	if s.shoot != nil && !read.Hibernated() {
+		builtIn := wants
 		builtIn.Checks = nil
 		read.Inside = reader.ReadAll(ctx, builtIn, s.healthz(ctx))
 	} else {

@@ -11,8 +11,8 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
-// live is the three clusters. The shoot and the garden may be nil.
-type live struct {
+// liveClusters are the three clusters. The shoot and the garden may be nil.
+type liveClusters struct {
 	seed, shoot, garden *cluster
 }
 
@@ -24,7 +24,7 @@ func (a *access) addLiveFlags(cmd *cobra.Command, main string) {
 }
 
 // connectAll returns the clusters, and the shoot that the user has chosen in them.
-func (a *access) connectAll(ctx context.Context, args []string) (l live, s subject, err error) {
+func (a *access) connectAll(ctx context.Context, args []string) (l liveClusters, s subject, err error) {
 	if l.seed, err = a.connect(a.main); err != nil {
 		return l, s, err
 	}
@@ -56,7 +56,7 @@ func (c *cluster) healthz(ctx context.Context) snapshot.Part[snapshot.Healthz] {
 }
 
 // inspect judges the live shoot, and says what to do about what could not be read. The verdict says what follows from that.
-func (l live) inspect(cmd *cobra.Command, s subject, configs configs) (*inspection, error) {
+func (l liveClusters) inspect(cmd *cobra.Command, s subject, configs configs) (*inspection, error) {
 	in, err := s.inspect(cmd.Context(), configs)
 	if err != nil {
 		return nil, l.seed.advise(err)
@@ -76,7 +76,7 @@ func (l live) inspect(cmd *cobra.Command, s subject, configs configs) (*inspecti
 }
 
 // noteWrongShoot warns if the shoot's kubeconfig seems to be another cluster's, whose nodes would be taken for this shoot's.
-func (l live) noteWrongShoot(cmd *cobra.Command, in *inspection) {
+func (l liveClusters) noteWrongShoot(cmd *cobra.Command, in *inspection) {
 	if l.shoot == nil || len(in.Inside.Nodes.Value) == 0 || len(in.Machines.Value) == 0 {
 		return
 	}

@@ -30,7 +30,7 @@ var (
 // namespace applies, or else the seed's only shoot.
 func (a *access) findNamespace(ctx context.Context, seed clusterView, kind schema.GroupVersionKind, args []string) (string, error) {
 	argument := cmp.Or(args...)
-	if argument != "" && a.namespace != "" && !names(argument, a.namespace) {
+	if argument != "" && a.namespace != "" && !standsFor(argument, a.namespace) {
 		return "", fmt.Errorf("%q and -n %s name different shoots; give only one", argument, a.namespace)
 	}
 	wanted, fallback := cmp.Or(a.namespace, argument), ""
@@ -54,7 +54,7 @@ func (a *access) findNamespace(ctx context.Context, seed clusterView, kind schem
 	if wanted == "" && slices.Contains(all, fallback) {
 		return fallback, nil
 	}
-	matches := slices.DeleteFunc(slices.Clone(all), func(namespace string) bool { return wanted != "" && !names(wanted, namespace) })
+	matches := slices.DeleteFunc(slices.Clone(all), func(namespace string) bool { return wanted != "" && !standsFor(wanted, namespace) })
 	switch {
 	case len(all) == 0:
 		return "", fmt.Errorf("there is no %s, so there is %w", kind.Kind, errNoShoots)
@@ -68,8 +68,8 @@ func (a *access) findNamespace(ctx context.Context, seed clusterView, kind schem
 
 var errNoShoots = errors.New("no shoot to look at")
 
-// names reports whether what the user typed stands for the control-plane namespace.
-func names(typed, namespace string) bool {
+// standsFor reports whether what the user typed stands for the control-plane namespace.
+func standsFor(typed, namespace string) bool {
 	short := view.ShortName(namespace)
 	return typed == namespace || typed == short || strings.HasSuffix(short, "/"+typed)
 }

@@ -58,7 +58,7 @@ func (a *access) openHealths(cmd *cobra.Command) (clusterView, error) {
 		return from, fmt.Errorf("%s: there is no ShootHealth; shootcare check works one out", dump.Name(a.savedSeed[0]))
 	}
 	if from.now.IsZero() {
-		from.now, _ = saved{seed: from.saved}.takenAt(cmd)
+		from.now, _ = savedClusters{seed: from.saved}.takenAt(cmd)
 	}
 	return from, nil
 }

@@ -35,9 +35,9 @@ func newPause() *cobra.Command {
 back or has run out. MCM still replaces machines that stay not ready.
 
 The request records who asked and when. In a seed it goes in the ShootHealth. In
-a garden it goes in an annotation of the Shoot, where its owner can read it, or
-with --whole-seed and --all-seeds of the Seed. Pausing again with the same
-reason replaces your own request.`,
+a garden it goes in an annotation of the Shoot, where its owner can read it.
+With --whole-seed or --all-seeds it goes in an annotation of the Seed. Pausing
+again with the same reason replaces your own request.`,
 		Example: `  shootcare pause demo/web --reason "kernel debugging" --for 2h
   shootcare pause --whole-seed aws-eu1 --reason "zone outage" --context garden
   shootcare pause --all-seeds --reason incident-123 --context garden`,

@@ -39,9 +39,9 @@ func newRepair() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "repair SHOOT NODE",
 		Short: "Ask for the repair of a node now",
-		Long: `Ask for one step of a node's policy now, also if the node looks healthy. It
+		Long: `Ask for one step of a node's policy now, even if the node looks healthy. It
 first shows what would happen, which Pods would go and what would hold the
-repair. Then it asks, and sets the Node's repair annotation.
+repair. Once you confirm, it sets the Node's repair annotation.
 
 It needs the shoot's kubeconfig, and the seed's or the garden's.
 
@@ -60,7 +60,7 @@ in time, 2 nothing was asked for.`,
 	cmd.ValidArgsFunction = c.completeArgs
 	flags := cmd.Flags()
 	flags.StringVar(&c.step, "step", "", "`KIND` of step (default: the policy's first)")
-	flags.BoolVarP(&c.yes, "yes", "y", false, "do not ask")
+	flags.BoolVarP(&c.yes, "yes", "y", false, "skip the confirmation")
 	flags.BoolVar(&c.dryRun, "dry-run", false, "only show what would happen")
 	flags.BoolVar(&c.wait, "wait", false, "show the progress until the repair ends")
 	flags.DurationVar(&c.waitTimeout, "timeout", 30*time.Minute, "with --wait, give up after `TIME`")

@@ -52,12 +52,12 @@ func existing(directory string, files ...string) []string {
 	return found
 }
 
-// saved is the dumps of the three clusters. The shoot's and the garden's may be nil.
-type saved struct {
+// savedClusters are the dumps of the three clusters. The shoot's and the garden's may be nil.
+type savedClusters struct {
 	seed, shoot, garden *dump.Store
 }
 
-func (p paths) load(cmd *cobra.Command) (s saved, err error) {
+func (p paths) load(cmd *cobra.Command) (s savedClusters, err error) {
 	if s.seed, err = loadStore(cmd, p.seed); err != nil {
 		return s, err
 	}
@@ -85,7 +85,7 @@ func loadStore(cmd *cobra.Command, paths []string) (*dump.Store, error) {
 }
 
 // subject returns the saved shoot in the namespace, to be judged at that time.
-func (s saved) subject(namespace string, now time.Time) subject {
+func (s savedClusters) subject(namespace string, now time.Time) subject {
 	result := subject{namespace: namespace, seed: s.seed, now: now}
 	if s.seed.Receipt != nil {
 		result.verdicts, result.findingsOnly = s.seed.Receipt.Verdicts, s.seed.Receipt.FindingsOnly
@@ -100,7 +100,7 @@ func (s saved) subject(namespace string, now time.Time) subject {
 }
 
 // takenAt returns when the shoot was saved, and how long before that the seed was. It prints a note if either is in doubt.
-func (s saved) takenAt(cmd *cobra.Command) (shootAt time.Time, seedLag time.Duration) {
+func (s savedClusters) takenAt(cmd *cobra.Command) (shootAt time.Time, seedLag time.Duration) {
 	seedAt, shootAt := dump.TakenAt(cmd.Context(), s.seed, s.shoot, time.Now())
 	if shootAt.IsZero() {
 		note(cmd, "The dump has no Lease that says when it was taken, so it is judged at the present time. Give --now.")
@@ -118,7 +118,7 @@ func (s saved) takenAt(cmd *cobra.Command) (shootAt time.Time, seedLag time.Dura
 }
 
 // adviseOnSeed says why the seed's dump may have no Cluster.
-func (s saved) adviseOnSeed() string {
+func (s savedClusters) adviseOnSeed() string {
 	switch {
 	case s.shoot != nil && s.shoot.Has(clusterKind.GroupKind(), ""):
 		return "--shoot has one: are --seed and --shoot swapped?"
@@ -129,7 +129,7 @@ func (s saved) adviseOnSeed() string {
 }
 
 // noteGaps names what a healthy shoot has and the dump lacks, since someone may have forgotten to save it.
-func (s saved) noteGaps(cmd *cobra.Command, in *inspection) {
+func (s savedClusters) noteGaps(cmd *cobra.Command, in *inspection) {
 	if in.Hibernated() {
 		return
 	}

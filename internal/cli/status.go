@@ -11,23 +11,16 @@ import (
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/spf13/cobra"
-	coordinationv1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
-const (
-	// pageSize keeps an answer small even if every shoot lists all the findings that it may.
-	pageSize = 50
-	// staleHeartbeat is the age from which the operator's Lease counts as stale. It allows for several missed renewals.
-	staleHeartbeat = 2 * time.Minute
-)
+// healthPageSize keeps an answer small even if every shoot lists all the findings that it may.
+const healthPageSize = 50
 
 type statusCommand struct {
 	access
@@ -85,7 +78,7 @@ then 2 if one of them could not be read.`,
 	c.addFlags(cmd, "seed or garden")
 	flags := cmd.Flags()
 	flags.Lookup("context").Usage = "context `NAME` or pattern; may be repeated"
-	flags.BoolVarP(&c.watch, "watch", "w", false, "go on, and add a row when one changes")
+	flags.BoolVarP(&c.watch, "watch", "w", false, "keep running, and add a row for each change")
 	flags.BoolVar(&c.unhealthy, "unhealthy", false, "only shoots that are not Healthy or Hibernated")
 	flags.BoolVar(&c.byCause, "by-cause", false, "one row for each cause, the most shoots first")
 	flags.StringVar(&c.reason, "reason", "", "only with a cause, finding or hold of this `REASON`")
@@ -200,10 +193,11 @@ func (c *statusCommand) printRows(l *listing) error {
 
 func (c *statusCommand) printCauses(cmd *cobra.Command, l *listing) error {
 	groups := view.GroupByCause(l.layout, c.take(l))
-	if other := func(g view.CauseGroup) bool { return !strings.EqualFold(g.Reason, c.reason) }; slices.ContainsFunc(groups, func(g view.CauseGroup) bool { return !other(g) }) {
+	named := slices.DeleteFunc(slices.Clone(groups), func(g view.CauseGroup) bool { return !strings.EqualFold(g.Reason, c.reason) })
+	if len(named) > 0 {
 		// Show only the cause that --reason names. The other causes would be counted among the filtered shoots only, which
 		// misleads.
-		groups = slices.DeleteFunc(groups, other)
+		groups = named
 	}
 	if c.output != "" {
 		return c.output.print(cmd.OutOrStdout(), causeList{Causes: groups, Unreachable: l.unreachable})
@@ -219,7 +213,7 @@ func listHealths(ctx context.Context, from client.Reader, namespace string) (*v1
 	all := &v1alpha1.ShootHealthList{}
 	for next := ""; ; {
 		page := &v1alpha1.ShootHealthList{}
-		if err := from.List(ctx, page, client.InNamespace(namespace), client.Limit(pageSize), client.Continue(next)); err != nil {
+		if err := from.List(ctx, page, client.InNamespace(namespace), client.Limit(healthPageSize), client.Continue(next)); err != nil {
 			return nil, fmt.Errorf("listing ShootHealths: %w", err)
 		}
 		for i := range page.Items {
@@ -251,30 +245,4 @@ func hasReason(status v1alpha1.ShootHealthStatus, reason string) bool {
 		slices.ContainsFunc(status.Findings, func(f v1alpha1.Finding) bool { return is(f.Reason) }) ||
 		slices.ContainsFunc(status.Conditions, func(c gardencorev1beta1.Condition) bool { return is(c.Reason) }) ||
 		r != nil && (is(r.Reason) || slices.ContainsFunc(r.Nodes, func(n v1alpha1.NodeStatus) bool { return is(n.Reason) }))
-}
-
-// noteStaleOperator warns if the operator's heartbeat is old, since the verdicts may then be outdated. A ShootHealth cannot show
-// this, because it is written only on a change.
-func noteStaleOperator(cmd *cobra.Command, from clusterView) {
-	if warning := staleOperator(cmd.Context(), from); warning != "" {
-		note(cmd, "%s", warning)
-	}
-}
-
-func staleOperator(ctx context.Context, from clusterView) string {
-	leases := &coordinationv1.LeaseList{}
-	if from.List(ctx, leases, client.MatchingFields{metav1.ObjectNameField: seed.HeartbeatLease}) != nil {
-		// Skip the warning: a user who may read verdicts need not be allowed to read Leases.
-		return ""
-	}
-	var newest time.Time
-	for _, lease := range leases.Items {
-		if renewed := lease.Spec.RenewTime; strings.Contains(lease.Namespace, v1alpha1.ExtensionType) && renewed != nil && renewed.After(newest) {
-			newest = renewed.Time
-		}
-	}
-	if !newest.IsZero() && from.now.Sub(newest) > staleHeartbeat {
-		return fmt.Sprintf("The operator's last heartbeat was at %s, so this may be out of date. shootcare check judges a shoot without it.", timestamp(newest))
-	}
-	return ""
 }

@@ -120,6 +120,24 @@ func TestASeedThatHangsDelaysNoOtherAndIsARow(t *testing.T) {
 	g.Expect(out).To(gbytes.Say(`\A- +a +Unread .*down`))
 }
 
+func TestASeedThatDelaysTheResultIsNamed(t *testing.T) {
+	g, notes, release, ended := NewWithT(t), gbytes.NewBuffer(), make(chan struct{}), make(chan error, 1)
+	kubeconfig := kubeconfigFor(t, map[string]http.HandlerFunc{"quick": seedWith("quick"), "slow": func(w http.ResponseWriter, r *http.Request) {
+		<-release
+		seedWith("slow")(w, r)
+	}})
+	answer := sync.OnceFunc(func() { close(release) })
+	defer answer()
+	command := NewCommand()
+	command.SetArgs([]string{"status", "--kubeconfig", kubeconfig, "--context", "*", "--by-cause", "--request-timeout", "2m"})
+	command.SetOut(io.Discard)
+	command.SetErr(notes)
+	go func() { ended <- command.ExecuteContext(t.Context()) }()
+	g.Eventually(notes, "1m").Should(gbytes.Say(`\Anote: Still waiting for slow\. --request-timeout`))
+	answer()
+	g.Expect(<-ended).To(Succeed())
+}
+
 func TestTheOutputDoesNotDependOnWhichSeedAnswersFirst(t *testing.T) {
 	g, out, servers := NewWithT(t), &bytes.Buffer{}, map[string]http.HandlerFunc{}
 	for i := range 8 {

@@ -39,7 +39,7 @@ Values are checked only once the file has no unknown field and no wrong type.
 A warning names what is valid but unlikely to be meant: a selector that matches
 no node, or a silent node that is replaced before its drain can be forced.
 
-Exit codes: 0 all are valid, with or without warnings, 2 not.`,
+Exit codes: 0 all are valid, with or without warnings, 2 at least one is not.`,
 		Example: `  shootcare validate shoot.yaml
   kubectl get shoots -A -o yaml | shootcare validate -`,
 		RunE: validate,

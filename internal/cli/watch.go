@@ -129,7 +129,8 @@ func (f *follower) show(shoots ...v1alpha1.ShootHealth) error {
 		if !same && (shown || f.wanted(health)) {
 			changed = append(changed, health)
 		}
-		if delete(f.shown, health.Namespace); f.wanted(health) {
+		delete(f.shown, health.Namespace)
+		if f.wanted(health) {
 			f.shown[health.Namespace] = health
 		}
 	}
@@ -151,7 +152,8 @@ func (f *follower) show(shoots ...v1alpha1.ShootHealth) error {
 
 func (f *follower) remove(namespace string) error {
 	_, shown := f.shown[namespace]
-	if delete(f.shown, namespace); !shown || f.output != "" {
+	delete(f.shown, namespace)
+	if !shown || f.output != "" {
 		return nil
 	}
 	return f.printer.Removed(namespace)

@@ -11,23 +11,23 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
-// over returns the owner's policies, with the fields that they omit taken from the operator's policy for each node.
+// inheritFrom returns the owner's policies, with the fields that they omit taken from the operator's policy for each node.
 //
 // The nodes of one owner's policy may belong to different policies of the operator, so it is listed once for each of those that
 // it overlaps. If the operator has "gpu" for one pool and "rest" for all others, the owner's "mine" for all nodes becomes "mine"
 // on top of "gpu" for that pool, and then "mine" on top of "rest".
-func (o *Owner) over(operator *Operator) []Policy {
+func (o *Owner) inheritFrom(operator *Operator) []Policy {
 	var policies []Policy
 	for i, own := range o.policies {
-		var met []labels.Selector
+		var overlapping []labels.Selector
 		for j := range operator.policies {
 			base := &operator.policies[j]
-			if selector := both(own.selector, base.selector); canSelect(selector, met...) {
+			if selector := both(own.selector, base.selector); canSelect(selector, overlapping...) {
 				policies = append(policies, Policy{Policy: inherit(o.written[i], base.Policy), Origin: own.Origin, Base: base, selector: selector})
-				met = append(met, base.selector)
+				overlapping = append(overlapping, base.selector)
 			}
 		}
-		if len(met) == 0 || canSelect(own.selector, met...) {
+		if len(overlapping) == 0 || canSelect(own.selector, overlapping...) {
 			policies = append(policies, own)
 		}
 	}

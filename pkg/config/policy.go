@@ -104,7 +104,8 @@ func spelledOtherwise(written corev1.NodeConditionType, nodes []*snapshot.Node) 
 	return meant
 }
 
-// aboutOperatorsPolicy is the mark by which OperatorsWarning knows a warning, also one that an earlier configuration gave.
+// aboutOperatorsPolicy starts each warning about a policy of the operator. OperatorsWarning goes by this text, not by the
+// settings, because a stored warning may come from an earlier configuration.
 const aboutOperatorsPolicy = "The operator's policy "
 
 // OperatorsWarning reports whether SelectorWarnings gives this warning about a policy of the operator. Such a policy

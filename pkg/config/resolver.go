@@ -128,7 +128,7 @@ func (r *Resolver) decode(config *runtime.RawExtension) *decodedOwner {
 	} else {
 		// These types always encode.
 		meaning, _ := json.Marshal([]any{d.Remediation.Mode, d.Remediation.PauseRequests, d.written, d.Checks})
-		d.inherited, d.pauseRequests, d.meaning = d.over(r.operator), d.Remediation.PauseRequests, string(meaning)
+		d.inherited, d.pauseRequests, d.meaning = d.inheritFrom(r.operator), d.Remediation.PauseRequests, string(meaning)
 	}
 	r.owners.Add(string(raw), d)
 	return d

@@ -13,7 +13,8 @@ import (
 // maxAliasedValues stops a small file whose aliases name each other from filling the memory.
 const maxAliasedValues = 1_000_000
 
-// ErrAliases says that YAML is too large once its aliases are expanded.
+// ErrAliases says that YAML is too large once its aliases are expanded. Its text is half a sentence, to which the caller adds
+// its own limit.
 var ErrAliases = errors.New("with its aliases written out")
 
 // The parser takes up to 700 bytes for an entry of a map or a list, and several copies of the text.

@@ -56,7 +56,7 @@ func Observe(s *snapshot.Snapshot) Observation {
 			Type: c.Type, State: StateOf(c, status), Progressing: c.Status == gardencorev1beta1.ConditionProgressing, OwnersOwn: ownersOwn(c, status),
 			TransitionAt: c.LastTransitionTime.Time, UpdatedAt: later(c.LastTransitionTime.Time, c.LastUpdateTime.Time), Causes: causesOf(c, status),
 		}
-		if observed.Progressing && comesOrGoes(s.Shoot) {
+		if observed.Progressing && isBeingCreatedOrDeleted(s.Shoot) {
 			observed.State, observed.Progressing = v1alpha1.TimeUnobserved, false
 		}
 		o.Conditions = append(o.Conditions, observed)
@@ -116,8 +116,8 @@ func ownersOwn(c gardencorev1beta1.Condition, status v1alpha1.ShootHealthStatus)
 	return others.Len() == 0
 }
 
-// comesOrGoes reports whether the shoot is being created or deleted. Its failures are Progressing then, however long they last.
-func comesOrGoes(shoot *gardencorev1beta1.Shoot) bool {
+// isBeingCreatedOrDeleted reports whether the shoot is being created or deleted. Its failures are Progressing then, however long they last.
+func isBeingCreatedOrDeleted(shoot *gardencorev1beta1.Shoot) bool {
 	operation := shoot.Status.LastOperation
 	return operation == nil || operation.Type == gardencorev1beta1.LastOperationTypeDelete ||
 		operation.Type == gardencorev1beta1.LastOperationTypeCreate && operation.State != gardencorev1beta1.LastOperationStateSucceeded

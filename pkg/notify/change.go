@@ -60,7 +60,8 @@ type Cause struct {
 
 // ForOwner returns the change without what only the operator may read: most of its cause, and the operator's checks.
 func (c Change) ForOwner() Change {
-	if c.SharedCause = (SharedCause{}); c.Cause != nil {
+	c.SharedCause = SharedCause{}
+	if c.Cause != nil {
 		c.Cause = &Cause{Reason: c.Cause.Reason, Message: c.Cause.Summary}
 	}
 	if c.Condition != nil {

@@ -42,7 +42,7 @@ type Delivery struct {
 //	03:20:00  the first one recovers   held
 //	03:21:00  the last one recovers    one message for the ten
 //
-// What it remembers may be lost: after a restart, one more shoot is announced by itself.
+// Its state is only in memory, so after a restart, one more shoot is announced by itself.
 type Grouper struct {
 	// Wait is the channel's groupWait. With zero, nothing is held.
 	Wait time.Duration

@@ -344,8 +344,8 @@ spec:
                           type: string
                         heldSince:
                           description: |-
-                            HeldSince is since when the node has been under a hold that is not deliberate, as a pause is, or its step has failed to
-                            start.
+                            HeldSince is when the node came under a hold, or when its step began to fail to start. It is not set for a deliberate
+                            hold, such as a pause.
                           format: date-time
                           type: string
                         lastTransitionTime:
@@ -366,8 +366,9 @@ spec:
                           description: Name is the node's name.
                           type: string
                         notReadySince:
-                          description: NotReadySince is since when the node has not
-                            been ready without a break, whether as False or as Unknown.
+                          description: NotReadySince is when the node stopped being
+                            ready. A change of Ready between False and Unknown does
+                            not reset it.
                           format: date-time
                           type: string
                         policy:
@@ -375,7 +376,7 @@ spec:
                             belongs to.
                           type: string
                         reason:
-                          description: Reason is the guard that holds the node.
+                          description: Reason is the reason of the hold on the node.
                           type: string
                         remediation:
                           description: Remediation is the name of the node's open
@@ -442,8 +443,8 @@ spec:
                     description: Phase is Enabled, Remediating, Paused or Disabled.
                     type: string
                   reason:
-                    description: Reason is the guard that holds the whole shoot, or
-                      DryRun.
+                    description: Reason is the reason of the hold on the whole shoot,
+                      or DryRun.
                     type: string
                   storms:
                     description: Storms are the mass failures that are going on, or

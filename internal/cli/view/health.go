@@ -37,7 +37,8 @@ func HealthOf(status v1alpha1.ShootHealthStatus) Health {
 		health = min(health, Degraded)
 	}
 	for _, node := range unhealthyNodes(status) {
-		if health = min(health, Progressing); isStuck(node) {
+		health = min(health, Progressing)
+		if isStuck(node) {
 			health = min(health, Degraded)
 		}
 	}
@@ -107,7 +108,8 @@ func CausesOf(status v1alpha1.ShootHealthStatus) []v1alpha1.Cause {
 		causes = append(causes, cause)
 		own := slices.IndexFunc(status.Findings, func(f v1alpha1.Finding) bool { return f.Condition == condition.Type && f.Reason == condition.Reason })
 		for i, finding := range status.Findings {
-			if cause.Reason, cause.Name = finding.Reason, finding.Name; i == own {
+			cause.Reason, cause.Name = finding.Reason, finding.Name
+			if i == own {
 				causes[0] = cause
 			} else {
 				causes = append(causes, cause)

@@ -40,7 +40,7 @@ func (p *Printer) Shoot(s Shoot) error {
 		trees = append(trees, branch{heading: []span{{text: "Remediation"}}, notes: notes})
 	}
 	if len(s.Repairs) > 0 {
-		trees = append(trees, s.timeline())
+		trees = append(trees, s.repairs())
 	}
 	if len(s.Incidents) > 0 {
 		trees = append(trees, incidents(s.Incidents, s.Now))

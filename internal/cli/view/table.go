@@ -38,7 +38,8 @@ func (p *Printer) line(cells []span) (line string) {
 			cell.text = ansi.Truncate(text.Line(cell.text, maxTextBytes), max(p.width-lipgloss.Width(line), minLastColumn), "…")
 		}
 		painted := p.paint(cell)
-		if line += painted; !last {
+		line += painted
+		if !last {
 			line += strings.Repeat(" ", max(p.columns[i]-lipgloss.Width(painted), 0)+2)
 		}
 	}

@@ -23,7 +23,8 @@ const (
 type Check struct {
 	// Name identifies the check in findings.
 	Name string `json:"name"`
-	// Cluster is shoot, or seed for the control-plane namespace. Only the operator may say seed. Default: shoot.
+	// Cluster is shoot, or seed for the control-plane namespace. Only the operator's checks may read the seed.
+	// Default: shoot.
 	Cluster CheckCluster `json:"cluster,omitempty"`
 	// Resources selects the objects.
 	Resources CheckResources `json:"resources"`

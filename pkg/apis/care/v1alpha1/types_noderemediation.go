@@ -113,7 +113,7 @@ type NodeRemediationStatus struct {
 	// Steps has one entry for each of the spec's steps that has been reached, in the same order.
 	// +kubebuilder:validation:MaxItems=10
 	Steps []StepStatus `json:"steps,omitempty"`
-	// HealthySince is since when the node has been healthy without a break.
+	// HealthySince is when the node last became healthy. It is absent while the node is unhealthy.
 	HealthySince *metav1.Time `json:"healthySince,omitempty"`
 	// CompletedAt is when the repair reached a final phase.
 	CompletedAt *metav1.Time `json:"completedAt,omitempty"`

@@ -63,7 +63,7 @@ const (
 type SMTP struct {
 	// Host is the mail server's name or IP address.
 	Host string `json:"host"`
-	// Port is the mail server's port. Default: 587, 465 and 25 for the three kinds of security.
+	// Port is the mail server's port. Default: 587 for startTLS, 465 for tls, 25 for none.
 	Port int32 `json:"port,omitempty"`
 	// Security is startTLS, tls or none. Default: startTLS.
 	Security SMTPSecurity `json:"security,omitempty"`

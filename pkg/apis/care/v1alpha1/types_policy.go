@@ -41,7 +41,8 @@ type Policy struct {
 	UnhealthyConditions []UnhealthyCondition `json:"unhealthyConditions,omitempty"`
 	// MinHealthy is how many of the policy's nodes must be healthy: a number, or a percentage rounded up. Default: 51%.
 	MinHealthy *intstr.IntOrString `json:"minHealthy,omitempty"`
-	// MaxUnhealthy is how many may be unhealthy, instead of minHealthy.
+	// MaxUnhealthy is how many of the policy's nodes may be unhealthy: a number, or a percentage rounded up. Give either
+	// this or minHealthy.
 	MaxUnhealthy *intstr.IntOrString `json:"maxUnhealthy,omitempty"`
 	// MaxConcurrent is how many repairs may run at once: a number, or a percentage rounded up. Default: 10%.
 	MaxConcurrent *intstr.IntOrString `json:"maxConcurrent,omitempty"`

@@ -128,7 +128,7 @@ const (
 type RemediationStatus struct {
 	// Phase is Enabled, Remediating, Paused or Disabled.
 	Phase RemediationPhase `json:"phase"`
-	// Reason is the guard that holds the whole shoot, or DryRun.
+	// Reason is the reason of the hold on the whole shoot, or DryRun.
 	Reason string `json:"reason,omitempty"`
 	// Message explains the reason.
 	Message string `json:"message,omitempty"`
@@ -194,7 +194,7 @@ type NodeStatus struct {
 	Policy string `json:"policy,omitempty"`
 	// State is Suspect, Due, Held, Remediating or Exhausted.
 	State NodeState `json:"state"`
-	// Reason is the guard that holds the node.
+	// Reason is the reason of the hold on the node.
 	Reason string `json:"reason,omitempty"`
 	// Step is the step that runs, or would run next.
 	Step StepKind `json:"step,omitempty"`
@@ -211,12 +211,12 @@ type NodeStatus struct {
 	Since metav1.Time `json:"since"`
 	// LastTransitionTime is when the symptom last appeared.
 	LastTransitionTime *metav1.Time `json:"lastTransitionTime,omitempty"`
-	// NotReadySince is since when the node has not been ready without a break, whether as False or as Unknown.
+	// NotReadySince is when the node stopped being ready. A change of Ready between False and Unknown does not reset it.
 	NotReadySince *metav1.Time `json:"notReadySince,omitempty"`
 	// HealthySince is set for a node that has recovered. It stays listed until it has been healthy for healthyDelay.
 	HealthySince *metav1.Time `json:"healthySince,omitempty"`
-	// HeldSince is since when the node has been under a hold that is not deliberate, as a pause is, or its step has failed to
-	// start.
+	// HeldSince is when the node came under a hold, or when its step began to fail to start. It is not set for a deliberate
+	// hold, such as a pause.
 	HeldSince *metav1.Time `json:"heldSince,omitempty"`
 	// MCMDeadline is when machine-controller-manager replaces the machine by itself.
 	MCMDeadline *metav1.Time `json:"mcmDeadline,omitempty"`

@@ -79,7 +79,8 @@ type ConditionHistory struct {
 	Days []DaySums `json:"days,omitempty"`
 }
 
-// DaySums is how a condition spent one day, in the fields of Sums. The seconds that are missing were not observed.
+// DaySums is how a condition spent one day. Besides the date, it has all fields of Sums. The seconds that these do not
+// account for were not observed.
 type DaySums struct {
 	// Date is the day in UTC, as 2026-03-02.
 	// +kubebuilder:validation:Format=date

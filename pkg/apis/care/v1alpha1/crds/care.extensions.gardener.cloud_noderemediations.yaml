@@ -238,8 +238,8 @@ spec:
                 format: date-time
                 type: string
               healthySince:
-                description: HealthySince is since when the node has been healthy
-                  without a break.
+                description: HealthySince is when the node last became healthy. It
+                  is absent while the node is unhealthy.
                 format: date-time
                 type: string
               message:

@@ -61,9 +61,9 @@ spec:
                     days:
                       description: Days are the sums, oldest first.
                       items:
-                        description: DaySums is how a condition spent one day, in
-                          the fields of Sums. The seconds that are missing were not
-                          observed.
+                        description: |-
+                          DaySums is how a condition spent one day. Besides the date, it has all fields of Sums. The seconds that these do not
+                          account for were not observed.
                         properties:
                           date:
                             description: Date is the day in UTC, as 2026-03-02.

@@ -19,7 +19,7 @@ var (
 	stepTones   = map[v1alpha1.StepState]tone{v1alpha1.StepRunning: pending, v1alpha1.StepSucceeded: good, v1alpha1.StepFailed: bad, v1alpha1.StepTimedOut: bad}
 )
 
-func (s Shoot) timeline() branch {
+func (s Shoot) repairs() branch {
 	repairs := slices.SortedFunc(slices.Values(s.Repairs), func(a, b v1alpha1.NodeRemediation) int {
 		return cmp.Or(b.Spec.StartedAt.Compare(a.Spec.StartedAt.Time), strings.Compare(a.Name, b.Name))
 	})
