@@ -20,8 +20,8 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
 )
 
-// Workers wait for nothing but the seed. A new leader evaluates every shoot, and with few workers a new failure would queue behind
-// that.
+// A worker waits for the seed, and briefly for a new failure's evidence. A new leader evaluates every shoot, and with few workers
+// a new failure would queue behind those evaluations.
 const workers = 64
 
 // Add starts the controller with the manager. It reports each evaluation to the metrics and to the heartbeat.

@@ -22,7 +22,8 @@ const (
 	lagNotedFor = writeBurst * writeEvery
 )
 
-// pace limits how often one shoot is evaluated and written, so that one that flaps does not slow the others down.
+// pace is what is remembered about a shoot between evaluations. Most of it limits how often the shoot is evaluated and written,
+// so that one that flaps does not slow the others down.
 type pace struct {
 	evaluatedAt, restUntil time.Time
 	// took is the duration of the last evaluation.
@@ -30,7 +31,8 @@ type pace struct {
 	writes pacing.Budget
 	// laggedAt is when a write last had to wait for the write budget.
 	laggedAt time.Time
-	// watchesDue is when the seed's stale watches should have resumed. It is zero while none is stale.
+	// watchesDue is when the seed's stale watches should have resumed. It is zero while none is stale, and while the seed
+	// does not answer.
 	watchesDue time.Time
 	pauses     retain.Copier
 }

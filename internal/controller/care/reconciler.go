@@ -21,6 +21,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/shoot"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
@@ -50,6 +51,8 @@ func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Dura
 	wasStale := r.Watches.Stale() != nil
 	s, err := r.cached.Collect(ctx, namespace, seed.ForConditions)
 	if err != nil {
+		// In an outage it is this read that fails. The wait for the watches starts over once the seed answers again.
+		pace.watchesDue = time.Time{}
 		return 0, err
 	}
 	if current, err := r.keepPauses(ctx, namespace, s.Health); !current {
@@ -60,18 +63,7 @@ func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Dura
 		return wait, err
 	}
 	settings := r.Resolver.Resolve(s)
-	observation := metrics.Observation{Evaluated: began, OldestRepair: oldestOpen(s.Repairs.Value)}
-	var accessWait time.Duration
-	if s.Hibernated() {
-		r.Shoots.Drop(namespace)
-		s.Inside = snapshot.Unread(errHibernated)
-	} else {
-		cached, wants := r.Shoots.Ensure(namespace), shoot.WantsOf(s, settings)
-		remediation := s.Previous().Remediation
-		cached.SetUnhealthyNodes(remediation != nil && len(remediation.Nodes) > 0)
-		accessWait = cached.Want(wants, access.Granted(s, wants))
-		s.Inside, observation.Read = cached.View(wants), cached.LastRead(wants)
-	}
+	lastRead, accessWait := r.fillInside(s, settings)
 	if snapshot.Pending(s.Garden.Err) || snapshot.Pending(s.Inside.Healthz.Err) && len(s.Previous().Conditions) == 0 {
 		// Wait for the garden, which shows whether an operation explains a failure, and for the shoot, which the first verdict
 		// should cover. Each of them triggers a reconciliation once it has answered or timed out.
@@ -87,7 +79,7 @@ func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Dura
 	took := r.Clock.Since(began)
 	metrics.EvaluationDuration.Observe(took.Seconds())
 	if r.evidence.Follow(namespace, result.Suspects, result.Explained) && r.evidence.Await(namespace) {
-		// The failure and its cause now go into one write.
+		// The evidence for a new failure has arrived. Evaluate again, so that the failure and its cause go into one write.
 		return r.Reconcile(ctx, namespace)
 	}
 	if len(s.Previous().Conditions) == 0 && len(result.Status.Findings) == 0 && snapshot.Pending(s.Inside.Nodes.Err, s.Inside.Leases.Err, s.Inside.OSConfigs.Err) {
@@ -108,8 +100,7 @@ func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Dura
 			return 0, err
 		}
 	}
-	observation.Status = result.Status
-	r.observed.Observe(namespace, observation)
+	r.observed.Observe(namespace, metrics.Observation{Status: result.Status, Evaluated: began, Read: lastRead, OldestRepair: oldestOpen(s.Repairs.Value)})
 	r.progress.Evaluated(namespace, began)
 	now, period := r.Clock.Now(), r.Config.SyncPeriod.Duration
 	return pacing.Soonest(wait.Jitter(period*19/20, 0.1), accessWait, pacing.Until(result.Next, now)), nil
@@ -121,6 +112,22 @@ func (r *reconciler) Forget(namespace string) {
 	r.progress.Forget(namespace)
 	r.evidence.Follow(namespace, snapshot.Suspects{}, false)
 	r.Shoots.Drop(namespace)
+}
+
+// fillInside tells the shoot's cache what to read, and puts what it has read so far into the snapshot. It returns when the shoot
+// was last read, and how much longer the cache waits for new rights there.
+func (r *reconciler) fillInside(s *snapshot.Snapshot, settings *config.Settings) (lastRead time.Time, accessWait time.Duration) {
+	if s.Hibernated() {
+		r.Shoots.Drop(s.Namespace)
+		s.Inside = snapshot.Unread(errHibernated)
+		return time.Time{}, 0
+	}
+	cached, wants := r.Shoots.Ensure(s.Namespace), shoot.WantsOf(s, settings)
+	remediation := s.Previous().Remediation
+	cached.SetUnhealthyNodes(remediation != nil && len(remediation.Nodes) > 0)
+	accessWait = cached.Want(wants, access.Granted(s, wants))
+	s.Inside = cached.View(wants)
+	return cached.LastRead(wants), accessWait
 }
 
 // store writes the status. It fails with a conflict if the previous status, on which the verdict builds, was outdated.
