@@ -101,6 +101,10 @@ func (r *reconciler) writeReport(ctx context.Context, shoot client.Client, s *sn
 	}
 	content := report.New(s.Health.Status, s.Repairs.Value)
 	content.Incidents = incidents
+	if s.Repairs.Err != nil {
+		// Keep the repairs that the report lists. Without them it would say that there were none.
+		content.Repairs = last.report.Repairs
+	}
 	recheck := !r.Clock.Now().Before(last.recheckAt)
 	if !recheck && reflect.DeepEqual(content, last.report) {
 		return nil
