@@ -93,7 +93,7 @@ func newManager(o *options, cached cache.Options) (manager.Manager, error) {
 		LeaderElectionID:              name + "-leader-election",
 		LeaderElectionNamespace:       o.namespace,
 		LeaderElectionReleaseOnCancel: true,
-		// A standby asks for the Lease every 1 to 2.2 times this, and a failover waits for that.
+		// A standby asks for the Lease every 0.5 to 1.1 s, and a failover waits for that. The leader renews it every 0.5 s.
 		RetryPeriod:             new(500 * time.Millisecond),
 		GracefulShutdownTimeout: new(20 * time.Second),
 
@@ -106,7 +106,7 @@ func newManager(o *options, cached cache.Options) (manager.Manager, error) {
 func newScope(ctx context.Context, mgr manager.Manager, seedWatches *watchguard.Guard, o *options, cfg *config.Operator) (*scope.Scope, error) {
 	live, err := client.New(mgr.GetConfig(), client.Options{HTTPClient: mgr.GetHTTPClient(), Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper()})
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("setting up the seed's client: %w", err)
 	}
 	discoverer, err := shootclient.Connect(mgr.GetConfig())
 	if err != nil {

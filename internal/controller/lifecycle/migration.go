@@ -19,7 +19,7 @@ import (
 const stateKind = "CareState"
 
 // state is what the Extension's status.state carries to another seed: the pauses, the status with its running
-// thresholds, and the repairs, which the hourly limits count.
+// thresholds, the repairs, which the hourly limits count, and the history.
 type state struct {
 	metav1.TypeMeta `json:",inline"`
 
@@ -46,7 +46,7 @@ func (a *actuator) Migrate(ctx context.Context, _ logr.Logger, extension *extens
 		}
 		raw, err := json.Marshal(saved)
 		if err != nil {
-			return err
+			return fmt.Errorf("encoding status.state: %w", err)
 		}
 		if err := a.setState(ctx, extension, &runtime.RawExtension{Raw: raw}); err != nil {
 			return err
@@ -102,7 +102,10 @@ func (a *actuator) restoreRecords(ctx context.Context, namespace string, saved s
 		return err
 	}
 	health.Status = saved.Status
-	return a.Seed.Status().Update(ctx, health)
+	if err := a.Seed.Status().Update(ctx, health); err != nil {
+		return fmt.Errorf("restoring the status of the ShootHealth: %w", err)
+	}
+	return nil
 }
 
 func (a *actuator) setState(ctx context.Context, extension *extensionsv1alpha1.Extension, raw *runtime.RawExtension) error {

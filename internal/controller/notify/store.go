@@ -143,7 +143,10 @@ func (s *store) save(ctx context.Context, namespace string) error {
 // remove forgets a shoot, with its undelivered changes.
 func (s *store) remove(ctx context.Context, namespace string) error {
 	s.close(namespace)
-	return client.IgnoreNotFound(s.writer.Delete(ctx, configMapIn(namespace)))
+	if err := s.writer.Delete(ctx, configMapIn(namespace)); client.IgnoreNotFound(err) != nil {
+		return fmt.Errorf("deleting the delivery state: %w", err)
+	}
+	return nil
 }
 
 // close drops the namespace's ledger, and returns once no sender can write its ConfigMap any more.

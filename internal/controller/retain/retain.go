@@ -68,7 +68,8 @@ type Copier struct {
 }
 
 // Sync copies the pause requests of the cached ShootHealth, and makes no request while they stay the same. If the ShootHealth is
-// nil or a new one, Sync instead restores what the Secret holds, and reports that the cached ShootHealth is now outdated.
+// nil or a new one, Sync instead restores what the Secret holds, and reports that the cached ShootHealth is now outdated. The
+// caller must call it periodically, because the first call may put the work off.
 func (c *Copier) Sync(ctx context.Context, seed client.Client, namespace string, cached *v1alpha1.ShootHealth) (restored bool, err error) {
 	seen, first := stateOf(cached), !c.called
 	c.called = true

@@ -59,7 +59,8 @@ func (s *Scope) onStaleness(ctx context.Context, queue workqueue.TypedRateLimiti
 // afterFirstList drops the events for the objects that an informer finds when it starts.
 var afterFirstList = predicate.Funcs{CreateFunc: func(e event.CreateEvent) bool { return !e.IsInInitialList }}
 
-// Changed drops an update that changes nothing in the trimmed object but its resource version.
+// Changed drops an update that changes nothing in the trimmed object but its resource version. It compares a shallow copy,
+// because the cache's objects must not be changed.
 var Changed = predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
 	old := reflect.New(reflect.TypeOf(e.ObjectOld).Elem())
 	old.Elem().Set(reflect.ValueOf(e.ObjectOld).Elem())

@@ -30,8 +30,8 @@ const (
 	// firstRefresh is the wait before evidence that explains nothing is read again. It is short, because Kubernetes often reports
 	// why a Pod fails a moment after it fails. The wait then doubles, up to the period.
 	firstRefresh = 500 * time.Millisecond
-	// firstAnswer is the longest that a verdict waits for a new failure's evidence. After that the failure and its cause are
-	// published one after the other, which doubles the writes just when the seed is slow.
+	// firstAnswer is the longest that a verdict waits for a new failure's evidence. After that the failure is published first,
+	// and its cause in a second write. A shorter wait would double the writes just when the seed is slow.
 	firstAnswer = 500 * time.Millisecond
 	// nodesEvery is the least time between two lists of the seed's nodes, which all shoots share.
 	nodesEvery = 500 * time.Millisecond

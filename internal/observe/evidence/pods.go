@@ -85,7 +85,7 @@ func (r *reading) replicaSetSelector(ctx context.Context) labels.Selector {
 	return labels.NewSelector().Add(commonRequirements(selectors)...)
 }
 
-// podSelector narrows the list of Pods by one label that every owner selects on.
+// podSelector narrows the list of Pods by one label that every owner selects on, and returns that label's key too.
 func podSelector(owners []snapshot.PodOwner) (selector labels.Selector, key string) {
 	var selectors []*metav1.LabelSelector
 	for _, owner := range owners {
@@ -97,8 +97,8 @@ func podSelector(owners []snapshot.PodOwner) (selector labels.Selector, key stri
 	return labels.Everything(), ""
 }
 
-// commonRequirements returns, sorted by key, what an object meets if any of the selectors matches it. One request then serves
-// them all.
+// commonRequirements merges selectors, so that one request serves them all. It returns a requirement for each label that all of
+// them name, sorted by key: "app=a,role=x" and "app=b" give "app in (a,b)".
 func commonRequirements(selectors []*metav1.LabelSelector) (common []labels.Requirement) {
 	values := map[string][]string{}
 	for _, selector := range selectors {

@@ -97,7 +97,7 @@ func (s *Shoot) listAndWatch(ctx context.Context, connection *shootclient.Connec
 }
 
 // firstLists limits how many shoots list their nodes for the first time at once. When the operator starts, all lists would
-// otherwise be in memory together.
+// otherwise be in memory together. startsPerSecond does not bound that, because a large shoot's list takes seconds.
 var firstLists = make(chan struct{}, 4)
 
 // awaitTurn waits for a slot in firstLists, and returns a function that gives it back. The slot is also given back after a

@@ -79,7 +79,7 @@ func (g *Guard) staleAfter() time.Duration {
 func (g *Guard) longestPause() time.Duration { return min(g.Period/4, 5*time.Second) }
 
 // ResumesWithin is how soon a stale kind is current again once its server answers. In that time an attempt that hangs is
-// given up, the pause after it passes, and the next watch ends on time.
+// given up, the pause after it passes, and the next watch ends on time. It does not cover a kind that must be listed again.
 func (g *Guard) ResumesWithin() time.Duration {
 	return minLifetime + slack + 2*g.longestPause() + minLifetime
 }
