@@ -241,6 +241,8 @@ func TestNodeRemediationHealthy(t *testing.T) {
 		"but on request":    {long().WithPreserved("a1"), "True NodesHeld"},
 		"two days old":      {stuck().InSeed(repair(usual, 48*time.Hour, "Pending")).WithPreserved("a1"), "False RepairTooOld"},
 		"disabled by fault": {healthy().WithPolicy("steps: [" + rebootStep + "]"), "False TemplateNotFound"},
+		"unreadable records": {
+			stuck().InSeed(exhausted()).WithSnapshot(func(s *snapshot.Snapshot) { s.Repairs.Value, s.Repairs.Err = nil, errDown }), "Unknown ConditionCheckError"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			verdict := planFor(t, tc.shoot).Verdict

@@ -35,6 +35,7 @@ func (d *decision) verdict() *checker.Verdict {
 		v.Add(v1alpha1.Finding{Reason: d.shootHold.reason, Message: message, Codes: d.faultCodes()})
 	}
 	v.Readable("the nodes", d.Inside.Nodes.Err)
+	v.Readable("the NodeRemediations", d.Repairs.Err)
 
 	var repairing, waiting []v1alpha1.Finding
 	for _, t := range d.targets {
