@@ -73,6 +73,7 @@ func Evaluate(s *snapshot.Snapshot, settings *config.Settings, clock clock.Passi
 	}
 	room := maxFindings
 	if s.Lag > 0 {
+		// Leave room for the lagFinding.
 		room--
 	}
 	list(&status, findings, room)
@@ -90,7 +91,8 @@ func Evaluate(s *snapshot.Snapshot, settings *config.Settings, clock clock.Passi
 	}
 	pauses := settings.ActivePauses(tracker.Reached)
 	status.Pauses, status.ConfigPending = pauses[:min(len(pauses), maxPauses)], settings.Next != nil
-	return Result{Status: status, Next: tracker.Next(), Suspects: cause.Suspects(s, status.Findings), Explained: cause.Explained(s, &status)}
+	suspects, explained := cause.Suspects(s, &status)
+	return Result{Status: status, Next: tracker.Next(), Suspects: suspects, Explained: explained}
 }
 
 // awaitsInputs reports whether the previous condition stands, because some inputs are still being read. It does not if the

@@ -1,8 +1,6 @@
 package snapshot
 
 import (
-	"errors"
-	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -33,11 +31,6 @@ func Unread(err error) Inside {
 	in.Healthz.Err, in.Nodes.Err, in.Leases.Err, in.OSConfigs.Err = err, err, err, err
 	in.OtherRemediators.Err, in.Medik8s.Err, in.Checks.Err = err, err, err
 	return in
-}
-
-// Pending reports whether any of the errors is ErrPending.
-func Pending(errs ...error) bool {
-	return slices.ContainsFunc(errs, func(err error) bool { return errors.Is(err, ErrPending) })
 }
 
 // Healthz is the answer of the API server's /healthz.

@@ -158,7 +158,8 @@ func (s *NodeState) same(other *NodeState) bool {
 		})
 }
 
-// These limit how many nodes ShareState compares, which matters in a shoot whose nodes all differ.
+// ShareState compares a node with at most siblingsTried others, and not at all if its Footprint is above maxShared. That
+// bounds the cost in a shoot whose nodes all differ.
 const (
 	siblingsTried = 64
 	maxShared     = 16 << 10

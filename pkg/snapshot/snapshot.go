@@ -5,15 +5,18 @@ package snapshot
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	druidcorev1alpha1 "github.com/gardener/etcd-druid/api/core/v1alpha1"
 	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	resourcesv1alpha1 "github.com/gardener/gardener/pkg/apis/resources/v1alpha1"
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
@@ -21,6 +24,11 @@ import (
 // ErrPending marks a part whose first read is still under way. What depends on it keeps its previous verdict, so that
 // a restart or a change of configuration makes nothing flap.
 var ErrPending = errors.New("not read yet")
+
+// Pending reports whether any of the errors is ErrPending.
+func Pending(errs ...error) bool {
+	return slices.ContainsFunc(errs, func(err error) bool { return errors.Is(err, ErrPending) })
+}
 
 // ErrNotCollected marks a part that the caller did not ask for. Without it the part would look empty, and a guard that
 // needs it would see no reason to hold.
@@ -123,4 +131,25 @@ func (s *Snapshot) Hibernated() bool {
 // Workerless reports whether the shoot has no worker pools.
 func (s *Snapshot) Workerless() bool {
 	return v1beta1helper.IsWorkerless(s.Shoot)
+}
+
+// SelfHosted reports whether the shoot runs its control plane on its own nodes. We leave such a shoot alone: its control
+// plane consists of static Pods, and repairing one of its nodes could take etcd's quorum.
+func (s *Snapshot) SelfHosted() bool {
+	return v1beta1helper.IsShootSelfHosted(s.Shoot.Spec.Provider.Workers)
+}
+
+// MeltedDown returns the names of the Deployments that dependency-watchdog has scaled down.
+func (s *Snapshot) MeltedDown() []string {
+	var names []string
+	for _, name := range []string{
+		v1beta1constants.DeploymentNameClusterAutoscaler,
+		v1beta1constants.DeploymentNameKubeControllerManager,
+		v1beta1constants.DeploymentNameMachineControllerManager,
+	} {
+		if deployment := Named(s.Deployments.Value, name); deployment != nil && metav1.HasAnnotation(deployment.ObjectMeta, AnnotationMeltdown) {
+			names = append(names, name)
+		}
+	}
+	return names
 }

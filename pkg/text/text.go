@@ -1,4 +1,5 @@
-// Package text makes text from clusters and users safe to store and show. It depends on nothing else in the project.
+// Package text makes text from clusters and users safe to store and show, and words lists, counts and suggestions. It depends on
+// nothing else in the project.
 package text
 
 import (
@@ -41,4 +42,12 @@ func Enumerate(items []string, separator string) string {
 		return strings.Join(items, separator)
 	}
 	return fmt.Sprintf("%s (and %d more)", strings.Join(items[:named], separator), len(items)-named)
+}
+
+// Count returns "1 shoot" or "2 shoots", for a noun whose plural ends in s.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
 }

@@ -113,7 +113,7 @@ func (e *explainer) previousCause(finding v1alpha1.Finding) (v1alpha1.Cause, boo
 }
 
 // carryOver keeps the time at which the cause was first seen. It also keeps evidence in which only numbers have
-// changed, such as the times in a termination message, so that a restart causes no write.
+// changed, such as the times in a termination message, so that a container's restart causes no write.
 func (e *explainer) carryOver(c *v1alpha1.Cause) {
 	c.Since = new(metav1.NewTime(e.time.Now().Truncate(time.Second)))
 	for _, before := range e.Previous().Causes {

@@ -26,25 +26,22 @@ const (
 // WorkloadKinds are the kinds in a ManagedResource whose Pods can explain its failure.
 var WorkloadKinds = []string{kindDeployment, kindStatefulSet, "DaemonSet", "Prometheus", "Alertmanager"}
 
-// Suspects returns the workloads whose evidence Explain needs for these findings, sorted. A healthy shoot has none.
-func Suspects(s *snapshot.Snapshot, findings []v1alpha1.Finding) snapshot.Suspects {
-	var suspects snapshot.Suspects
-	for _, finding := range findings {
-		if workloads, inShoot := suspectsOf(s, finding); inShoot {
+// Suspects returns the workloads whose evidence Explain needs for the status's findings, sorted. A healthy shoot has none.
+// explained is true if every finding that has suspects already has a cause other than itself.
+func Suspects(s *snapshot.Snapshot, status *v1alpha1.ShootHealthStatus) (suspects snapshot.Suspects, explained bool) {
+	explained = true
+	for _, finding := range status.Findings {
+		workloads, inShoot := suspectsOf(s, finding)
+		if inShoot {
 			suspects.Shoot = append(suspects.Shoot, workloads...)
 		} else {
 			suspects.Seed = append(suspects.Seed, workloads...)
 		}
+		if len(workloads) > 0 && slices.ContainsFunc(status.Causes, func(c v1alpha1.Cause) bool { return IsOwn(c, finding.Reference()) }) {
+			explained = false
+		}
 	}
-	return snapshot.Suspects{Seed: sorted(suspects.Seed), Shoot: sorted(suspects.Shoot)}
-}
-
-// Explained reports whether every finding that has suspects has a cause other than itself.
-func Explained(s *snapshot.Snapshot, status *v1alpha1.ShootHealthStatus) bool {
-	return !slices.ContainsFunc(status.Findings, func(f v1alpha1.Finding) bool {
-		workloads, _ := suspectsOf(s, f)
-		return len(workloads) > 0 && slices.ContainsFunc(status.Causes, func(c v1alpha1.Cause) bool { return IsOwn(c, f.Reference()) })
-	})
+	return snapshot.Suspects{Seed: sorted(suspects.Seed), Shoot: sorted(suspects.Shoot)}, explained
 }
 
 func sorted(workloads []snapshot.Workload) []snapshot.Workload {

@@ -32,8 +32,8 @@ func withoutIdentifiers(message string) string {
 	return identifiers.ReplaceAllString(message, "…")
 }
 
-// withoutPassingNames also removes the generated suffix from the names of the workload's Pods.
-func withoutPassingNames(message string, owner snapshot.PodOwner) string {
+// withoutPodNames removes the generated suffix from the names of the workload's Pods, and the identifiers.
+func withoutPodNames(message string, owner snapshot.PodOwner) string {
 	generated := regexp.MustCompile(regexp.QuoteMeta(strings.ToValidUTF8(owner.GetName(), "")) + `-[a-z0-9]{5}\b`)
 	return withoutIdentifiers(generated.ReplaceAllLiteralString(message, owner.GetName()+"-…"))
 }

@@ -21,10 +21,10 @@ type fault struct {
 	// problem is our own description, which an owner may read. detail is Kubernetes' message, and may name anything in the Pod's
 	// cluster.
 	problem, detail string
-	root            string
-	evidence        []string
-	// next says where to look next.
-	next lookAt
+	// root names what other shoots with this fault have in common, such as a registry or a seed node. It may be empty.
+	root     string
+	evidence []string
+	next     lookAt
 	// neverRan marks a container that could not be started, where the reason alone does not say so.
 	neverRan bool
 
@@ -158,11 +158,11 @@ func (s *workloadNamespace) depth(f *fault) int {
 func (s *workloadNamespace) cause(f *fault) v1alpha1.Cause {
 	message := sentence(f.problem)
 	if f.detail != "" {
-		message = sentence(f.problem + ": " + withoutPassingNames(f.detail, f.owner))
+		message = sentence(f.problem + ": " + withoutPodNames(f.detail, f.owner))
 	}
 	c := v1alpha1.Cause{Reason: f.reason, Message: text.Line(message, maxMessageBytes), Root: text.Line(f.root, maxRootBytes), Next: s.command(f)}
 	for _, line := range f.evidence {
-		c.Evidence = append(c.Evidence, text.Line(withoutPassingNames(line, f.owner), maxMessageBytes))
+		c.Evidence = append(c.Evidence, text.Line(withoutPodNames(line, f.owner), maxMessageBytes))
 	}
 
 	if f.reason == v1alpha1.CauseNodeDown {

@@ -1,13 +1,11 @@
 package checker
 
 import (
-	"maps"
 	"slices"
 	"time"
 
 	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
-	"k8s.io/apimachinery/pkg/util/sets"
 	testingclock "k8s.io/utils/clock/testing"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -20,13 +18,6 @@ const maxMessageBytes = 840
 
 // ranks orders the statuses from worst to best. A condition takes its reason from the first of its worst findings.
 var ranks = []gardencorev1beta1.ConditionStatus{gardencorev1beta1.ConditionFalse, gardencorev1beta1.ConditionUnknown, gardencorev1beta1.ConditionProgressing}
-
-// ownerCodes are the codes that Gardener's documentation marks as user errors. Operators filter their alerts on them.
-var ownerCodes = sets.New(
-	gardencorev1beta1.ErrorInfraUnauthenticated, gardencorev1beta1.ErrorInfraUnauthorized, gardencorev1beta1.ErrorInfraQuotaExceeded,
-	gardencorev1beta1.ErrorInfraDependencies, gardencorev1beta1.ErrorInfraResourcesDepleted, gardencorev1beta1.ErrorCleanupClusterResources,
-	gardencorev1beta1.ErrorConfigurationProblem, gardencorev1beta1.ErrorRetryableConfigurationProblem, gardencorev1beta1.ErrorProblematicWebhook,
-)
 
 // Condition turns a verdict into a condition. As in Gardener, a failure is only Progressing until its threshold has
 // passed, and while an operation on the Shoot explains it. The message begins with the root cause, if that is given.
@@ -97,19 +88,4 @@ func (h *HealthChecker) pardoned(previous gardencorev1beta1.Condition) bool {
 	// Unlike gardenlet, we do not pardon a creation or deletion that it has given up on.
 	operation := h.Shoot.Status.LastOperation
 	return GardenletPardons(h.Shoot.Status) && (operation == nil || operation.State != gardencorev1beta1.LastOperationStateFailed)
-}
-
-// codes returns the union of the findings' codes. A code that blames the owner is kept in two cases only. Either every finding
-// has such a code, so that operators do not filter out a condition that is also theirs. Or gardenlet would report the code too,
-// and our report, which replaces gardenlet's on the Shoot, must not lose it.
-func codes(v Verdict) []gardencorev1beta1.ErrorCode {
-	union, allBlameOwner := sets.New[gardencorev1beta1.ErrorCode](), true
-	for _, finding := range v.Findings {
-		union.Insert(finding.Codes...)
-		allBlameOwner = allBlameOwner && ownerCodes.HasAny(finding.Codes...)
-	}
-	if !allBlameOwner {
-		union = union.Difference(ownerCodes).Insert(v.gardenletsCodes...)
-	}
-	return slices.Sorted(maps.Keys(union))
 }

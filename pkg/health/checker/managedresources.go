@@ -87,6 +87,7 @@ var unavailablePods = regexp.MustCompile(`unavailable pods found \((\d+)/\d+(?:,
 
 // onlyPreservedNodesFail reports whether a ManagedResource's failure is that of a DaemonSet which lacks no more Pods than there
 // are preserved Machines. gardenlet checks on which nodes those Pods are, and reports the failure if this estimate is wrong.
+// A DaemonSet's report that counts no unavailable Pods is excused too, because gardenlet also looks only at that number.
 func (h *HealthChecker) onlyPreservedNodesFail(failed *gardencorev1beta1.Condition) bool {
 	if failed.Reason != "DaemonSetUnhealthy" {
 		return false

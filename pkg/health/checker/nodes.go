@@ -28,7 +28,8 @@ type worker struct {
 	down bool
 	// preserved is true for a node that is not ready, and that machine-controller-manager keeps for diagnosis.
 	preserved bool
-	managed   bool
+	// managed is false for a node that tells machine-controller-manager to leave it alone.
+	managed bool
 }
 
 type pool struct {
@@ -44,7 +45,7 @@ type workerCheck struct {
 	*Verdict
 	pools []*pool
 	nodes []worker
-	// conditionsByNode is what machineConditions returns.
+	// conditionsByNode caches machineConditions. It is nil unless a check has needed them.
 	conditionsByNode map[string]string
 }
 
@@ -76,7 +77,8 @@ func workers(h *HealthChecker, v *Verdict) {
 	for _, check := range []func(){w.readiness, w.kubeletVersions, w.poolMinimums, w.osConfigs, w.nodeAgents, w.systemdUnits, w.scaling, w.kubeletLeases, w.preservedNodes} {
 		check()
 	}
-	// The Machines are listed last at a start. They may hold the cause of any finding, and say which node conditions count.
+	// When the operator starts, it lists the Machines last. Wait for them if they matter: they may hold the cause of any
+	// finding, and they say which node conditions count.
 	v.Pending = v.Pending || (len(v.Findings) > 0 || w.conditionsByNode != nil) && snapshot.Pending(h.Machines.Err)
 }
 

@@ -12,13 +12,12 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
-// scaling compares the machines that are wanted with the nodes that exist. Nodes that already have another finding count as
-// healthy here.
+// scaling compares the machines that are wanted with the nodes that exist.
 func (w *workerCheck) scaling() {
 	if !v1beta1helper.HasManagedInfrastructure(w.Shoot) || !w.Readable("the MachineDeployments", w.MachineDeployments.Err) {
 		return
 	}
-	var desired, registered, serving, explained, belowMinimum int
+	var desired, registered, serving, notReady, belowMinimum int
 	for _, deployment := range w.MachineDeployments.Value {
 		if deployment.DeletionTimestamp == nil {
 			desired += int(deployment.Spec.Replicas)
@@ -30,7 +29,7 @@ func (w *workerCheck) scaling() {
 		}
 		registered++
 		if node.down || node.preserved {
-			explained++
+			notReady++
 		} else if !node.Unschedulable && (node.pool != nil || node.Is(corev1.NodeReady)) {
 			serving++
 		}
@@ -38,7 +37,8 @@ func (w *workerCheck) scaling() {
 	for _, p := range w.pools {
 		belowMinimum += max(int(p.Minimum)-p.nodes, 0)
 	}
-	short := serving+explained+min(belowMinimum, max(desired-registered, 0)) < desired
+	// A node that is down has its own finding, and so has a pool below its minimum. Neither makes the shoot short here.
+	short := serving+notReady+min(belowMinimum, max(desired-registered, 0)) < desired
 	if !short && registered <= desired || !w.Readable("the Machines", w.Machines.Err) {
 		return
 	}
@@ -70,7 +70,7 @@ func (w *workerCheck) rollingOut() bool {
 
 func (w *workerCheck) whyShort(desired int) string {
 	if machines := len(w.Machines.Value); machines < desired {
-		return fmt.Sprintf("only %d Machines exist", machines)
+		return "the shoot has only " + text.Count(machines, "Machine")
 	}
 	var causes []string
 	for _, machine := range w.Machines.Value {

@@ -69,7 +69,7 @@ func compile(field, source string, s signature) (*expression, error) {
 	}
 	env, err := s.env()
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("setting up CEL: %w", err)
 	}
 	parsed, issues := env.Parse(source)
 	if issues.Err() != nil {

@@ -172,6 +172,7 @@ func (c *census) addNode(node *snapshot.Node, repair *v1alpha1.NodeRemediation, 
 	if annotated {
 		c.readRequest(&t)
 	}
+	// A node under repair is always listed. Any other is listed if it has a request, or is unhealthy under both CareConfigs.
 	listed := repair != nil || t.mode != v1alpha1.ModeDisabled &&
 		(t.status.RequestedStep != "" || !healthy && (c.next == nil || c.next.byUID[node.UID] != nil))
 	if t.policy != nil && !preserved {

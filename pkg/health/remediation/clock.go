@@ -20,8 +20,8 @@ import (
 //	0:58   down   0:08    0:58                                0:50
 //	1:48   up     0:08    0:58                 1:48           1:40
 
-// startClock sets the symptom's times. replaced is true if the node no longer has the symptom that the status records.
-func (c *census) startClock(t *target, s *symptom, replaced bool) {
+// startClock sets the symptom's times. symptomChanged is true if the node no longer has the symptom that the status records.
+func (c *census) startClock(t *target, s *symptom, symptomChanged bool) {
 	last := c.recorded(t)
 	if !c.plausible(s.began) {
 		// The condition's time is missing or in the future, so count from when we first saw the condition.
@@ -38,9 +38,10 @@ func (c *census) startClock(t *target, s *symptom, replaced bool) {
 	case underRepair:
 		s.since = t.repair.Spec.UnhealthySince
 	case last == nil, last.HealthySince != nil && s.began.Sub(last.HealthySince.Time) >= t.policy.HealthyDelay.Duration:
+		// The node was healthy before, so the count starts with the condition.
 	case last.Symptom == s.String():
 		s.since = c.continueClock(t, s, last)
-	case replaced:
+	case symptomChanged:
 		// The node has gone from one symptom to another. Keep counting its unhealthy time, unless that had already exceeded the
 		// duration of either rule.
 		since := c.resume(last, s.began)

@@ -3,7 +3,6 @@ package remediation
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
@@ -82,8 +81,4 @@ func trackOutage(guards []shootGuard, f *facts) *v1alpha1.Outage {
 	default:
 		return last
 	}
-}
-
-func clockTime(t time.Time) string {
-	return t.UTC().Format("Jan 2 15:04:05 MST")
 }

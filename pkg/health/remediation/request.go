@@ -9,6 +9,9 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
+// This file is about a person's request for a repair, which is an annotation on the node. The objects that a template step
+// creates for a medik8s remediator are called requests too, and are in step_template.go.
+
 // readRequest notes the step that the node's repair annotation asks for, or why it cannot be followed.
 func (c *census) readRequest(t *target) {
 	value := v1alpha1.StepKind(t.node.Annotations[v1alpha1.AnnotationRepair])

@@ -74,7 +74,9 @@ func (s *scheduler) mayStart(t *target) bool {
 	held := cmp.Or(s.shootHold, s.firstHold(s.guards.node, t), obstacle)
 	switch {
 	case held != nil && (due || held != obstacle):
+		// The hold is reported below. An obstacle counts only once the step is due, because it may be gone by then.
 	case !due && s.time.Reached(t.symptom.dueAt(v1alpha1.StepRestartServices)):
+		// The repair is between an early restart and a step that waits for the rule's full duration.
 		t.reportRepair(fmt.Sprintf("its next step is due at %s.", clockTime(t.symptom.dueAt(kind))))
 		return false
 	case !due:

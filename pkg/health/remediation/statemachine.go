@@ -45,6 +45,7 @@ func (m *stateMachine) advance(t *target) {
 	seen := stepKinds[step.Kind].observe(m.facts, t)
 	awaitsRequestedStep := atRequestedStep(r) && step.State == v1alpha1.StepPending
 
+	// doing completes the message "Node x is under repair: ". It stays empty while a step only waits to start.
 	var doing string
 	switch {
 	case m.machines.err() != nil:
@@ -68,6 +69,7 @@ func (m *stateMachine) advance(t *target) {
 	case awaitsRequestedStep && (t.status.RequestedStep == "" && m.settings.Invalid == nil || !m.enabled(t)):
 		doing = m.end(t, r, v1alpha1.RepairAborted, "The request was withdrawn, or the configuration no longer allows it.")
 	case awaitsRequestedStep:
+		// The scheduler starts a requested step, however healthy the node is.
 	case atRequestedStep(r) && r.Spec.Trigger.Type == "" && t.symptom == nil && step.State != v1alpha1.StepSucceeded:
 		doing = m.followRequestedStep(t, r, seen)
 	case !m.stillUnhealthy(t):
@@ -86,6 +88,7 @@ func (m *stateMachine) advance(t *target) {
 	case r.Status.Phase == v1alpha1.RepairExhausted && r.Status.HealthySince == nil && !t.released:
 		t.report(v1alpha1.NodeExhausted, "needs a person: "+r.Status.Message)
 	case waits && !changed && !t.released && (doing == "" || t.node == nil):
+		// The step waits to start, so the scheduler gives the target its state.
 	default:
 		t.reportRepair(doing)
 		if step := current(r); r.Status.Phase == v1alpha1.RepairRunning && (step.State == v1alpha1.StepRunning || waits && changed) {

@@ -131,3 +131,7 @@ func (p *policy) firstStepPast(timeout time.Duration) (v1alpha1.StepKind, time.D
 func sentence(clause string) string {
 	return text.Line(strings.ToUpper(clause[:1])+clause[1:]+".", maxMessageBytes)
 }
+
+func clockTime(t time.Time) string {
+	return t.UTC().Format("Jan 2 15:04:05 MST")
+}

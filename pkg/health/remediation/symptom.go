@@ -61,10 +61,10 @@ func (c *census) diagnose(t *target) {
 		c.noteRecovery(t)
 		return
 	}
-	replaced := t.previous != nil && !slices.ContainsFunc(symptoms, func(s symptom) bool { return s.String() == t.previous.Symptom })
+	symptomChanged := t.previous != nil && !slices.ContainsFunc(symptoms, func(s symptom) bool { return s.String() == t.previous.Symptom })
 	for i := range symptoms {
 		s := &symptoms[i]
-		c.startClock(t, s, replaced)
+		c.startClock(t, s, symptomChanged)
 		if after := s.rule.PoweredOffAfter; after != nil && c.poweredOff(t.node) {
 			s.replaceAt = c.afterOutage(s.began).Add(after.Duration)
 		}

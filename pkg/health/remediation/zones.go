@@ -21,8 +21,8 @@ type place struct{ pool, zone string }
 // vacancy is the machines that are wanted in a place and have no node.
 type vacancy struct {
 	machines int
-	// like stands in for their nodes when policies select.
-	like *snapshot.Node
+	// sample is a node of the place, or one with the place's labels. It shows which policies would select the missing nodes.
+	sample *snapshot.Node
 }
 
 // zoneLacksMachines is zoneOutage against the machines that are wanted, so that the hold does not lift when dead nodes are removed
@@ -40,7 +40,7 @@ func zoneLacksMachines(s *scheduler, t *target) *hold {
 			if at.zone != zone {
 				continue
 			}
-			if position := slices.Index(s.groupsOf(v.like, healthLimit), p.group); position >= 0 {
+			if position := slices.Index(s.groupsOf(v.sample, healthLimit), p.group); position >= 0 {
 				withSpared.observed += v.machines
 				if position == 0 {
 					own.observed += v.machines
@@ -65,7 +65,7 @@ func (c *census) vacancies() map[place]vacancy {
 		return c.vacant
 	}
 	places := c.placesOfDeployments()
-	missing, like := map[place]int{}, map[place]*snapshot.Node{}
+	missing, samples := map[place]int{}, map[place]*snapshot.Node{}
 	for _, deployment := range c.MachineDeployments.Value {
 		if deployment.DeletionTimestamp == nil {
 			missing[places[deployment]] += int(deployment.Spec.Replicas)
@@ -83,13 +83,13 @@ func (c *census) vacancies() map[place]vacancy {
 		counted := c.byUID[node.UID] != nil || !c.machines.leaving(node, machine) && !joining(machine)
 		if node.ManagedByMCM() && (counted || node.Is(corev1.NodeReady)) {
 			missing[at]--
-			like[at] = node
+			samples[at] = node
 		}
 	}
 	c.vacant = map[place]vacancy{}
 	for at, machines := range missing {
 		if machines > 0 {
-			c.vacant[at] = vacancy{machines, cmp.Or(like[at], c.nodeIn(at))}
+			c.vacant[at] = vacancy{machines, cmp.Or(samples[at], c.nodeIn(at))}
 		}
 	}
 	return c.vacant
@@ -106,19 +106,19 @@ func (c *census) placesOfDeployments() map[*machinev1alpha1.MachineDeployment]pl
 		}
 	}
 	// A cloud may label its nodes with another name for the zone than the Shoot has.
-	labelled, empty := map[string]string{}, map[*machinev1alpha1.MachineDeployment]place{}
+	zoneLabels, empty := map[string]string{}, map[*machinev1alpha1.MachineDeployment]place{}
 	for _, pool := range c.Shoot.Spec.Provider.Workers {
 		for i, zone := range pool.Zones {
 			deployment := snapshot.Named(c.MachineDeployments.Value, fmt.Sprintf("%s-%s-z%d", c.Namespace, pool.Name, i+1))
 			if at, known := places[deployment]; known {
-				labelled[zone] = at.zone
+				zoneLabels[zone] = at.zone
 			} else if deployment != nil {
 				empty[deployment] = place{pool.Name, zone}
 			}
 		}
 	}
 	for deployment, at := range empty {
-		places[deployment] = place{at.pool, cmp.Or(labelled[at.zone], at.zone)}
+		places[deployment] = place{at.pool, cmp.Or(zoneLabels[at.zone], at.zone)}
 	}
 	return places
 }
