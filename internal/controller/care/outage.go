@@ -12,7 +12,8 @@ import (
 
 // awaitWatches returns how long a verdict that is built on a stale kind must still wait. After an outage the seed takes writes
 // before our watches have resumed, and every shoot would turn Unknown for a moment. So the watches get time to resume, counted
-// from the seed's first answer. A kind that is still stale after that time is reported as unread.
+// from the seed's first answer. A kind that is still stale after that time is reported as unread. The wait never starts over,
+// or a seed that fails now and then could keep an old verdict in place for good.
 func (r *reconciler) awaitWatches(ctx context.Context, namespace string, stale bool) (time.Duration, error) {
 	pace := r.memory.Of(namespace)
 	if !stale {

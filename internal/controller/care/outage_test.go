@@ -53,7 +53,7 @@ func TestAStaleKindIsReportedOnceItsWatchHasHadTimeToResume(t *testing.T) {
 	})
 }
 
-func TestTheWaitForTheWatchesStartsOverIfTheSeedGoesDownAgain(t *testing.T) {
+func TestASeedThatFailsNowAndThenDoesNotKeepAnOldVerdict(t *testing.T) {
 	run(t, fixture.HealthyShoot(), func(r *rig) {
 		r.settle()
 		var outage error
@@ -61,12 +61,11 @@ func TestTheWaitForTheWatchesStartsOverIfTheSeedGoesDownAgain(t *testing.T) {
 		r.step()
 
 		outage = errDown
-		time.Sleep(period)
+		time.Sleep(r.Watches.ResumesWithin())
 		r.Expect(r.Reconcile(r.ctx, fixture.Namespace)).Error().To(MatchError(errDown))
 
 		outage = nil
-		wait := r.step()
-		r.Expect(r.controlPlane()).To(Equal(gardencorev1beta1.ConditionTrue))
-		r.Expect(wait).To(Equal(r.Watches.ResumesWithin()))
+		r.step()
+		r.Expect(r.controlPlane()).To(Equal(gardencorev1beta1.ConditionUnknown))
 	})
 }

@@ -31,8 +31,8 @@ type pace struct {
 	writes pacing.Budget
 	// laggedAt is when a write last had to wait for the write budget.
 	laggedAt time.Time
-	// watchesDue is when the seed's stale watches should have resumed. It is zero while none is stale, and while the seed
-	// does not answer.
+	// watchesDue is when the seed's stale watches should have resumed. It is zero while none is stale, and until the seed
+	// has answered.
 	watchesDue time.Time
 	pauses     retain.Copier
 }

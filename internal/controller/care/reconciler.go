@@ -51,8 +51,6 @@ func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Dura
 	wasStale := r.Watches.Stale() != nil
 	s, err := r.cached.Collect(ctx, namespace, seed.ForConditions)
 	if err != nil {
-		// In an outage it is this read that fails. The wait for the watches starts over once the seed answers again.
-		pace.watchesDue = time.Time{}
 		return 0, err
 	}
 	if current, err := r.keepPauses(ctx, namespace, s.Health); !current {
