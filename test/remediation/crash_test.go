@@ -66,6 +66,9 @@ func TestTheOperatorIsKilledBeforeAndAfterEachWrite(t *testing.T) {
 		ended = course != "" && !strings.HasPrefix(course, "Running")
 	}
 
+	// The next test must not meet an operator that is still filling its caches.
+	s.Expect(operator.WaitUntilReady(s.ctx)).To(Succeed())
+
 	s.Expect(s.course(node)).To(Equal("Succeeded: restartServices=TimedOut template=Failed replaceMachine=Succeeded"))
 	s.Expect(k.survived()).To(Equal([]string{
 		"POST noderemediations",

@@ -7,6 +7,7 @@ import (
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	. "github.com/onsi/gomega"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/httpfault"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/landscape"
@@ -15,42 +16,49 @@ import (
 // gardenlet writes the Cluster and then the Extension, but the operator's two watches keep no order between them.
 func TestAnExtensionIsSeenBeforeItsCluster(t *testing.T) {
 	s := (&stage{}).in(t)
-	lastOperation := func(state gardencorev1beta1.LastOperationState) {
-		s.Expect(s.Update(s.ctx, func(shoot *gardencorev1beta1.Shoot) { shoot.Status.LastOperation.State = state })).To(Succeed())
+	addShoot := func(options landscape.ShootOptions) *landscape.Shoot {
+		options.Workerless = true
+		shoot, err := land.AddShoot(s.ctx, options)
+		s.Expect(err).NotTo(HaveOccurred())
+		t.Cleanup(shoot.Stop)
+		return shoot
 	}
-	// Gardener's library reads the namespace just before it looks for the Cluster.
-	looks := func() int {
-		return len(seed.Requests(httpfault.Reads("/namespaces/" + s.Namespace + "$").And(func(r httpfault.Request) bool { return r.Status == http.StatusOK })))
-	}
-	reconciled := func() (bool, error) {
-		extension, err := s.Extension(s.ctx)
+	reconciled := func(shoot *landscape.Shoot) (bool, error) {
+		extension, err := shoot.Extension(s.ctx)
 		last := extension.Status.LastOperation
 		return extension.Annotations["gardener.cloud/operation"] == "" && last != nil && last.State == gardencorev1beta1.LastOperationStateSucceeded, err
 	}
-	askAheadOfCluster := func(changeCluster func(), ask func() error) {
-		silence := seed.Silence(httpfault.Watches("/clusters$"))
-		defer silence.Release()
-		changeCluster()
-		before := looks()
-		s.Expect(ask()).To(Succeed())
-		s.Eventually(looks).Should(BeNumerically(">", before))
-		s.Consistently(reconciled).WithTimeout(300 * time.Millisecond).Should(BeFalse())
+	// waitsForCluster makes the request while the Clusters' watch is silent, and then ends the silence.
+	waitsForCluster := func(shoot *landscape.Shoot, silence *httpfault.Fault, request func() error) {
+		t.Helper()
+		// Gardener's library reads the namespace just before it looks for the Cluster.
+		lookups := func() int {
+			return len(seed.Requests(httpfault.Reads("/namespaces/" + shoot.Namespace + "$").And(func(r httpfault.Request) bool { return r.Status == http.StatusOK })))
+		}
+		before := lookups()
+		s.Expect(request()).To(Succeed())
+		s.Eventually(lookups).Should(BeNumerically(">", before))
+		s.Consistently(reconciled).WithArguments(shoot).WithTimeout(300*time.Millisecond).Should(BeFalse(), shoot.Name)
+		silence.Release()
+		s.Eventually(reconciled).WithArguments(shoot).Should(BeTrue(), shoot.Name)
 	}
 
-	askAheadOfCluster(func() {
-		var err error
-		s.Shoot, err = land.AddShoot(s.ctx, landscape.ShootOptions{Workerless: true, NoExtension: true})
-		s.Expect(err).NotTo(HaveOccurred())
-		t.Cleanup(s.Stop)
-	}, func() error { return s.CreateExtension(s.ctx) })
-	s.Eventually(reconciled).Should(BeTrue(), "a new shoot")
+	// This Cluster is written first. So once the operator has seen the new shoot's, it has also seen that this one has failed.
+	failed := addShoot(landscape.ShootOptions{Name: "failed", Customize: func(obj client.Object) {
+		if shoot, ok := obj.(*gardencorev1beta1.Shoot); ok {
+			shoot.Status.LastOperation.State = gardencorev1beta1.LastOperationStateFailed
+		}
+	}})
 
-	lastOperation(gardencorev1beta1.LastOperationStateFailed)
-	// Nothing shows when the operator has seen the failure, except that it then leaves a request alone.
-	s.Eventually(func(g Gomega) {
-		g.Expect(s.RequestOperation(s.ctx, "reconcile")).To(Succeed())
-		g.Consistently(reconciled).WithTimeout(time.Second).Should(BeFalse())
-	}).Should(Succeed())
-	askAheadOfCluster(func() { lastOperation(gardencorev1beta1.LastOperationStateProcessing) }, func() error { return s.RequestOperation(s.ctx, "reconcile") })
-	s.Eventually(reconciled).Should(BeTrue(), "the retry of a failed shoot")
+	silence := seed.Silence(httpfault.Watches("/clusters$"))
+	defer silence.Release()
+	created := addShoot(landscape.ShootOptions{Name: "new", ShareWith: failed, NoExtension: true})
+	waitsForCluster(created, silence, func() error { return created.CreateExtension(s.ctx) })
+
+	silence = seed.Silence(httpfault.Watches("/clusters$"))
+	defer silence.Release()
+	s.Expect(failed.Update(s.ctx, func(shoot *gardencorev1beta1.Shoot) {
+		shoot.Status.LastOperation.State = gardencorev1beta1.LastOperationStateProcessing
+	})).To(Succeed())
+	waitsForCluster(failed, silence, func() error { return failed.RequestOperation(s.ctx, "reconcile") })
 }
