@@ -11,15 +11,19 @@ import (
 // and the server's start, or while the server restarts.
 const firstPort, lastPort = 10300, 32700
 
-var givenPorts sync.Map
+// reservations has a UDP socket for each port that FreePort has returned. It tells the tests of other packages, which run
+// in other processes, that the TCP port of that number is taken, even while its server is down.
+var reservations sync.Map
 
-// FreePort returns a loopback port on which nothing listens, and never the same one twice.
+// FreePort returns a loopback port on which nothing listens. No caller gets it again while this process lives.
 func FreePort() (port int, err error) {
 	for range 1000 {
 		port = firstPort + rand.IntN(lastPort-firstPort)
-		if _, given := givenPorts.LoadOrStore(port, true); given {
+		var reservation net.PacketConn
+		if reservation, err = net.ListenPacket("udp", Loopback(port)); err != nil {
 			continue
 		}
+		reservations.Store(port, reservation)
 		var listener net.Listener
 		if listener, err = net.Listen("tcp", Loopback(port)); err == nil {
 			return port, listener.Close()
