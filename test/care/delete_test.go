@@ -87,7 +87,8 @@ remediation:
 		g.Eventually(traces(t, shoot)).Should(ConsistOf(except))
 		g.Expect(must(t, onShoot(t, shoot))).To(say(foreignType, "True Theirs"))
 		g.Eventually(shoot.Proxy.Connections).Should(BeZero())
-		g.Expect(fmt.Sprint(scrape(t, operator, "shootcare_condition_status"))).To(And(ContainSubstring(web.Namespace), Not(ContainSubstring(shoot.Namespace))))
+		series := func() string { return fmt.Sprint(scrape(t, operator, "shootcare_condition_status")) }
+		g.Eventually(series).Should(And(ContainSubstring(web.Namespace), Not(ContainSubstring(shoot.Namespace))))
 	}
 
 	t.Run("in mid-repair", func(t *testing.T) {

@@ -41,6 +41,7 @@ func TestMain(m *testing.M) {
 func patient(t *testing.T) *WithT {
 	g := NewWithT(t)
 	g.SetDefaultEventuallyTimeout(2 * time.Minute)
+	g.EnforceDefaultTimeoutsWhenUsingContexts()
 	g.SetDefaultEventuallyPollingInterval(100 * time.Millisecond)
 	return g
 }

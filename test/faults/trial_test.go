@@ -34,6 +34,7 @@ type trial struct {
 func (r *rig) trial(t *testing.T, victim *subject, seed uint64) *trial {
 	g := NewWithT(t)
 	g.SetDefaultEventuallyTimeout(patience)
+	g.EnforceDefaultTimeoutsWhenUsingContexts()
 	g.SetDefaultEventuallyPollingInterval(pollEvery)
 	g.SetDefaultConsistentlyPollingInterval(pollEvery)
 	return &trial{WithT: g, rig: r, t: t, ctx: t.Context(), victim: victim, random: rand.New(rand.NewPCG(seed, 0))}

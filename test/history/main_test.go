@@ -39,6 +39,7 @@ type test struct {
 func begin(t *testing.T, config string) *test {
 	g := &test{WithT: NewWithT(t), t: t, ctx: t.Context()}
 	g.SetDefaultEventuallyTimeout(2 * time.Minute)
+	g.EnforceDefaultTimeoutsWhenUsingContexts()
 	g.SetDefaultEventuallyPollingInterval(200 * time.Millisecond)
 	var err error
 	g.operator, err = land.StartOperator(g.ctx, landscape.OperatorOptions{Config: config})

@@ -28,6 +28,7 @@ const (
 func patient(t *testing.T) *WithT {
 	g := NewWithT(t)
 	g.SetDefaultEventuallyTimeout(2 * time.Minute)
+	g.EnforceDefaultTimeoutsWhenUsingContexts()
 	g.SetDefaultEventuallyPollingInterval(200 * time.Millisecond)
 	return g
 }

@@ -28,7 +28,7 @@ func TestAMachineThatIsOffIsReplacedAndOneThatIsCutOffIsNot(t *testing.T) {
 		Pools:          append(singles("stopped", "cut"), landscape.Pool{Name: "spare", Nodes: 3}),
 		ProviderConfig: careConfig(policyFor("stopped", rule, restart, replace), policyFor("cut", rule, restart, replace)),
 	})
-	s.Expect(s.status()).To(HaveField("Phase", v1alpha1.PhaseEnabled))
+	s.Eventually(s.status).Should(HaveField("Phase", v1alpha1.PhaseEnabled))
 	released, kept := s.runDatabase("stopped-1"), s.runDatabase("cut-1")
 	off, cut := s.machinePath("stopped-1"), s.machinePath("cut-1")
 

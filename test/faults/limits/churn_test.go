@@ -63,7 +63,7 @@ func (s *stage) churn() {
 	before := s.footprint()
 	forAll(func(namespace string) error { return s.admit(namespace, model, server) })
 	s.Eventually(func() int { return len(s.metrics()["shootcare_remediation_phase"].GetMetric()) }, 5*time.Minute, time.Second).Should(Equal(guests + 1))
-	s.Expect(in.connections.Load()).To(BeNumerically(">=", guests))
+	s.Eventually(in.connections.Load).Should(BeNumerically(">=", guests))
 	during := s.footprint()
 
 	forAll(func(namespace string) error {

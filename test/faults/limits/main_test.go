@@ -95,6 +95,7 @@ func TestHostileTenants(t *testing.T) {
 func (s stage) in(t *testing.T) *stage {
 	s.WithT, s.t, s.ctx = NewWithT(t), t, t.Context()
 	s.SetDefaultEventuallyTimeout(5 * time.Minute)
+	s.EnforceDefaultTimeoutsWhenUsingContexts()
 	s.SetDefaultEventuallyPollingInterval(250 * time.Millisecond)
 	t.Cleanup(func() {
 		if t.Failed() && s.operator != nil {
