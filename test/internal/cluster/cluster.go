@@ -1,5 +1,5 @@
-// Package cluster starts real API servers on loopback: etcd, kube-apiserver, gardener-apiserver and
-// kube-controller-manager. It knows nothing of seeds and shoots.
+// Package cluster starts real API servers on loopback: etcd, kube-apiserver, gardener-apiserver,
+// kube-controller-manager and kube-scheduler. It knows nothing of seeds and shoots.
 package cluster
 
 import (

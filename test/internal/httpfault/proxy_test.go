@@ -82,15 +82,15 @@ func (s *stage) watch() (int, chan string) {
 	return response.StatusCode, lines
 }
 
-func TestARuleTakesOnlyItsTurn(t *testing.T) {
+func TestARuleTakesOnlySoManyMatchingRequests(t *testing.T) {
 	s := start(t)
 	s.proxy.Add(httpfault.Rule{Match: httpfault.Writes("/others"), Drop: true})
-	s.proxy.Add(httpfault.Rule{Match: httpfault.Writes("/things"), Skip: 1, Times: 1, Status: http.StatusTooManyRequests, RetryAfter: 1})
-	for _, status := range []int{http.StatusOK, http.StatusTooManyRequests, http.StatusOK} {
+	s.proxy.Add(httpfault.Rule{Match: httpfault.Writes("/things"), Times: 1, Status: http.StatusTooManyRequests, RetryAfter: 1})
+	for _, status := range []int{http.StatusTooManyRequests, http.StatusOK, http.StatusOK} {
 		s.Expect(s.post()).To(Equal(status))
 	}
 	s.Expect(s.writes.Load()).To(BeEquivalentTo(2))
-	s.Expect(fmt.Sprint(s.proxy.Requests(httpfault.Any("")))).To(Equal("[POST /things 200 POST /things 429 POST /things 200]"))
+	s.Expect(fmt.Sprint(s.proxy.Requests(httpfault.Any("")))).To(Equal("[POST /things 429 POST /things 200 POST /things 200]"))
 }
 
 func TestHoldKeepsARequestFromTheServerUntilRelease(t *testing.T) {

@@ -5,23 +5,20 @@ import (
 	"errors"
 	"slices"
 	"sync/atomic"
-	"time"
 )
 
 // Rule says what happens to matching requests. Its effects come in the order of the fields, and several rules apply in
 // the order in which they were added.
 type Rule struct {
 	Match Match
-	// Skip lets that many matching requests pass first. Times limits how many the rule then takes; 0 is no limit.
-	Skip, Times int
+	// Times limits how many requests the rule takes; 0 is no limit.
+	Times int
 
 	// Before runs while the request waits in the proxy.
 	Before func(Request)
 	// Hold keeps the request until Release. Without a Release, the server seems to hang. A request whose caller gives up
 	// meanwhile never reaches the server.
 	Hold bool
-	// Delay makes the server seem slow.
-	Delay time.Duration
 	// Drop resets the request without passing it on.
 	Drop bool
 	// Status answers in the server's place. With 429 and RetryAfter, in seconds, that is throttling.
@@ -39,7 +36,6 @@ type Fault struct {
 	rule     Rule
 	silences Match
 	released chan struct{}
-	matched  int // under the proxy's mutex
 	hits     atomic.Int32
 }
 
@@ -72,7 +68,7 @@ func (f *Fault) takes(request Request) bool {
 	if f.silences != nil || !f.rule.Match(request) {
 		return false
 	}
-	if f.matched++; f.matched <= f.rule.Skip || f.rule.Times > 0 && f.Hits() == f.rule.Times {
+	if f.rule.Times > 0 && f.Hits() == f.rule.Times {
 		return false
 	}
 	f.hits.Add(1)
@@ -86,13 +82,6 @@ func (f *Fault) before(ctx context.Context, request Request) {
 	if f.rule.Hold {
 		select {
 		case <-f.released:
-		case <-ctx.Done():
-			abort()
-		}
-	}
-	if f.rule.Delay > 0 {
-		select {
-		case <-time.After(f.rule.Delay):
 		case <-ctx.Done():
 			abort()
 		}

@@ -209,10 +209,9 @@ func (s *Shoot) providerResources() []client.Object {
 		worker.Spec.Pools = append(worker.Spec.Pools, extensionsv1alpha1.WorkerPool{
 			Name: pool.Name, Minimum: int32(pool.Nodes), Maximum: int32(2 * pool.Nodes), Zones: pool.Zones, Labels: pool.Labels,
 			MaxSurge: intstr.FromInt32(1), MachineType: machineType, KubernetesVersion: &pool.KubernetesVersion,
-			MachineImage:                     extensionsv1alpha1.MachineImage{Name: imageName, Version: imageVersion},
-			MachineControllerManagerSettings: pool.mcmSettings(),
-			NodeAgentSecretName:              new(pool.configSecretName()),
-			UserDataSecretRef:                corev1.SecretKeySelector{LocalObjectReference: corev1.LocalObjectReference{Name: "osc-result-" + pool.Name}, Key: "cloud_config"},
+			MachineImage:        extensionsv1alpha1.MachineImage{Name: imageName, Version: imageVersion},
+			NodeAgentSecretName: new(pool.configSecretName()),
+			UserDataSecretRef:   corev1.SecretKeySelector{LocalObjectReference: corev1.LocalObjectReference{Name: "osc-result-" + pool.Name}, Key: "cloud_config"},
 		})
 	}
 	return []client.Object{

@@ -143,19 +143,11 @@ func reconciled() *gardencorev1beta1.LastOperation {
 func (p Pool) inShoot() gardencorev1beta1.Worker {
 	worker := gardencorev1beta1.Worker{
 		Name: p.Name, Minimum: int32(p.Nodes), Maximum: int32(2 * p.Nodes), Zones: p.Zones, Labels: p.Labels,
-		CRI:                              &gardencorev1beta1.CRI{Name: gardencorev1beta1.CRINameContainerD},
-		Machine:                          gardencorev1beta1.Machine{Type: machineType, Architecture: new(v1beta1constants.ArchitectureAMD64), Image: &gardencorev1beta1.ShootMachineImage{Name: imageName, Version: new(imageVersion)}},
-		MachineControllerManagerSettings: p.mcmSettings(),
+		CRI:     &gardencorev1beta1.CRI{Name: gardencorev1beta1.CRINameContainerD},
+		Machine: gardencorev1beta1.Machine{Type: machineType, Architecture: new(v1beta1constants.ArchitectureAMD64), Image: &gardencorev1beta1.ShootMachineImage{Name: imageName, Version: new(imageVersion)}},
 	}
 	if p.KubernetesVersion != kubernetesVersion {
 		worker.Kubernetes = &gardencorev1beta1.WorkerKubernetes{Version: &p.KubernetesVersion}
 	}
 	return worker
-}
-
-func (p Pool) mcmSettings() *gardencorev1beta1.MachineControllerManagerSettings {
-	if p.HealthTimeout == 0 {
-		return nil
-	}
-	return &gardencorev1beta1.MachineControllerManagerSettings{MachineHealthTimeout: &metav1.Duration{Duration: p.HealthTimeout}}
 }

@@ -44,7 +44,7 @@ func (s *Shoot) machineClass(g group) *machinev1alpha1.MachineClass {
 }
 
 func (s *Shoot) machineDeployment(g group) *machinev1alpha1.MachineDeployment {
-	deployment := &machinev1alpha1.MachineDeployment{
+	return &machinev1alpha1.MachineDeployment{
 		ObjectMeta: s.labelled(g.name, v1beta1constants.LabelWorkerPool, g.pool.Name),
 		Spec: machinev1alpha1.MachineDeploymentSpec{
 			Replicas: int32(len(g.nodes)),
@@ -64,10 +64,6 @@ func (s *Shoot) machineDeployment(g group) *machinev1alpha1.MachineDeployment {
 			},
 		},
 	}
-	if settings := g.pool.mcmSettings(); settings != nil {
-		deployment.Spec.Template.Spec.MachineConfiguration = &machinev1alpha1.MachineConfiguration{MachineHealthTimeout: settings.MachineHealthTimeout}
-	}
-	return deployment
 }
 
 // createStaticMachines creates what MCM would have left behind for a healthy group.

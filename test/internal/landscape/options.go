@@ -39,9 +39,6 @@ type ShootOptions struct {
 	// AgentRestartsAfter runs the node agents' health check, which restarts a kubelet that has failed for that long.
 	// Gardener's time is fleet.AgentRestartsAfter. By default only the operator restarts a kubelet.
 	AgentRestartsAfter time.Duration
-	// MCMHealthTimeout is when MCM replaces an unhealthy machine by itself: 10 minutes by default. Unlike a pool's
-	// HealthTimeout it does not show in any object.
-	MCMHealthTimeout time.Duration
 	// APIServerFlags go to the shoot's kube-apiserver, as Options.SeedFlags do to the seed's.
 	APIServerFlags []string
 	// Customize may change the Shoot, each object of its control plane and each Node before it is created. It is called
@@ -60,8 +57,6 @@ type Pool struct {
 	KubernetesVersion string
 	// Labels go on its nodes.
 	Labels map[string]string
-	// HealthTimeout is the pool's machineHealthTimeout, if set.
-	HealthTimeout time.Duration
 }
 
 // DefaultPools has the nodes general-1 to general-4 in two zones, and gpu-1 and gpu-2 on an older version.

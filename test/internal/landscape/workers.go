@@ -84,9 +84,8 @@ func (s *Shoot) startMCM(ctx context.Context) error {
 	}
 	if err := mcm.Start(s.life, mcm.Options{
 		Seed: s.landscape.Seed, Shoot: s.API, Namespace: s.Namespace, Fleet: s.Nodes, NewNode: s.nodeSource(),
-		BootDelay:     func() time.Duration { return time.Duration(s.bootDelay.Load()) },
-		CreateError:   func() error { return ptr.Deref(s.cloudError.Load(), nil) },
-		HealthTimeout: s.options.MCMHealthTimeout,
+		BootDelay:   func() time.Duration { return time.Duration(s.bootDelay.Load()) },
+		CreateError: func() error { return ptr.Deref(s.cloudError.Load(), nil) },
 	}); err != nil {
 		return err
 	}

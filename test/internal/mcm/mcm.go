@@ -41,8 +41,6 @@ type Options struct {
 	BootDelay func() time.Duration
 	// CreateError, if set, is asked for each new machine. An error is the cloud's refusal.
 	CreateError func() error
-	// HealthTimeout is how long a machine may be unhealthy before MCM replaces it. Zero is MCM's default.
-	HealthTimeout time.Duration
 }
 
 // Start runs both controllers until life ends.
@@ -83,9 +81,6 @@ func Start(life context.Context, o Options) error {
 		return err
 	}
 	p := provideroptions.NewMCServer()
-	if o.HealthTimeout > 0 {
-		p.SafetyOptions.MachineHealthTimeout.Duration = o.HealthTimeout
-	}
 	machines, err := provider.NewController(o.Namespace, machineClient.MachineV1alpha1(), o.Seed.Clientset, o.Shoot.Clientset, vms, shootFactory,
 		seedFactory.Core().V1().Secrets(), kinds.MachineClasses(), eagerMachines{kinds.Machines()}, noEvents, p.SafetyOptions, p.NodeConditions,
 		p.BootstrapTokenAuthExtraGroups, version, machineutils.LongRetry)

@@ -24,11 +24,8 @@ type Proxy struct {
 	links    map[*link]struct{}
 }
 
-// link is one client's connection. The proxy's mutex guards frozen.
-type link struct {
-	client, server net.Conn
-	frozen         bool
-}
+// link is one client's connection.
+type link struct{ client, server net.Conn }
 
 // Start returns a proxy that passes everything on to target. End it with Refuse.
 func Start(target string) (*Proxy, error) {
@@ -50,32 +47,14 @@ func (p *Proxy) Hang() error { return p.listen(true) }
 // Refuse closes the port and every connection.
 func (p *Proxy) Refuse() {
 	p.mu.Lock()
+	defer p.mu.Unlock()
 	if p.listener != nil {
 		_ = p.listener.Close()
 		p.listener = nil
 	}
-	p.mu.Unlock()
-	p.Cut()
-}
-
-// Cut closes the established connections. New ones are not affected.
-func (p *Proxy) Cut() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
 	for l := range p.links {
 		p.drop(l)
 	}
-}
-
-// Freeze silences the established connections for good without closing them, as a firewall that has forgotten them
-// does. New ones are not affected.
-func (p *Proxy) Freeze() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for l := range p.links {
-		l.frozen = true
-	}
-	p.changed.Broadcast()
 }
 
 // Connections counts the open client connections.
@@ -136,12 +115,8 @@ func (p *Proxy) forward(l *link, from, to net.Conn) {
 	buffer := make([]byte, 32<<10)
 	for {
 		n, err := from.Read(buffer)
-		clientLeft := err != nil && from == l.client
-		if !clientLeft && p.waitOrDiscard(l) {
-			if err != nil {
-				return // The client of a frozen link does not learn that the server has left.
-			}
-			continue
+		if clientLeft := err != nil && from == l.client; !clientLeft {
+			p.waitWhileHanging(l)
 		}
 		if err == nil {
 			if to == l.client {
@@ -158,13 +133,13 @@ func (p *Proxy) forward(l *link, from, to net.Conn) {
 	}
 }
 
-// waitOrDiscard blocks while the proxy hangs, and says whether the link's bytes are to be thrown away.
-func (p *Proxy) waitOrDiscard(l *link) bool {
+// waitWhileHanging also returns when the link is closed.
+func (p *Proxy) waitWhileHanging(l *link) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for {
-		if _, open := p.links[l]; !open || l.frozen || !p.hanging {
-			return l.frozen
+		if _, open := p.links[l]; !open || !p.hanging {
+			return
 		}
 		p.changed.Wait()
 	}

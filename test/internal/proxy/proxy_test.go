@@ -86,19 +86,3 @@ func TestRefuseClosesThePortUntilPass(t *testing.T) {
 	g.Expect(p.Pass()).To(Succeed())
 	g.Expect(echo(dial(g, p), patience)).To(Succeed())
 }
-
-func TestCutClosesOnlyEstablishedConnections(t *testing.T) {
-	g, p, old := start(t)
-	p.Cut()
-	g.Expect(receive(old, patience)).To(MatchError(io.EOF))
-	g.Expect(echo(dial(g, p), patience)).To(Succeed())
-}
-
-func TestFreezeSilencesOnlyEstablishedConnections(t *testing.T) {
-	g, p, old := start(t)
-	p.Freeze()
-	g.Expect(echo(old, moment)).To(MatchError(os.ErrDeadlineExceeded))
-	g.Expect(echo(dial(g, p), patience)).To(Succeed())
-	g.Expect(old.Close()).To(Succeed())
-	g.Eventually(p.Connections, patience).Should(Equal(1))
-}
