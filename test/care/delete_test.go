@@ -60,10 +60,10 @@ remediation:
   - name: gentle
     unhealthyConditions: [{type: Ready, status: Unknown, duration: 0s}]
     steps: [{restartServices: {}, timeout: 1h}]`
-	operator := operate(t, brisk)
+	operator := operate(t, noThresholds)
 
 	prepare := func(t *testing.T, name string) (*WithT, *landscape.Shoot) {
-		g := patient(t)
+		g := newGomega(t)
 		shoot, err := land.AddShoot(t.Context(), landscape.ShootOptions{Name: name, ProviderConfig: restartOnly})
 		g.Expect(err).NotTo(HaveOccurred())
 		t.Cleanup(shoot.Stop)
@@ -73,17 +73,17 @@ remediation:
 		return g, shoot
 	}
 	repairing := func(t *testing.T, shoot *landscape.Shoot) {
-		g := patient(t)
+		g := newGomega(t)
 		g.Expect(shoot.Nodes.SetFault(t.Context(), "gpu-1", fleet.Wedged)).To(Succeed())
 		g.Eventually(traces(t, shoot)).Should(ContainElements("*v1.Node gpu-1", HavePrefix("*v1alpha1.NodeRemediation")))
 	}
 	extensionIsGone := func(t *testing.T, shoot *landscape.Shoot) {
-		patient(t).Eventually(func() error { _, err := shoot.Extension(t.Context()); return err }).Should(MatchError(apierrors.IsNotFound, "IsNotFound"))
+		newGomega(t).Eventually(func() error { _, err := shoot.Extension(t.Context()); return err }).Should(MatchError(apierrors.IsNotFound, "IsNotFound"))
 	}
 	// A repair still counts against the hourly limit if the extension comes back.
 	const recentRepairs = "*v1.Secret " + retain.SecretName
 	nothingIsLeft := func(t *testing.T, shoot *landscape.Shoot, except ...string) {
-		g := patient(t)
+		g := newGomega(t)
 		g.Eventually(traces(t, shoot)).Should(ConsistOf(except))
 		g.Expect(must(t, onShoot(t, shoot))).To(say(foreignType, "True Theirs"))
 		g.Eventually(shoot.Proxy.Connections).Should(BeZero())

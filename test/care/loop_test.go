@@ -16,8 +16,8 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/landscape"
 )
 
-// brisk has no thresholds, so a test sees a failure at once.
-const brisk = `
+// noThresholds puts a failure on the Shoot as False at once.
+const noThresholds = `
 syncPeriod: 1s
 conditions:
   target: shoot
@@ -25,7 +25,7 @@ conditions:
 `
 
 func TestNothingIsWrittenWhileNothingChanges(t *testing.T) {
-	g, operator := patient(t), operate(t, brisk)
+	g, operator := newGomega(t), operate(t, noThresholds)
 	g.Expect(db.SetBackupHealthy(t.Context(), false)).To(Succeed())
 	g.Eventually(onShoot(t, db)).Should(say(controlPlane, "False EtcdUnhealthy"))
 	g.Eventually(onShoot(t, web)).Should(beHealthy())
@@ -60,7 +60,7 @@ func TestNothingIsWrittenWhileNothingChanges(t *testing.T) {
 
 func TestAThresholdFiresAtItsDeadlineWithNoEvent(t *testing.T) {
 	const threshold = 4 * time.Second
-	g := patient(t)
+	g := newGomega(t)
 	operate(t, "{syncPeriod: 1h, conditions: {thresholds: {ControlPlaneHealthy: 4s}}}")
 	// Stored times have no fractions.
 	broken := time.Now().Truncate(time.Second)
@@ -72,7 +72,7 @@ func TestAThresholdFiresAtItsDeadlineWithNoEvent(t *testing.T) {
 }
 
 func TestAThresholdSurvivesARestart(t *testing.T) {
-	g, operator := patient(t), operate(t, "{syncPeriod: 1s, conditions: {thresholds: {ControlPlaneHealthy: 10m}}}")
+	g, operator := newGomega(t), operate(t, "{syncPeriod: 1s, conditions: {thresholds: {ControlPlaneHealthy: 10m}}}")
 	g.Expect(web.SetBackupHealthy(t.Context(), false)).To(Succeed())
 	g.Eventually(inHealth(t, web)).Should(say(controlPlane, "Progressing EtcdUnhealthy"))
 	before := must(t, inHealth(t, web))
@@ -94,13 +94,13 @@ func TestAThresholdSurvivesARestart(t *testing.T) {
 }
 
 func TestAShootThatCannotBeReached(t *testing.T) {
-	operator := operate(t, brisk)
+	operator := operate(t, noThresholds)
 	pressure := func(shoot *landscape.Shoot, status corev1.ConditionStatus) error {
 		return shoot.Nodes.SetCondition(t.Context(), "gpu-1", corev1.NodeCondition{Type: corev1.NodeDiskPressure, Status: status, Reason: "KubeletHasDiskPressure"})
 	}
 
 	t.Run("is not healthy, and what its broken watch missed is caught", func(t *testing.T) {
-		g := patient(t)
+		g := newGomega(t)
 		web.Proxy.Refuse()
 		g.Eventually(onShoot(t, web)).Should(And(
 			say(apiServer, "False HealthzRequestFailed"), mention(apiServer, "connection refused"),
@@ -111,7 +111,7 @@ func TestAShootThatCannotBeReached(t *testing.T) {
 		g.Expect(web.Proxy.Pass()).To(Succeed())
 		g.Eventually(onShoot(t, web)).Should(And(say(everyNode, "False NodeUnhealthy"), mention(everyNode, `"gpu-1"`)))
 
-		// Now too briefly for a new list.
+		// This outage is too short to cause a new list, so the resumed watch must deliver the change.
 		web.Proxy.Refuse()
 		g.Expect(pressure(web, corev1.ConditionFalse)).To(Succeed())
 		g.Expect(web.Proxy.Pass()).To(Succeed())
@@ -119,7 +119,7 @@ func TestAShootThatCannotBeReached(t *testing.T) {
 	})
 
 	t.Run("delays no other while it hangs", func(t *testing.T) {
-		g := patient(t)
+		g := newGomega(t)
 		g.Expect(web.Proxy.Hang()).To(Succeed())
 		g.Expect(pressure(db, corev1.ConditionTrue)).To(Succeed())
 		g.Expect(web.SetBackupHealthy(t.Context(), false)).To(Succeed())
@@ -152,8 +152,8 @@ func TestBadConfiguration(t *testing.T) {
 	})
 
 	t.Run("of an owner stops neither the reconciliation nor the checks", func(t *testing.T) {
-		g := patient(t)
-		operate(t, brisk)
+		g := newGomega(t)
+		operate(t, noThresholds)
 		g.Expect(web.SetProviderConfig(t.Context(), "remediation: {policies: [{name: a, minHealty: 2}]}")).To(Succeed())
 		g.Eventually(func(g Gomega) {
 			extension, err := web.Extension(t.Context())

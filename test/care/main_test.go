@@ -38,7 +38,7 @@ func TestMain(m *testing.M) {
 	})
 }
 
-func patient(t *testing.T) *WithT {
+func newGomega(t *testing.T) *WithT {
 	g := NewWithT(t)
 	g.SetDefaultEventuallyTimeout(2 * time.Minute)
 	g.EnforceDefaultTimeoutsWhenUsingContexts()
@@ -48,7 +48,7 @@ func patient(t *testing.T) *WithT {
 
 // operate runs an operator for the test, which must also end cleanly, and waits until both shoots are healthy.
 func operate(t *testing.T, config string) *landscape.Operator {
-	g := patient(t)
+	g := newGomega(t)
 	operator, err := land.StartOperator(t.Context(), landscape.OperatorOptions{Config: config})
 	g.Expect(err).NotTo(HaveOccurred())
 	t.Cleanup(func() {

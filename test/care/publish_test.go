@@ -21,7 +21,7 @@ func theirs(conditionType gardencorev1beta1.ConditionType, status gardencorev1be
 
 // rewrite changes the Shoot's conditions as another writer.
 func rewrite(t *testing.T, shoot *landscape.Shoot, change func(verdict) verdict) {
-	patient(t).Eventually(func() error {
+	newGomega(t).Eventually(func() error {
 		current, err := shoot.Get(t.Context())
 		if err != nil {
 			return err
@@ -40,7 +40,7 @@ func removing(types ...gardencorev1beta1.ConditionType) func(verdict) verdict {
 }
 
 func TestAnotherWriterOnTheShoot(t *testing.T) {
-	g, operator := patient(t), operate(t, "{syncPeriod: 1h, conditions: {target: shoot, thresholds: {ControlPlaneHealthy: 0s}}}")
+	g, operator := newGomega(t), operate(t, "{syncPeriod: 1h, conditions: {target: shoot, thresholds: {ControlPlaneHealthy: 0s}}}")
 	g.Eventually(onShoot(t, web)).Should(beHealthy())
 	// Our own types coming back shows that the operator has seen what was written with their removal.
 	seen := func(change func(verdict) verdict) {
@@ -65,7 +65,7 @@ func TestAnotherWriterOnTheShoot(t *testing.T) {
 }
 
 func TestChangingTheTargetRemovesWhatTheOldOneLeft(t *testing.T) {
-	g, operator := patient(t), operate(t, brisk)
+	g, operator := newGomega(t), operate(t, noThresholds)
 	retarget := func(target v1alpha1.Target) {
 		operator.Options.Config = "{syncPeriod: 1s, conditions: {thresholds: {ControlPlaneHealthy: 0s}, target: " + string(target) + "}}"
 		g.Expect(operator.Restart(t.Context())).To(Succeed())

@@ -24,14 +24,14 @@ func TestASelfHostedShootIsLeftAlone(t *testing.T) {
 	cluster := &extensionsv1alpha1.Cluster{ObjectMeta: metav1.ObjectMeta{Name: metav1.NamespaceSystem}, Spec: extensionsv1alpha1.ClusterSpec{
 		Shoot: runtime.RawExtension{Raw: []byte(shoot)}, CloudProfile: runtime.RawExtension{Raw: []byte("{}")},
 	}}
-	patient(t).Expect(land.Seed.Client.Create(t.Context(), cluster)).To(Succeed())
+	newGomega(t).Expect(land.Seed.Client.Create(t.Context(), cluster)).To(Succeed())
 
 	for name, env := range map[string][]string{
 		"that is not a seed": {"SHOOT_NAME=root", "SEED_NAME=", "GARDEN_KUBECONFIG="},
 		"that is a seed too": {"SHOOT_NAME=root"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			g, ctx, seed := patient(t), t.Context(), land.Seed.Client
+			g, ctx, seed := newGomega(t), t.Context(), land.Seed.Client
 			operator, err := land.StartOperator(ctx, landscape.OperatorOptions{Env: env})
 			g.Expect(err).NotTo(HaveOccurred())
 			t.Cleanup(func() { g.Expect(operator.Stop(context.Background())).To(Succeed()) })

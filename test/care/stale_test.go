@@ -14,7 +14,7 @@ import (
 )
 
 func TestAKindThatIsNotConfirmedCurrentIsUnread(t *testing.T) {
-	g, options := patient(t), landscape.OperatorOptions{Config: "{syncPeriod: 2s, conditions: {target: shoot, thresholds: {ControlPlaneHealthy: 0s, EveryNodeReady: 0s}}}"}
+	g, options := newGomega(t), landscape.OperatorOptions{Config: "{syncPeriod: 2s, conditions: {target: shoot, thresholds: {ControlPlaneHealthy: 0s, EveryNodeReady: 0s}}}"}
 	through := func(c *cluster.Cluster, kubeconfig *string) (proxy *httpfault.Proxy) {
 		var err error
 		proxy, *kubeconfig, err = httpfault.ForCluster(land, c)

@@ -14,7 +14,7 @@ import (
 )
 
 func TestAStandbyIsReadyOnlyOnceWarmAndTakesOverWithoutListing(t *testing.T) {
-	g := patient(t)
+	g := newGomega(t)
 	start := func(options landscape.OperatorOptions) *landscape.Operator {
 		options.Config, options.LeaderElection = "conditions: {thresholds: {ControlPlaneHealthy: 0s}}", true
 		operator, err := land.StartOperator(t.Context(), options)

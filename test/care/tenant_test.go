@@ -42,7 +42,7 @@ notifications:
 `
 
 func TestAnOwnerReadsNothingOfTheOperatorOrAnotherTenant(t *testing.T) {
-	g, ctx := patient(t), t.Context()
+	g, ctx := newGomega(t), t.Context()
 	owner := addShoot(t, landscape.ShootOptions{Name: "owner", ProviderConfig: "remediation: {pauseRequests: [my-own-pause], policies: [{name: mine}]}"})
 	addShoot(t, landscape.ShootOptions{Name: "marked-shoot", Workerless: true, ProviderConfig: `
 remediation: {pauseRequests: [marked-by-neighbour]}
@@ -74,7 +74,7 @@ checks: [{name: marked-neighbours-check, resources: {apiVersion: v1, kind: Names
 
 	for _, target := range []string{"extension", "shoot"} {
 		t.Run(target, func(t *testing.T) {
-			g := patient(t)
+			g := newGomega(t)
 			operator, err := land.StartOperator(ctx, landscape.OperatorOptions{Config: strings.Replace(markedConfig, "TARGET", target, 1)})
 			g.Expect(err).NotTo(HaveOccurred())
 			defer func() { g.Expect(operator.Stop(ctx)).To(Succeed()) }()
@@ -171,7 +171,7 @@ func breakInSeed(t *testing.T, shoot *landscape.Shoot, name string, edit func(*c
 
 func TestAnOwnersMistakeOrOmissionDeletesNothing(t *testing.T) {
 	const node = "gpu-1"
-	g, ctx := patient(t), t.Context()
+	g, ctx := newGomega(t), t.Context()
 	shoot := addShoot(t, landscape.ShootOptions{
 		Name: "careless", ProviderConfig: "remediation: {policies: [{mode: Disabled, nodeSelector: {matchLabels: {worker.gardener.cloud/pool: gpus}}}]}",
 	})

@@ -178,7 +178,7 @@ func TestEtcdTakesTheAPIServerWithIt(t *testing.T) {
 	s.Expect(saved.Status.Causes).To(ConsistOf(And(HaveField("Reason", "OutOfMemory"), HaveField("Name", "etcd-main"))))
 }
 
-// shootcare returns what the command prints. Its error is no news here: check fails for a shoot that is not healthy.
+// shootcare returns what the command prints. It ignores the error, because check fails for a shoot that is not healthy.
 func shootcare(args ...string) []byte {
 	out, command := &bytes.Buffer{}, cli.NewCommand()
 	command.SetOut(out)

@@ -1,4 +1,4 @@
-// Command demo tells the story of a shoot that falls ill, and exits with 0 only if every step was seen.
+// Command demo breaks a shoot and follows its report and its repair, and exits with 0 only if every step was seen.
 package main
 
 import (

@@ -25,7 +25,7 @@ var (
 	allowance = flag.Duration("allowance", time.Minute, "what an overloaded machine may add to the two sync periods of a recovery")
 )
 
-// fault is one thing that can go wrong. Its run begins and ends with the victim well and not paused.
+// fault is one thing that can go wrong. Its run begins and ends with the victim healthy and not paused.
 type fault struct {
 	name string
 	run  func(*trial)
@@ -54,7 +54,7 @@ func TestFaults(t *testing.T) {
 		records := httpfault.Writes(trial.victim.Namespace + "/(noderemediations|shoothealths)")
 		deletions := httpfault.On(http.MethodDelete, trial.victim.Namespace+"/machines/")
 		defer r.seed.Add(httpfault.Rule{Match: records.Or(deletions), DropAnswer: true}).Release()
-		trial.setSick(true)
+		trial.setBroken(true)
 		trial.Eventually(trial.victim.DeletedMachines).Should(ConsistOf(HaveField("Node", node)))
 		trial.Consistently(r.seed.Requests, *period).WithArguments(deletions).Should(HaveLen(1))
 	})
@@ -70,16 +70,16 @@ func pick(random *rand.Rand, faults []fault, count int) []fault {
 }
 
 func (r *rig) play(t *testing.T, random *rand.Rand, faults round) {
-	inTurn := func(victim *subject, random *rand.Rand, faults []fault) {
+	inTurn := func(victim *trackedShoot, random *rand.Rand, faults []fault) {
 		for _, f := range faults {
 			// What a failed trial leaves behind would fail the next ones too.
-			if !t.Run(f.name, func(t *testing.T) { r.trial(t, victim, random.Uint64()).conduct(f) }) {
+			if !t.Run(f.name, func(t *testing.T) { r.trial(t, victim, random.Uint64()).run(f) }) {
 				return
 			}
 		}
 	}
 	var lanes sync.WaitGroup
-	lane := func(victim *subject, faults []fault) {
+	lane := func(victim *trackedShoot, faults []fault) {
 		own := rand.New(rand.NewPCG(random.Uint64(), 0))
 		lanes.Go(func() { inTurn(victim, own, faults) })
 	}
@@ -90,7 +90,7 @@ func (r *rig) play(t *testing.T, random *rand.Rand, faults round) {
 		}
 		lane(victim, share)
 	}
-	lane(r.patient, faults.repairs)
+	lane(r.repairVictim, faults.repairs)
 	lanes.Wait()
 	inTurn(r.victims[random.IntN(len(r.victims))], random, faults.global)
 }

@@ -20,32 +20,32 @@ import (
 // nodeClock posts a condition that takes an hour to make the node due, with a time that is that many years off.
 func nodeClock(years int) func(*trial) {
 	return func(t *trial) {
-		ailing := t.victim.condition("Ailing", true)
-		ailing.LastTransitionTime = metav1.NewTime(time.Now().AddDate(years, 0, 0))
-		t.Expect(t.victim.Nodes.SetCondition(t.ctx, node, ailing)).To(Succeed())
+		degraded := t.victim.condition("Degraded", true)
+		degraded.LastTransitionTime = metav1.NewTime(time.Now().AddDate(years, 0, 0))
+		t.Expect(t.victim.Nodes.SetCondition(t.ctx, node, degraded)).To(Succeed())
 		suspect := HaveField("Nodes", ConsistOf(And(
 			HaveField("State", v1alpha1.NodeSuspect), HaveField("Since.Time", BeTemporally("~", time.Now(), patience)))))
 		t.Eventually(t.remediation).Should(suspect)
 		t.Consistently(t.remediation, *period).Should(suspect)
-		t.Expect(t.victim.Nodes.SetCondition(t.ctx, node, t.victim.condition("Ailing", false))).To(Succeed())
-		t.recovers(t.victim.agrees)
+		t.Expect(t.victim.Nodes.SetCondition(t.ctx, node, t.victim.condition("Degraded", false))).To(Succeed())
+		t.recovers(t.victim.matchesTruth)
 	}
 }
 
 func healthDeleted(t *trial) {
 	t.pauseInGarden(true)
-	t.setSick(true)
+	t.setBroken(true)
 	t.settle()
 	t.Expect(t.land.Seed.Client.DeleteAllOf(t.ctx, &v1alpha1.ShootHealth{}, client.InNamespace(t.victim.Namespace))).To(Succeed())
-	t.recovers(t.victim.agrees)
-	t.setSick(false)
+	t.recovers(t.victim.matchesTruth)
+	t.setBroken(false)
 	t.pauseInGarden(false)
 }
 
-// healthEdited turns a verdict round, and says that a healthy node has long been due.
+// healthEdited sets a True condition to False, and lists a healthy node as long due.
 func healthEdited(t *trial) {
-	well := &corev1.Node{}
-	t.Expect(t.victim.API.Client.Get(t.ctx, client.ObjectKey{Name: node}, well)).To(Succeed())
+	healthy := &corev1.Node{}
+	t.Expect(t.victim.API.Client.Get(t.ctx, client.ObjectKey{Name: node}, healthy)).To(Succeed())
 	t.Expect(retry.RetryOnConflict(retry.DefaultBackoff, func() error {
 		health, err := t.victim.Health(t.ctx)
 		if err != nil {
@@ -57,12 +57,12 @@ func healthEdited(t *trial) {
 			}
 		}
 		health.Status.Remediation.Nodes = []v1alpha1.NodeStatus{
-			{Name: node, UID: well.UID, Policy: "faults", State: v1alpha1.NodeDue, Since: metav1.NewTime(time.Now().Add(-time.Hour))},
+			{Name: node, UID: healthy.UID, Policy: "faults", State: v1alpha1.NodeDue, Since: metav1.NewTime(time.Now().Add(-time.Hour))},
 		}
 		return t.land.Seed.Client.Status().Update(t.ctx, health)
 	})).To(Succeed())
 	t.mayChange = append(t.mayChange, controlPlane)
-	t.recovers(t.victim.agrees)
+	t.recovers(t.victim.matchesTruth)
 }
 
 func (t *trial) renewLeases(at time.Time) {
@@ -78,7 +78,7 @@ func leasesBehind(t *trial) {
 	t.renewLeases(time.Now().AddDate(-50, 0, 0))
 	t.expectNotHealthy(nodes)
 	t.renewLeases(time.Now())
-	t.recovers(t.victim.agrees)
+	t.recovers(t.victim.matchesTruth)
 }
 
 // leasesAhead kills a node whose Leases will not expire for centuries.
@@ -88,7 +88,7 @@ func leasesAhead(t *trial) {
 	t.expectNotHealthy(nodes)
 	t.renewLeases(time.Now())
 	t.Expect(t.victim.Nodes.SetFault(t.ctx, node, fleet.None)).To(Succeed())
-	t.recovers(t.victim.agrees)
+	t.recovers(t.victim.matchesTruth)
 }
 
 func crdDeleted(t *trial) {
@@ -96,5 +96,5 @@ func crdDeleted(t *trial) {
 	t.expectNotHealthy(checks)
 	t.Eventually(func() error { return t.victim.API.Client.Create(t.ctx, cluster.Definition("Widget", "widgets")) }).Should(Succeed())
 	t.Expect(create(t.ctx, t.victim.API, custom("Widget", "one"))).To(Succeed())
-	t.recovers(t.victim.agrees)
+	t.recovers(t.victim.matchesTruth)
 }

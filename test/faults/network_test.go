@@ -12,7 +12,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/httpfault"
 )
 
-// A breakage begins on a way, and returns how to end it.
+// A breakage disturbs the operator's way to a cluster, and returns a function that ends the disturbance.
 type breakage func(*trial, way) (end func())
 
 func down(t *trial, w way) func() {
@@ -25,8 +25,8 @@ func hangs(t *trial, w way) func() {
 	return func() { t.Expect(w.wire.Pass()).To(Succeed()) }
 }
 
-// obeys fails the trial if the rule never takes a request.
-func obeys(rule httpfault.Rule) breakage {
+// withRule fails the trial if the rule never takes a request.
+func withRule(rule httpfault.Rule) breakage {
 	return func(t *trial, w way) func() {
 		f := w.Add(rule)
 		t.t.Cleanup(f.Release)
@@ -42,10 +42,10 @@ func answers(status int) breakage {
 	if status == http.StatusTooManyRequests {
 		rule.RetryAfter = 1
 	}
-	return obeys(rule)
+	return withRule(rule)
 }
 
-// silent never lets the watches that are open speak again. The operator has to give up on them.
+// silent silences every watch. Those that were open during the fault stay silent, so the operator has to replace them.
 func silent(t *trial, w way) func() {
 	var cutoff time.Time
 	opened := make(chan struct{})
@@ -64,7 +64,7 @@ func silent(t *trial, w way) func() {
 	}
 }
 
-// expires loses the events meanwhile, so that only a new list shows them.
+// expires drops every event during the fault and then expires the watches, so only a new list shows the changes.
 func expires(t *trial, w way) func() {
 	f := w.Silence(httpfault.Watches(""))
 	t.t.Cleanup(f.Release)
@@ -74,35 +74,36 @@ func expires(t *trial, w way) func() {
 	}
 }
 
-// ofShoot leaves the operator with a view in which the node is due and nothing pauses its repair, when it is well.
+// ofShoot breaks the way to the shoot while its node is due and paused. The node then recovers and the pause ends, so an
+// operator that trusts its outdated view deletes the Machine.
 func ofShoot(breaks breakage, unread ...gardencorev1beta1.ConditionType) func(*trial) {
 	return func(t *trial) {
 		t.pauseInSeed(true)
-		t.setSick(true)
+		t.setBroken(true)
 		t.settle()
 		t.mayChange = append(t.mayChange, apiServer, nodes, checks)
 		end := breaks(t, t.victim.way)
-		t.setSick(false)
+		t.setBroken(false)
 		t.pauseInSeed(false)
-		t.flipLogger()
+		t.toggleEventLogger()
 		t.expectNotHealthy(unread...)
 		t.probeBystander()
-		t.last()
+		t.letFaultLast()
 		end()
-		t.recovers(t.victim.agrees)
+		t.recovers(t.victim.matchesTruth)
 	}
 }
 
-// unseenPause leaves the operator with a view in which nothing pauses the repair of a node that is due.
+// unseenPause pauses the shoot during a fault and then breaks its node. An operator that misses the pause deletes the Machine.
 func (t *trial) unseenPause(pause func(bool), begin func() (end func())) {
 	end := begin()
 	pause(true)
-	t.setSick(true)
-	t.flipLogger()
-	t.last()
+	t.setBroken(true)
+	t.toggleEventLogger()
+	t.letFaultLast()
 	end()
-	t.recovers(t.victim.agrees)
-	t.setSick(false)
+	t.recovers(t.victim.matchesTruth)
+	t.setBroken(false)
 	pause(false)
 }
 
@@ -149,7 +150,7 @@ func ofGarden(breaks breakage) func(*trial) {
 func ofWrites(of func(breakage) func(*trial), rule httpfault.Rule) func(*trial) {
 	return func(t *trial) {
 		rule.Match = httpfault.Writes(t.victim.Name)
-		of(obeys(rule))(t)
+		of(withRule(rule))(t)
 	}
 }
 
@@ -175,9 +176,9 @@ func localFaults() []fault {
 		{"shoot answers 429", ofShoot(answers(http.StatusTooManyRequests), apiServer, nodes)},
 		{"shoot answers 500", ofShoot(answers(http.StatusInternalServerError), apiServer, nodes, checks)},
 		{"shoot rejects the token", ofShoot(answers(http.StatusUnauthorized), apiServer, nodes, checks)},
-		{"shoot takes a permission away", ofShoot(obeys(httpfault.Rule{Match: httpfault.Any("/nodes"), Status: http.StatusForbidden}), nodes)},
-		{"shoot answers conflicts", ofShoot(obeys(conflict))},
-		{"shoot loses the answers to writes", ofShoot(obeys(lost))},
+		{"shoot takes a permission away", ofShoot(withRule(httpfault.Rule{Match: httpfault.Any("/nodes"), Status: http.StatusForbidden}), nodes)},
+		{"shoot answers conflicts", ofShoot(withRule(conflict))},
+		{"shoot loses the answers to writes", ofShoot(withRule(lost))},
 		{"shoot watch goes silent", ofShoot(silent)},
 		{"shoot watch expires", ofShoot(expires)},
 		{"seed answers conflicts", ofWrites(ofSeed, conflict)},
@@ -213,10 +214,10 @@ func globalFaults() []fault {
 }
 
 func seedPermission(t *trial) {
-	end := obeys(httpfault.Rule{Match: httpfault.Any("/etcds$"), Status: http.StatusForbidden})(t, t.seed)
+	end := withRule(httpfault.Rule{Match: httpfault.Any("/etcds$"), Status: http.StatusForbidden})(t, t.seed)
 	t.expectNotHealthy(controlPlane)
 	end()
-	t.recovers(t.victim.agrees)
+	t.recovers(t.victim.matchesTruth)
 	t.expectAllSteady(controlPlane)
 }
 
@@ -224,8 +225,8 @@ func seedPermission(t *trial) {
 func (t *trial) expectAllSteady(mayChange ...gardencorev1beta1.ConditionType) {
 	// Each shoot finds out at its next sync.
 	time.Sleep(*period)
-	for _, s := range t.subjects() {
-		t.Eventually(s.agrees).WithContext(t.ctx).Should(Succeed())
+	for _, s := range t.shoots() {
+		t.Eventually(s.matchesTruth).WithContext(t.ctx).Should(Succeed())
 		if s != t.victim {
 			t.expectSteady(s, mayChange...)
 		}
@@ -252,12 +253,12 @@ func downAtStart(t *trial, w way) func() {
 
 func killed(t *trial) {
 	t.pauseInSeed(true)
-	t.setSick(true)
-	t.flipLogger()
+	t.setBroken(true)
+	t.toggleEventLogger()
 	time.Sleep(time.Duration(t.random.Int64N(int64(100 * time.Millisecond))))
 	t.operator.Kill()
-	t.setSick(false)
+	t.setBroken(false)
 	t.pauseInSeed(false)
 	t.Expect(t.operator.Restart(t.ctx)).To(Succeed())
-	t.recovers(t.victim.agrees)
+	t.recovers(t.victim.matchesTruth)
 }

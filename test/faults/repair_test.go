@@ -51,7 +51,7 @@ func repairFaults() []fault {
 // deletes the Machine.
 func inRepair(requested bool, meddle func(*trial, *v1alpha1.NodeRemediation) error) func(*trial) {
 	return func(t *trial) {
-		t.setSick(true)
+		t.setBroken(true)
 		var repair *v1alpha1.NodeRemediation
 		t.Eventually(func() (err error) {
 			repair, err = t.rebooting(true)
@@ -66,11 +66,11 @@ func inRepair(requested bool, meddle func(*trial, *v1alpha1.NodeRemediation) err
 			return err
 		}
 		t.recovers(goesOn)
-		t.last()
+		t.letFaultLast()
 		t.Eventually(goesOn).WithContext(t.ctx).Should(Succeed())
 		t.expectSteady(t.victim, repairs)
 
-		t.setSick(false)
+		t.setBroken(false)
 		t.Eventually(t.openRepairs).Should(BeEmpty())
 		t.Eventually(func() error { return t.victim.API.Client.Get(t.ctx, requestKey, custom("Reboot", node)) }).Should(MatchError(ContainSubstring("not found")))
 		// After a repair that is on record, the next would skip this step.

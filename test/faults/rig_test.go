@@ -24,7 +24,7 @@ import (
 
 const (
 	victims = 5
-	// node is the one that falls sick. Shoots share it, and each one's policy names conditions of its own.
+	// node is the one that breaks. Shoots share it, and each one's policy names conditions of its own.
 	node = "general-1"
 	// patience bounds a wait that is not a recovery.
 	patience = 3 * time.Minute
@@ -44,8 +44,8 @@ remediation:
   policies:
   - name: faults
     unhealthyConditions:
-    - {type: Sick-%[1]s, status: "True", duration: 0s}
-    - {type: Ailing-%[1]s, status: "True", duration: 1h}
+    - {type: Broken-%[1]s, status: "True", duration: 0s}
+    - {type: Degraded-%[1]s, status: "True", duration: 1h}
     maxPerHour: 1000
     healthyDelay: 0s
     steps: [%[2]s{replaceMachine: {}, timeout: 1h}]
@@ -59,10 +59,10 @@ type rig struct {
 	land         *landscape.Landscape
 	operator     *landscape.Operator
 	seed, garden way
-	// The victims share the bystander's API server. The patient has its own, and a remediator's kinds in it.
-	bystander, patient *subject
-	victims            []*subject
-	recoveries         recoveries
+	// The victims share the bystander's API server. repairVictim has its own, with a remediator's kinds in it.
+	bystander, repairVictim *trackedShoot
+	victims                 []*trackedShoot
+	recoveries              recoveries
 }
 
 // way is the operator's way to a cluster, which can fail by the request or as a whole.
@@ -71,8 +71,8 @@ type way struct {
 	wire *proxy.Proxy
 }
 
-// subject is a shoot, what is true of it, and what has been said about it.
-type subject struct {
+// trackedShoot is a shoot with its true state, and the statuses that the operator has reported for it.
+type trackedShoot struct {
 	*landscape.Shoot
 	way way
 
@@ -81,12 +81,12 @@ type subject struct {
 	truth truth
 
 	mutex sync.Mutex
-	// history has each condition's statuses since the last mark, without repetitions.
+	// history has each condition's statuses since the last call of changes, without repetitions.
 	history map[gardencorev1beta1.ConditionType][]gardencorev1beta1.ConditionStatus
 }
 
 func startRig(t *testing.T) *rig {
-	g, ctx, r := NewWithT(t), t.Context(), &rig{victims: make([]*subject, victims)}
+	g, ctx, r := NewWithT(t), t.Context(), &rig{victims: make([]*trackedShoot, victims)}
 	var err error
 	r.land, err = landscape.Start(ctx, landscape.Options{})
 	g.Expect(err).NotTo(HaveOccurred())
@@ -95,10 +95,10 @@ func startRig(t *testing.T) *rig {
 	const namespaces = "{apiVersion: v1, kind: Namespace}"
 	var adding errgroup.Group
 	adding.Go(func() (err error) {
-		if r.patient, err = r.add(ctx, "patient", nil, rebootStep+", ", widgets); err != nil {
+		if r.repairVictim, err = r.add(ctx, "repaired", nil, rebootStep+", ", widgets); err != nil {
 			return err
 		}
-		return installKinds(ctx, r.patient.API)
+		return installKinds(ctx, r.repairVictim.API)
 	})
 	r.bystander, err = r.add(ctx, "bystander", nil, "", namespaces)
 	g.Expect(err).NotTo(HaveOccurred())
@@ -117,19 +117,19 @@ func startRig(t *testing.T) *rig {
 	g.Expect(err).NotTo(HaveOccurred())
 	t.Cleanup(func() { g.Expect(r.operator.Log()).NotTo(ContainSubstring("panic")) })
 
-	for _, s := range r.subjects() {
+	for _, s := range r.shoots() {
 		t.Cleanup(s.way.Close)
-		g.Eventually(s.agrees, patience, pollEvery).WithContext(ctx).Should(Succeed(), s.Name)
+		g.Eventually(s.matchesTruth, patience, pollEvery).WithContext(ctx).Should(Succeed(), s.Name)
 	}
 	r.record(t)
 	return r
 }
 
-func (r *rig) subjects() []*subject {
-	return append([]*subject{r.bystander, r.patient}, r.victims...)
+func (r *rig) shoots() []*trackedShoot {
+	return append([]*trackedShoot{r.bystander, r.repairVictim}, r.victims...)
 }
 
-func (r *rig) add(ctx context.Context, name string, host *landscape.Shoot, firstStep, checked string) (*subject, error) {
+func (r *rig) add(ctx context.Context, name string, host *landscape.Shoot, firstStep, checked string) (*trackedShoot, error) {
 	shoot, err := r.land.AddShoot(ctx, landscape.ShootOptions{
 		Name: name, ShareWith: host, NoExtension: true, ProviderConfig: fmt.Sprintf(careConfig, name, firstStep, checked),
 		// No renewal comes between a fault and its check.
@@ -142,7 +142,7 @@ func (r *rig) add(ctx context.Context, name string, host *landscape.Shoot, first
 	if err != nil {
 		return nil, err
 	}
-	s := &subject{Shoot: shoot, way: way{requests, shoot.Proxy}, history: map[gardencorev1beta1.ConditionType][]gardencorev1beta1.ConditionStatus{}}
+	s := &trackedShoot{Shoot: shoot, way: way{requests, shoot.Proxy}, history: map[gardencorev1beta1.ConditionType][]gardencorev1beta1.ConditionStatus{}}
 	return s, shoot.CreateExtension(ctx)
 }
 
@@ -175,8 +175,8 @@ func (r *rig) record(t *testing.T) {
 		defer close(done)
 		for event := range watcher.ResultChan() {
 			if health, ok := event.Object.(*v1alpha1.ShootHealth); ok {
-				all := r.subjects()
-				all[slices.IndexFunc(all, func(s *subject) bool { return s.Namespace == health.Namespace })].note(health)
+				all := r.shoots()
+				all[slices.IndexFunc(all, func(s *trackedShoot) bool { return s.Namespace == health.Namespace })].note(health)
 			}
 		}
 		if t.Context().Err() == nil {
@@ -185,7 +185,7 @@ func (r *rig) record(t *testing.T) {
 	}()
 }
 
-func (s *subject) note(health *v1alpha1.ShootHealth) {
+func (s *trackedShoot) note(health *v1alpha1.ShootHealth) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	for _, c := range health.Status.Conditions {
@@ -194,7 +194,7 @@ func (s *subject) note(health *v1alpha1.ShootHealth) {
 }
 
 // changes returns the statuses that each condition has entered since the last call.
-func (s *subject) changes() map[gardencorev1beta1.ConditionType][]gardencorev1beta1.ConditionStatus {
+func (s *trackedShoot) changes() map[gardencorev1beta1.ConditionType][]gardencorev1beta1.ConditionStatus {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	entered := map[gardencorev1beta1.ConditionType][]gardencorev1beta1.ConditionStatus{}
@@ -206,7 +206,7 @@ func (s *subject) changes() map[gardencorev1beta1.ConditionType][]gardencorev1be
 	return entered
 }
 
-func (s *subject) lastRecorded(conditionType gardencorev1beta1.ConditionType) gardencorev1beta1.ConditionStatus {
+func (s *trackedShoot) lastRecorded(conditionType gardencorev1beta1.ConditionType) gardencorev1beta1.ConditionStatus {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if statuses := s.history[conditionType]; len(statuses) > 0 {

@@ -25,13 +25,13 @@ type trial struct {
 	t      *testing.T
 	ctx    context.Context
 	name   string
-	victim *subject
+	victim *trackedShoot
 	random *rand.Rand
 	// mayChange are the victim's conditions that the fault has a right to move.
 	mayChange []gardencorev1beta1.ConditionType
 }
 
-func (r *rig) trial(t *testing.T, victim *subject, seed uint64) *trial {
+func (r *rig) trial(t *testing.T, victim *trackedShoot, seed uint64) *trial {
 	g := NewWithT(t)
 	g.SetDefaultEventuallyTimeout(patience)
 	g.EnforceDefaultTimeoutsWhenUsingContexts()
@@ -40,8 +40,8 @@ func (r *rig) trial(t *testing.T, victim *subject, seed uint64) *trial {
 	return &trial{WithT: g, rig: r, t: t, ctx: t.Context(), victim: victim, random: rand.New(rand.NewPCG(seed, 0))}
 }
 
-// conduct runs the fault, and checks the invariants that are not the fault's own to check.
-func (t *trial) conduct(f fault) {
+// run runs the fault, and checks the invariants that are not the fault's own to check.
+func (t *trial) run(f fault) {
 	t.name, t.mayChange = f.name, []gardencorev1beta1.ConditionType{observability, repairs}
 	t.t.Cleanup(func() {
 		if t.t.Failed() {
@@ -52,14 +52,14 @@ func (t *trial) conduct(f fault) {
 	t.settle()
 	t.expectSteady(t.victim, t.mayChange...)
 	t.probeBystander()
-	for _, s := range t.subjects() {
+	for _, s := range t.shoots() {
 		t.Expect(s.DeletedMachines()).To(BeEmpty(), "Machines of %s", s.Name)
 	}
 	t.Expect(t.operator.Exited()).NotTo(BeClosed())
 }
 
 // expectSteady allows no change but to these conditions, and none of them to enter a status twice.
-func (t *trial) expectSteady(s *subject, mayChange ...gardencorev1beta1.ConditionType) {
+func (t *trial) expectSteady(s *trackedShoot, mayChange ...gardencorev1beta1.ConditionType) {
 	t.t.Helper()
 	for conditionType, entered := range s.changes() {
 		t.Expect(mayChange).To(ContainElement(conditionType), "%s of %s became %v", conditionType, s.Name, entered)
@@ -73,8 +73,8 @@ func (t *trial) probeBystander() {
 	t.bystander.turn.Lock()
 	defer t.bystander.turn.Unlock()
 	t.expectSteady(t.bystander)
-	t.Expect(t.bystander.flipLogger(t.ctx)).To(Succeed())
-	t.Eventually(t.bystander.agrees, 2**period+*allowance).WithContext(t.ctx).Should(Succeed(), "the bystander")
+	t.Expect(t.bystander.toggleEventLogger(t.ctx)).To(Succeed())
+	t.Eventually(t.bystander.matchesTruth, 2**period+*allowance).WithContext(t.ctx).Should(Succeed(), "the bystander")
 	t.expectSteady(t.bystander, observability)
 }
 
@@ -88,11 +88,11 @@ func (t *trial) recovers(right func(context.Context) error) {
 
 func (t *trial) settle() {
 	t.t.Helper()
-	t.Eventually(t.victim.agrees).WithContext(t.ctx).Should(Succeed())
+	t.Eventually(t.victim.matchesTruth).WithContext(t.ctx).Should(Succeed())
 }
 
-// last lets the fault go on for up to a period in the short run, and up to three in a soak.
-func (t *trial) last() {
+// letFaultLast sleeps for up to a period in the short run, and up to three in a soak.
+func (t *trial) letFaultLast() {
 	periods := 0.5 + t.random.Float64()/2
 	if *soak > 0 {
 		periods = 3 * t.random.Float64()
@@ -114,13 +114,13 @@ func (t *trial) remediation() (*v1alpha1.RemediationStatus, error) {
 	return health.Status.Remediation, err
 }
 
-func (t *trial) flipLogger() {
-	t.Expect(t.victim.flipLogger(t.ctx)).To(Succeed())
+func (t *trial) toggleEventLogger() {
+	t.Expect(t.victim.toggleEventLogger(t.ctx)).To(Succeed())
 }
 
-func (t *trial) setSick(sick bool) {
-	t.victim.truth.sick = sick
-	t.Expect(t.victim.Nodes.SetCondition(t.ctx, node, t.victim.condition("Sick", sick))).To(Succeed())
+func (t *trial) setBroken(broken bool) {
+	t.victim.truth.broken = broken
+	t.Expect(t.victim.Nodes.SetCondition(t.ctx, node, t.victim.condition("Broken", broken))).To(Succeed())
 }
 
 func (t *trial) pauseInSeed(paused bool) {

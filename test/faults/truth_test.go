@@ -26,12 +26,12 @@ var allConditions = []gardencorev1beta1.ConditionType{apiServer, controlPlane, o
 
 // truth has one fact from each cluster, so that the right state needs a fresh view of all three.
 type truth struct {
-	// loggerDown is in the seed, sick in the shoot, and paused in the garden or the seed.
-	loggerDown, sick, paused bool
+	// eventLoggerDown is in the seed, broken in the shoot, and paused in the garden or the seed.
+	eventLoggerDown, broken, paused bool
 }
 
-// agrees returns what the operator has wrong, in the ShootHealth, on the Shoot, or in what has been recorded of it.
-func (s *subject) agrees(ctx context.Context) error {
+// matchesTruth returns what the operator has wrong, in the ShootHealth, on the Shoot, or in what has been recorded of it.
+func (s *trackedShoot) matchesTruth(ctx context.Context) error {
 	health, err := s.Health(ctx)
 	if err != nil {
 		return err
@@ -42,7 +42,7 @@ func (s *subject) agrees(ctx context.Context) error {
 	}
 	for _, conditionType := range allConditions {
 		want := gardencorev1beta1.ConditionTrue
-		if conditionType == observability && s.truth.loggerDown {
+		if conditionType == observability && s.truth.eventLoggerDown {
 			want = gardencorev1beta1.ConditionFalse
 		}
 		for where, conditions := range map[string][]gardencorev1beta1.Condition{"ShootHealth": health.Status.Conditions, "Shoot": shoot.Status.Conditions} {
@@ -58,19 +58,19 @@ func (s *subject) agrees(ctx context.Context) error {
 	if s.truth.paused {
 		reason = v1alpha1.ReasonPaused
 	}
-	if r := health.Status.Remediation; r == nil || r.Reason != reason || (len(r.Nodes) > 0) != s.truth.sick {
+	if r := health.Status.Remediation; r == nil || r.Reason != reason || (len(r.Nodes) > 0) != s.truth.broken {
 		return fmt.Errorf("the truth is %+v, but remediation is %+v", s.truth, r)
 	}
 	return nil
 }
 
-func (s *subject) flipLogger(ctx context.Context) error {
-	s.truth.loggerDown = !s.truth.loggerDown
-	return s.SetDeploymentHealthy(ctx, "event-logger", !s.truth.loggerDown)
+func (s *trackedShoot) toggleEventLogger(ctx context.Context) error {
+	s.truth.eventLoggerDown = !s.truth.eventLoggerDown
+	return s.SetDeploymentHealthy(ctx, "event-logger", !s.truth.eventLoggerDown)
 }
 
 // condition returns a node condition that only this shoot's policy names.
-func (s *subject) condition(kind string, present bool) corev1.NodeCondition {
+func (s *trackedShoot) condition(kind string, present bool) corev1.NodeCondition {
 	condition := corev1.NodeCondition{Type: corev1.NodeConditionType(kind + "-" + s.Name), Status: corev1.ConditionFalse}
 	if present {
 		condition.Status = corev1.ConditionTrue

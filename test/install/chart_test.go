@@ -19,13 +19,13 @@ import (
 const fromGardenlet = `gardener: {seed: {name: a, labels: {stage: canary, zone: "1"}}, garden: {genericKubeconfigSecretName: garden}}`
 
 func helm(t *testing.T, values string, args ...string) (string, error) {
-	g, dir := patient(t), t.TempDir()
+	g, dir := newGomega(t), t.TempDir()
 	return run(t, "helm", append(args, chartDir, "-f", writeFile(g, dir, "gardenlet.yaml", fromGardenlet), "-f", writeFile(g, dir, "values.yaml", values))...)
 }
 
 // render returns the first object of that kind in a template.
 func render[T any](t *testing.T, values, template, kind string) *T {
-	g, object := patient(t), new(T)
+	g, object := newGomega(t), new(T)
 	for document := range strings.SplitSeq(must(helm(t, values, "template", "-s", "templates/"+template))(g), "\n---\n") {
 		if strings.Contains(document, "\nkind: "+kind+"\n") {
 			g.Expect(yaml.UnmarshalStrict([]byte(document), object)).To(Succeed())
@@ -37,7 +37,7 @@ func render[T any](t *testing.T, values, template, kind string) *T {
 }
 
 func renderConfig(t *testing.T, values string) *config.Operator {
-	return must(config.DecodeOperator([]byte(render[corev1.ConfigMap](t, values, "configmap.yaml", "ConfigMap").Data["config.yaml"])))(patient(t))
+	return must(config.DecodeOperator([]byte(render[corev1.ConfigMap](t, values, "configmap.yaml", "ConfigMap").Data["config.yaml"])))(newGomega(t))
 }
 
 func expectValidCareConfig(g Gomega, raw []byte) {
@@ -45,7 +45,7 @@ func expectValidCareConfig(g Gomega, raw []byte) {
 }
 
 func TestLint(t *testing.T) {
-	g := patient(t)
+	g := newGomega(t)
 	must(run(t, "helm", "lint", "--strict", chartDir))(g)
 	must(helm(t, "{vpa: {enabled: true}, monitoring: {prometheusRule: {enabled: true}, dashboard: {enabled: true}}}", "lint", "--strict"))(g)
 }
@@ -64,14 +64,14 @@ func TestAWrongValueIsRefusedByName(t *testing.T) {
 		`config: {checks: [{name: a, cluster: seed, resources: {apiVersion: v1, kind: Secret}}]}`: "config.checks[0].resources.kind",
 	} {
 		t.Run(want, func(t *testing.T) {
-			patient(t).Expect(helm(t, values, "template")).Error().To(MatchError(ContainSubstring(want)))
+			newGomega(t).Expect(helm(t, values, "template")).Error().To(MatchError(ContainSubstring(want)))
 		})
 	}
 }
 
 func TestASelfHostedShootNeedsNeitherASeedNorAGarden(t *testing.T) {
 	deployment := render[appsv1.Deployment](t, "{gardener: {seed: null, garden: null, shoot: {name: root}}, usablePorts: [1]}", "deployment.yaml", "Deployment")
-	g, pod := patient(t), deployment.Spec.Template.Spec
+	g, pod := newGomega(t), deployment.Spec.Template.Spec
 	g.Expect(pod.Containers[0].Env).NotTo(ContainElement(HaveField("Name", "SEED_NAME")))
 	g.Expect(pod.PriorityClassName).To(Equal("gardener-system-900"))
 }
@@ -87,13 +87,13 @@ overrides:
 - {seedLabels: {stage: canary, zone: "1"}, values: {config: {conditions: {target: extension}}}}
 - {seedLabels: {stage: canary, zone: "2"}, values: {config: {syncPeriod: 20s}}}
 - {seedLabels: {absent: ""}, values: {config: {syncPeriod: 20s}}}`)
-	patient(t).Expect(config).To(And(
+	newGomega(t).Expect(config).To(And(
 		HaveField("SyncPeriod.Duration", 10*time.Second), HaveField("Conditions.Target", BeEquivalentTo("extension")),
 		HaveField("Conditions.OwnTypes", HaveValue(BeFalse())), HaveField("Remediation.PauseRequests", BeEmpty())))
 }
 
 func TestTheConfigurationReachesTheOperatorUnchanged(t *testing.T) {
-	g := patient(t)
+	g := newGomega(t)
 	example := readFile(g, root+"example/notifications.yaml") + `
 remediation:
   policies:
@@ -117,23 +117,23 @@ config:
 	list := func(group, resource string) rbacv1.PolicyRule {
 		return rbacv1.PolicyRule{APIGroups: []string{group}, Resources: []string{resource}, Verbs: []string{"list"}}
 	}
-	patient(t).Expect(rules).To(And(
+	newGomega(t).Expect(rules).To(And(
 		ContainElements(list("", "pods"), list("monitoring.coreos.com", "prometheuses"), list("networking.istio.io", "gateways"), list("example.com", "mice")),
 		Not(ContainElement(list("", "services")))))
 }
 
 func TestTheAutoscalerLeavesLimitsAlone(t *testing.T) {
 	vpa := render[vpav1.VerticalPodAutoscaler](t, "vpa: {enabled: true}", "vpa.yaml", "VerticalPodAutoscaler")
-	patient(t).Expect(vpa.Spec.ResourcePolicy.ContainerPolicies).To(ConsistOf(HaveField("ControlledValues", HaveValue(Equal(vpav1.ContainerControlledValuesRequestsOnly)))))
+	newGomega(t).Expect(vpa.Spec.ResourcePolicy.ContainerPolicies).To(ConsistOf(HaveField("ControlledValues", HaveValue(Equal(vpav1.ContainerControlledValuesRequestsOnly)))))
 }
 
 func TestExtraVariablesReachTheOperator(t *testing.T) {
 	deployment := render[appsv1.Deployment](t, `extraEnv: [{name: HTTPS_PROXY, value: "http://proxy:3128"}]`, "deployment.yaml", "Deployment")
-	patient(t).Expect(deployment.Spec.Template.Spec.Containers).To(ConsistOf(HaveField("Env", ContainElement(corev1.EnvVar{Name: "HTTPS_PROXY", Value: "http://proxy:3128"}))))
+	newGomega(t).Expect(deployment.Spec.Template.Spec.Containers).To(ConsistOf(HaveField("Env", ContainElement(corev1.EnvVar{Name: "HTTPS_PROXY", Value: "http://proxy:3128"}))))
 }
 
 func TestTheOperatorsExtensionHasValidValues(t *testing.T) {
-	g, extension := patient(t), &operatorv1alpha1.Extension{}
+	g, extension := newGomega(t), &operatorv1alpha1.Extension{}
 	g.Expect(yaml.UnmarshalStrict([]byte(readFile(g, root+"example/extension.yaml")), extension)).To(Succeed())
 	must(helm(t, string(extension.Spec.Deployment.ExtensionDeployment.Values.Raw), "template"))(g)
 }

@@ -68,7 +68,7 @@ type gardener struct {
 }
 
 func startGardener(t *testing.T) *gardener {
-	g, ctx := patient(t), t.Context()
+	g, ctx := newGomega(t), t.Context()
 	l := &gardener{dir: t.TempDir()}
 	// It serves only once the garden is up. Until then there is only the administrator, about whom it is not asked.
 	authorizer := httptest.NewUnstartedServer(nil)
@@ -146,7 +146,7 @@ func (l *gardener) startResourceManager(ctx context.Context, g Gomega) {
 
 // apply applies the generated registration with Kustomize patches, as docs/install.md says to.
 func (l *gardener) apply(t *testing.T, patches ...string) {
-	g, dir := patient(t), t.TempDir()
+	g, dir := newGomega(t), t.TempDir()
 	writeFile(g, dir, "controller-registration.yaml", readFile(g, root+"example/controller-registration.yaml"))
 	kustomization := "resources: [controller-registration.yaml]\npatches:\n"
 	for i, patch := range patches {

@@ -85,7 +85,7 @@ func TestInstallation(t *testing.T) {
 	step("the example Shoot is valid", s.exampleShoot)
 	step("the Extension for gardener-operator is valid", s.exampleExtension)
 
-	g := patient(t)
+	g := newGomega(t)
 	s.apply(t, strings.Replace(fullRollout, "RECEIVER", receiver.URL, 1))
 	s.install(t.Context(), g)
 	s.replicas[0] = s.startPod(t, namespace)
@@ -123,18 +123,18 @@ func (s *suite) mayDeleteMachines(t *testing.T) bool {
 	review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
 		User: seedUser, ResourceAttributes: &authorizationv1.ResourceAttributes{Group: "machine.sapcloud.io", Resource: "machines", Verb: "delete"},
 	}}
-	patient(t).Expect(s.Seed.Client.Create(t.Context(), review)).To(Succeed())
+	newGomega(t).Expect(s.Seed.Client.Create(t.Context(), review)).To(Succeed())
 	return review.Status.Allowed
 }
 
 func (s *suite) configuration(t *testing.T) string {
 	configMap := &corev1.ConfigMap{ObjectMeta: named(namespace, name)}
-	patient(t).Expect(refresh(t.Context(), s.Seed, configMap)()).To(Succeed())
+	newGomega(t).Expect(refresh(t.Context(), s.Seed, configMap)()).To(Succeed())
 	return configMap.Data["config.yaml"]
 }
 
 func (s *suite) observeOnly(t *testing.T) {
-	g := patient(t)
+	g := newGomega(t)
 	s.apply(t, readFile(g, root+"example/observe-only.yaml"))
 	s.createInstallation(t.Context(), g)
 	s.install(t.Context(), g)
@@ -143,7 +143,7 @@ func (s *suite) observeOnly(t *testing.T) {
 }
 
 func (s *suite) canary(t *testing.T) {
-	g, ctx := patient(t), t.Context()
+	g, ctx := newGomega(t), t.Context()
 	before := s.deployment(ctx, g, namespace).Spec.Template
 	s.install(ctx, g)
 	g.Expect(s.deployment(ctx, g, namespace).Spec.Template).To(Equal(before), "the same values must not roll the pods")
@@ -157,7 +157,7 @@ func (s *suite) canary(t *testing.T) {
 }
 
 func (s *suite) wrongValue(t *testing.T) {
-	g, ctx, before := patient(t), t.Context(), s.configuration(t)
+	g, ctx, before := newGomega(t), t.Context(), s.configuration(t)
 	s.apply(t, strings.Replace(readFile(g, root+"example/observe-only.yaml"), "target: none", "target: nothing", 1))
 	g.Expect(s.reconcileInstallation(ctx)).NotTo(Succeed())
 	installed := &gardencorev1beta1.ControllerInstallation{ObjectMeta: named("", installation)}
@@ -169,7 +169,7 @@ func (s *suite) wrongValue(t *testing.T) {
 
 // podSecurity asks the API server, since a Deployment is admitted even if its pods would not be.
 func (s *suite) podSecurity(t *testing.T) {
-	g, ctx := patient(t), t.Context()
+	g, ctx := newGomega(t), t.Context()
 	deployment := s.deployment(ctx, g, namespace)
 	g.Expect(deployment.Spec.Replicas).To(HaveValue(BeEquivalentTo(2)))
 	pod := &corev1.Pod{ObjectMeta: deployment.Spec.Template.ObjectMeta, Spec: deployment.Spec.Template.Spec}
@@ -182,7 +182,7 @@ func (s *suite) podSecurity(t *testing.T) {
 }
 
 func (s *suite) exampleShoot(t *testing.T) {
-	g, example := patient(t), &gardencorev1beta1.Shoot{}
+	g, example := newGomega(t), &gardencorev1beta1.Shoot{}
 	g.Expect(yaml.UnmarshalStrict([]byte(readFile(g, root+"example/shoot.yaml")), example)).To(Succeed())
 	// Admission plugins that do not run here take these from the CloudProfile and the Seed.
 	for i := range example.Spec.Provider.Workers {
@@ -194,7 +194,7 @@ func (s *suite) exampleShoot(t *testing.T) {
 
 // exampleExtension asks gardener-operator's CRD. The operator itself cannot be imported.
 func (s *suite) exampleExtension(t *testing.T) {
-	g := patient(t)
+	g := newGomega(t)
 	module := must(repo.ModuleDir(t.Context(), "github.com/gardener/gardener"))(g)
 	must(envtest.InstallCRDs(s.Seed.Config, envtest.CRDInstallOptions{
 		Paths: []string{module + "/example/operator/10-crd-operator.gardener.cloud_extensions.yaml"}, ErrorIfPathMissing: true, MaxTime: time.Minute,
@@ -204,7 +204,7 @@ func (s *suite) exampleExtension(t *testing.T) {
 
 func (s *suite) plainHelm(t *testing.T) {
 	const namespace = "shoot-care"
-	g, ctx := patient(t), t.Context()
+	g, ctx := newGomega(t), t.Context()
 	g.Expect(s.Seed.EnsureNamespace(ctx, namespace)).To(Succeed())
 	g.Expect(s.Seed.Client.Create(ctx, &corev1.Secret{
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "garden"}, StringData: map[string]string{"kubeconfig": readFile(g, s.Garden.Kubeconfig)},

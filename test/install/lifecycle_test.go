@@ -19,7 +19,7 @@ import (
 const shootRole = "extensions.gardener.cloud:shoot-care"
 
 func (s *suite) hibernation(t *testing.T) {
-	g, ctx, shoot := patient(t), t.Context(), s.workerless
+	g, ctx, shoot := newGomega(t), t.Context(), s.workerless
 	shoot.enable(ctx, g)
 	g.Expect(shoot.published(ctx)()).NotTo(ContainElement(HaveField("Type", BeElementOf(gardencorev1beta1.ShootEveryNodeReady, v1alpha1.NodeRemediationHealthy))))
 	role := &rbacv1.ClusterRole{ObjectMeta: named("", shootRole)}
@@ -38,7 +38,7 @@ func (s *suite) hibernation(t *testing.T) {
 // migration moves the Extension to a second control-plane namespace for the same API server, as gardenlet would to
 // another seed.
 func (s *suite) migration(t *testing.T) {
-	g, ctx, from, to := patient(t), t.Context(), s.departed, s.arrived
+	g, ctx, from, to := newGomega(t), t.Context(), s.departed, s.arrived
 	from.enable(ctx, g)
 	g.Expect(from.Nodes.SetFault(ctx, "general-1", fleet.Stuck)).To(Succeed())
 	g.Eventually(from.repairs(ctx)).Should(ConsistOf(HaveField("Status.Phase", v1alpha1.RepairSucceeded)))
@@ -79,7 +79,7 @@ func (s *suite) migration(t *testing.T) {
 }
 
 func (s *suite) forceDeletion(t *testing.T) {
-	g, ctx, shoot := patient(t), t.Context(), s.workerless
+	g, ctx, shoot := newGomega(t), t.Context(), s.workerless
 	shoot.API.Stop()
 
 	// The garden allows the annotation only on a Shoot whose deletion has failed. An extension sees it in the Cluster.

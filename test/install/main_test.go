@@ -25,7 +25,7 @@ const (
 	chartDir = root + "charts/" + name
 )
 
-func patient(t *testing.T) *WithT {
+func newGomega(t *testing.T) *WithT {
 	g := NewWithT(t)
 	g.SetDefaultEventuallyTimeout(2 * time.Minute)
 	g.EnforceDefaultTimeoutsWhenUsingContexts()

@@ -24,7 +24,7 @@ func (l *gardener) deployment(ctx context.Context, g Gomega, namespace string) *
 // startPod stands in for a kubelet. It runs the real binary with the Deployment's arguments, environment, volumes and
 // ServiceAccount. Only the ports differ, and the mount paths, which move into a directory.
 func (l *gardener) startPod(t *testing.T, namespace string) *landscape.Operator {
-	g, ctx, dir := patient(t), t.Context(), t.TempDir()
+	g, ctx, dir := newGomega(t), t.Context(), t.TempDir()
 	pod := l.deployment(ctx, g, namespace).Spec.Template.Spec
 	g.Expect(pod.Containers).To(HaveExactElements(HaveField("Command", BeEmpty())))
 	container := pod.Containers[0]

@@ -21,7 +21,7 @@ import (
 )
 
 func (s *suite) nothingForbidden(t *testing.T) {
-	g := patient(t)
+	g := newGomega(t)
 	users := map[auditLog]string{
 		s.seedAudit:   seedUser,
 		s.gardenAudit: "system:serviceaccount:seed-" + landscape.SeedName + ":extension-" + installation,
@@ -41,7 +41,7 @@ func (s *suite) nothingForbidden(t *testing.T) {
 
 // refusals shows the limits of each identity, and that nothingForbidden would have seen a request beyond them.
 func (s *suite) refusals(t *testing.T) {
-	g, ctx, shoot := patient(t), t.Context(), s.repaired
+	g, ctx, shoot := newGomega(t), t.Context(), s.repaired
 	as := func(c *cluster.Cluster, token string) client.Client {
 		config := rest.AnonymousClientConfig(c.Config)
 		config.BearerToken = token
@@ -75,7 +75,7 @@ func (s *suite) refusals(t *testing.T) {
 }
 
 func (s *suite) documented(t *testing.T) {
-	g, ctx := patient(t), t.Context()
+	g, ctx := newGomega(t), t.Context()
 	granted := func(c *cluster.Cluster, name string, namespaces ...string) sets.Set[string] {
 		clusterRole := &rbacv1.ClusterRole{ObjectMeta: named("", name)}
 		g.Expect(refresh(ctx, c, clusterRole)()).To(Succeed())

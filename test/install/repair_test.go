@@ -18,7 +18,7 @@ import (
 // life cycle are under way by then, and must get over that too.
 func (s *suite) careAndRepair(t *testing.T) {
 	const deadNode = "general-2"
-	g, ctx, shoot := patient(t), t.Context(), s.repaired
+	g, ctx, shoot := newGomega(t), t.Context(), s.repaired
 	shoot.enable(ctx, g)
 
 	g.Expect(shoot.SetBackupHealthy(ctx, false)).To(Succeed())

@@ -40,7 +40,7 @@ type front struct {
 }
 
 func startFront(t *testing.T, network *services.Network, shoot *shoot) *front {
-	g, f := patient(t), &front{shoot: shoot}
+	g, f := newGomega(t), &front{shoot: shoot}
 	quiet := log.New(io.Discard, "", 0)
 	proxy := httputil.NewSingleHostReverseProxy(must(url.Parse(shoot.API.Config.Host))(g))
 	proxy.Transport, proxy.ErrorLog = must(rest.TransportFor(rest.AnonymousClientConfig(shoot.API.Config)))(g), quiet
@@ -85,7 +85,7 @@ func (f *front) rotateCA(ctx context.Context, g Gomega) {
 }
 
 func (s *suite) rotation(t *testing.T) {
-	g, ctx, shoot, front := patient(t), t.Context(), s.rotated, s.front
+	g, ctx, shoot, front := newGomega(t), t.Context(), s.rotated, s.front
 	shoot.enable(ctx, g)
 	awaitNewToken := func(old string) (token string) {
 		g.Eventually(func() (_ string, err error) {

@@ -39,7 +39,7 @@ type shoot struct {
 
 // addShoots leaves each Extension to the shoot's test.
 func (s *suite) addShoots(t *testing.T) {
-	g, ctx := patient(t), t.Context()
+	g, ctx := newGomega(t), t.Context()
 	pools := []landscape.Pool{{Name: "general", Nodes: 3}}
 	var all errgroup.Group
 	for target, options := range map[**shoot]landscape.ShootOptions{
@@ -61,7 +61,7 @@ func (s *suite) addShoots(t *testing.T) {
 	}))(g)}
 }
 
-// enable creates the Extension, and waits for what the Shoot's flow would, and then for a clean bill of health.
+// enable creates the Extension, and waits until it is reconciled and the Shoot is healthy.
 func (s *shoot) enable(ctx context.Context, g Gomega) {
 	g.Expect(s.CreateExtension(ctx)).To(Succeed())
 	s.awaitOperation(ctx, g, gardencorev1beta1.LastOperationTypeCreate, gardencorev1beta1.LastOperationTypeReconcile)

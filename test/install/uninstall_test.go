@@ -62,7 +62,7 @@ func (s *shoot) expectGoneFromSeed(ctx context.Context, g Gomega) {
 }
 
 func (s *suite) leaveShoots(t *testing.T) {
-	g, ctx := patient(t), t.Context()
+	g, ctx := newGomega(t), t.Context()
 	shoots := []*shoot{s.repaired, s.rotated, s.arrived}
 	for _, shoot := range shoots {
 		g.Expect(ours(ctx, shoot.API, "")(g)).To(ContainElement("ClusterRoleBinding /" + shootRole))
@@ -78,7 +78,7 @@ func (s *suite) leaveShoots(t *testing.T) {
 }
 
 func (s *suite) leaveSeed(t *testing.T) {
-	g, ctx := patient(t), t.Context()
+	g, ctx := newGomega(t), t.Context()
 	g.Expect(s.replicas[1].Stop(ctx)).To(Succeed())
 	installed := &gardencorev1beta1.ControllerInstallation{ObjectMeta: named("", installation)}
 	g.Expect(s.Garden.Client.Delete(ctx, installed)).To(Succeed())

@@ -13,8 +13,8 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/landscape"
 )
 
-// operatorConfig keeps the real syncPeriod, so the tests rest on the operator's being woken. Its policy repairs a broken
-// node at once, and leaves alone one that an overloaded machine has let fall silent.
+// operatorConfig keeps the real syncPeriod, so a test passes in time only if events wake the operator. Its policy repairs
+// a broken node at once, and leaves alone one that an overloaded machine has let fall silent.
 const operatorConfig = `
 remediation:
   policies:

@@ -1,4 +1,4 @@
-// Package story is the demo: a shoot falls ill and is cared for by the real operator. It acts and looks only as a user
+// Package story is the demo: a shoot fails, and the real operator reports and repairs it. It acts and looks only as a user
 // could, through the API servers.
 package story
 

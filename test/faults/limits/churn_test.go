@@ -45,7 +45,7 @@ func (s *stage) footprint() footprint {
 
 func (s *stage) churn() {
 	var (
-		in     = &inside{nodes: 100}
+		in     = &mockShoot{nodes: 100}
 		server = s.serve(in)
 		seed   = s.land.Seed.Client
 		model  = &extensionsv1alpha1.Cluster{}

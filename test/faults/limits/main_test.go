@@ -1,5 +1,5 @@
-// Package limits_test brings the operator and the command line more than they may take, under caps on memory and time
-// that the kernel enforces.
+// Package limits_test gives the operator and the command line input that exceeds their limits. The kernel caps their memory
+// and CPU time meanwhile.
 package limits_test
 
 import (
@@ -46,7 +46,7 @@ func capProcess(pid int, memory uint64, cpu time.Duration) error {
 	)
 }
 
-// stage is an operator, and one real shoot that minds its own business.
+// stage is an operator, and one real, healthy shoot.
 type stage struct {
 	*WithT
 	t         *testing.T

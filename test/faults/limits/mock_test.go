@@ -30,13 +30,13 @@ import (
 
 const checksum = "sum"
 
-// inside is a shoot's API server that makes its objects up as they are asked for. That costs far less than storing them.
-type inside struct {
+// mockShoot is a shoot's API server that makes its objects up as they are asked for. That costs far less than storing them.
+type mockShoot struct {
 	nodes, spareLeases int
 	// shape changes a node that is healthy and small.
 	shape func(i int, node *corev1.Node)
 	// event returns the next event of a watch, or nil for no more.
-	event func(in *inside, count int) *corev1.Node
+	event func(in *mockShoot, count int) *corev1.Node
 	// There are so many Widgets with that spec. With a negative number, empty pages follow each other without end.
 	widgets    int
 	widgetSpec string
@@ -50,7 +50,7 @@ type endpoint struct {
 }
 
 // serve starts a server that answers for any shoot.
-func (s *stage) serve(in *inside) endpoint {
+func (s *stage) serve(in *mockShoot) endpoint {
 	mux := http.NewServeMux()
 	mux.HandleFunc("/healthz", func(http.ResponseWriter, *http.Request) {})
 	mux.HandleFunc("/api/v1/nodes", in.serveNodes)
@@ -88,7 +88,7 @@ func (s *stage) serve(in *inside) endpoint {
 
 var started = metav1.Now()
 
-func (in *inside) node(i int) *corev1.Node {
+func (in *mockShoot) node(i int) *corev1.Node {
 	name := fmt.Sprint("node-", i)
 	node := &corev1.Node{
 		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Node"},
@@ -122,7 +122,7 @@ func sendProtobuf(w http.ResponseWriter, object runtime.Object) {
 	_ = protobuf.NewSerializer(scheme.Scheme, scheme.Scheme).Encode(object, w)
 }
 
-func (in *inside) serveNodes(w http.ResponseWriter, r *http.Request) {
+func (in *mockShoot) serveNodes(w http.ResponseWriter, r *http.Request) {
 	if r.FormValue("watch") == "true" {
 		in.serveWatch(w, r)
 		return
@@ -135,7 +135,7 @@ func (in *inside) serveNodes(w http.ResponseWriter, r *http.Request) {
 	sendProtobuf(w, list)
 }
 
-func (in *inside) serveWatch(w http.ResponseWriter, r *http.Request) {
+func (in *mockShoot) serveWatch(w http.ResponseWriter, r *http.Request) {
 	in.watches.Add(1)
 	seconds, _ := strconv.Atoi(r.FormValue("timeoutSeconds"))
 	end := time.Now().Add(time.Duration(seconds) * time.Second)
@@ -159,7 +159,7 @@ func (in *inside) serveWatch(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (in *inside) serveLeases(w http.ResponseWriter, r *http.Request) {
+func (in *mockShoot) serveLeases(w http.ResponseWriter, r *http.Request) {
 	prefix := map[string]string{metav1.NamespaceSystem: "gardener-node-agent-"}[r.PathValue("namespace")]
 	from, to, meta := page(r, in.nodes+in.spareLeases)
 	list := &coordinationv1.LeaseList{TypeMeta: metav1.TypeMeta{APIVersion: "coordination.k8s.io/v1", Kind: "LeaseList"}, ListMeta: meta}
@@ -172,7 +172,7 @@ func (in *inside) serveLeases(w http.ResponseWriter, r *http.Request) {
 	sendProtobuf(w, list)
 }
 
-func (in *inside) serveWidgets(w http.ResponseWriter, r *http.Request) {
+func (in *mockShoot) serveWidgets(w http.ResponseWriter, r *http.Request) {
 	from, to, meta := page(r, in.widgets)
 	if in.widgets < 0 {
 		meta.Continue = "0"

@@ -19,7 +19,7 @@ import (
 
 // panicky panics over the first shoot that it is given, each time, and counts its calls.
 type panicky struct {
-	cursed atomic.Pointer[string]
+	victim atomic.Pointer[string]
 	panics atomic.Int32
 	others atomic.Int32
 }
@@ -27,7 +27,7 @@ type panicky struct {
 func (p *panicky) Forget(string) {}
 
 func (p *panicky) Reconcile(_ context.Context, namespace string) (time.Duration, error) {
-	if p.cursed.CompareAndSwap(nil, &namespace); *p.cursed.Load() == namespace {
+	if p.victim.CompareAndSwap(nil, &namespace); *p.victim.Load() == namespace {
 		p.panics.Add(1)
 		panic("injected")
 	}

@@ -43,7 +43,7 @@ checks:
 )
 
 type tenant struct {
-	inside *inside
+	server *mockShoot
 	// status is what its ShootHealth must come to say.
 	status types.GomegaMatcher
 }
@@ -71,7 +71,7 @@ func tenants() map[string]tenant {
 		dense = func(count int) string { return "[" + strings.Repeat(`{"a":0},`, count) + "0]" }
 	)
 	all := map[string]tenant{
-		"large": {&inside{nodes: 5000, widgets: 10_000, widgetSpec: "{}", shape: func(i int, node *corev1.Node) {
+		"large": {&mockShoot{nodes: 5000, widgets: 10_000, widgetSpec: "{}", shape: func(i int, node *corev1.Node) {
 			labelled(30, node)
 			for range 50 {
 				node.Status.Images = append(node.Status.Images, corev1.ContainerImage{Names: []string{megabyte[:120], megabyte[:60]}})
@@ -81,15 +81,15 @@ func tenants() map[string]tenant {
 			}
 		}}, And(judged(5000), finding(`"node-4999"`), HaveField("Conditions", ContainElement(HaveField("Reason", "ChecksPassed"))))},
 
-		"nodes":    {&inside{nodes: 20_000}, finding("limit of 10000 nodes")},
-		"leases":   {&inside{nodes: 6, spareLeases: 1e6}, finding("limit of 20000 Leases")},
-		"labels":   {&inside{nodes: 5000, shape: func(_ int, node *corev1.Node) { labelled(500, node) }}, finding("limit of 48 MiB")},
-		"message":  {&inside{nodes: 20, shape: wordy}, And(judged(20), finding(`"node-19"`))},
-		"messages": {&inside{nodes: 40, shape: wordy}, finding("limit of 32 MiB")},
-		"objects":  {&inside{nodes: 6, widgets: 1e6, widgetSpec: "{}"}, finding("limit of 10000 objects")},
-		"bytes":    {&inside{nodes: 6, widgets: 5000, widgetSpec: `"` + megabyte[:50_000] + `"`}, finding("limit of 64 MiB")},
-		"pages":    {&inside{nodes: 6, widgets: -1}, finding("limit of 1000 pages")},
-		"event": {&inside{nodes: 6, event: func(in *inside, count int) *corev1.Node {
+		"nodes":    {&mockShoot{nodes: 20_000}, finding("limit of 10000 nodes")},
+		"leases":   {&mockShoot{nodes: 6, spareLeases: 1e6}, finding("limit of 20000 Leases")},
+		"labels":   {&mockShoot{nodes: 5000, shape: func(_ int, node *corev1.Node) { labelled(500, node) }}, finding("limit of 48 MiB")},
+		"message":  {&mockShoot{nodes: 20, shape: wordy}, And(judged(20), finding(`"node-19"`))},
+		"messages": {&mockShoot{nodes: 40, shape: wordy}, finding("limit of 32 MiB")},
+		"objects":  {&mockShoot{nodes: 6, widgets: 1e6, widgetSpec: "{}"}, finding("limit of 10000 objects")},
+		"bytes":    {&mockShoot{nodes: 6, widgets: 5000, widgetSpec: `"` + megabyte[:50_000] + `"`}, finding("limit of 64 MiB")},
+		"pages":    {&mockShoot{nodes: 6, widgets: -1}, finding("limit of 1000 pages")},
+		"event": {&mockShoot{nodes: 6, event: func(in *mockShoot, count int) *corev1.Node {
 			if count > 0 {
 				return nil
 			}
@@ -97,7 +97,7 @@ func tenants() map[string]tenant {
 			node.Annotations["giant"] = strings.Repeat(megabyte, 20)
 			return node
 		}}, judged(6)},
-		"flapping": {&inside{nodes: 50, event: func(in *inside, count int) *corev1.Node {
+		"flapping": {&mockShoot{nodes: 50, event: func(in *mockShoot, count int) *corev1.Node {
 			node := in.node(count % 49)
 			node.Status.Conditions[0].Message = megabyte[:2000]
 			if count%2 == 0 {
@@ -109,8 +109,8 @@ func tenants() map[string]tenant {
 	}
 	// One of these alone is harmless. Together, and without lanes, they would take several times the cap.
 	for i := range 4 {
-		all[fmt.Sprint("dense", i)] = tenant{&inside{nodes: 6, widgets: 10_000, widgetSpec: dense(750)}, finding("limit of 256 MiB")}
-		all[fmt.Sprint("densepage", i)] = tenant{&inside{nodes: 6, widgets: 250, widgetSpec: dense(15_000)}, finding("limit of 128 MiB")}
+		all[fmt.Sprint("dense", i)] = tenant{&mockShoot{nodes: 6, widgets: 10_000, widgetSpec: dense(750)}, finding("limit of 256 MiB")}
+		all[fmt.Sprint("densepage", i)] = tenant{&mockShoot{nodes: 6, widgets: 250, widgetSpec: dense(15_000)}, finding("limit of 128 MiB")}
 	}
 	return all
 }
@@ -122,7 +122,7 @@ func (s *stage) hostileTenants() {
 		adding errgroup.Group
 	)
 	for name, tenant := range all {
-		server := s.serve(tenant.inside)
+		server := s.serve(tenant.server)
 		adding.Go(func() error {
 			shoot, err := s.land.AddShoot(s.ctx, landscape.ShootOptions{Name: name, ShareWith: s.bystander, NoExtension: true, ProviderConfig: tenantConfig})
 			if err != nil {
@@ -143,7 +143,7 @@ func (s *stage) hostileTenants() {
 		s.Expect(shoot.CreateExtension(s.ctx)).To(Succeed())
 		added = append(added, shoot)
 	}
-	s.Eventually(all["flapping"].inside.watches.Load).Should(BeNumerically(">", 0))
+	s.Eventually(all["flapping"].server.watches.Load).Should(BeNumerically(">", 0))
 	slowest := s.probeBystander(fleet.Dead)
 
 	for _, shoot := range added {
@@ -160,7 +160,7 @@ func (s *stage) hostileTenants() {
 		}).Should(all[shoot.Name].status, shoot.Name)
 		s.Expect(len(encoded)).To(BeNumerically("<", 100<<10), "the size of the status of %s", shoot.Name)
 	}
-	s.Eventually(all["flapping"].inside.watches.Load).Should(BeNumerically(">", 1))
+	s.Eventually(all["flapping"].server.watches.Load).Should(BeNumerically(">", 1))
 	slowest = max(slowest, s.probeBystander(fleet.None))
 
 	most := 0

@@ -23,7 +23,7 @@ func TestMain(m *testing.M) {
 	}, func() error { return stopGardenlet() })
 }
 
-func patient(t *testing.T) *WithT {
+func newGomega(t *testing.T) *WithT {
 	g := NewWithT(t)
 	g.SetDefaultEventuallyTimeout(2 * time.Minute)
 	g.EnforceDefaultTimeoutsWhenUsingContexts()

@@ -43,7 +43,7 @@ func annotate(t *testing.T, shoot *landscape.Shoot, name, key, value string) err
 
 func TestAFullShootMarksRestartsAndReplacesNodes(t *testing.T) {
 	t.Parallel()
-	g, ctx := patient(t), t.Context()
+	g, ctx := newGomega(t), t.Context()
 	shoot := addShoot(t, landscape.ShootOptions{Full: true})
 	g.Eventually(verdict(t, shoot)).Should(allTrue(5))
 
@@ -82,7 +82,7 @@ func TestAFullShootMarksRestartsAndReplacesNodes(t *testing.T) {
 
 func TestTheNodeAgentRenewsItsLeaseAndRestartsAStuckKubelet(t *testing.T) {
 	t.Parallel()
-	g, ctx := patient(t), t.Context()
+	g, ctx := newGomega(t), t.Context()
 	shoot := addShoot(t, landscape.ShootOptions{
 		Pools: []landscape.Pool{{Name: "general", Nodes: 3}}, LeaseDuration: 4 * time.Second, AgentRestartsAfter: 2 * time.Second,
 	})
@@ -101,7 +101,7 @@ func TestTheNodeAgentRenewsItsLeaseAndRestartsAStuckKubelet(t *testing.T) {
 }
 
 func testLightNodes(t *testing.T, shoot *landscape.Shoot) {
-	g, ctx := patient(t), t.Context()
+	g, ctx := newGomega(t), t.Context()
 
 	g.Expect(annotate(t, shoot, "general-1", fleet.FaultAnnotation, "dead")).To(Succeed())
 	g.Eventually(node(t, shoot, "general-1")).Should(And(beUnreachable(), Not(HaveField("Annotations", HaveKey(fleet.FaultAnnotation)))))

@@ -10,7 +10,7 @@ import (
 
 // Not parallel, and with its heartbeat elsewhere: the other tests expect a landscape without an operator.
 func TestTheOperatorStartsRestartsAndStops(t *testing.T) {
-	g, ctx := patient(t), t.Context()
+	g, ctx := newGomega(t), t.Context()
 	operator, err := land.StartOperator(ctx, landscape.OperatorOptions{Namespace: "default"})
 	g.Expect(err).NotTo(HaveOccurred())
 	first := operator.Process

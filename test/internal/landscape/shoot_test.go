@@ -24,10 +24,10 @@ import (
 func TestLightShootsOnOneAPIServer(t *testing.T) {
 	t.Parallel()
 	host := addShoot(t, landscape.ShootOptions{})
-	patient(t).Eventually(verdict(t, host)).Should(allTrue(5))
+	newGomega(t).Eventually(verdict(t, host)).Should(allTrue(5))
 
 	t.Run("gardenlet finds a broken tunnel", func(t *testing.T) {
-		g := patient(t)
+		g := newGomega(t)
 		g.Expect(host.SetTunnelHealthy(t.Context(), false)).To(Succeed())
 		g.Eventually(verdict(t, host)).Should(ContainElement("SystemComponentsHealthy=False TunnelConnectionBroken"))
 		g.Expect(host.SetTunnelHealthy(t.Context(), true)).To(Succeed())
@@ -46,7 +46,7 @@ func TestLightShootsOnOneAPIServer(t *testing.T) {
 	}
 	t.Run("a workerless shoot has no node condition", func(t *testing.T) {
 		t.Parallel()
-		patient(t).Eventually(verdict(t, addShoot(t, landscape.ShootOptions{ShareWith: host, Workerless: true}))).Should(allTrue(4))
+		newGomega(t).Eventually(verdict(t, addShoot(t, landscape.ShootOptions{ShareWith: host, Workerless: true}))).Should(allTrue(4))
 	})
 }
 
@@ -64,7 +64,7 @@ subjects: [{kind: ServiceAccount, namespace: kube-system, name: reader}]
 `
 
 func testAccess(t *testing.T, shoot *landscape.Shoot) {
-	g, ctx, seed := patient(t), t.Context(), land.Seed.Client
+	g, ctx, seed := newGomega(t), t.Context(), land.Seed.Client
 	secret := func(name string) (map[string][]byte, error) {
 		secret := &corev1.Secret{}
 		err := seed.Get(ctx, client.ObjectKey{Namespace: shoot.Namespace, Name: name}, secret)
@@ -119,7 +119,7 @@ func testAccess(t *testing.T, shoot *landscape.Shoot) {
 }
 
 func testControlPlane(t *testing.T, shoot *landscape.Shoot) {
-	g, ctx := patient(t), t.Context()
+	g, ctx := newGomega(t), t.Context()
 	g.Expect(shoot.SetDeploymentHealthy(ctx, "kube-scheduler", false)).To(Succeed())
 	g.Eventually(verdict(t, shoot)).Should(ContainElement("ControlPlaneHealthy=False DeploymentUnhealthy"))
 	g.Expect(shoot.SetBackupHealthy(ctx, false)).To(Succeed())
@@ -144,7 +144,7 @@ func testControlPlane(t *testing.T, shoot *landscape.Shoot) {
 }
 
 func testChanges(t *testing.T, shoot *landscape.Shoot) {
-	g, ctx := patient(t), t.Context()
+	g, ctx := newGomega(t), t.Context()
 	g.Expect(shoot.SetProviderConfig(ctx, "{apiVersion: care.extensions.gardener.cloud/v1alpha1, kind: CareConfig, remediation: {mode: DryRun}}")).To(Succeed())
 	g.Expect(shoot.Update(ctx, func(s *gardencorev1beta1.Shoot) {
 		s.Annotations = map[string]string{"note": "kept"}
