@@ -138,6 +138,6 @@ func TestManyNodesThatAreDownBecomeOneCause(t *testing.T) {
 	}
 	g, status := NewWithT(t), judge(t, shoot)
 	g.Expect(causesOf(status)).To(Equal([]string{"NodeUnhealthy a1", "CrashLoop kube-scheduler"}))
-	g.Expect(status.Causes[0].Message).To(HaveSuffix("There are 29 more like it."))
+	g.Expect(status.Causes[0].Message).To(HaveSuffix("This stands for 30 causes of its kind."))
 	expectExplainedOnce(g, status)
 }

@@ -80,6 +80,6 @@ func mergeAll(causes []v1alpha1.Cause, reason string, count int) []v1alpha1.Caus
 			merged = append(merged, c)
 		}
 	}
-	merged[first].Message = fmt.Sprintf("%s There are %d more like it.", sentence(merged[first].Message), count-1)
+	merged[first].Message = fmt.Sprintf("%s This stands for %d causes of its kind.", sentence(merged[first].Message), count)
 	return merged
 }

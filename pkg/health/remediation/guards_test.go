@@ -186,7 +186,7 @@ func TestNodeGuards(t *testing.T) {
 			s.WithNodeLabel(node, labelControlPlane, "")
 		}
 	}
-	patient := func(s *gardencorev1beta1.Shoot) {
+	longHealthTimeout := func(s *gardencorev1beta1.Shoot) {
 		s.Spec.Provider.Workers[0].MachineControllerManagerSettings = &gardencorev1beta1.MachineControllerManagerSettings{MachineHealthTimeout: &metav1.Duration{Duration: time.Hour}}
 	}
 	keeping := func(kept int32) fixture.Change {
@@ -215,10 +215,10 @@ func TestNodeGuards(t *testing.T) {
 		"a zone is out":               {dead("a2"), "a1 Held ZoneOutage, a2 Held ZoneOutage"},
 		"one control-plane node":      {dead().With(controlPlane), due},
 		"most of them":                {dead("b1").With(controlPlane), "a1 Held ControlPlaneQuorum, b1 Held ControlPlaneQuorum"},
-		"the pool's timeout":          {dead().WithShoot(patient), "a1 Held HealthTimeout"},
-		"allows a restart":            {stuck().WithShoot(patient), "a1 Due restartServices"},
-		"and yields to the owner":     {dead().WithShoot(patient).WithPolicy(eager), due},
-		"but not in another's repair": {stuck().WithShoot(patient).InSeed(repair(usual, 0, "TimedOut", "Pending")).WithPolicy(eager), "a1 Held HealthTimeout"},
+		"the pool's timeout":          {dead().WithShoot(longHealthTimeout), "a1 Held HealthTimeout"},
+		"allows a restart":            {stuck().WithShoot(longHealthTimeout), "a1 Due restartServices"},
+		"and yields to the owner":     {dead().WithShoot(longHealthTimeout).WithPolicy(eager), due},
+		"but not in another's repair": {stuck().WithShoot(longHealthTimeout).InSeed(repair(usual, 0, "TimedOut", "Pending")).WithPolicy(eager), "a1 Held HealthTimeout"},
 		"MCM would keep it":           {dead().With(keeping(0)), "a1 Held Preserved"},
 		"but has no room left":        {dead().With(keeping(1)), due},
 		"under an owner's policy too": {dead().With(keeping(0)).WithPolicy("maxPerHour: 1"), "a1 Held Preserved"},

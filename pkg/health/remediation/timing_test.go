@@ -89,7 +89,7 @@ func TestFlapping(t *testing.T) {
 		"healthy time does not":             {relapsed("Ready=Unknown", 289*time.Second, 59*time.Second), "a1 Suspect"},
 		"a whole healthyDelay forgets it":   {relapsed("Ready=Unknown", time.Hour, time.Minute), "a1 Suspect"},
 		"False adds to Unknown":             {relapsed("Ready=False", 290*time.Second, time.Second), due},
-		"a patient rule's time does not":    {relapsed("DiskPressure=True", 50*time.Minute, time.Second), "a1 Suspect"},
+		"a slower rule's time does not":     {relapsed("DiskPressure=True", 50*time.Minute, time.Second), "a1 Suspect"},
 		"a namesake that is gone hides nothing": {healthy().WithNodeCondition("a1", "Ready", "True", "", time.Second).WithHealth(listed(
 			v1alpha1.NodeStatus{Name: "a1", UID: "uid-a1", Symptom: "Ready=False", Since: fixture.Ago(time.Minute)}, v1alpha1.NodeStatus{Name: "a1", UID: "older"})), "a1 Suspect"},
 		"a break that nobody saw is no unhealthy time": {healthy().WithDeadNode("a1", 10*time.Second).WithHealth(unseen), "a1 Suspect"},
