@@ -30,7 +30,7 @@ type growth struct {
 func (g growth) time() float64   { return g.Large.Nanoseconds / g.Small.Nanoseconds }
 func (g growth) memory() float64 { return g.Large.Bytes / g.Small.Bytes }
 
-// measureChecks runs the Go benchmarks of package evaluate, before any server competes with them.
+// measureChecks runs the Go benchmarks of pkg/health, before any server competes with them.
 func (b *bench) measureChecks(ctx context.Context) error {
 	b.say("running the Go benchmarks")
 	output, err := b.runBenchmarks(ctx)
@@ -69,7 +69,7 @@ func (b *bench) runBenchmarks(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	binary := filepath.Join(root, "bin", "test", "evaluate.test")
+	binary := filepath.Join(root, "bin", "test", "checks.test")
 	if _, err := repo.Go(ctx, "test", "-c", "-vet=off", "-ldflags=-s", "-o", binary, "./pkg/health"); err != nil {
 		return "", err
 	}

@@ -37,6 +37,8 @@ type pool struct {
 	// position is the pool's place in the Shoot's spec.
 	position int
 	nodes    int
+	// versionProblems caches compareVersion, by the kubelet's version.
+	versionProblems map[string]*v1alpha1.Finding
 }
 
 // workerCheck holds the nodes and pools that all checks of EveryNodeReady share.
@@ -56,7 +58,7 @@ func workers(h *HealthChecker, v *Verdict) {
 	w := &workerCheck{HealthChecker: h, Verdict: v, nodes: make([]worker, 0, len(h.Inside.Nodes.Value))}
 	byName := map[string]*pool{}
 	for i := range h.Shoot.Spec.Provider.Workers {
-		p := &pool{Worker: &h.Shoot.Spec.Provider.Workers[i], position: i}
+		p := &pool{Worker: &h.Shoot.Spec.Provider.Workers[i], position: i, versionProblems: map[string]*v1alpha1.Finding{}}
 		w.pools, byName[p.Name] = append(w.pools, p), p
 	}
 	slices.SortFunc(w.pools, func(a, b *pool) int { return strings.Compare(a.Name, b.Name) })
@@ -85,23 +87,15 @@ func workers(h *HealthChecker, v *Verdict) {
 // kubeletVersions reports a kubelet that runs an older patch of its pool's minor version. Other minors come and go
 // with a rolling update.
 func (w *workerCheck) kubeletVersions() {
-	type pair struct {
-		pool    *pool
-		kubelet string
-	}
-	var (
-		judged               = map[pair]*v1alpha1.Finding{}
-		unreadable, outdated []v1alpha1.Finding
-	)
+	var unreadable, outdated []v1alpha1.Finding
 	for _, node := range w.nodes {
 		if node.pool == nil || node.down {
 			continue
 		}
-		key := pair{node.pool, node.KubeletVersion}
-		problem, known := judged[key]
+		problem, known := node.pool.versionProblems[node.KubeletVersion]
 		if !known {
-			problem = w.compareVersion(key.pool, key.kubelet)
-			judged[key] = problem
+			problem = w.compareVersion(node.pool, node.KubeletVersion)
+			node.pool.versionProblems[node.KubeletVersion] = problem
 		}
 		switch {
 		case problem == nil:
