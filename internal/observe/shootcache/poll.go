@@ -31,7 +31,7 @@ type poll struct {
 func (s *Shoot) startReading(ctx context.Context, wants shoot.Wants) {
 	go s.loop(ctx, "healthz", s.healthzNow, func() (time.Duration, error) { return s.pollHealthz(ctx, wants) })
 	if wants.Nodes {
-		go s.loop(ctx, "nodes", nil, func() (time.Duration, error) { return 0, s.followNodes(ctx) })
+		go s.loop(ctx, "nodes", s.nodesNow, func() (time.Duration, error) { return 0, s.followNodes(ctx) })
 	}
 	for input, poll := range s.polls {
 		if input.Wanted(wants) && !input.Poll.WithHealthz {
@@ -96,7 +96,8 @@ func (s *Shoot) readHealthz(ctx context.Context) snapshot.Part[snapshot.Healthz]
 		s.mutex.Unlock()
 		s.link.needsToken.Store(false)
 		if again {
-			// The API server is back, so run the other polls now instead of after their back-off.
+			// The API server is back, so read everything else now instead of after its back-off.
+			s.nodesNow.pull()
 			s.operatorChecksNow.pull()
 			s.ownerChecksNow.pull()
 			for _, poll := range s.polls {

@@ -58,6 +58,29 @@ func TestAShootIsReadAgainWithinTwoPeriodsOfAFaultsEnd(t *testing.T) {
 	}
 }
 
+// Otherwise the old copy would show the nodes as healthy once /healthz answers, and then turn stale before the next attempt.
+func TestNodesAreWatchedAgainAsSoonAsTheAPIServerIsBack(t *testing.T) {
+	const period = 30 * time.Second
+	wants := shoot.Wants{Nodes: true}
+	for _, fault := range []fixture.Fault{fixture.Down, http.StatusUnauthorized, http.StatusTooManyRequests, http.StatusInternalServerError} {
+		for lasts := period / 2; lasts < 5*period; lasts += period / 7 {
+			t.Run(fmt.Sprint("fault ", fault, " for ", lasts), func(t *testing.T) {
+				synctest.Test(t, func(t *testing.T) {
+					g, server := NewWithT(t), &fixture.APIServer{}
+					s := follow(t, server, period, wants)
+					time.Sleep(5*period + period/2)
+					server.Set(fault, "")
+					time.Sleep(lasts)
+					server.Set(fixture.Well, "")
+					g.Eventually(s.Answers, 2*period, time.Second).Should(BeTrue())
+					synctest.Wait()
+					g.Consistently(s.View, 2*period, time.Second).WithArguments(wants).Should(HaveField("Nodes.Err", Succeed()))
+				})
+			})
+		}
+	}
+}
+
 func TestChecksOfTheSeedNeedNeitherTokenNorRightsInTheShoot(t *testing.T) {
 	healthy := fixture.HealthyShoot().WithOperatorConfig(`checks:
 - {name: seed, cluster: seed, resources: {apiVersion: apps/v1, kind: Deployment}, failed: "self.metadata.name == 'kube-apiserver'"}

@@ -38,8 +38,8 @@ type Shoot struct {
 	// polls has an entry for each of shoot.Inputs that has a Poll. The map never changes.
 	polls map[*shoot.Input]*poll
 	// These triggers make the other polls run early.
-	healthzNow, operatorChecksNow, ownerChecksNow *trigger
-	hasUnhealthyNodes                             atomic.Bool
+	healthzNow, nodesNow, operatorChecksNow, ownerChecksNow *trigger
+	hasUnhealthyNodes                                       atomic.Bool
 
 	mutex sync.Mutex
 	// asked is the key of the latest Wants, and askedAt when they were first seen. The custom checks of the seed run for these
@@ -65,7 +65,7 @@ func newShoot(cache *Cache, namespace string) *Shoot {
 	s := &Shoot{
 		cache: cache, namespace: namespace, log: cache.Log.WithValues("namespace", namespace),
 		link:       &link{clusters: cache.Clusters, seed: cache.Seed, namespace: namespace},
-		healthzNow: newTrigger(), operatorChecksNow: newTrigger(), ownerChecksNow: newTrigger(),
+		healthzNow: newTrigger(), nodesNow: newTrigger(), operatorChecksNow: newTrigger(), ownerChecksNow: newTrigger(),
 		polls: map[*shoot.Input]*poll{}, stopSeedChecks: func() {}, stopReading: func() {},
 	}
 	for _, input := range shoot.Inputs {
