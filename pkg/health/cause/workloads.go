@@ -90,7 +90,7 @@ func (e *explainer) fromEvidence(finding v1alpha1.Finding) (root v1alpha1.Cause,
 // message.
 func (e *explainer) whileUnread(finding v1alpha1.Finding, own v1alpha1.Cause) v1alpha1.Cause {
 	before, found := e.previousCause(finding)
-	if found && (slices.Contains(byDepth, before.Reason) || IsOwn(before, finding.Reference()) && before.Summary == own.Summary) {
+	if found && (FromEvidence(before) || IsOwn(before, finding.Reference()) && before.Summary == own.Summary) {
 		return before
 	}
 	own.Pending = true
