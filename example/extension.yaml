@@ -16,11 +16,11 @@ spec:
       runtimeCluster:
         helm:
           ociRepository:
-            ref: registry.example.com/charts/gardener-extension-admission-shoot-care-runtime:0.1.0
+            ref: registry.example.com/charts/gardener-extension-admission-shoot-care-runtime:0.2.0
       virtualCluster:
         helm:
           ociRepository:
-            ref: registry.example.com/charts/gardener-extension-admission-shoot-care-application:0.1.0
+            ref: registry.example.com/charts/gardener-extension-admission-shoot-care-application:0.2.0
       values:
         image:
           repository: registry.example.com/gardener-extension-shoot-care
@@ -28,7 +28,7 @@ spec:
       injectGardenKubeconfig: true
       helm:
         ociRepository:
-          ref: registry.example.com/charts/gardener-extension-shoot-care:0.1.0
+          ref: registry.example.com/charts/gardener-extension-shoot-care:0.2.0
       values:
         image:
           repository: registry.example.com/gardener-extension-shoot-care
