@@ -32,7 +32,7 @@ type access struct {
 	timeout             time.Duration
 	// savedSeed and now are --seed and --now, for the commands that can read a seed's saved objects.
 	savedSeed []string
-	now       moment
+	now       nowFlag
 }
 
 // kubeconfig is one cluster's pair of flags.
@@ -47,7 +47,7 @@ type kubeconfig struct {
 func (a *access) addFlags(cmd *cobra.Command, whose string) {
 	a.main.addFlags(cmd, "", whose)
 	cmd.Flags().StringVarP(&a.namespace, "namespace", "n", "", "the shoot's `NAMESPACE` in that cluster")
-	cmd.Flags().DurationVar(&a.timeout, "request-timeout", 15*time.Second, "wait `TIME` for each answer")
+	lengthVar(cmd, &a.timeout, "request-timeout", 15*time.Second, "wait `TIME` for each answer")
 	complete(cmd, "namespace", a.completeNamespace)
 	cmd.ValidArgsFunction = a.completeShoot
 }

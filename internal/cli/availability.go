@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -77,24 +78,26 @@ func (c *availabilityCommand) run(cmd *cobra.Command, args []string) error {
 	if !slices.Contains([]format{"", formatJSON, formatYAML, formatCSV}, output) {
 		return errors.New("--output must be json, yaml or csv")
 	}
-	first, err := time.Parse(monthLayout, c.month)
-	if err != nil && c.month != "" {
-		return errors.New("--month must be a year and a month such as 2026-02")
+	chosen, err := parseTimeValue(cmp.Or(c.month, "0s ago"))
+	if err == nil && chosen.form == asLength {
+		err = errLengthIsNoPoint
+	}
+	if err != nil {
+		return fmt.Errorf("--month must be a year and a month such as 2026-02, or a time in that month; %q: %w", c.month, err)
 	}
 	seed, err := c.openHistories(cmd, args)
 	if err != nil {
 		return err
 	}
 	now := seed.now
-	if c.month == "" {
-		first = time.Date(now.Year(), now.Month(), 1, 0, 0, 0, 0, time.UTC)
-	}
+	within := chosen.from(now, backwards).UTC()
+	first := time.Date(within.Year(), within.Month(), 1, 0, 0, 0, 0, time.UTC)
 	month, oldest := history.Span{From: first, To: first.AddDate(0, 1, 0)}, history.OldestDay(now)
 	switch {
 	case month.From.After(now):
-		return fmt.Errorf("%s has not begun; it is %s", c.month, timestamp(now))
+		return fmt.Errorf("%s has not begun; it is %s", first.Format(monthLayout), timestamp(now))
 	case !month.To.After(oldest):
-		return fmt.Errorf("nothing is left of %s: only the last %d days are kept", c.month, history.RetentionDays)
+		return fmt.Errorf("nothing is left of %s: only the last %d days are kept", first.Format(monthLayout), history.RetentionDays)
 	case month.From.Before(oldest):
 		note(cmd, "The days before %s are no longer kept, and count as unobserved.", oldest.Format(time.DateOnly))
 	case month.To.After(now):

@@ -2,12 +2,10 @@ package cli
 
 import (
 	"cmp"
-	"errors"
+	"fmt"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/prometheus/common/model"
 	"github.com/spf13/cobra"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
@@ -38,22 +36,25 @@ all its causes. Without SHOOT, each is one row.`,
 	}
 	c.addFlags(cmd, "seed")
 	c.addSavedSeedFlags(cmd)
-	cmd.Flags().StringVar(&c.since, "since", "24h", "look back this `TIME`: 90m, 12h, 7d")
+	cmd.Flags().StringVar(&c.since, "since", "24h", "since `TIME`: 90m, 7d, 2026-03-02")
 	c.output.addFlag(cmd)
 	return cmd
 }
 
 func (c *historyCommand) run(cmd *cobra.Command, args []string) error {
-	since, err := model.ParseDuration(c.since)
-	if err != nil || since == 0 {
-		return errors.New("--since must be a length of time such as 90m, 12h or 7d")
+	since, err := parseTimeValue(c.since)
+	if err != nil {
+		return fmt.Errorf("--since must be a length of time such as 90m or 7d, or a time such as 2026-03-02; %q: %w", c.since, err)
 	}
 	seed, err := c.openHistories(cmd, args)
 	if err != nil {
 		return err
 	}
 	now := seed.now
-	timeline := view.Timeline{Span: history.Span{From: now.Add(-time.Duration(since)), To: now}, Entries: []history.Entry{}}
+	timeline := view.Timeline{Span: history.Span{From: since.from(now, backwards).UTC(), To: now}, Entries: []history.Entry{}}
+	if !timeline.From.Before(now) {
+		return fmt.Errorf("--since must be before %s, and %q is %s", timestamp(now), c.since, timestamp(timeline.From))
+	}
 	if oldest := history.OldestDay(now); timeline.From.Before(oldest) {
 		timeline.From = oldest
 		note(cmd, "Only the last %d days are kept.", history.RetentionDays)

@@ -45,7 +45,11 @@ func (a *access) open(cmd *cobra.Command, seedKind schema.GroupVersionKind) (clu
 		return clusterView{}, errors.New("give either --seed or kubeconfigs and contexts, not both")
 	}
 	store, err := loadStore(cmd, a.savedSeed)
-	return clusterView{Reader: store, saved: store, now: a.now.Time}, err
+	if err != nil {
+		return clusterView{}, err
+	}
+	a.now.anchor(cmd.Context(), store, nil)
+	return clusterView{Reader: store, saved: store, now: a.now.Time}, nil
 }
 
 // openHealths is open for a command that shows ShootHealths. By default, saved ones are shown as of the time when they were saved.
