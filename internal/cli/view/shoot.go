@@ -25,11 +25,19 @@ type Shoot struct {
 	// Pauses are the active pause requests that the reader can see, from every source.
 	Pauses []v1alpha1.Pause `json:"-"`
 	Now    time.Time        `json:"-"`
+	// SelfHosted tells a shoot that is left to gardenlet from a hibernated one, whose conditions have the same reason.
+	SelfHosted bool `json:"-"`
 }
 
 // Shoot prints the root causes, the conditions, the nodes that are not healthy, and the repairs.
 func (p *Printer) Shoot(s Shoot) error {
 	heading := slices.Concat(plainCells("Shoot "+s.Name), headline(s.Status), plainCells("at "+s.Now.UTC().Format(time.DateTime)+" UTC"))
+	if s.SelfHosted {
+		return p.trees(branch{
+			heading: []span{heading[0], {"Not checked", unsure}},
+			notes:   []string{"It is self-hosted, so only gardenlet checks it, and no node is repaired. The Shoot's conditions have its health."},
+		})
+	}
 	trees := []branch{s.conditions(heading)}
 	if len(s.Status.Causes) > 0 {
 		trees = []branch{{heading: heading, children: branches(s.Status.Causes, s.cause)}, s.conditions(plainCells("Conditions"))}
