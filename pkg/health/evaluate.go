@@ -81,9 +81,14 @@ func Evaluate(s *snapshot.Snapshot, settings *config.Settings, clock clock.Passi
 	// The conditions come after the causes, because their messages begin with them.
 	for _, verdict := range verdicts {
 		if !slices.Contains(unchanged, verdict.Type) {
-			status.Conditions = append(status.Conditions, checks.Condition(verdict, status.Causes...))
+			condition := checks.Condition(verdict, status.Causes...)
+			status.Conditions = append(status.Conditions, condition)
+			if pardon, pardoned := checks.Pardon(verdict, condition, status.Causes); pardoned {
+				status.Pardons = append(status.Pardons, pardon)
+			}
 		} else if before := v1beta1helper.GetCondition(previous.Conditions, verdict.Type); before != nil {
 			status.Conditions = append(status.Conditions, *before)
+			status.Pardons = append(status.Pardons, keep(previous.Pardons, func(p v1alpha1.Pardon) bool { return p.Condition == verdict.Type })...)
 		}
 	}
 	if s.Lag > 0 && len(status.Conditions) > 0 {
@@ -139,6 +144,6 @@ func isFailure(finding v1alpha1.Finding) bool {
 	return finding.Status == gardencorev1beta1.ConditionFalse
 }
 
-func keep(findings []v1alpha1.Finding, wanted func(v1alpha1.Finding) bool) []v1alpha1.Finding {
-	return slices.DeleteFunc(slices.Clone(findings), func(f v1alpha1.Finding) bool { return !wanted(f) })
+func keep[T any](items []T, wanted func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !wanted(item) })
 }

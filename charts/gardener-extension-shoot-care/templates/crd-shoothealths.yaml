@@ -286,6 +286,28 @@ spec:
                 description: OmittedFindings counts the findings that are not listed.
                 format: int32
                 type: integer
+              pardons:
+                description: |-
+                  Pardons name the conditions that would be False without an operation on the Shoot, and whose failure the operation does
+                  not explain.
+                items:
+                  description: |-
+                    Pardon is a failure that has outlasted its threshold, and whose condition is Progressing only because an operation on the
+                    Shoot is running or has just ended. The history, the notifications and the report to gardenlet treat the condition as False.
+                  properties:
+                    condition:
+                      description: Condition is the condition that is Progressing.
+                      type: string
+                    since:
+                      description: Since is when the condition turned False, or would
+                        have without the operation.
+                      format: date-time
+                      type: string
+                  required:
+                  - condition
+                  - since
+                  type: object
+                type: array
               pauses:
                 description: Pauses are the pause requests in force, wherever they
                   are written; at most 100. The shoot's owner is not shown them.

@@ -6,6 +6,7 @@ import (
 
 	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"k8s.io/utils/clock"
 	testingclock "k8s.io/utils/clock/testing"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -22,8 +23,7 @@ var ranks = []gardencorev1beta1.ConditionStatus{gardencorev1beta1.ConditionFalse
 // Condition turns a verdict into a condition. As in Gardener, a failure is only Progressing until its threshold has
 // passed, and while an operation on the Shoot explains it. The message begins with the root cause, if that is given.
 func (h *HealthChecker) Condition(v Verdict, causes ...v1alpha1.Cause) gardencorev1beta1.Condition {
-	// The API server stores whole seconds. Rounding here makes a threshold end at the same time before and after a write.
-	stamp := testingclock.NewFakeClock(h.time.Now().Truncate(time.Second))
+	stamp := h.stamp()
 	previous := v1beta1helper.GetOrInitConditionWithClock(stamp, h.Previous().Conditions, v.Type)
 	if len(v.Findings) == 0 {
 		return v1beta1helper.UpdatedConditionWithClock(stamp, previous, gardencorev1beta1.ConditionTrue, v.Reason, v.Message)
@@ -36,10 +36,16 @@ func (h *HealthChecker) Condition(v Verdict, causes ...v1alpha1.Cause) gardencor
 	confirmed := slices.ContainsFunc(ranked, func(f v1alpha1.Finding) bool {
 		return f.Status == gardencorev1beta1.ConditionFalse && OnlyGardenletChecks(v.Type, f.Reason)
 	})
-	if status == gardencorev1beta1.ConditionFalse && !confirmed && (h.pardoned(previous) || h.withinThreshold(previous)) {
+	if status == gardencorev1beta1.ConditionFalse && !confirmed && (h.pardoned(previous) || h.withinThreshold(previous, h.Shoot.Status.LastOperation)) {
 		status = gardencorev1beta1.ConditionProgressing
 	}
 	return v1beta1helper.UpdatedConditionWithClock(stamp, previous, status, ranked[0].Reason, summarize(cause.Lead(causes, ranked)), codes(v)...)
+}
+
+// stamp is the clock for a condition's times. The API server stores whole seconds, and rounding here makes a threshold end at the
+// same time before and after a write.
+func (h *HealthChecker) stamp() clock.Clock {
+	return testingclock.NewFakeClock(h.time.Now().Truncate(time.Second))
 }
 
 // Summarize names three findings and counts the rest.
@@ -57,13 +63,13 @@ func summarize(messages []string) string {
 	return text.Enumerate(messages, " | ")
 }
 
-// withinThreshold asks Gardener whether a failure is still Progressing.
-func (h *HealthChecker) withinThreshold(previous gardencorev1beta1.Condition) bool {
+// withinThreshold asks Gardener whether a failure is still Progressing. The success of the operation, which may be nil, starts the
+// threshold anew.
+func (h *HealthChecker) withinThreshold(previous gardencorev1beta1.Condition, operation *gardencorev1beta1.LastOperation) bool {
 	threshold := h.settings.Operator.Conditions.Thresholds[previous.Type].Duration
 	if threshold == 0 {
 		return false
 	}
-	operation := h.Shoot.Status.LastOperation
 	// Gardener turns False back into Progressing when the reason changes, so a condition flaps when two causes alternate.
 	// Passing it the previous reason avoids that.
 	failed := v1beta1helper.FailedCondition(testingclock.NewFakeClock(h.time.Now()), operation,
@@ -76,16 +82,4 @@ func (h *HealthChecker) withinThreshold(previous gardencorev1beta1.Condition) bo
 		start = operation.LastUpdateTime.Time
 	}
 	return !h.time.Passed(start.Add(threshold))
-}
-
-// pardoned reports whether failures are expected, because the Shoot is being created, deleted, or reconciled without errors.
-func (h *HealthChecker) pardoned(previous gardencorev1beta1.Condition) bool {
-	if h.Garden.Shoot == nil && h.Garden.Err != nil && previous.Status == gardencorev1beta1.ConditionFalse {
-		// Without the garden, the last operation comes from the Cluster resource, which gardenlet writes only while an operation
-		// runs. That outdated state must not turn a known failure into Progressing.
-		return false
-	}
-	// Unlike gardenlet, we do not pardon a creation or deletion that it has given up on.
-	operation := h.Shoot.Status.LastOperation
-	return GardenletPardons(h.Shoot.Status) && (operation == nil || operation.State != gardencorev1beta1.LastOperationStateFailed)
 }

@@ -62,6 +62,9 @@ type ShootHealthSpec struct {
 type ShootHealthStatus struct {
 	// Conditions are Gardener's five, and the extension's own two while their feature is in use.
 	Conditions []gardencorev1beta1.Condition `json:"conditions,omitempty"`
+	// Pardons name the conditions that would be False without an operation on the Shoot, and whose failure the operation does
+	// not explain.
+	Pardons []Pardon `json:"pardons,omitempty"`
 	// Causes are the root causes of the findings, the most important first; at most 20.
 	Causes []Cause `json:"causes,omitempty"`
 	// Findings are what is wrong, for every condition that is not True; at most 200.
