@@ -50,8 +50,9 @@ func run(ctx context.Context, o *options, cfg *config.Operator) error {
 	if err != nil {
 		return err
 	}
-	observed, progress := &metrics.Shoots{}, &heartbeat.Progress{}
-	histories := recorder.New(s, o.namespace, progress.LastEvaluated)
+	observed := &metrics.Shoots{}
+	histories := recorder.New(s, o.namespace, s.Presence.LastConfirmed)
+	s.Presence.Period, s.Presence.RunningSince = cfg.SyncPeriod.Duration, histories.RunningSince
 	if err := errors.Join(
 		mgr.AddHealthzCheck("ping", healthz.Ping),
 		mgr.AddReadyzCheck("seed", func(probe *http.Request) error { return s.Machines.Synced(probe.Context()) }),
@@ -60,13 +61,13 @@ func run(ctx context.Context, o *options, cfg *config.Operator) error {
 		mgr.Add(s.Garden),
 		mgr.Add(s.Shoots),
 		lifecycle.Add(ctx, mgr, s, histories),
-		care.Add(mgr, s, observed, progress),
+		care.Add(mgr, s, observed),
 		publish.Add(mgr, s),
 		noderepair.Add(mgr, s),
 		histories.Add(mgr),
 		ownerreport.Add(mgr, s, histories),
 		notify.Add(mgr, s, o.namespace),
-		heartbeat.Add(mgr, s, o.namespace, progress),
+		heartbeat.Add(ctx, mgr, s, o.namespace),
 	); err != nil {
 		return err
 	}

@@ -79,6 +79,9 @@ type Snapshot struct {
 	// Lag is the pause between two writes of the status while the shoot changes so often that writes are rate-limited.
 	// It is zero otherwise.
 	Lag time.Duration
+	// SeenSince is the end of the extension's last absence that was longer than a failover: it did not run, or could not store this
+	// shoot's verdict. It is the present until a verdict has been stored again, and zero if no absence is known.
+	SeenSince time.Time
 
 	Deployments      Part[[]*appsv1.Deployment]
 	StatefulSets     Part[[]*appsv1.StatefulSet]

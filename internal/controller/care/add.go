@@ -13,7 +13,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	crsource "sigs.k8s.io/controller-runtime/pkg/source"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/heartbeat"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/scope"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/metrics"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/evidence"
@@ -24,8 +23,8 @@ import (
 // a new failure would queue behind those evaluations.
 const workers = 64
 
-// Add starts the controller with the manager. It reports each evaluation to the metrics and to the heartbeat.
-func Add(mgr manager.Manager, s *scope.Scope, observed *metrics.Shoots, progress *heartbeat.Progress) error {
+// Add starts the controller with the manager. It reports each evaluation to the metrics and to the scope's Presence.
+func Add(mgr manager.Manager, s *scope.Scope, observed *metrics.Shoots) error {
 	var watches []client.Object
 	for _, kind := range seed.Kinds {
 		switch kind.Object.(type) {
@@ -41,7 +40,7 @@ func Add(mgr manager.Manager, s *scope.Scope, observed *metrics.Shoots, progress
 		&s.Shoots.Changes,
 		&crsource.Informer{Informer: s.Garden.Installations, Handler: s.AllShoots(), Predicates: []predicate.Predicate{scope.Changed}},
 		crsource.Kind[client.Object](mgr.GetCache(), &coordinationv1.Lease{}, s.AllShoots(), heartbeatTurned(s.Config.StaleExtensionThreshold.Duration)),
-	}}, &reconciler{Scope: s, cached: s.Cached(), observed: observed, progress: progress, evidence: found})
+	}}, &reconciler{Scope: s, cached: s.Cached(), observed: observed, evidence: found})
 }
 
 // heartbeatTurned ignores a Lease's renewal unless it makes a stale heartbeat fresh, or a fresh one stale. A heartbeat

@@ -13,7 +13,6 @@ import (
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/access"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/heartbeat"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/pacing"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/scope"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/metrics"
@@ -34,7 +33,6 @@ type reconciler struct {
 	*scope.Scope
 	cached   seed.Collector
 	observed *metrics.Shoots
-	progress *heartbeat.Progress
 	evidence *evidence.Cache
 	memory   pacing.Memory[pace]
 }
@@ -42,7 +40,7 @@ type reconciler struct {
 func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Duration, error) {
 	log, began, pace := logf.FromContext(ctx).V(1), r.Clock.Now(), r.memory.Of(namespace)
 	r.observed.Track(namespace, began)
-	r.progress.Began(namespace, began)
+	r.Presence.Began(namespace, began)
 	if began.Before(pace.restUntil) {
 		return pace.restUntil.Sub(began), r.keepCachedPauses(ctx, namespace)
 	}
@@ -74,6 +72,11 @@ func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Dura
 	}
 	r.evidence.Fill(s)
 	result := health.Evaluate(s, settings, r.Clock)
+	if repairs := result.Status.Remediation; s.Previous().Remediation == nil && repairs != nil && len(repairs.Nodes) > 0 {
+		// These nodes failed before our first verdict, so we did not see what else happened then.
+		s.SeenSince = began
+		result = health.Evaluate(s, settings, r.Clock)
+	}
 	took := r.Clock.Since(began)
 	metrics.EvaluationDuration.Observe(took.Seconds())
 	if r.evidence.Follow(namespace, result.Suspects, result.Explained) && r.evidence.Await(namespace) {
@@ -99,7 +102,7 @@ func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Dura
 		}
 	}
 	r.observed.Observe(namespace, metrics.Observation{Status: result.Status, Evaluated: began, Read: lastRead, OldestRepair: oldestOpen(s.Repairs.Value)})
-	r.progress.Evaluated(namespace, began)
+	r.Presence.Confirmed(namespace, began)
 	now, period := r.Clock.Now(), r.Config.SyncPeriod.Duration
 	return pacing.Soonest(wait.Jitter(period*19/20, 0.1), accessWait, pacing.Until(result.Next, now)), nil
 }
@@ -107,7 +110,7 @@ func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Dura
 func (r *reconciler) Forget(namespace string) {
 	r.memory.Forget(namespace)
 	r.observed.Forget(namespace)
-	r.progress.Forget(namespace)
+	r.Presence.Forget(namespace)
 	r.evidence.Follow(namespace, snapshot.Suspects{}, false)
 	r.Shoots.Drop(namespace)
 }

@@ -17,7 +17,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/heartbeat"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/retain"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/scope"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/metrics"
@@ -54,7 +53,7 @@ func run(t *testing.T, shoot *fixture.Shoot, test func(*rig)) {
 				Cache: cluster, Seed: cluster, Watches: &watchguard.Guard{Period: period}, Shoots: shoots,
 				Config: operator, Resolver: config.NewResolver(operator), Clock: clock.RealClock{},
 			},
-			cached: seed.Collector{Seed: cluster}, observed: &metrics.Shoots{}, progress: &heartbeat.Progress{},
+			cached: seed.Collector{Seed: cluster}, observed: &metrics.Shoots{},
 			evidence: evidence.NewCache(cluster, cluster, shoots.Reader, period, func(string) {}),
 		}
 		defer r.Forget(fixture.Namespace)

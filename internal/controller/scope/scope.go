@@ -3,6 +3,9 @@
 package scope
 
 import (
+	"context"
+	"time"
+
 	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -26,11 +29,16 @@ type Scope struct {
 	Config   *config.Operator
 	Resolver *config.Resolver
 	Clock    clock.PassiveClock
+	Presence Presence
 
 	gate gate
 }
 
 // Cached returns the collector that reads from the caches.
 func (s *Scope) Cached() seed.Collector {
-	return seed.Collector{Seed: s.Cache, Garden: s.Garden, GardenStale: s.Garden.Stale}
+	return seed.Collector{Seed: s.Cache, Garden: s.Garden, GardenStale: s.Garden.Stale, SeenSince: s.seenSince}
+}
+
+func (s *Scope) seenSince(ctx context.Context, namespace string) time.Time {
+	return s.Presence.SeenSince(ctx, namespace, s.Clock.Now())
 }

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"time"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
@@ -31,6 +32,8 @@ type Collector struct {
 	Garden client.Reader
 	// GardenStale, if set, returns why what Garden answers may be out of date.
 	GardenStale func() error
+	// SeenSince, if set, returns the snapshot's field of that name.
+	SeenSince func(ctx context.Context, namespace string) time.Time
 }
 
 // Collect reads what the purpose needs, and nothing inside the shoot. It fails only if the shoot cannot be identified. Any other
@@ -52,6 +55,9 @@ func (c Collector) Collect(ctx context.Context, namespace string, purpose Purpos
 	s.OSConfigSecrets.Err, s.Reports.Err, s.Inside = snapshot.ErrNotCollected, snapshot.ErrNotCollected, snapshot.Unread(snapshot.ErrNotCollected)
 	if purpose >= ForAccess {
 		s.OSConfigSecrets = observe.Part(c.osConfigSecrets(ctx, namespace))
+	}
+	if purpose >= ForRepair && c.SeenSince != nil {
+		s.SeenSince = c.SeenSince(ctx, namespace)
 	}
 	if purpose >= ForConditions {
 		s.Reports = observe.Part(c.reports(ctx, s))
