@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/cause"
 )
 
 // pardoned reports whether failures are expected, because the Shoot is being created, deleted, or reconciled without errors.
@@ -36,8 +37,7 @@ func (h *HealthChecker) Pardon(v Verdict, condition gardencorev1beta1.Condition,
 		return v1alpha1.Pardon{Condition: v.Type, Since: previous.LastTransitionTime}, true
 	}
 	hasRootCause := slices.ContainsFunc(causes, func(c v1alpha1.Cause) bool {
-		return !c.IsFinding() && c.Reason != v1alpha1.CauseOthers &&
-			slices.ContainsFunc(failures, func(f v1alpha1.Finding) bool { return slices.Contains(c.Explains, f.Reference()) })
+		return cause.FromEvidence(c) && slices.ContainsFunc(failures, func(f v1alpha1.Finding) bool { return slices.Contains(c.Explains, f.Reference()) })
 	})
 	return v1alpha1.Pardon{Condition: v.Type, Since: metav1.NewTime(h.time.Now().Truncate(time.Second))},
 		(hasRootCause || v.Type == gardencorev1beta1.ShootAPIServerAvailable) && !h.withinThreshold(previous, nil)
