@@ -29,11 +29,12 @@ const (
 var pauseDetails = regexp.MustCompile(`(?s)^(.*) \[(?:by ([^\[\],]+)(?:, )?)?(?:since ([^\s,]+)(?:, )?)?(?:until ([^\s,]+))?\]$`)
 
 // ParsePause reads a pause request. If its details cannot be read, they count as part of the reason, and it has no end.
+// A time that cannot be stored is left out, so a request with such an end has none either.
 func ParsePause(request string, source v1alpha1.PauseSource) v1alpha1.Pause {
 	if match := pauseDetails.FindStringSubmatch(request); match != nil {
 		since, sinceErr := parseOptionalTime(match[3])
 		until, untilErr := parseOptionalTime(match[4])
-		if sinceErr == nil && untilErr == nil && (since != nil || until != nil) {
+		if sinceErr == nil && untilErr == nil && match[3]+match[4] != "" {
 			return v1alpha1.Pause{Reason: match[1], Source: source, By: match[2], Since: since, Until: until}
 		}
 	}
@@ -45,7 +46,11 @@ func parseOptionalTime(value string) (*metav1.Time, error) {
 		return nil, nil
 	}
 	parsed, err := time.Parse(time.RFC3339, value)
-	return new(metav1.NewTime(parsed.Truncate(time.Second))), err
+	// Times are stored in UTC, where an offset can take them out of the four-digit years. Go's zero time is stored as null.
+	if parsed = parsed.UTC().Truncate(time.Second); err != nil || !parsed.After(time.Time{}) || parsed.Year() > 9999 {
+		return nil, err
+	}
+	return new(metav1.NewTime(parsed)), nil
 }
 
 // FormatPause returns the request that ParsePause reads.

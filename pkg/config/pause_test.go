@@ -34,6 +34,20 @@ func TestAPauseWhoseEndCannotBeReadHasNone(t *testing.T) {
 	}
 }
 
+func TestATimeThatCannotBeStoredIsLeftOut(t *testing.T) {
+	g, at := NewWithT(t), new(metav1.NewTime(noon))
+	for _, beyond := range []string{
+		"9999-12-31T23:59:59-05:00", "9999-12-31T23:59:00-00:01",
+		"0000-01-01T00:00:00+05:00", "0001-01-01T00:00:00Z", "0001-01-01T00:00:00.5Z", "0001-01-01T05:00:00+05:00",
+	} {
+		g.Expect(config.ParsePause("a [until "+beyond+"]", "")).To(Equal(v1alpha1.Pause{Reason: "a"}))
+		g.Expect(config.ParsePause("a [by b, since 2026-03-02T12:00:00Z, until "+beyond+"]", "")).To(Equal(v1alpha1.Pause{Reason: "a", By: "b", Since: at}))
+		g.Expect(config.ParsePause("a [since "+beyond+", until 2026-03-02T13:00:00+01:00]", "")).To(Equal(v1alpha1.Pause{Reason: "a", Until: at}))
+	}
+	const last = "a [since 0001-01-01T00:00:01Z, until 9999-12-31T23:59:59Z]"
+	g.Expect(config.FormatPause(config.ParsePause(last, ""))).To(Equal(last))
+}
+
 func TestOwnersLearnOnlyThatTheOperatorHasPaused(t *testing.T) {
 	g := NewWithT(t)
 	s, settings := fixture.HealthyShoot().WithOperatorConfig("remediation: {pauseRequests: ['rollout [until 2026-03-02T13:00:00Z]']}").
