@@ -95,9 +95,10 @@ func (e *explainer) rootOf(finding v1alpha1.Finding) v1alpha1.Cause {
 
 // own returns the finding as its own cause.
 func (e *explainer) own(finding v1alpha1.Finding) v1alpha1.Cause {
+	next := e.commandFor(finding)
 	return v1alpha1.Cause{
 		Reason: finding.Reason, Kind: finding.Kind, Namespace: finding.Namespace, Name: finding.Name, Check: finding.Check,
-		Message: finding.Message, Summary: forOwner(finding), Next: e.commandFor(finding),
+		Message: finding.Message, Summary: forOwner(finding), Next: next, NextInShoot: next != "" && finding.Kind == kindNode,
 	}
 }
 

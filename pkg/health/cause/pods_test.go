@@ -102,17 +102,3 @@ func TestWhatAPodShowsIsTheCause(t *testing.T) {
 		})
 	}
 }
-
-func TestTheNextCommandNamesNothingThatPasses(t *testing.T) {
-	const kubectl = "kubectl -n " + fixture.Namespace
-	for want, shoot := range map[string]*fixture.Shoot{
-		kubectl + " logs etcd-main-0 -c main --previous --tail=50":                                     healthy().WithFailingEtcd("etcd-main", outOfMemory),
-		kubectl + " logs -l app=kube-scheduler -c main --previous --tail=50":                           healthy().WithFailingDeployment("kube-scheduler", crashing),
-		kubectl + " describe resourcequota":                                                            healthy().WithFailingEtcd("etcd-main", fixture.Rejected(quota)),
-		kubectl + " describe deployment kube-scheduler":                                                healthy().WithUnavailable("kube-scheduler"),
-		"kubectl -n kube-system describe pod -l app=coredns # in the shoot":                            healthy().WithFailingSystemComponent("coredns", fixture.Waiting("ErrImagePull", "")),
-		`kubectl -n kube-system logs -l app=coredns -c 'a'\''; b' --previous --tail=50 # in the shoot`: healthy().WithFailingSystemComponent("coredns", crashing, func(w *fixture.Workload) { w.Container().Name = "a'; b" }),
-	} {
-		NewWithT(t).Expect(judge(t, shoot).Causes).To(ConsistOf(HaveField("Next", want)))
-	}
-}

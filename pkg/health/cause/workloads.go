@@ -161,6 +161,7 @@ func (s *workloadNamespace) cause(f *fault) v1alpha1.Cause {
 		message = sentence(f.problem + ": " + withoutPodNames(f.detail, f.owner))
 	}
 	c := v1alpha1.Cause{Reason: f.reason, Message: text.Line(message, maxMessageBytes), Root: text.Line(f.root, maxRootBytes), Next: s.command(f)}
+	c.NextInShoot = c.Next != "" && s.inShoot
 	for _, line := range f.evidence {
 		c.Evidence = append(c.Evidence, text.Line(withoutPodNames(line, f.owner), maxMessageBytes))
 	}

@@ -51,8 +51,10 @@ type Cause struct {
 	Since *metav1.Time `json:"since,omitempty"`
 	// Evidence quotes what Kubernetes or machine-controller-manager reported. It is for the operator.
 	Evidence []string `json:"evidence,omitempty"`
-	// Next is the command to run next: in the seed, unless it says otherwise.
+	// Next is the command to run next. It can be pasted into bash or zsh.
 	Next string `json:"next,omitempty"`
+	// NextInShoot is true if Next is to be run against the shoot, and false if against the seed.
+	NextInShoot bool `json:"nextInShoot,omitempty"`
 	// Pending is true while the evidence is read for the first time. A deeper cause may take this one's place in a moment.
 	Pending bool `json:"pending,omitempty"`
 	// Explains names the findings that follow from the cause.

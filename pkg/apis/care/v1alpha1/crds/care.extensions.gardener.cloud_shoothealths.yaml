@@ -145,9 +145,13 @@ spec:
                         is not the control-plane namespace.
                       type: string
                     next:
-                      description: 'Next is the command to run next: in the seed,
-                        unless it says otherwise.'
+                      description: Next is the command to run next. It can be pasted
+                        into bash or zsh.
                       type: string
+                    nextInShoot:
+                      description: NextInShoot is true if Next is to be run against
+                        the shoot, and false if against the seed.
+                      type: boolean
                     pending:
                       description: Pending is true while the evidence is read for
                         the first time. A deeper cause may take this one's place in
