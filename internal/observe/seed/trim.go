@@ -65,8 +65,13 @@ func trimStatefulSet(o *appsv1.StatefulSet) {
 
 func trimEtcd(o *druidcorev1alpha1.Etcd) {
 	trimMeta(&o.ObjectMeta, v1beta1constants.GardenRole)
-	o.Spec = druidcorev1alpha1.EtcdSpec{}
-	o.Status = druidcorev1alpha1.EtcdStatus{Ready: o.Status.Ready, Conditions: o.Status.Conditions, LastErrors: o.Status.LastErrors}
+	o.Spec = druidcorev1alpha1.EtcdSpec{Replicas: o.Spec.Replicas}
+	o.Status = druidcorev1alpha1.EtcdStatus{
+		Ready: o.Status.Ready, ReadyReplicas: o.Status.ReadyReplicas, Members: o.Status.Members, Conditions: o.Status.Conditions, LastErrors: o.Status.LastErrors,
+	}
+	for i, member := range o.Status.Members {
+		o.Status.Members[i] = druidcorev1alpha1.EtcdMemberStatus{Name: intern(member.Name)}
+	}
 	for i := range o.Status.Conditions {
 		// etcd-druid updates this every few seconds, which would wake the controllers for nothing.
 		o.Status.Conditions[i].LastUpdateTime = metav1.Time{}

@@ -24,6 +24,8 @@ type explainer struct {
 	seed, shoot workloadNamespace
 	// machines are the faults of the shoot's Machines, one for each pool and reason.
 	machines []machineFault
+	// dependencies is the table of that name. Its matches ask for roots, so rootOf cannot name it without an initialization cycle.
+	dependencies []dependency
 	// roots holds the cause of each finding that has been looked at.
 	roots map[v1alpha1.FindingReference]v1alpha1.Cause
 }
@@ -42,7 +44,7 @@ func Explain(s *snapshot.Snapshot, findings []v1alpha1.Finding, unchanged []gard
 	if len(findings) == 0 {
 		return nil
 	}
-	e := &explainer{Snapshot: s, time: time, findings: findings, roots: map[v1alpha1.FindingReference]v1alpha1.Cause{}}
+	e := &explainer{Snapshot: s, time: time, findings: findings, dependencies: dependencies, roots: map[v1alpha1.FindingReference]v1alpha1.Cause{}}
 	e.machines = e.machineFaults()
 	e.seed = workloadNamespace{Evidence: s.SeedEvidence, namespace: s.Namespace, deployments: s.Deployments.Value}
 	e.shoot = workloadNamespace{Evidence: s.ShootEvidence, namespace: metav1.NamespaceSystem, inShoot: true}

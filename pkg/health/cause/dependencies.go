@@ -21,16 +21,20 @@ var mayBeConsequences = []string{v1alpha1.CauseCrashLoop, v1alpha1.CauseProbeFai
 // A match selects findings.
 type match func(*explainer, v1alpha1.Finding) bool
 
+type dependency struct{ consequence, of match }
+
 // dependencies says which findings follow from which. For each finding, the first row that applies wins.
-var dependencies = []struct{ consequence, of match }{
+var dependencies = []dependency{
 	{anyOf(allOf(apiServer, running), healthz, needsAPIServer), etcdMainDown},
+	{allOf(apiServer, running), etcdEventsDown},
+	{allOf(anyOf(healthz, needsAPIServer), healthzFails, healthzCoversEtcdEvents), etcdEventsDown},
 	{anyOf(healthz, needsAPIServer), apiServerDown},
 	{needsAPIServer, healthz},
 
-	{anyOf(reportOf(extensionsv1alpha1.WorkerResource), tooFewNodes), deployment(v1beta1constants.DeploymentNameMachineControllerManager)},
-	{reportOf(extensionsv1alpha1.ControlPlaneResource), allOf(inControlPlane, deployment("cloud-controller-manager", "csi-driver-controller"))},
-	{shootResourceNotJudged, deployment(v1beta1constants.DeploymentNameGardenerResourceManager)},
-	{tunnel, deployment(v1beta1constants.DeploymentNameVPNSeedServer)},
+	{anyOf(reportOf(extensionsv1alpha1.WorkerResource), tooFewNodes), deploymentDown(v1beta1constants.DeploymentNameMachineControllerManager)},
+	{reportOf(extensionsv1alpha1.ControlPlaneResource), allOf(inControlPlane, deploymentDown("cloud-controller-manager", "csi-driver-controller"))},
+	{shootResourceNotJudged, deploymentDown(v1beta1constants.DeploymentNameGardenerResourceManager)},
+	{tunnel, deploymentDown(v1beta1constants.DeploymentNameVPNSeedServer)},
 
 	{reason("ControllersScaledDown"), reason("TooManyExpiredNodeLeases")},
 	{anyOf(reason("TooManyExpiredNodeLeases"), workerReportOnNodes), nodeDown},
@@ -40,7 +44,7 @@ var dependencies = []struct{ consequence, of match }{
 
 // failingDependency returns a finding that this one follows from.
 func (e *explainer) failingDependency(finding v1alpha1.Finding) (v1alpha1.Finding, bool) {
-	for _, row := range dependencies {
+	for _, row := range e.dependencies {
 		if !row.consequence(e, finding) {
 			continue
 		}
@@ -83,26 +87,10 @@ var (
 	)
 )
 
-// apiServerDown matches the finding that kube-apiserver is down. A Deployment that still serves, such as one whose rollout is
-// stuck, does not match.
-func apiServerDown(e *explainer, f v1alpha1.Finding) bool {
-	if !apiServer(e, f) {
-		return false
-	}
-	_, healthzFails := e.first(healthz)
-	deployment := snapshot.Named(e.Deployments.Value, f.Name)
-	return healthzFails || deployment == nil || deployment.Status.AvailableReplicas == 0
-}
-
-// etcdMainDown matches the finding that etcd-main is down. An etcd that still serves, and of which only the backup fails, does
-// not match.
-func etcdMainDown(e *explainer, f v1alpha1.Finding) bool {
-	return f.Kind == kindEtcd && f.Name == v1beta1constants.ETCDMain && f.Check == "" && !etcdServes(e.Snapshot, f.Name)
-}
-
-func etcdServes(s *snapshot.Snapshot, name string) bool {
-	etcd := snapshot.Named(s.Etcds.Value, name)
-	return etcd != nil && ptr.Deref(etcd.Status.Ready, false)
+// healthzFails matches any finding while /healthz fails.
+func healthzFails(e *explainer, _ v1alpha1.Finding) bool {
+	_, found := e.first(healthz)
+	return found
 }
 
 // notClients are the Deployments of a control plane that run without the shoot's API server. Providers and extensions add
@@ -182,4 +170,8 @@ func allOf(matches ...match) match {
 	return func(e *explainer, f v1alpha1.Finding) bool {
 		return !slices.ContainsFunc(matches, func(m match) bool { return !m(e, f) })
 	}
+}
+
+func not(m match) match {
+	return func(e *explainer, f v1alpha1.Finding) bool { return !m(e, f) }
 }

@@ -74,7 +74,7 @@ func TestConsequencesFoldUnderTheirCause(t *testing.T) {
 		"an API server that serves explains nothing": {
 			healthy().WithFailingDeployment("kube-apiserver", fixture.Waiting("ErrImagePull", "")).WithFailingDeployment("kube-scheduler", crashing).
 				With(fixture.Edit("kube-apiserver", func(d *appsv1.Deployment) { d.Status.AvailableReplicas = 2 })),
-			[]string{"ImagePullFailed kube-apiserver", "CrashLoop kube-scheduler"},
+			[]string{"CrashLoop kube-scheduler", "ImagePullFailed kube-apiserver"},
 		},
 		"a client that never ran is not folded": {
 			apiServerDown().WithFailingDeployment("kube-scheduler", fixture.Waiting("RunContainerError", "no such file")).

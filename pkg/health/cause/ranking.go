@@ -29,7 +29,10 @@ func depthOf(reason string) int {
 }
 
 // byImportance ranks the causes: one that explains a finding which matches an earlier entry comes first.
-var byImportance = []match{etcdMainDown, apiServerDown, healthz, hasStatus(gardencorev1beta1.ConditionFalse)}
+var byImportance = []match{
+	etcdMainDown, apiServerDown, healthz,
+	allOf(hasStatus(gardencorev1beta1.ConditionFalse), not(stillServes)), hasStatus(gardencorev1beta1.ConditionFalse),
+}
 
 // ranked sorts causes by importance, then by how many findings they explain, then by depth, and last in the order of their
 // findings.

@@ -64,7 +64,9 @@ func suspectsOf(s *snapshot.Snapshot, f v1alpha1.Finding) (workloads []snapshot.
 	case kindStatefulSet:
 		hasPods = snapshot.Named(s.StatefulSets.Value, f.Name) != nil
 	case kindEtcd:
-		hasPods = snapshot.Named(s.Etcds.Value, f.Name) != nil && !etcdServes(s, f.Name)
+		// The Pods of an Etcd that is ready say nothing about its backup.
+		etcd := snapshot.Named(s.Etcds.Value, f.Name)
+		hasPods = etcd != nil && !ptr.Deref(etcd.Status.Ready, false)
 	case kindManagedResource:
 		if resource := snapshot.Named(s.ManagedResources.Value, f.Name); resource != nil {
 			return workloadsOf(resource), resource.Spec.Class == nil

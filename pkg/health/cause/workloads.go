@@ -143,11 +143,15 @@ func (s *workloadNamespace) faultOf(pod *corev1.Pod) *fault {
 }
 
 // depth ranks the faults of one workload's Pods; the lowest is reported. A shoot's node that is down has a finding of its own, so
-// it ranks after a container's fault on another node. The fault of a Pod that is ready again ranks last. The ranks of byDepth are
+// it ranks after a container's fault on another node. An etcd member fails its probe whenever the others have left it without a
+// quorum, so that ranks after any fault of theirs. The fault of a Pod that is ready again ranks last. The ranks of byDepth are
 // doubled to leave room between them.
 func (s *workloadNamespace) depth(f *fault) int {
 	if f.pod != nil && health.IsPodReady(f.pod) && f.reason != v1alpha1.CauseNodeDown {
 		return 2*len(byDepth) + 1 + depthOf(f.reason)
+	}
+	if f.reason == v1alpha1.CauseProbeFailed && snapshot.ControllerOf(f.owner).Kind == kindEtcd {
+		return 2*len(byDepth) + 1
 	}
 	if s.inShoot && f.reason == v1alpha1.CauseNodeDown {
 		return 2*depthOf(v1alpha1.CauseCrashLoop) + 1

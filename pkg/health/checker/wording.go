@@ -11,6 +11,8 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
 // Gardener's health package decides whether an object is healthy. The functions here only say what is wrong with it.
@@ -82,11 +84,25 @@ func etcdProblem(etcd *druidcorev1alpha1.Etcd) string {
 			c := etcd.Status.Conditions[i]
 			problems = append(problems, describeCondition(c.Type, c.Status, strings.TrimSuffix(cmp.Or(c.Message, c.Reason), ".")))
 		} else if of == druidcorev1alpha1.ConditionTypeReady && !ptr.Deref(etcd.Status.Ready, false) {
-			problems = append(problems, "it is not ready")
+			problems = append(problems, whyNotReady(etcd))
 		}
 	}
 	for _, lastError := range etcd.Status.LastErrors {
 		problems = append(problems, lastError.Description)
 	}
 	return strings.Join(problems, "; ")
+}
+
+// whyNotReady says whether an Etcd that is not ready still serves, where its condition Ready does not deny that.
+func whyNotReady(etcd *druidcorev1alpha1.Etcd) string {
+	ready, wanted := etcd.Status.ReadyReplicas, etcd.Spec.Replicas
+	switch quorum := snapshot.HasQuorum(etcd); {
+	case quorum && ready >= wanted:
+		return "it has its quorum, but its members are being updated"
+	case quorum:
+		return "it has its quorum, but only " + readyReplicas(ready, wanted)
+	case wanted > 1:
+		return "it has no quorum: " + readyReplicas(ready, wanted)
+	}
+	return "it is not ready"
 }
