@@ -8,7 +8,13 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
-const reasonNotChecked = "ConditionNotChecked"
+const (
+	reasonNotChecked = "ConditionNotChecked"
+	// ReasonWakeUpFailed is the reason of a wake-up that has run into an error, whether or not gardenlet tries again.
+	ReasonWakeUpFailed = "WakeUpFailed"
+	// ReasonHibernationFailed is the same for a shoot that is going to sleep.
+	ReasonHibernationFailed = "HibernationFailed"
+)
 
 // NotChecked is the verdict on any condition of a hibernated shoot.
 func NotChecked(conditionType gardencorev1beta1.ConditionType) Verdict {
@@ -24,9 +30,9 @@ func (h *HealthChecker) hibernated(of gardencorev1beta1.ConditionType) Verdict {
 	if toSleep == status.IsHibernated || status.LastOperation == nil || of == v1alpha1.CustomChecksHealthy {
 		return v
 	}
-	reason, operation := "WakeUpFailed", "The wake-up"
+	reason, operation := ReasonWakeUpFailed, "The wake-up"
 	if toSleep {
-		reason, operation = "HibernationFailed", "The hibernation"
+		reason, operation = ReasonHibernationFailed, "The hibernation"
 	}
 	finding := v1alpha1.Finding{Reason: reason, Kind: "Shoot", Name: h.Shoot.Name}
 	why := status.LastOperation.Description

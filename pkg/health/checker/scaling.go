@@ -3,10 +3,13 @@ package checker
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
@@ -95,29 +98,45 @@ func (w *workerCheck) whyShort(desired int) string {
 }
 
 func (w *workerCheck) scalingDown(registered, desired int) {
-	leaving := map[string]bool{}
+	leaving := map[string]*machinev1alpha1.Machine{}
 	for _, machine := range w.Machines.Value {
 		if machine.DeletionTimestamp != nil {
-			leaving[machine.Labels[machinev1alpha1.NodeLabelKey]] = true
+			leaving[machine.Labels[machinev1alpha1.NodeLabelKey]] = machine
 		}
 	}
 	var draining []string
-	surplus := registered - desired
+	surplus, blocked := registered-desired, 0
 	for _, node := range w.nodes {
-		switch {
-		case !node.managed || !leaving[node.Name]:
+		switch machine := leaving[node.Name]; {
+		case !node.managed || machine == nil:
 		case node.down:
 			surplus--
 		default:
 			draining = append(draining, fmt.Sprintf("%q", node.Name))
+			if blockedByOwnersBudget(machine) {
+				blocked++
+			}
 		}
 	}
 	if surplus <= 0 {
 		return
 	}
-	message := fmt.Sprintf("%d nodes are registered, but %d are wanted.", registered, desired)
-	if len(draining) > 0 {
-		message += " Being drained: " + text.Enumerate(draining, ", ") + ". If that lasts, look at PodDisruptionBudgets and finalizers."
+	finding := v1alpha1.Finding{Reason: "NodesScalingDown", Message: fmt.Sprintf("%d nodes are registered, but %d are wanted.", registered, desired)}
+	switch {
+	case blocked >= surplus:
+		finding.Message += " Being drained: " + text.Enumerate(draining, ", ") + ". A PodDisruptionBudget blocks that."
+		finding.Codes = []gardencorev1beta1.ErrorCode{gardencorev1beta1.ErrorConfigurationProblem}
+	case len(draining) > 0:
+		finding.Message += " Being drained: " + text.Enumerate(draining, ", ") + ". If that lasts, look at PodDisruptionBudgets and finalizers."
 	}
-	w.Add(v1alpha1.Finding{Reason: "NodesScalingDown", Message: message})
+	w.Add(finding)
+}
+
+// blockedByOwnersBudget reports whether machine-controller-manager says that a PodDisruptionBudget has failed the Machine's drain.
+// The budgets in kube-system are taken to be Gardener's.
+func blockedByOwnersBudget(machine *machinev1alpha1.Machine) bool {
+	const budget = "disruption budget"
+	operation := machine.Status.LastOperation
+	return operation.State == machinev1alpha1.MachineStateFailed && strings.Contains(operation.Description, budget) &&
+		!strings.Contains(operation.Description, budget+" "+metav1.NamespaceSystem+"/")
 }
