@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -17,8 +18,14 @@ const (
 	LeaseName = "shoot-care-history"
 	// AnnotationRuns on that Lease lists the earlier runs, as JSON.
 	AnnotationRuns = v1alpha1.GroupName + "/earlier-runs"
+	// AnnotationUnrecorded on that Lease maps a control-plane namespace to the time from which its history lacks changes that
+	// could not be written yet, as JSON.
+	AnnotationUnrecorded = v1alpha1.GroupName + "/unrecorded-since"
 
 	maxRuns = 500
+	// The latest recentRuns are never dropped. A history sums up older ones before that, runsSummedAtOnce at a time.
+	recentRuns       = 300
+	runsSummedAtOnce = 100
 )
 
 // Span is the time from From up to, but without, To.
@@ -40,9 +47,11 @@ type Coverage struct {
 	runs []Span
 	// tolerance is the longest pause between two renewals that does not end a run.
 	tolerance time.Duration
+	// Unrecorded has, by control-plane namespace, the time from which a shoot's stored history is incomplete.
+	Unrecorded map[string]time.Time
 }
 
-// CoverageOf reads the Lease. If the earlier runs are damaged, it returns the last run along with the error.
+// CoverageOf reads the Lease. If an annotation is damaged, it returns the last run along with the error.
 func CoverageOf(lease *coordinationv1.Lease) (Coverage, error) {
 	spec := lease.Spec
 	if spec.AcquireTime == nil || spec.RenewTime == nil || spec.LeaseDurationSeconds == nil {
@@ -50,6 +59,11 @@ func CoverageOf(lease *coordinationv1.Lease) (Coverage, error) {
 	}
 	last := Span{From: spec.AcquireTime.UTC(), To: spec.RenewTime.UTC()}
 	c := Coverage{runs: []Span{last}, tolerance: time.Duration(*spec.LeaseDurationSeconds) * time.Second}
+	if stored, found := lease.Annotations[AnnotationUnrecorded]; found {
+		if err := json.Unmarshal([]byte(stored), &c.Unrecorded); err != nil {
+			return c, fmt.Errorf("decoding annotation %s of Lease %s: %w", AnnotationUnrecorded, LeaseName, err)
+		}
+	}
 	stored, found := lease.Annotations[AnnotationRuns]
 	if !found {
 		return c, nil
@@ -76,7 +90,28 @@ func (c Coverage) Renewed(now time.Time, tolerance time.Duration) Coverage {
 		runs = append(runs, Span{From: now, To: now})
 	}
 	runs = slices.DeleteFunc(runs, func(run Span) bool { return run.To.Before(OldestDay(now)) })
-	return Coverage{runs: runs[max(len(runs)-maxRuns, 0):], tolerance: tolerance}
+	for len(runs) > maxRuns {
+		// An extension that keeps crashing may not have summed up any run, so drop the one that holds the least time.
+		shortest := slices.MinFunc(runs[:len(runs)-recentRuns], func(a, b Span) int { return cmp.Compare(a.seconds(), b.seconds()) })
+		i := slices.Index(runs, shortest)
+		runs = slices.Delete(runs, i, i+1)
+	}
+	return Coverage{runs: runs, tolerance: tolerance, Unrecorded: c.Unrecorded}
+}
+
+// Of returns the times for which a shoot's stored history holds: the coverage, up to the first change that was not written.
+func (c Coverage) Of(namespace string) Coverage {
+	since, incomplete := c.Unrecorded[namespace]
+	if !incomplete {
+		return c
+	}
+	var recorded Coverage
+	for _, run := range c.runs {
+		if run.From.Before(since) {
+			recorded.runs = append(recorded.runs, Span{From: run.From, To: earlier(run.To, since)})
+		}
+	}
+	return recorded
 }
 
 // StoreIn writes the coverage, which must have been renewed, to the Lease.
@@ -87,6 +122,14 @@ func (c Coverage) StoreIn(lease *coordinationv1.Lease) error {
 		return fmt.Errorf("encoding the earlier runs: %w", err)
 	}
 	metav1.SetMetaDataAnnotation(&lease.ObjectMeta, AnnotationRuns, string(earlierRuns))
+	delete(lease.Annotations, AnnotationUnrecorded)
+	if len(c.Unrecorded) > 0 {
+		unrecorded, err := json.Marshal(c.Unrecorded)
+		if err != nil {
+			return fmt.Errorf("encoding the incomplete histories: %w", err)
+		}
+		lease.Annotations[AnnotationUnrecorded] = string(unrecorded)
+	}
 	lease.Spec = coordinationv1.LeaseSpec{
 		AcquireTime: new(metav1.NewMicroTime(c.runs[last].From)), RenewTime: new(metav1.NewMicroTime(c.runs[last].To)),
 		LeaseDurationSeconds: new(int32(c.tolerance.Seconds())),

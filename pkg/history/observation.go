@@ -7,7 +7,6 @@ import (
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/checker"
@@ -27,10 +26,11 @@ type Observation struct {
 	// RepairsUnread is true if the repairs or the Machines could not be read. Only the conditions are recorded then.
 	RepairsUnread bool
 
-	snapshot *snapshot.Snapshot
+	machines []*machinev1alpha1.Machine
+	repairs  []*v1alpha1.NodeRemediation
 }
 
-// ObservedCondition is one condition of the ShootHealth.
+// ObservedCondition is one condition of the ShootHealth, as it goes on record.
 type ObservedCondition struct {
 	Type gardencorev1beta1.ConditionType
 	// State is how the time counts, unless the condition is Progressing within an incident.
@@ -44,22 +44,27 @@ type ObservedCondition struct {
 	Causes       []v1alpha1.IncidentCause
 }
 
+// failingSince returns the time from which a failing condition is known to have had its state. Whose failure it is can change
+// without a change of status, and time is the owner's own only where that is known.
+func (o ObservedCondition) failingSince() time.Time {
+	if o.State == v1alpha1.TimeOwner {
+		return o.UpdatedAt
+	}
+	return o.TransitionAt
+}
+
 // ObservedMachine is an unhealthy Machine that is not being deleted.
 type ObservedMachine struct{ Name, Node string }
 
 // Observe picks from a snapshot what a history needs.
 func Observe(s *snapshot.Snapshot) Observation {
 	status := s.Previous()
-	o := Observation{AllMachinesGo: s.Hibernated() || s.Shoot.DeletionTimestamp != nil, RepairsUnread: s.Repairs.Err != nil || s.Machines.Err != nil, snapshot: s}
+	o := Observation{
+		AllMachinesGo: s.Hibernated() || s.Shoot.DeletionTimestamp != nil, RepairsUnread: s.Repairs.Err != nil || s.Machines.Err != nil,
+		machines: s.Machines.Value, repairs: s.Repairs.Value,
+	}
 	for _, c := range status.Conditions {
-		observed := ObservedCondition{
-			Type: c.Type, State: StateOf(c, status), Progressing: c.Status == gardencorev1beta1.ConditionProgressing, OwnersOwn: ownersOwn(c, status),
-			TransitionAt: c.LastTransitionTime.Time, UpdatedAt: later(c.LastTransitionTime.Time, c.LastUpdateTime.Time), Causes: causesOf(c, status),
-		}
-		if observed.Progressing && isBeingCreatedOrDeleted(s.Shoot) {
-			observed.State, observed.Progressing = v1alpha1.TimeUnobserved, false
-		}
-		o.Conditions = append(o.Conditions, observed)
+		o.Conditions = append(o.Conditions, observeCondition(c, status, s.Shoot))
 	}
 	for _, repair := range s.Repairs.Value {
 		o.Repairs = append(o.Repairs, recordOf(repair))
@@ -74,53 +79,20 @@ func Observe(s *snapshot.Snapshot) Observation {
 	return o
 }
 
-// StateOf returns how a condition's time counts, judging by its present status alone.
-func StateOf(c gardencorev1beta1.Condition, status v1alpha1.ShootHealthStatus) v1alpha1.TimeState {
-	switch {
-	case c.Status == gardencorev1beta1.ConditionFalse && ownersOwn(c, status):
-		return v1alpha1.TimeOwner
-	case c.Status == gardencorev1beta1.ConditionFalse:
-		return v1alpha1.TimeDown
-	case c.Status == gardencorev1beta1.ConditionProgressing && slices.ContainsFunc(status.Findings, func(f v1alpha1.Finding) bool {
-		return f.Condition == c.Type && f.Status == gardencorev1beta1.ConditionFalse
-	}):
-		return v1alpha1.TimeUndecided
-	case c.Reason == checker.NotChecked(c.Type).Reason:
-		return v1alpha1.TimeHibernated
-	case c.Status == gardencorev1beta1.ConditionTrue, c.Status == gardencorev1beta1.ConditionProgressing:
-		return v1alpha1.TimeGood
+func observeCondition(c gardencorev1beta1.Condition, status v1alpha1.ShootHealthStatus, shoot *gardencorev1beta1.Shoot) ObservedCondition {
+	o := ObservedCondition{Type: c.Type, State: v1alpha1.TimeUnobserved}
+	if c.Status != gardencorev1beta1.ConditionProgressing || !checker.BeingCreatedOrDeleted(shoot) {
+		c = onRecord(c, status)
+		o.State, o.Progressing = StateOf(c, status), c.Status == gardencorev1beta1.ConditionProgressing
+		o.OwnersOwn, o.Causes = ownersOwn(c, status), causesOf(c, status)
 	}
-	return v1alpha1.TimeUnobserved
-}
-
-// ownersOwn reports whether every failure of the condition is the owner's: it has an error code that says so, or has the same
-// cause as one that does. The condition's codes alone do not tell, because it keeps those that gardenlet would report even
-// beside a failure of the operator's.
-func ownersOwn(c gardencorev1beta1.Condition, status v1alpha1.ShootHealthStatus) bool {
-	if !checker.BlamesOwner(c.Codes) {
-		return false
+	o.TransitionAt = c.LastTransitionTime.Time
+	if last := shoot.Status.LastOperation; failing(o.State) && last != nil && last.Type == gardencorev1beta1.LastOperationTypeCreate {
+		// A failure that has outlasted the creation counts from the creation's end.
+		o.TransitionAt = later(o.TransitionAt, last.LastUpdateTime.Time)
 	}
-	owners, others := sets.New[v1alpha1.FindingReference](), sets.New[v1alpha1.FindingReference]()
-	for _, f := range status.Findings {
-		if f.Condition == c.Type && checker.BlamesOwner(f.Codes) {
-			owners.Insert(f.Reference())
-		} else if f.Condition == c.Type && f.Status == gardencorev1beta1.ConditionFalse {
-			others.Insert(f.Reference())
-		}
-	}
-	for _, cause := range status.Causes {
-		if cause.Reason != v1alpha1.CauseOthers && owners.HasAny(cause.Explains...) {
-			others.Delete(cause.Explains...)
-		}
-	}
-	return others.Len() == 0
-}
-
-// isBeingCreatedOrDeleted reports whether the shoot is being created or deleted. Its failures are Progressing then, however long they last.
-func isBeingCreatedOrDeleted(shoot *gardencorev1beta1.Shoot) bool {
-	operation := shoot.Status.LastOperation
-	return operation == nil || operation.Type == gardencorev1beta1.LastOperationTypeDelete ||
-		operation.Type == gardencorev1beta1.LastOperationTypeCreate && operation.State != gardencorev1beta1.LastOperationStateSucceeded
+	o.UpdatedAt = later(o.TransitionAt, c.LastUpdateTime.Time)
+	return o
 }
 
 // causesOf returns the causes of a condition that is False. It leaves out those whose evidence is still being read.

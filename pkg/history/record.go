@@ -46,12 +46,13 @@ func Record(status *v1alpha1.ShootHistoryStatus, o Observation, coverage Coverag
 	if !o.RepairsUnread {
 		r.repairs(o)
 	}
+	r.sumUpOldRuns()
 	r.trim()
 }
 
 // Suspend records that the shoot has not been observed from that instant on. Its incidents stay open.
-func Suspend(status *v1alpha1.ShootHistoryStatus, since time.Time, coverage Coverage, now time.Time) {
-	r := newRecorder(status, coverage, now)
+func Suspend(status *v1alpha1.ShootHistoryStatus, since time.Time, coverage Coverage) {
+	r := newRecorder(status, coverage, since)
 	for i := range r.Conditions {
 		r.changeState(&r.Conditions[i], v1alpha1.TimeUnobserved, since)
 	}
@@ -67,7 +68,7 @@ func (r recorder) condition(o ObservedCondition) {
 	}
 	c, state := &r.Conditions[i], o.State
 	if o.Progressing && r.openIncident(c.Type) != nil {
-		// Gardener reports a failure as Progressing during an operation. Only True ends an incident.
+		// Only True ends an incident.
 		state = v1alpha1.TimeDown
 		if o.OwnersOwn || o.State == v1alpha1.TimeGood && c.State == v1alpha1.TimeOwner {
 			state = v1alpha1.TimeOwner
@@ -90,8 +91,12 @@ func (r recorder) condition(o ObservedCondition) {
 		r.endIncident(c, later(changedAt, c.Since.Time), state == v1alpha1.TimeGood)
 	}
 	if c.State == v1alpha1.TimeUnobserved {
-		// Observation resumes now. The condition's own times may be older, and would count unobserved time as observed.
+		// Observation resumes now. The condition's own times may be older, and would count unobserved time as observed. Only a
+		// failure that began meanwhile counts from its start.
 		changedAt = r.now
+		if since := o.failingSince(); failing(o.State) && !since.Before(c.Since.Time) {
+			changedAt = earlier(since, r.now)
+		}
 	}
 	r.changeState(c, state, changedAt)
 }
@@ -108,6 +113,21 @@ func (r recorder) changeState(c *v1alpha1.ConditionHistory, state v1alpha1.TimeS
 	}
 	addUp(c, counted, at, r.runs)
 	c.State, c.Since = state, metav1.NewTime(at)
+}
+
+// sumUpOldRuns adds to the sums the time of a state that has lasted for many runs, before the coverage drops any of them.
+func (r recorder) sumUpOldRuns() {
+	if len(r.runs) <= 2*runsSummedAtOnce {
+		return
+	}
+	overdue, end := r.runs[len(r.runs)-2*runsSummedAtOnce].From, earlier(r.runs[len(r.runs)-runsSummedAtOnce].From, r.now)
+	for i := range r.Conditions {
+		c := &r.Conditions[i]
+		if c.State != v1alpha1.TimeUndecided && c.State != v1alpha1.TimeUnobserved && c.Since.Time.Before(earlier(overdue, end)) {
+			addUp(c, c.State, end, r.runs)
+			c.Since = metav1.NewTime(end)
+		}
+	}
 }
 
 func failing(state v1alpha1.TimeState) bool {

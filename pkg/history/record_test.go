@@ -89,7 +89,7 @@ func (w *world) show(l look) {
 		c.Codes = []gardencorev1beta1.ErrorCode{gardencorev1beta1.ErrorConfigurationProblem}
 	}
 	if l == withinThreshold || l == failed || l == failedByOwner {
-		status.Findings = []v1alpha1.Finding{{Condition: controlPlane, Status: "False", Reason: reason, Codes: c.Codes}}
+		status.Findings = []v1alpha1.Finding{{Condition: c.Type, Status: "False", Reason: reason, Codes: c.Codes}}
 	}
 }
 
@@ -172,7 +172,7 @@ func TestAQuietShootChangesNothing(t *testing.T) {
 
 func TestASuspendedShootIsUnobservedAndItsIncidentGoesOn(t *testing.T) {
 	w := newWorld(t).spend(failed, 20*time.Minute)
-	history.Suspend(&w.status, start.Add(5*time.Minute), w.coverage, w.now)
+	history.Suspend(&w.status, start.Add(5*time.Minute), w.coverage)
 	w.spend(failed, 10*time.Minute).spend(healthy, 0)
 	w.Expect(w.incidents()).To(Equal([]string{"0-30"}))
 	w.Expect(w.availability(history.Span{From: start, To: start.Add(history.Day)})).To(And(
@@ -184,6 +184,25 @@ func TestAShootThatIsBeingCreatedIsNotGood(t *testing.T) {
 	w.Shoot.Status.LastOperation = &gardencorev1beta1.LastOperation{Type: "Create", State: "Processing"}
 	w.spend(withinThreshold, 10*time.Minute).spend(healthy, time.Minute)
 	w.Expect(w.availability(history.Span{From: start, To: start.Add(history.Day)}).Sums).To(Equal(v1alpha1.Sums{GoodSeconds: 60}))
+}
+
+func TestAFailureThatOutlastsTheCreationCountsFromItsEnd(t *testing.T) {
+	w := newWorld(t)
+	w.Health.Status.Conditions[0].Type = gardencorev1beta1.ShootAPIServerAvailable
+	w.Shoot.Status.LastOperation = &gardencorev1beta1.LastOperation{Type: "Create", State: "Processing"}
+	w.spend(withinThreshold, 10*time.Minute)
+	w.Shoot.Status.LastOperation = &gardencorev1beta1.LastOperation{Type: "Create", State: "Succeeded", LastUpdateTime: metav1.NewTime(w.now)}
+	w.spend(withinThreshold, time.Minute).spend(healthy, 0)
+	w.Expect(w.incidents()).To(Equal([]string{"10-11"}))
+	w.Expect(w.availability(history.Span{From: start, To: start.Add(history.Day)}).DownSeconds).To(BeEquivalentTo(60))
+}
+
+func TestAChangeThatLeavesTheConditionAsItIsCountsFromWhenItIsSeen(t *testing.T) {
+	w := newWorld(t).spend(failedByOwner, time.Hour)
+	last := history.Observe(&w.Snapshot).Conditions
+	w.Health.Status.Findings[0].Codes = nil
+	history.Observe(&w.Snapshot).After(last, w.now).Apply(&w.status, w.coverage)
+	w.Expect(w.status.Conditions[0]).To(And(HaveField("State", v1alpha1.TimeDown), HaveField("Days", ConsistOf(HaveField("OwnerSeconds", int64(3600))))))
 }
 
 func TestTimeIsTheOwnersOnlyIfEveryFailureIs(t *testing.T) {
@@ -309,6 +328,28 @@ func TestARepairOutlivesItsNodeRemediation(t *testing.T) {
 	w.spend(healthy, time.Minute).Repairs.Value = nil
 	w.spend(healthy, time.Minute)
 	w.Expect(w.status.Repairs).To(ConsistOf(And(HaveField("Phase", v1alpha1.RepairSucceeded), HaveField("Steps", ConsistOf(v1alpha1.StepReplaceMachine)))))
+}
+
+func TestManyRestartsEraseNoGoodTime(t *testing.T) {
+	const restarts = 1200
+	good := func(w *world) time.Duration {
+		return time.Duration(w.availability(history.Span{From: start, To: start.Add(90 * history.Day)}).GoodSeconds) * time.Second
+	}
+	w := newWorld(t).spend(healthy, 240*time.Hour)
+	for range restarts {
+		w.spend(off, 5*time.Minute).spend(healthy, time.Hour)
+	}
+	w.Expect(good(w)).To(Equal((240 + restarts) * time.Hour))
+
+	w = newWorld(t).spend(healthy, 240*time.Hour)
+	for range restarts {
+		w.spend(off, 5*time.Minute)
+		w.coverage = w.coverage.Renewed(w.now, tolerance)
+	}
+	w.Expect(good(w)).To(Equal(240*time.Hour), "of an extension that crashes before it reads any history")
+	lease := &coordinationv1.Lease{}
+	w.Expect(w.coverage.StoreIn(lease)).To(Succeed())
+	w.Expect(len(lease.Annotations[history.AnnotationRuns])).To(BeNumerically("<", 32<<10))
 }
 
 func TestCoverageSurvivesItsLeaseAndADamagedOneClaimsLess(t *testing.T) {

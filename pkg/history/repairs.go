@@ -46,7 +46,7 @@ func (r recorder) machines(o Observation) {
 	for _, was := range before {
 		if slices.ContainsFunc(o.UnhealthyMachines, func(is ObservedMachine) bool { return is.Name == was.Name }) {
 			r.UnhealthyMachines = append(r.UnhealthyMachines, was)
-		} else if record, replaced := r.replacement(was, o.snapshot); replaced {
+		} else if record, replaced := r.replacement(was, o); replaced {
 			r.Repairs = append(r.Repairs, record)
 		}
 	}
@@ -58,11 +58,11 @@ func (r recorder) machines(o Observation) {
 }
 
 // replacement returns the record of a machine that someone other than the extension has deleted.
-func (r recorder) replacement(was v1alpha1.UnhealthyMachine, s *snapshot.Snapshot) (v1alpha1.RepairRecord, bool) {
+func (r recorder) replacement(was v1alpha1.UnhealthyMachine, o Observation) (v1alpha1.RepairRecord, bool) {
 	record := v1alpha1.RepairRecord{Name: was.Name, Node: was.Node, By: v1alpha1.RepairerMCM, Start: was.Since, End: new(metav1.NewTime(r.now))}
-	machine := snapshot.Named(s.Machines.Value, was.Name)
+	machine := snapshot.Named(o.machines, was.Name)
 	if machine == nil {
-		return record, !slices.ContainsFunc(s.Repairs.Value, func(repair *v1alpha1.NodeRemediation) bool { return hasReplaced(repair, was.Name) })
+		return record, !slices.ContainsFunc(o.repairs, func(repair *v1alpha1.NodeRemediation) bool { return hasReplaced(repair, was.Name) })
 	}
 	if machine.DeletionTimestamp == nil {
 		return record, false

@@ -36,13 +36,22 @@ type test struct {
 	operator *landscape.Operator
 }
 
-func begin(t *testing.T, config string) *test {
-	g := &test{WithT: NewWithT(t), t: t, ctx: t.Context()}
+func newTest(t *testing.T, operator *landscape.Operator) *test {
+	g := &test{WithT: NewWithT(t), t: t, ctx: t.Context(), operator: operator}
 	g.SetDefaultEventuallyTimeout(2 * time.Minute)
 	g.EnforceDefaultTimeoutsWhenUsingContexts()
 	g.SetDefaultEventuallyPollingInterval(200 * time.Millisecond)
+	return g
+}
+
+func begin(t *testing.T, config string) *test {
+	return beginWith(t, landscape.OperatorOptions{Config: config})
+}
+
+func beginWith(t *testing.T, options landscape.OperatorOptions) *test {
+	g := newTest(t, nil)
 	var err error
-	g.operator, err = land.StartOperator(g.ctx, landscape.OperatorOptions{Config: config})
+	g.operator, err = land.StartOperator(g.ctx, options)
 	g.Expect(err).NotTo(HaveOccurred())
 	t.Cleanup(func() {
 		g.operator.Kill()

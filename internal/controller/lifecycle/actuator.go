@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/retry"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/noderepair/step"
@@ -51,6 +52,8 @@ func (a *actuator) Delete(ctx context.Context, log logr.Logger, extension *exten
 	if err != nil {
 		return err
 	}
+	// The history is closed first, because the steps below may be stuck for long.
+	unclosed := a.histories.Close(ctx, s.Namespace, ptr.Deref(extension.DeletionTimestamp, metav1.NewTime(a.Clock.Now())).Time)
 	if err := a.withdraw(ctx, s); err != nil {
 		return fmt.Errorf("removing our conditions from the Shoot: %w", err)
 	}
@@ -64,8 +67,9 @@ func (a *actuator) Delete(ctx context.Context, log logr.Logger, extension *exten
 			return fmt.Errorf("keeping the pause requests and the last hour's repairs: %w", err)
 		}
 	}
-	if err := a.histories.Close(ctx, s.Namespace); err != nil {
-		return fmt.Errorf("ending the open incidents: %w", err)
+	// A deleted Shoot's history goes with its namespace, and must not hold that up.
+	if unclosed != nil && s.Shoot.DeletionTimestamp == nil {
+		return fmt.Errorf("ending the open incidents: %w", unclosed)
 	}
 	if err := a.release(ctx, s.Namespace); err != nil || s.Hibernated() {
 		return err

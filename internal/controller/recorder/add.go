@@ -1,5 +1,8 @@
-// Package recorder is the controller that writes each shoot's ShootHistory. ShootHistories are not cached: one is read from the
-// seed when there is something to add to it. Only the few incidents that a shoot's owner is shown stay in memory.
+// Package recorder writes each shoot's ShootHistory. One controller observes the shoots from the caches, and adds each change to
+// a backlog. Another writes the backlogs, so that no change goes unseen while the seed is slow or refuses writes.
+//
+// ShootHistories are not cached: one is read from the seed when there is something to add to it. Only the few incidents that a
+// shoot's owner is shown stay in memory.
 package recorder
 
 import (
@@ -9,9 +12,13 @@ import (
 
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
+	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/clock"
+	"k8s.io/utils/keymutex"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/pacing"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/scope"
@@ -20,8 +27,14 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
-// A few workers are enough, because they wait for nothing but the seed.
-const workers = 8
+const (
+	// A few workers are enough, because they wait for nothing but the seed.
+	workers = 8
+	// With this many locks, two writers rarely share one.
+	writeLocks = 1024
+)
+
+type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
 
 // Recorder writes the histories of one seed.
 type Recorder struct {
@@ -36,7 +49,12 @@ type Recorder struct {
 	lease  *lease
 	// lastEvaluated returns when the care controller last confirmed a shoot's ShootHealth, or zero if it has not begun to.
 	lastEvaluated func(namespace string) time.Time
-	memory        pacing.Memory[recorded]
+	memory        pacing.Memory[observed]
+	// due has the shoots whose backlog is to be written.
+	due     queue
+	writers pacing.Memory[writer]
+	// writing is held, by namespace, from the read of a history to the end of its write.
+	writing keymutex.KeyMutex
 	// forOwner holds the result of OwnersIncidents. It is nil until the shoot's history has been read or created.
 	forOwner pacing.Memory[atomic.Pointer[[]v1alpha1.Incident]]
 }
@@ -46,14 +64,19 @@ func New(s *scope.Scope, namespace string, lastEvaluated func(namespace string) 
 	period := s.Config.SyncPeriod.Duration
 	return &Recorder{
 		scope: s, cached: s.Cached(), seed: s.Seed, clock: s.Clock, period: period, lastEvaluated: lastEvaluated,
+		due: workqueue.NewTypedRateLimitingQueue(s.Retries()), writing: keymutex.NewHashed(writeLocks),
 		lease: &lease{seed: s.Seed, namespace: namespace, clock: s.Clock, interval: min(period, maxRenewInterval)},
 	}
 }
 
-// Add starts the controller, and the renewal of its Lease, with the manager.
+// Add starts both controllers, and the renewal of the Lease, with the manager.
 func (r *Recorder) Add(mgr manager.Manager) error {
-	return errors.Join(mgr.Add(r.lease), r.scope.Add(mgr, scope.Controller{
-		Name: "history", Workers: workers,
+	_, err := controller.New("history", mgr, controller.Options{
+		Reconciler: reconcile.Func(r.writeBacklog), MaxConcurrentReconciles: workers,
+		NewQueue: func(string, workqueue.TypedRateLimiter[reconcile.Request]) queue { return r.due },
+	})
+	return errors.Join(err, mgr.Add(r.lease), mgr.Add(manager.RunnableFunc(r.writeInherited)), r.scope.Add(mgr, scope.Controller{
+		Name: "history-observer", Workers: workers,
 		Watches: []client.Object{&v1alpha1.ShootHealth{}, &v1alpha1.NodeRemediation{}, &machinev1alpha1.Machine{}, &extensionsv1alpha1.Cluster{}},
 	}, r))
 }

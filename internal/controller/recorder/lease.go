@@ -3,6 +3,7 @@ package recorder
 import (
 	"context"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -18,13 +19,14 @@ import (
 )
 
 const (
-	maxRenewInterval = 30 * time.Second
+	maxRenewInterval = 10 * time.Second
 	// missedRenewals is how many renewal intervals may pass between two renewals before that time counts as unobserved.
 	missedRenewals = 3
 	requestTimeout = 10 * time.Second
 )
 
-// A lease records in a Lease when the extension runs as the leader. One write serves all shoots of the seed.
+// A lease records in a Lease when the extension runs as the leader, and which histories are behind. One write serves all shoots
+// of the seed.
 type lease struct {
 	seed      client.Client
 	namespace string
@@ -34,6 +36,10 @@ type lease struct {
 	started atomic.Pointer[time.Time]
 	// stored is nil until the first renewal.
 	stored atomic.Pointer[history.Coverage]
+	// Each renewal stores since when the backlogs wait, so that no time is covered whose changes a crash would lose. The first
+	// read inherits those of the last leader.
+	backlogs  backlogs
+	inherited sync.Once
 }
 
 // Start renews the Lease until the context ends.
@@ -53,7 +59,8 @@ func (l *lease) renew(ctx context.Context) error {
 	var coverage history.Coverage
 	object := l.object()
 	_, err := controllerutil.CreateOrUpdate(ctx, l.seed, object, func() error {
-		coverage = coverageOf(ctx, object).Renewed(l.clock.Now(), missedRenewals*l.interval)
+		coverage = l.read(ctx, object).Renewed(l.clock.Now(), missedRenewals*l.interval)
+		coverage.Unrecorded = l.backlogs.starts()
 		return coverage.StoreIn(object)
 	})
 	if err != nil {
@@ -73,17 +80,18 @@ func (l *lease) coverage(ctx context.Context) (history.Coverage, error) {
 	if err := l.seed.Get(ctx, client.ObjectKeyFromObject(object), object); client.IgnoreNotFound(err) != nil {
 		return history.Coverage{}, fmt.Errorf("reading Lease %s: %w", history.LeaseName, err)
 	}
-	return coverageOf(ctx, object), nil
+	return l.read(ctx, object), nil
 }
 
 func (l *lease) object() *coordinationv1.Lease {
 	return &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: l.namespace, Name: history.LeaseName}}
 }
 
-func coverageOf(ctx context.Context, object *coordinationv1.Lease) history.Coverage {
+func (l *lease) read(ctx context.Context, object *coordinationv1.Lease) history.Coverage {
 	coverage, err := history.CoverageOf(object)
 	if err != nil {
 		logf.FromContext(ctx).Error(err, "The earlier runs are lost, and count as unobserved")
 	}
+	l.inherited.Do(func() { l.backlogs.inherit(coverage.Unrecorded) })
 	return coverage
 }

@@ -9,7 +9,6 @@ import (
 
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/pacing"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
@@ -19,19 +18,17 @@ const (
 	// A ShootHealth that has not been confirmed for three sync periods, and for at least minStale, no longer counts.
 	stalePeriods = 3
 	minStale     = time.Minute
-	// A shoot's history is written up to writeBurst times in a row, and after that once in writeEvery, like its ShootHealth.
-	writeBurst = 20
-	writeEvery = 2 * time.Second
 )
 
-// recorded is what is remembered of a shoot, so that its history is not read again until there is a change.
-type recorded struct {
-	observation [sha256.Size]byte
-	suspended   bool
-	budget      pacing.Budget
+// observed is what is remembered of a shoot, so that only a change is added to its backlog.
+type observed struct {
+	digest     [sha256.Size]byte
+	conditions []history.ObservedCondition
+	// inCare is set by the first reconciliation, and suspended while the shoot is not being evaluated.
+	inCare, suspended bool
 }
 
-// Reconcile implements scope.Reconciler.
+// Reconcile implements scope.Reconciler. It makes no request.
 func (r *Recorder) Reconcile(ctx context.Context, namespace string) (time.Duration, error) {
 	var (
 		log, last  = logf.FromContext(ctx).V(1), r.memory.Of(namespace)
@@ -39,6 +36,7 @@ func (r *Recorder) Reconcile(ctx context.Context, namespace string) (time.Durati
 		staleAfter = max(stalePeriods*r.period, minStale)
 		evaluated  = r.lastEvaluated(namespace)
 	)
+	last.inCare = true
 	switch {
 	case evaluated.IsZero():
 		log.Info("Recording nothing before the shoot has been evaluated")
@@ -47,9 +45,9 @@ func (r *Recorder) Reconcile(ctx context.Context, namespace string) (time.Durati
 		return r.period, nil
 	case now.Sub(evaluated) > staleAfter:
 		log.Info("Recording the shoot as unobserved", "since", evaluated)
-		_, err := r.suspend(ctx, namespace, evaluated)
-		*last = recorded{suspended: err == nil}
-		return r.period, err
+		r.enqueue(namespace, history.Change{At: evaluated})
+		*last = observed{inCare: true, suspended: true}
+		return r.period, nil
 	}
 
 	s, err := r.cached.Collect(ctx, namespace, seed.ForRepair)
@@ -62,27 +60,13 @@ func (r *Recorder) Reconcile(ctx context.Context, namespace string) (time.Durati
 		return 0, fmt.Errorf("encoding the observation: %w", err)
 	}
 	digest := sha256.Sum256(encoded)
-	if digest == last.observation {
-		return staleAfter, nil
-	}
-	if wait := last.budget.Take(now, writeBurst, writeEvery); wait > 0 {
-		log.Info("Delaying the history's write, because the shoot changes too often", "wait", wait)
-		return wait, nil
-	}
-	// Forget the last observation first. A failed write may have succeeded all the same, so the next reconciliation must read the
-	// history again.
-	last.observation, last.suspended = [sha256.Size]byte{}, false
-	record := func(status *v1alpha1.ShootHistoryStatus, coverage history.Coverage) {
-		history.Record(status, observation, coverage, now)
-	}
-	// A new shoot has no history, so creating it unread saves a request. If that fails, as it does for a shoot that has brought
-	// its history from another seed, the history is read like any other.
-	if !r.seemsNew(s.Health) || r.write(ctx, emptyHistory(namespace), record) != nil {
-		if _, err := r.change(ctx, namespace, record); err != nil {
-			return 0, err
+	if digest != last.digest {
+		if last.conditions == nil {
+			r.writers.Of(namespace).seemsNew.Store(r.seemsNew(s.Health))
 		}
+		r.enqueue(namespace, observation.After(last.conditions, now))
 	}
-	last.observation = digest
+	*last = observed{digest: digest, conditions: observation.Conditions, inCare: true}
 	return staleAfter, nil
 }
 
@@ -93,8 +77,13 @@ func (r *Recorder) seemsNew(health *v1alpha1.ShootHealth) bool {
 	return !seen && leadingSince != nil && health.CreationTimestamp.After(*leadingSince)
 }
 
-// Forget implements scope.Reconciler.
+// Forget implements scope.Reconciler. Nobody looks at a shoot that has left our care, so its time is unobserved from now on,
+// however long its Extension's deletion, migration or restoration takes.
 func (r *Recorder) Forget(namespace string) {
+	if r.memory.Of(namespace).inCare {
+		r.enqueue(namespace, history.Change{At: r.clock.Now()})
+	}
 	r.memory.Forget(namespace)
+	r.writers.Forget(namespace)
 	r.forOwner.Forget(namespace)
 }

@@ -17,17 +17,30 @@ import (
 // An edit changes a history, given the times in which the extension ran.
 type edit func(*v1alpha1.ShootHistoryStatus, history.Coverage)
 
-// Close ends the open incidents of a shoot whose extension is switched off. Its time counts as unobserved from now on.
-func (r *Recorder) Close(ctx context.Context, namespace string) error {
-	_, err := r.change(ctx, namespace, func(status *v1alpha1.ShootHistoryStatus, coverage history.Coverage) {
-		history.Record(status, history.Observation{AllMachinesGo: true}, coverage, r.clock.Now())
-	})
+// Close ends the open incidents of a shoot whose extension was switched off at that time. Its time counts as unobserved from then on.
+func (r *Recorder) Close(ctx context.Context, namespace string, at time.Time) error {
+	r.enqueue(namespace, history.Change{At: at, Observation: &history.Observation{AllMachinesGo: true}})
+	_, err := r.change(ctx, namespace, nil)
 	return err
 }
 
 // Export returns the history of a shoot that leaves for another seed. Its incidents stay open.
 func (r *Recorder) Export(ctx context.Context, namespace string) (v1alpha1.ShootHistoryStatus, error) {
-	return r.suspend(ctx, namespace, r.clock.Now())
+	r.enqueue(namespace, history.Change{At: r.clock.Now()})
+	return r.change(ctx, namespace, nil)
+}
+
+// Preview returns what Export would return now, and writes nothing.
+func (r *Recorder) Preview(ctx context.Context, namespace string) (v1alpha1.ShootHistoryStatus, error) {
+	r.writing.LockKey(namespace)
+	defer r.writing.UnlockKey(namespace) //nolint:errcheck // It always returns nil.
+	stored, coverage, err := r.read(ctx, namespace)
+	if err != nil {
+		return v1alpha1.ShootHistoryStatus{}, err
+	}
+	r.lease.backlogs.applyTo(namespace, &stored.Status, coverage)
+	history.Suspend(&stored.Status, r.clock.Now(), coverage)
+	return stored.Status, nil
 }
 
 // Import stores what Export has returned in another seed.
@@ -36,39 +49,45 @@ func (r *Recorder) Import(ctx context.Context, namespace string, exported v1alph
 	return err
 }
 
-func (r *Recorder) suspend(ctx context.Context, namespace string, since time.Time) (v1alpha1.ShootHistoryStatus, error) {
-	return r.change(ctx, namespace, func(status *v1alpha1.ShootHistoryStatus, coverage history.Coverage) {
-		history.Suspend(status, since, coverage, r.clock.Now())
-	})
-}
-
-// change reads the history, edits it, and writes it if that has made a difference.
+// change reads the history, adds the shoot's backlog, makes the edit unless that is nil, and writes what has changed.
 func (r *Recorder) change(ctx context.Context, namespace string, edit edit) (v1alpha1.ShootHistoryStatus, error) {
-	readCtx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	stored := emptyHistory(namespace)
-	if err := r.seed.Get(readCtx, client.ObjectKeyFromObject(stored), stored); client.IgnoreNotFound(err) != nil {
-		return v1alpha1.ShootHistoryStatus{}, fmt.Errorf("reading the ShootHistory: %w", err)
-	}
-	r.keepForOwner(stored)
-	if err := r.write(ctx, stored, edit); err != nil {
+	r.writing.LockKey(namespace)
+	defer r.writing.UnlockKey(namespace) //nolint:errcheck // It always returns nil.
+	stored, coverage, err := r.read(ctx, namespace)
+	if err != nil {
 		return v1alpha1.ShootHistoryStatus{}, err
 	}
+	r.keepForOwner(stored)
+	before := stored.Status.DeepCopy()
+	r.lease.backlogs.applyTo(namespace, &stored.Status, coverage)
+	if edit != nil {
+		edit(&stored.Status, coverage)
+	}
+	if !apiequality.Semantic.DeepEqual(before, &stored.Status) {
+		if err := r.write(ctx, stored); err != nil {
+			return v1alpha1.ShootHistoryStatus{}, err
+		}
+	}
+	r.lease.backlogs.written(namespace, 0)
 	return stored.Status, nil
 }
 
-// write edits the history, and stores it if that has made a difference. One without a resource version is created.
-func (r *Recorder) write(ctx context.Context, stored *v1alpha1.ShootHistory, edit edit) error {
-	ctx, cancel := context.WithTimeout(ctx, 2*requestTimeout)
+// read returns the stored history, which is empty if there is none, and the times in which the extension ran.
+func (r *Recorder) read(ctx context.Context, namespace string) (*v1alpha1.ShootHistory, history.Coverage, error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
+	stored := emptyHistory(namespace)
+	if err := r.seed.Get(ctx, client.ObjectKeyFromObject(stored), stored); client.IgnoreNotFound(err) != nil {
+		return nil, history.Coverage{}, fmt.Errorf("reading the ShootHistory: %w", err)
+	}
 	coverage, err := r.lease.coverage(ctx)
-	if err != nil {
-		return err
-	}
-	before := stored.Status.DeepCopy()
-	if edit(&stored.Status, coverage); apiequality.Semantic.DeepEqual(before, &stored.Status) {
-		return nil
-	}
+	return stored, coverage, err
+}
+
+// write stores the history. One without a resource version is created.
+func (r *Recorder) write(ctx context.Context, stored *v1alpha1.ShootHistory) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
 	if stored.ResourceVersion == "" {
 		err = r.seed.Create(ctx, stored)
 	} else {
