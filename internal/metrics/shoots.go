@@ -4,6 +4,7 @@ import (
 	"sync"
 	"time"
 
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -16,7 +17,7 @@ var (
 	conditionDesc = perShoot("shootcare_condition_status", "1 for the status that a condition has.", "condition", "status")
 	findingsDesc  = perShoot("shootcare_findings", "Listed findings, by condition and reason.", "condition", "reason")
 	causesDesc    = perShoot("shootcare_causes", "Root causes, by reason and by the root that other shoots may share, such as a seed node.", "reason", "root")
-	availableDesc = perShoot("shootcare_condition_available", "1 while a condition's time counts as good, 0 while it counts as down. Absent in between, while unknown or hibernated, and for the owner's own failures.", "condition")
+	availableDesc = perShoot("shootcare_condition_available", "1 while a condition's time counts as good, 0 while it counts as down. Absent while that is undecided, while unknown or hibernated, and for the owner's own failures.", "condition")
 	phaseDesc     = perShoot("shootcare_remediation_phase", "1 for the phase that remediation is in.", "phase", "reason")
 	nodesDesc     = perShoot("shootcare_nodes", "Nodes under a policy, by state and by the reason that holds them. The state Omitted counts unhealthy nodes past the 200 that are listed.", "state", "reason")
 	heldDesc      = perShoot("shootcare_node_held_since_timestamp_seconds", "Since when the longest-held node has been held. Holds that someone asked for, such as a pause, do not count.")
@@ -35,6 +36,8 @@ type Observation struct {
 	// Evaluated is when the shoot was last evaluated, Read when its API server was last read (zero if it is hibernated), and
 	// OldestRepair when its oldest open repair began (zero if there is none).
 	Evaluated, Read, OldestRepair time.Time
+	// BeingCreatedOrDeleted is true while Gardener creates or deletes the shoot.
+	BeingCreatedOrDeleted bool
 }
 
 // Shoots is a Prometheus collector of the latest observations. Its zero value is ready.
@@ -86,6 +89,9 @@ type counted struct {
 func (o Observation) collect(gauge func(desc *prometheus.Desc, value float64, labels ...string)) {
 	for _, condition := range o.Status.Conditions {
 		gauge(conditionDesc, 1, string(condition.Type), string(condition.Status))
+		if o.BeingCreatedOrDeleted && condition.Status == gardencorev1beta1.ConditionProgressing {
+			continue
+		}
 		switch history.StateOf(condition, o.Status) {
 		case v1alpha1.TimeGood:
 			gauge(availableDesc, 1, string(condition.Type))
