@@ -29,7 +29,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
-// credentialsAge is how often the token and the CA are read again. Both are rotated hours before they stop working.
+// credentialsAge is how often the token and the CA are read again. A token is renewed hours before it stops working.
 const credentialsAge = 10 * time.Minute
 
 var errNoToken = errors.New("gardener-resource-manager has not issued our token")
@@ -62,6 +62,9 @@ type link struct {
 	mutex    sync.Mutex
 	endpoint endpoint
 	readAt   time.Time
+	trust    trust
+	// kubeconfig is the name of the Secret that the CA was last taken from.
+	kubeconfig string
 }
 
 type endpoint struct{ server, ca string }
@@ -69,7 +72,7 @@ type endpoint struct{ server, ca string }
 func (l *link) connect(ctx context.Context) (*shootclient.Connection, error) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	if age := time.Since(l.readAt); l.current.Load() != nil && age < credentialsAge && (age < time.Second || !l.doubted.Load()) {
+	if age := time.Since(l.readAt); l.current.Load() != nil && age < credentialsAge && (age < time.Second || !l.doubted.Load() && !l.hasNewKubeconfig(ctx)) {
 		return l.current.Load(), nil
 	}
 	l.readAt = time.Now()
@@ -111,7 +114,7 @@ func (l *link) credentials(ctx context.Context) (token string, at endpoint, err 
 		return "", at, err
 	}
 	generic := &corev1.Secret{}
-	name := extensions.GenericTokenKubeconfigSecretNameFromCluster(&extensions.Cluster{ObjectMeta: cluster.ObjectMeta})
+	name := kubeconfigName(cluster)
 	if err := l.seed.Get(ctx, client.ObjectKey{Namespace: l.namespace, Name: name}, generic); err != nil {
 		return "", at, err
 	}
@@ -119,7 +122,22 @@ func (l *link) credentials(ctx context.Context) (token string, at endpoint, err 
 	if err != nil {
 		return "", at, fmt.Errorf("the kubeconfig in Secret %q: %w", name, err)
 	}
+	inPods, err := bundlesInPods(ctx, l.seed, cluster)
+	if err != nil {
+		return "", at, err
+	}
+	l.kubeconfig, at.ca = name, l.trust.authorities(at.ca, inPods, time.Now())
 	return token, at, nil
+}
+
+// hasNewKubeconfig reports whether the Cluster names another kubeconfig by now, as it does in each phase of a CA rotation.
+func (l *link) hasNewKubeconfig(ctx context.Context) bool {
+	cluster := &extensionsv1alpha1.Cluster{}
+	return l.clusters.Get(ctx, client.ObjectKey{Name: l.namespace}, cluster, client.UnsafeDisableDeepCopy) == nil && kubeconfigName(cluster) != l.kubeconfig
+}
+
+func kubeconfigName(cluster *extensionsv1alpha1.Cluster) string {
+	return extensions.GenericTokenKubeconfigSecretNameFromCluster(&extensions.Cluster{ObjectMeta: cluster.ObjectMeta})
 }
 
 // endpointIn takes only the CA from the kubeconfig that Gardener keeps for the pods of a control plane. The server is
