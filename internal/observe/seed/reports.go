@@ -24,6 +24,15 @@ import (
 // bring all of Gardener's clients into the command line.
 const HeartbeatLease = "gardener-extension-heartbeat"
 
+// ExtensionNamespace returns the namespace into which gardenlet installs an extension. In a seed that is a self-hosted shoot,
+// it is named after the registration. Gardener's function for it would bring the same clients.
+func ExtensionNamespace(installation *gardencorev1beta1.ControllerInstallation) string {
+	if installation.Spec.ShootRef != nil {
+		return v1beta1constants.GardenRoleExtension + "-" + installation.Spec.RegistrationRef.Name
+	}
+	return v1beta1constants.GardenRoleExtension + "-" + installation.Name
+}
+
 // reports returns the conditions on other extensions' resources. If some kinds cannot be read, it returns the reports
 // of the others, and the first error.
 func (c Collector) reports(ctx context.Context, s *snapshot.Snapshot) ([]snapshot.Report, error) {
@@ -90,7 +99,7 @@ func (h *heartbeats) of(ctx context.Context, kind, extensionType string) (*time.
 			continue
 		}
 		lease := &coordinationv1.Lease{}
-		key := client.ObjectKey{Namespace: v1beta1constants.GardenRoleExtension + "-" + installation.Name, Name: HeartbeatLease}
+		key := client.ObjectKey{Namespace: ExtensionNamespace(installation), Name: HeartbeatLease}
 		if err := h.Seed.Get(ctx, key, lease, shared); err != nil && !observe.Absent(err) {
 			return nil, err
 		}
