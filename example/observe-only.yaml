@@ -9,8 +9,8 @@ helm:
     config:
       conditions: {target: none}
     overrides:
-    # On Seeds with this label, conditions are published, and repairs are announced but not made.
-    - seedLabels: {shoot-care: canary}
+    # In these seeds, conditions are published, and repairs are announced but not made.
+    - seedNames: [my-canary-seed]
       values:
         config:
           conditions: {target: extension}

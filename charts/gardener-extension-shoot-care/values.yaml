@@ -10,7 +10,7 @@ imagePullSecrets: []
 replicaCount: 2
 priorityClassName: gardener-system-900
 # The requests are what 250 shoots of 100 nodes take: see docs/performance.md.
-# The memory, in Mi or Gi, also sets GOMEMLIMIT: 90% of the limit, or else, without the VPA, the request less 90MiB for the binary,
+# The memory also sets GOMEMLIMIT: 90% of the limit, or else, without the VPA, the request less 90MiB for the binary,
 # and at least 310MiB. Raise the request for a larger seed, or the operator spends its CPU on collecting garbage.
 resources:
   requests:
@@ -28,7 +28,8 @@ extraEnv: []
 # debug, info or error
 logLevel: info
 
-# The ControllerConfiguration, without apiVersion and kind. A change rolls the pods.
+# The ControllerConfiguration, without apiVersion and kind. A change rolls the pods. The chart does not check it: run
+# `shootcare validate`. With a mistake in it, the operator runs but repairs nothing.
 config: {}
 
 # The Secrets that config.notifications names, as {name: {key: value}}.
@@ -46,10 +47,10 @@ monitoring:
   dashboard:
     enabled: false
 
-# Values for some seeds only. Each entry whose labels the Seed has is laid over the values above, in order: maps are
-# merged, and lists replaced.
+# Values for some seeds only. Each entry that names the seed is laid over the values above, in order: maps are
+# merged, and lists replaced. See docs/install.md before you select by seedLabels instead.
 #
-#   - seedLabels: {shoot-care: canary}
+#   - seedNames: [aws-eu1]
 #     values:
 #       config: {conditions: {target: extension}}
 overrides: []

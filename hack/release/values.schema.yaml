@@ -1,4 +1,5 @@
-# The chart's values.schema.json is this, with definitions.config made from the ControllerConfiguration's Go type.
+# The chart's values.schema.json is made from this. What it refuses leaves a seed as it is, but what the seed's API server
+# refuses holds every Shoot there, so it repeats that server's rules for names.
 $schema: http://json-schema.org/draft-07/schema#
 type: object
 additionalProperties: false
@@ -11,8 +12,11 @@ properties:
   priorityClassName: {type: string}
   resources: {$ref: "#/definitions/resources"}
   vpa: {$ref: "#/definitions/vpa"}
-  podLabels: {$ref: "#/definitions/strings"}
-  podAnnotations: {$ref: "#/definitions/strings"}
+  podLabels:
+    type: object
+    propertyNames: {$ref: "#/definitions/key"}
+    additionalProperties: {type: string, pattern: "^([A-Za-z0-9]([-_.A-Za-z0-9]{0,61}[A-Za-z0-9])?)?$"}
+  podAnnotations: {type: object, propertyNames: {$ref: "#/definitions/key"}, additionalProperties: {type: string}}
   extraEnv: {$ref: "#/definitions/extraEnv"}
   logLevel: {$ref: "#/definitions/logLevel"}
   config: {$ref: "#/definitions/config"}
@@ -30,8 +34,10 @@ properties:
     items:
       type: object
       additionalProperties: false
-      required: [seedLabels, values]
+      required: [values]
+      anyOf: [{required: [seedNames]}, {required: [seedLabels]}]
       properties:
+        seedNames: {type: array, items: {type: string, minLength: 1}}
         seedLabels: {type: object, minProperties: 1, additionalProperties: {type: string}}
         values:
           type: object
@@ -66,9 +72,9 @@ definitions:
       pullPolicy: {enum: [Always, IfNotPresent, Never]}
   replicaCount: {type: integer, minimum: 0}
   logLevel: {enum: [debug, info, error]}
-  strings: {type: object, additionalProperties: {type: string}}
+  key: {pattern: "^([a-z0-9]([-.a-z0-9]*[a-z0-9])?/)?[A-Za-z0-9]([-_.A-Za-z0-9]{0,61}[A-Za-z0-9])?$"}
   switch: {type: object, additionalProperties: false, properties: {enabled: {type: boolean}}}
-  quantity: {type: [string, number], pattern: "^[0-9.]+(m|[kMGT]|[KMGT]i)?$"}
+  quantity: {type: [string, number], minimum: 0, pattern: '^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([numkMGTPE]|[KMGTPE]i|[eE][-+]?[0-9]+)?$'}
   quantities:
     type: object
     additionalProperties: false
@@ -80,12 +86,7 @@ definitions:
     additionalProperties: false
     properties:
       requests: {$ref: "#/definitions/quantities"}
-      limits:
-        type: object
-        additionalProperties: false
-        properties:
-          cpu: {$ref: "#/definitions/quantity"}
-          memory: {type: string, pattern: "^[1-9][0-9]*[MG]i$"}
+      limits: {$ref: "#/definitions/quantities"}
   vpa:
     type: object
     additionalProperties: false
@@ -93,15 +94,38 @@ definitions:
       enabled: {type: boolean}
       updateMode: {enum: ["Off", Initial, Recreate, InPlaceOrRecreate]}
       minAllowed: {$ref: "#/definitions/quantities"}
-  notificationSecrets: {type: object, additionalProperties: {$ref: "#/definitions/strings"}}
+  # The operator checks this. A refusal here would keep it out of a new seed, whose Shoots would then wait for it.
+  config: {}
+  notificationSecrets: {type: object}
   extraEnv:
     type: array
     items:
       type: object
       additionalProperties: false
       required: [name]
-      properties: {name: {type: string}, value: {type: string}, valueFrom: {type: object}}
-  names: {type: array, items: {type: string}}
+      not: {required: [value, valueFrom]}
+      properties:
+        name: {type: string, pattern: "^[ -<>-~]+$"}
+        value: {type: string}
+        valueFrom:
+          type: object
+          additionalProperties: false
+          minProperties: 1
+          maxProperties: 1
+          properties:
+            secretKeyRef: {$ref: "#/definitions/keyRef"}
+            configMapKeyRef: {$ref: "#/definitions/keyRef"}
+            fieldRef: {type: object, required: [fieldPath]}
+            resourceFieldRef: {type: object, required: [resource]}
+  keyRef:
+    type: object
+    additionalProperties: false
+    required: [name, key]
+    properties:
+      name: {type: string, pattern: "^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$"}
+      key: {type: string, pattern: "^[-._A-Za-z0-9]+$"}
+      optional: {type: boolean}
+  names: {type: array, minItems: 1, items: {type: string}}
   rbac:
     type: object
     additionalProperties: false

@@ -23,6 +23,10 @@ const (
 var (
 	factory = promauto.With(crmetrics.Registry)
 
+	// ConfigurationValid says whether the operator runs with its configuration as it was written.
+	ConfigurationValid = factory.NewGauge(prometheus.GaugeOpts{
+		Name: "shootcare_configuration_valid", Help: "1 if the ControllerConfiguration is valid. At 0 no node is repaired.",
+	})
 	// EvaluationDuration is the time to collect and judge one shoot.
 	EvaluationDuration = factory.NewHistogram(prometheus.HistogramOpts{
 		Name: "shootcare_evaluation_duration_seconds", Help: "Time to collect and judge one shoot.",

@@ -3,7 +3,6 @@ package operator
 
 import (
 	"errors"
-	"fmt"
 	"os"
 
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
@@ -13,7 +12,6 @@ import (
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/version"
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
 )
 
 const name = "gardener-extension-shoot-care"
@@ -39,16 +37,16 @@ func NewCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		RunE: func(command *cobra.Command, _ []string) error {
-			operatorConfig, err := o.load()
-			if err != nil {
-				return err
-			}
 			log, err := logger.NewZapLogger(o.logLevel, o.logFormat)
 			if err != nil {
 				return err
 			}
 			logf.SetLogger(log)
 			klog.SetLogger(log)
+			operatorConfig := loadConfig(log, o.configFile)
+			if err := o.validate(); err != nil {
+				return err
+			}
 			if o.withoutSeed() {
 				log.Info("Starting in a self-hosted shoot that is not a seed, where there is nothing to care for", "version", version.Get())
 				return runWithoutSeed(command.Context(), o)
@@ -77,25 +75,14 @@ func (o *options) withoutSeed() bool {
 	return o.seedName == "" && os.Getenv(v1beta1constants.EnvShootName) != ""
 }
 
-// load checks the configuration first, so that its faults can be found without a cluster.
-func (o *options) load() (*config.Operator, error) {
-	var data []byte
-	if o.configFile != "" {
-		var err error
-		if data, err = os.ReadFile(o.configFile); err != nil {
-			return nil, err
-		}
-	}
-	operatorConfig, err := config.DecodeOperator(data)
+func (o *options) validate() error {
 	switch {
-	case err != nil:
-		return nil, fmt.Errorf("%s: %w", o.configFile, err)
 	case o.gardenKubeconfig == "" && !o.withoutSeed():
-		return nil, errors.New("no garden: set GARDEN_KUBECONFIG or --garden-kubeconfig (gardenlet does, given injectGardenKubeconfig)")
+		return errors.New("no garden: set GARDEN_KUBECONFIG or --garden-kubeconfig (gardenlet does, given injectGardenKubeconfig)")
 	case o.seedName == "" && !o.withoutSeed():
-		return nil, errors.New("no seed name: set SEED_NAME or --seed-name")
+		return errors.New("no seed name: set SEED_NAME or --seed-name")
 	case o.namespace == "":
-		return nil, errors.New("no namespace for our Leases: set LEADER_ELECTION_NAMESPACE or --namespace")
+		return errors.New("no namespace for our Leases: set LEADER_ELECTION_NAMESPACE or --namespace")
 	}
-	return operatorConfig, nil
+	return nil
 }

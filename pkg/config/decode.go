@@ -34,6 +34,9 @@ const (
 // Operator is a valid ControllerConfiguration, with its defaults filled in and its checks compiled.
 type Operator struct {
 	v1alpha1.ControllerConfiguration
+	// Invalid is set by SalvageOperator: what was written has this fault, and this is only the usable part of it.
+	Invalid error `json:"-"`
+
 	policies []Policy
 	floor    Floor
 	checks   []*customcheck.Check

@@ -15,6 +15,13 @@ groups:
         annotations:
           summary: "No replica of shoot-care is the leader, so none is working."
           runbook: docs/runbook.md#shootcarenoleader
+      - alert: ShootCareConfigurationInvalid
+        expr: min(shootcare_configuration_valid) == 0
+        for: 2m
+        labels: {severity: critical, service: shoot-care, type: seed, visibility: operator}
+        annotations:
+          summary: "The configuration of shoot-care is invalid. No node is repaired, and conditions or notifications may be off."
+          runbook: docs/runbook.md#shootcareconfigurationinvalid
       - alert: ShootCareLoopStalled
         expr: time() - max(shootcare_last_evaluation_timestamp_seconds) > 600
         for: 2m

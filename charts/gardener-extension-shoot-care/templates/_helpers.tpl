@@ -7,30 +7,6 @@ app.kubernetes.io/name: {{ include "name" . }}
 app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{- end }}
 
-{{/* This seed's values, as JSON: the chart's, with each matching override laid over them. */}}
-{{- define "values" -}}
-{{- $values := omit .Values "gardener" "overrides" | deepCopy }}
-{{- $labels := ((.Values.gardener).seed).labels | default dict }}
-{{- range .Values.overrides }}
-  {{- $matches := true }}
-  {{- range $key, $value := .seedLabels }}
-    {{- $matches = and $matches (hasKey $labels $key) (eq (get $labels $key) $value) }}
-  {{- end }}
-  {{- if $matches }}
-    {{- $values = mustMergeOverwrite $values (deepCopy .values) }}
-  {{- end }}
-{{- end }}
-{{- toJson $values }}
-{{- end }}
-
-{{- define "configuration" -}}
-apiVersion: care.extensions.gardener.cloud/v1alpha1
-kind: ControllerConfiguration
-{{- with (include "values" . | fromJson).config }}
-{{ toYaml . }}
-{{- end }}
-{{- end }}
-
 {{/* The resource of a kind, by the rules that nearly all kinds follow. */}}
 {{- define "plural" -}}
 {{- $kind := lower . }}
@@ -39,4 +15,12 @@ kind: ControllerConfiguration
 {{- else if regexMatch "[^aeiou]y$" $kind }}{{ trimSuffix "y" $kind }}ies
 {{- else }}{{ $kind }}s
 {{- end }}
+{{- end }}
+
+{{/* A quantity, in any form that Kubernetes takes, as whole bytes. */}}
+{{- define "bytes" -}}
+{{- $unit := toString . | regexFind "[A-Za-z]*$" }}
+{{- $factors := dict "" 1 "n" 1e-9 "u" 1e-6 "m" 1e-3 "k" 1e3 "M" 1e6 "G" 1e9 "T" 1e12 "P" 1e15 "E" 1e18
+                     "Ki" 0x1p10 "Mi" 0x1p20 "Gi" 0x1p30 "Ti" 0x1p40 "Pi" 0x1p50 "Ei" 0x1p60 }}
+{{- mulf (toString . | trimSuffix $unit) (get $factors $unit) | int64 }}
 {{- end }}

@@ -6,6 +6,12 @@
 {{- if and $inSeed (not ((.Values.gardener).garden).genericKubeconfigSecretName) }}
 {{- fail "the ControllerDeployment needs injectGardenKubeconfig: true" }}
 {{- end }}
+{{- $request := include "bytes" ((($values.resources).requests).memory | default 0) | int64 }}
+{{- $limit := include "bytes" ((($values.resources).limits).memory | default 0) | int64 }}
+{{- /* The seed would refuse this Deployment, and Gardener would then hold every Shoot. A chart that fails leaves the seed as it is. */}}
+{{- if and (($values.resources).limits).memory (lt $limit $request) }}
+{{- fail "resources.limits.memory is less than resources.requests.memory" }}
+{{- end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -21,7 +27,7 @@ spec:
   replicas: {{ $values.replicaCount | int }}
   revisionHistoryLimit: 2
   strategy:
-    # A pod that refuses its configuration never gets ready, so the old ones carry on.
+    # If a new pod cannot start, the old ones carry on.
     rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
   selector:
     matchLabels:
@@ -85,12 +91,16 @@ spec:
             - name: LEADER_ELECTION_NAMESPACE
               valueFrom:
                 fieldRef: {fieldPath: metadata.namespace}
-            {{- $limit := (($values.resources).limits).memory }}
-            {{- $memory := $limit | default ($values.vpa.enabled | ternary "" (($values.resources).requests).memory) | toString }}
-            {{- if regexMatch "^[0-9]+[MG]i$" $memory }}
-            {{- $mebibytes := mul (regexFind "^[0-9]+" $memory | atoi) (hasSuffix "Gi" $memory | ternary 1024 1) }}
+            {{- if $limit }}
             - name: GOMEMLIMIT
-              value: {{ empty $limit | ternary (max 310 (sub $mebibytes 90)) (div (mul $mebibytes 9) 10) }}MiB
+              value: {{ div (mul (div $limit 0x100000) 9) 10 }}MiB
+            {{- else if and $request (not $values.vpa.enabled) }}
+            - name: GOMEMLIMIT
+              value: {{ max 310 (sub (div $request 0x100000) 90) }}MiB
+            {{- end }}
+            {{- with include "valuesError" . }}
+            - name: VALUES_ERROR
+              value: {{ quote . }}
             {{- end }}
             {{- if $standalone }}
             - name: SEED_NAME
@@ -98,8 +108,12 @@ spec:
             - name: GARDEN_KUBECONFIG
               value: /etc/garden/kubeconfig
             {{- end }}
-            {{- with $values.extraEnv }}
-            {{- toYaml . | nindent 12 }}
+            {{- range $values.extraEnv }}
+            {{- /* A Secret or ConfigMap that is missing must not keep the pod from starting. */}}
+            {{- range pick (.valueFrom | default dict) "secretKeyRef" "configMapKeyRef" }}
+            {{- $_ := set . "optional" (dig "optional" true .) }}
+            {{- end }}
+            - {{ toJson . }}
             {{- end }}
           ports:
             - {name: metrics, containerPort: 8080}

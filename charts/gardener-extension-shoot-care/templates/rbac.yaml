@@ -1,7 +1,7 @@
 {{- /* docs/permissions.md gives the reason for each rule. */}}
 {{- $values := include "values" . | fromJson }}
-{{- $config := $values.config | default dict }}
-{{- $repairs := and (ne (dig "conditions" "target" "" $config) "none") (eq (dig "remediation" "mode" "Enabled" $config) "Enabled") }}
+{{- $config := kindIs "map" $values.config | ternary $values.config dict }}
+{{- $repairs := and (include "repairSettings" (toJson $values)) (not (include "valuesError" .)) }}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -87,15 +87,16 @@ rules:
     resourceNames: [shoot-care-notifications]
     verbs: [get, update, delete]
   {{- end }}
-  {{- range $i, $check := $config.checks }}
-  {{- if eq ($check.cluster | default "") "seed" }}
-  {{- $resource := include "plural" $check.resources.kind }}
-  {{- if or (eq $resource "secrets") (not (regexMatch "^[a-z0-9]+$" $resource)) }}
-  {{- fail (printf "config.checks[%d].resources.kind: a check cannot read %q" $i $check.resources.kind) }}
-  {{- end }}
-  - apiGroups: [{{ regexReplaceAll "/?[^/]*$" $check.resources.apiVersion "" | quote }}]
+  {{- range $check := kindIs "slice" $config.checks | ternary $config.checks list }}
+  {{- if and (kindIs "map" $check) (eq (toString $check.cluster) "seed") (kindIs "map" $check.resources) }}
+  {{- $group := regexReplaceAll "/?[^/]*$" (get $check.resources "apiVersion" | toString) "" }}
+  {{- $resource := include "plural" (get $check.resources "kind" | toString) }}
+  {{- /* A check that names anything else gets no right, and the operator refuses it. */}}
+  {{- if and (regexMatch "^[a-z0-9.-]*$" $group) (regexMatch "^[a-z0-9]{2,}$" $resource) (ne $resource "secrets") }}
+  - apiGroups: [{{ quote $group }}]
     resources: [{{ quote $resource }}]
     verbs: [list]
+  {{- end }}
   {{- end }}
   {{- end }}
   {{- with $values.rbac.extraRules }}

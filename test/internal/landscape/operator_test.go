@@ -20,6 +20,6 @@ func TestTheOperatorStartsRestartsAndStops(t *testing.T) {
 	g.Expect(operator.Exited()).NotTo(BeClosed())
 	g.Expect(operator.Stop(ctx)).To(Succeed())
 
-	operator.Options.Config = "{apiVersion: care.extensions.gardener.cloud/v1alpha1, kind: ControllerConfiguration, syncPeriods: 1s}"
-	g.Expect(operator.Restart(ctx)).To(MatchError(And(ContainSubstring("before it was ready"), ContainSubstring("syncPeriods"))))
+	operator.Options.Args = []string{"--no-such-flag"}
+	g.Expect(operator.Restart(ctx)).To(MatchError(And(ContainSubstring("before it was ready"), ContainSubstring("no-such-flag"))))
 }

@@ -32,6 +32,20 @@ tests:
       - {alertname: ShootCareNoLeader, eval_time: 35m}
   - interval: 1m
     input_series:
+      - {series: 'shootcare_configuration_valid{instance="a"}', values: 1x9 0x9 1x10}
+      - {series: 'shootcare_configuration_valid{instance="b"}', values: 1x30}
+    alert_rule_test:
+      - {alertname: ShootCareConfigurationInvalid, eval_time: 9m}
+      - alertname: ShootCareConfigurationInvalid
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: critical, service: shoot-care, type: seed, visibility: operator}
+            exp_annotations:
+              summary: "The configuration of shoot-care is invalid. No node is repaired, and conditions or notifications may be off."
+              runbook: docs/runbook.md#shootcareconfigurationinvalid
+      - {alertname: ShootCareConfigurationInvalid, eval_time: 25m}
+  - interval: 1m
+    input_series:
       - {series: 'shootcare_last_evaluation_timestamp_seconds{shoot="shoot--demo--web"}', values: 0+60x9 540x19 1800+60x10}
     alert_rule_test:
       - {alertname: ShootCareLoopStalled, eval_time: 18m}
