@@ -3,7 +3,6 @@ package install
 import (
 	"strings"
 	"testing"
-	"time"
 
 	operatorv1alpha1 "github.com/gardener/gardener/pkg/apis/operator/v1alpha1"
 	. "github.com/onsi/gomega"
@@ -52,16 +51,16 @@ func TestLint(t *testing.T) {
 
 func TestAWrongValueIsRefusedByName(t *testing.T) {
 	for values, want := range map[string]string{
-		`replicas: 3`:                                   "'replicas'",
-		`resources: {limits: {memory: 1.5G}}`:           "/resources/limits/memory",
-		`config: {syncPeriod: 30}`:                      "/config/syncPeriod",
-		`config: {remediation: {mode: dryrun}}`:         "/config/remediation/mode",
-		`config: {remediation: {policies: [{nme: a}]}}`: "'nme'",
-		`overrides: [{seedLabels: {}, values: {}}]`:     "/overrides/0/seedLabels",
-		`gardener: {seed: null}`:                        "standalone.",
-		`gardener: {garden: null}`:                      "injectGardenKubeconfig",
-		`overrides: [{seedLabels: {a: b}, values: {config: {conditions: {target: all}}}}]`:        "/overrides/0/values/config/conditions/target",
-		`config: {checks: [{name: a, cluster: seed, resources: {apiVersion: v1, kind: Secret}}]}`: "config.checks[0].resources.kind",
+		`replicas: 3`:                                                           "'replicas'",
+		`resources: {limits: {memory: 1GB}}`:                                    "/resources/limits/memory",
+		`resources: {limits: {memory: 400m}}`:                                   "is less than resources.requests.memory",
+		`podLabels: {team: two words}`:                                          "/podLabels/team",
+		`extraEnv: [{name: A, valueFrom: {secretRef: {name: a}}}]`:              "/extraEnv/0/valueFrom",
+		`rbac: {extraRules: [{apiGroups: [""], resources: [pods], verbs: []}]}`: "/rbac/extraRules/0/verbs",
+		`overrides: [{seedLabels: {}, values: {}}]`:                             "/overrides/0/seedLabels",
+		`overrides: [{values: {}}]`:                                             "seedNames",
+		`gardener: {seed: null}`:                                                "standalone.",
+		`gardener: {garden: null}`:                                              "injectGardenKubeconfig",
 	} {
 		t.Run(want, func(t *testing.T) {
 			newGomega(t).Expect(helm(t, values, "template")).Error().To(MatchError(ContainSubstring(want)))
@@ -76,20 +75,39 @@ func TestASelfHostedShootNeedsNeitherASeedNorAGarden(t *testing.T) {
 	g.Expect(pod.PriorityClassName).To(Equal("gardener-system-900"))
 }
 
-func TestOverridesApplyInOrderWhereAllLabelsMatch(t *testing.T) {
-	config := renderConfig(t, `
-config:
-  syncPeriod: 10s
-  conditions: {target: none, ownTypes: true}
-  remediation: {pauseRequests: [rollout]}
-overrides:
-- {seedLabels: {stage: canary}, values: {config: {conditions: {target: shoot, ownTypes: false}, remediation: {pauseRequests: []}}}}
-- {seedLabels: {stage: canary, zone: "1"}, values: {config: {conditions: {target: extension}}}}
-- {seedLabels: {stage: canary, zone: "2"}, values: {config: {syncPeriod: 20s}}}
-- {seedLabels: {absent: ""}, values: {config: {syncPeriod: 20s}}}`)
-	newGomega(t).Expect(config).To(And(
-		HaveField("SyncPeriod.Duration", 10*time.Second), HaveField("Conditions.Target", BeEquivalentTo("extension")),
-		HaveField("Conditions.OwnTypes", HaveValue(BeFalse())), HaveField("Remediation.PauseRequests", BeEmpty())))
+func TestAMistakeInTheConfigurationIsLeftToTheOperator(t *testing.T) {
+	const inSeed = "checks: [{name: a, cluster: seed"
+	for values, repairs := range map[string]bool{
+		`config: text`:                         false,
+		`config: [a]`:                          false,
+		`config: {conditions: none}`:           false,
+		`config: {conditions: {target: None}}`: false,
+		`config: {conditions: {target: }}`:     false,
+		`config: {remediation: [a]}`:           false,
+		`config: {remediation: {mode: false}}`: false,
+		`config: {remediation: {mode: }}`:      false,
+		`{config: {conditions: {target: none}}, overrides: [{seedNames: [a], values: {config: }}]}`:                        false,
+		`{config: {conditions: none}, overrides: [{seedNames: [a], values: {config: {conditions: {ownTypes: false}}}}]}`:   false,
+		`{config: {remediation: {mode: Enabled}}, overrides: [{seedNames: [a], values: {config: {remediation: DryRun}}}]}`: false,
+
+		// The chart cannot tell these from valid ones. It is the operator that holds repairs.
+		`config: {kind: CareConfig, syncPeriod: 30}`:                        true,
+		`config: {checks: {name: a}}`:                                       true,
+		`config: {checks: [a, null]}`:                                       true,
+		`config: {` + inSeed + `}]}`:                                        true,
+		`config: {` + inSeed + `, resources: {}}]}`:                         true,
+		`config: {` + inSeed + `, resources: {apiVersion: 1, kind: [a]}}]}`: true,
+	} {
+		g := newGomega(t)
+		written := render[corev1.ConfigMap](t, values, "configmap.yaml", "ConfigMap").Data["config.yaml"]
+		g.Expect(config.DecodeOperator([]byte(written))).Error().To(HaveOccurred(), values)
+		g.Expect(grantsDeletion(t, values)).To(Equal(repairs), values)
+	}
+}
+
+func TestAChannelsSecretHasWhatTheSeedAccepts(t *testing.T) {
+	secret := render[corev1.Secret](t, `notificationSecrets: {A: {url: a}, b: text, chat: {chatID: -1001234567890, "no key": a, token: }}`, "secrets.yaml", "Secret")
+	newGomega(t).Expect(secret).To(And(HaveField("Name", "chat"), HaveField("Data", Equal(map[string][]byte{"chatID": []byte("-1001234567890")}))))
 }
 
 func TestTheConfigurationReachesTheOperatorUnchanged(t *testing.T) {
@@ -113,13 +131,16 @@ config:
   - {name: a, cluster: seed, resources: {apiVersion: v1, kind: Pod}}
   - {name: b, cluster: seed, resources: {apiVersion: monitoring.coreos.com/v1, kind: Prometheus}}
   - {name: c, cluster: seed, resources: {apiVersion: networking.istio.io/v1, kind: Gateway}}
-  - {name: d, resources: {apiVersion: v1, kind: Service}}`, "rbac.yaml", "ClusterRole").Rules
+  - {name: d, resources: {apiVersion: v1, kind: Service}}
+  - {name: e, cluster: seed, resources: {apiVersion: v1, kind: Secret}}
+  - {name: f, cluster: seed, resources: {apiVersion: "*/v1", kind: Role}}
+  - {name: g, cluster: seed, resources: {apiVersion: v1, kind: "*"}}`, "rbac.yaml", "ClusterRole").Rules
 	list := func(group, resource string) rbacv1.PolicyRule {
 		return rbacv1.PolicyRule{APIGroups: []string{group}, Resources: []string{resource}, Verbs: []string{"list"}}
 	}
 	newGomega(t).Expect(rules).To(And(
 		ContainElements(list("", "pods"), list("monitoring.coreos.com", "prometheuses"), list("networking.istio.io", "gateways"), list("example.com", "mice")),
-		Not(ContainElement(list("", "services")))))
+		Not(ContainElement(BeElementOf(list("", "services"), list("", "secrets"), list("*", "roles"), list("", "*s"))))))
 }
 
 func TestTheAutoscalerLeavesLimitsAlone(t *testing.T) {
@@ -128,8 +149,8 @@ func TestTheAutoscalerLeavesLimitsAlone(t *testing.T) {
 }
 
 func TestExtraVariablesReachTheOperator(t *testing.T) {
-	deployment := render[appsv1.Deployment](t, `extraEnv: [{name: HTTPS_PROXY, value: "http://proxy:3128"}]`, "deployment.yaml", "Deployment")
-	newGomega(t).Expect(deployment.Spec.Template.Spec.Containers).To(ConsistOf(HaveField("Env", ContainElement(corev1.EnvVar{Name: "HTTPS_PROXY", Value: "http://proxy:3128"}))))
+	newGomega(t).Expect(environment(t, `extraEnv: [{name: HTTPS_PROXY, value: "http://proxy:3128"}]`)).
+		To(ContainElement(corev1.EnvVar{Name: "HTTPS_PROXY", Value: "http://proxy:3128"}))
 }
 
 func TestTheOperatorsExtensionHasValidValues(t *testing.T) {

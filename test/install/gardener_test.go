@@ -10,6 +10,7 @@ import (
 	"time"
 
 	seedauthorizer "github.com/gardener/gardener/pkg/admissioncontroller/webhook/auth/seed"
+	shootauthorizer "github.com/gardener/gardener/pkg/admissioncontroller/webhook/auth/shoot"
 	resourcemanagerv1alpha1 "github.com/gardener/gardener/pkg/apis/config/resourcemanager/v1alpha1"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
@@ -28,6 +29,7 @@ import (
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/apiserver/pkg/authorization/union"
 	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -62,6 +64,8 @@ current-context: webhook
 // for gardener-controller-manager, which would create and delete the ControllerInstallation.
 type gardener struct {
 	*landscape.Landscape
+	// test is the one that the landscape and its pods last for.
+	test                   *testing.T
 	dir                    string
 	gardenAudit, seedAudit auditLog
 	installer              *controllerinstallation.Reconciler
@@ -69,7 +73,7 @@ type gardener struct {
 
 func startGardener(t *testing.T) *gardener {
 	g, ctx := newGomega(t), t.Context()
-	l := &gardener{dir: t.TempDir()}
+	l := &gardener{test: t, dir: t.TempDir()}
 	// It serves only once the garden is up. Until then there is only the administrator, about whom it is not asked.
 	authorizer := httptest.NewUnstartedServer(nil)
 	t.Cleanup(authorizer.Close)
@@ -81,7 +85,7 @@ func startGardener(t *testing.T) *gardener {
 	l.Landscape = must(landscape.Start(ctx, options))(g)
 	t.Cleanup(func() { g.Expect(l.Stop()).To(Succeed()) })
 
-	authorizer.Config.Handler = l.seedAuthorizer(ctx, g)
+	authorizer.Config.Handler = l.authorizers(ctx, g)
 	authorizer.Start()
 	l.startResourceManager(ctx, g)
 	l.installer = &controllerinstallation.Reconciler{
@@ -112,16 +116,22 @@ func inBackground(ctx context.Context, start func(context.Context) error) {
 	}()
 }
 
-func (l *gardener) seedAuthorizer(ctx context.Context, g Gomega) *authorizerwebhook.Handler {
-	log := logf.Log.WithName("seed-authorizer")
+// authorizers are the one for seeds, and the one for self-hosted shoots.
+func (l *gardener) authorizers(ctx context.Context, g Gomega) *authorizerwebhook.Handler {
+	log := logf.Log.WithName("authorizer")
 	informers := must(cache.New(l.Garden.Config, cache.Options{Scheme: cluster.Scheme}))(g)
-	relations := graph.New(log, l.Garden.Client, false)
-	g.Expect(relations.Setup(ctx, informers)).To(Succeed())
+	ofSeeds, ofShoots := graph.New(log, l.Garden.Client, false), graph.New(log, l.Garden.Client, true)
+	g.Expect(ofSeeds.Setup(ctx, informers)).To(Succeed())
+	g.Expect(ofShoots.Setup(ctx, informers)).To(Succeed())
 	inBackground(ctx, informers.Start)
 	g.Expect(informers.WaitForCacheSync(ctx)).To(BeTrue())
 	selectors := authorizerwebhook.NewWithSelectorsChecker(ctx, log, clientSet(g, l.Garden), clock.RealClock{})
 	g.Expect(selectors.IsPossible()).To(BeTrue(), "the authorizer would let any list through")
-	return &authorizerwebhook.Handler{Logger: log, Authorizer: seedauthorizer.NewAuthorizer(log, relations, selectors)}
+	forSeeds := seedauthorizer.NewAuthorizer(log, ofSeeds, selectors)
+	return &authorizerwebhook.Handler{Logger: log, Authorizer: must(union.New(
+		union.NamedAuthorizer{AuthorizerName: "seed", Authorizer: forSeeds},
+		union.NamedAuthorizer{AuthorizerName: "shoot", Authorizer: shootauthorizer.NewAuthorizer(log, l.Garden.Client, ofShoots, selectors, forSeeds)},
+	))(g)}
 }
 
 // startResourceManager runs the seed's own gardener-resource-manager.

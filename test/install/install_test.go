@@ -27,6 +27,7 @@ const (
 	seedUser       = "system:serviceaccount:" + namespace + ":" + name
 	leaderLease    = name + "-leader-election"
 	heartbeatLease = "gardener-extension-heartbeat"
+	helmNamespace  = "shoot-care"
 )
 
 // fullRollout turns on everything that needs a permission, with seconds in place of minutes.
@@ -62,6 +63,8 @@ type suite struct {
 	*gardener
 	// replicas are the leader and the one that stands by.
 	replicas [2]*landscape.Operator
+	// values is fullRollout with the receiver's address.
+	values   string
 	notified atomic.Int32
 	front    *front
 	// The shoots are named for what happens to them. The last shares its API server with the one before.
@@ -79,14 +82,15 @@ func TestInstallation(t *testing.T) {
 	}
 
 	step("the first rollout only observes", s.observeOnly)
-	step("a labelled seed is the canary", s.canary)
-	step("a wrong value is refused and changes nothing", s.wrongValue)
+	step("a named seed is the canary", s.canary)
+	step("a wrong value outside the configuration is refused and changes nothing", s.wrongValue)
 	step("the pods are restricted", s.podSecurity)
 	step("the example Shoot is valid", s.exampleShoot)
 	step("the Extension for gardener-operator is valid", s.exampleExtension)
 
 	g := newGomega(t)
-	s.apply(t, strings.Replace(fullRollout, "RECEIVER", receiver.URL, 1))
+	s.values = strings.Replace(fullRollout, "RECEIVER", receiver.URL, 1)
+	s.apply(t, s.values)
 	s.install(t.Context(), g)
 	s.replicas[0] = s.startPod(t, namespace)
 	g.Eventually(refresh(t.Context(), s.Seed, &coordinationv1.Lease{ObjectMeta: named(namespace, heartbeatLease)})).Should(Succeed())
@@ -111,12 +115,16 @@ func TestInstallation(t *testing.T) {
 		}
 		all.Wait()
 	})
+	step("a restart while a CA rotation completes", s.restartInRotation)
 	step("the docs give a reason for each permission", s.documented)
 	step("uninstalling, first from the shoots", s.leaveShoots)
 	step("no request was forbidden", s.nothingForbidden)
 	step("what is not granted is forbidden, and seen", s.refusals)
+	step("mistakes in the configuration hold repairs, and not Gardener", s.mistakes)
+	step("a seed that loses its label does not begin to repair", s.lostLabel)
 	step("uninstalling, then from the seed", s.leaveSeed)
 	step("plain helm", s.plainHelm)
+	step("a seed that is a self-hosted shoot", s.selfHostedSeed)
 }
 
 func (s *suite) mayDeleteMachines(t *testing.T) bool {
@@ -148,23 +156,44 @@ func (s *suite) canary(t *testing.T) {
 	s.install(ctx, g)
 	g.Expect(s.deployment(ctx, g, namespace).Spec.Template).To(Equal(before), "the same values must not roll the pods")
 
-	seed := &gardencorev1beta1.Seed{ObjectMeta: named("", landscape.SeedName)}
-	g.Expect(edit(ctx, s.Garden, seed, func() { seed.Labels["shoot-care"] = "canary" })).To(Succeed())
+	s.apply(t, strings.Replace(readFile(g, root+"example/observe-only.yaml"), "my-canary-seed", landscape.SeedName, 1))
 	s.install(ctx, g)
 	g.Expect(s.configuration(t)).To(And(ContainSubstring("target: extension"), ContainSubstring("mode: DryRun")))
 	g.Expect(s.deployment(ctx, g, namespace).Spec.Template).NotTo(Equal(before), "a new configuration must roll the pods")
 	g.Expect(s.mayDeleteMachines(t)).To(BeFalse())
 }
 
+// lostLabel has repairs on everywhere but in seeds with a label, and takes that label away as a start of gardenlet does.
+func (s *suite) lostLabel(t *testing.T) {
+	g, ctx, seed := newGomega(t), t.Context(), &gardencorev1beta1.Seed{ObjectMeta: named("", landscape.SeedName)}
+	values := strings.Replace(s.values, "    config:", "    overrides: [{seedLabels: {stage: trial}, values: {config: {remediation: {mode: DryRun}}}}]\n    config:", 1)
+	g.Expect(edit(ctx, s.Garden, seed, func() { seed.Labels["stage"] = "trial" })).To(Succeed())
+	s.apply(t, values)
+	s.install(ctx, g)
+	g.Expect(s.configuration(t)).To(ContainSubstring("mode: DryRun"))
+
+	g.Expect(edit(ctx, s.Garden, seed, func() { delete(seed.Labels, "stage") })).To(Succeed())
+	s.rollOut(t, values)
+	g.Expect(s.mayDeleteMachines(t)).To(BeFalse())
+	g.Expect(s.replicas[1].Log()).To(ContainSubstring("use seedNames"))
+	g.Expect(s.configurationValid(ctx, g)).To(BeZero())
+}
+
 func (s *suite) wrongValue(t *testing.T) {
 	g, ctx, before := newGomega(t), t.Context(), s.configuration(t)
-	s.apply(t, strings.Replace(readFile(g, root+"example/observe-only.yaml"), "target: none", "target: nothing", 1))
+	s.apply(t, strings.Replace(readFile(g, root+"example/observe-only.yaml"), "    config:", "    confg:", 1))
 	g.Expect(s.reconcileInstallation(ctx)).NotTo(Succeed())
 	installed := &gardencorev1beta1.ControllerInstallation{ObjectMeta: named("", installation)}
 	g.Expect(refresh(ctx, s.Garden, installed)()).To(Succeed())
 	g.Expect(installed.Status.Conditions).To(ContainElement(And(
-		HaveField("Reason", "ChartCannotBeRendered"), HaveField("Message", ContainSubstring("/config/conditions/target")))))
+		HaveField("Reason", "ChartCannotBeRendered"), HaveField("Message", ContainSubstring("confg")))))
 	g.Expect(s.configuration(t)).To(Equal(before))
+}
+
+// restart replaces the replica that is left with one of the current Deployment.
+func (s *suite) restart(t *testing.T) {
+	newGomega(t).Expect(s.replicas[1].Stop(t.Context())).To(Succeed())
+	s.replicas[1] = s.startPod(t, namespace)
 }
 
 // podSecurity asks the API server, since a Deployment is admitted even if its pods would not be.
@@ -203,17 +232,16 @@ func (s *suite) exampleExtension(t *testing.T) {
 }
 
 func (s *suite) plainHelm(t *testing.T) {
-	const namespace = "shoot-care"
 	g, ctx := newGomega(t), t.Context()
-	g.Expect(s.Seed.EnsureNamespace(ctx, namespace)).To(Succeed())
+	g.Expect(s.Seed.EnsureNamespace(ctx, helmNamespace)).To(Succeed())
 	g.Expect(s.Seed.Client.Create(ctx, &corev1.Secret{
-		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "garden"}, StringData: map[string]string{"kubeconfig": readFile(g, s.Garden.Kubeconfig)},
+		ObjectMeta: metav1.ObjectMeta{Namespace: helmNamespace, Name: "garden"}, StringData: map[string]string{"kubeconfig": readFile(g, s.Garden.Kubeconfig)},
 	})).To(Succeed())
-	must(run(t, "helm", "install", "shoot-care", chartDir, "--kubeconfig", s.Seed.Kubeconfig, "--namespace", namespace,
+	must(run(t, "helm", "install", "shoot-care", chartDir, "--kubeconfig", s.Seed.Kubeconfig, "--namespace", helmNamespace,
 		"--set", "standalone.seedName="+landscape.SeedName+",standalone.gardenKubeconfigSecret=garden,config.conditions.target=none"))(g)
 
 	forbidden := s.seedAudit.forbidden(g)
-	operator := s.startPod(t, namespace)
+	operator := s.startPod(t, helmNamespace)
 	g.Expect(s.repaired.CreateExtension(ctx)).To(Succeed())
 	g.Eventually(s.repaired.verdict(ctx)).Should(haveCondition(gardencorev1beta1.ShootEveryNodeReady, gardencorev1beta1.ConditionTrue))
 	g.Expect(operator.Stop(ctx)).To(Succeed())

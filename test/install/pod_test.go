@@ -24,7 +24,7 @@ func (l *gardener) deployment(ctx context.Context, g Gomega, namespace string) *
 // startPod stands in for a kubelet. It runs the real binary with the Deployment's arguments, environment, volumes and
 // ServiceAccount. Only the ports differ, and the mount paths, which move into a directory.
 func (l *gardener) startPod(t *testing.T, namespace string) *landscape.Operator {
-	g, ctx, dir := newGomega(t), t.Context(), t.TempDir()
+	g, ctx, dir := newGomega(t), l.test.Context(), l.test.TempDir()
 	pod := l.deployment(ctx, g, namespace).Spec.Template.Spec
 	g.Expect(pod.Containers).To(HaveExactElements(HaveField("Command", BeEmpty())))
 	container := pod.Containers[0]
@@ -51,6 +51,11 @@ func (l *gardener) startPod(t *testing.T, namespace string) *landscape.Operator 
 		options.Args = append(options.Args, move(arg))
 	}
 	for _, env := range container.Env {
+		if from := env.ValueFrom; from != nil && from.SecretKeyRef != nil {
+			g.Expect(refresh(ctx, l.Seed, &corev1.Secret{ObjectMeta: named(namespace, from.SecretKeyRef.Name)})()).To(beNotFound())
+			g.Expect(from.SecretKeyRef.Optional).To(HaveValue(BeTrue()), "without the Secret, a kubelet would not start the container")
+			continue
+		}
 		if env.ValueFrom != nil {
 			g.Expect(env.ValueFrom.FieldRef).To(HaveField("FieldPath", "metadata.namespace"))
 			env.Value = namespace
@@ -58,10 +63,10 @@ func (l *gardener) startPod(t *testing.T, namespace string) *landscape.Operator 
 		options.Env = append(options.Env, env.Name+"="+move(env.Value))
 	}
 	operator := must(l.StartOperator(ctx, options))(g)
-	t.Cleanup(func() {
+	l.test.Cleanup(func() {
 		operator.Kill()
-		if t.Failed() {
-			t.Logf("An operator's log ends:\n%s", operator.Tail())
+		if l.test.Failed() {
+			l.test.Logf("An operator's log ends:\n%s", operator.Tail())
 		}
 	})
 	return operator

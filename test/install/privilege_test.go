@@ -36,7 +36,7 @@ func (s *suite) nothingForbidden(t *testing.T) {
 	}
 	// The control-plane namespaces also hold an administrator's token, whose use a shoot's log would not show.
 	g.Expect(s.seedAudit.requests(g, func(r request) bool { return r.Resource == "secrets" })).To(HaveEach(HaveField("Name",
-		MatchRegexp(`^(shoot-access-shoot-care|shoot-care-retained|generic-token-kubeconfig-\w+|managedresource-extension-shoot-care(-\w+)?|incidents)$`))))
+		MatchRegexp(`^(shoot-access-shoot-care|shoot-care-retained|generic-token-kubeconfig-\w+|ca-bundle-\w+|managedresource-extension-shoot-care(-\w+)?|incidents)$`))))
 }
 
 // refusals shows the limits of each identity, and that nothingForbidden would have seen a request beyond them.

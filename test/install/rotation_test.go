@@ -15,10 +15,14 @@ import (
 	"sync/atomic"
 	"testing"
 
+	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	resourcesv1alpha1 "github.com/gardener/gardener/pkg/apis/resources/v1alpha1"
+	secretsutils "github.com/gardener/gardener/pkg/utils/secrets"
 	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
@@ -36,7 +40,9 @@ type front struct {
 	certificate atomic.Pointer[tls.Certificate]
 	expired     sync.Map
 	lastToken   atomic.Value
-	rotations   int
+	// ca is that of the certificate.
+	ca        []byte
+	rotations int
 }
 
 func startFront(t *testing.T, network *services.Network, shoot *shoot) *front {
@@ -68,6 +74,32 @@ func startFront(t *testing.T, network *services.Network, shoot *shoot) *front {
 // rotateCA publishes a new CA as gardenlet does, under a new name. There is no time in which both are good, which is
 // harder on a client than a real rotation.
 func (f *front) rotateCA(ctx context.Context, g Gomega) {
+	chain, key := f.publishNewCA(ctx, g)
+	f.ca = chain
+	f.certificate.Store(new(must(tls.X509KeyPair(chain, key))(g)))
+	f.CloseClientConnections()
+}
+
+// beginCompletion is the start of a rotation's last phase: the kubeconfig has only the new CA, while kube-apiserver still
+// runs with the old bundle and certificate.
+func (f *front) beginCompletion(ctx context.Context, g Gomega) {
+	bundle := &corev1.Secret{ObjectMeta: named(f.shoot.Namespace, "ca-bundle-4f9a"), Data: map[string][]byte{secretsutils.DataKeyCertificateBundle: f.ca}}
+	g.Expect(f.shoot.seed.Client.Create(ctx, bundle)).To(Succeed())
+	deployment := &appsv1.Deployment{ObjectMeta: named(f.shoot.Namespace, v1beta1constants.DeploymentNameKubeAPIServer)}
+	g.Expect(refresh(ctx, f.shoot.seed, deployment)()).To(Succeed())
+	pod := &corev1.Pod{ObjectMeta: deployment.Spec.Template.ObjectMeta, Spec: deployment.Spec.Template.Spec}
+	pod.Namespace, pod.GenerateName = deployment.Namespace, deployment.Name+"-"
+	pod.Spec.Volumes = []corev1.Volume{{Name: "ca", VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: bundle.Name}}}}
+	g.Expect(f.shoot.seed.Client.Create(ctx, pod)).To(Succeed())
+
+	g.Expect(f.shoot.Update(ctx, func(shoot *gardencorev1beta1.Shoot) {
+		v1beta1helper.MutateShootCARotation(shoot, func(rotation *gardencorev1beta1.CARotation) { rotation.Phase = gardencorev1beta1.RotationCompleting })
+	})).To(Succeed())
+	f.publishNewCA(ctx, g)
+	f.CloseClientConnections()
+}
+
+func (f *front) publishNewCA(ctx context.Context, g Gomega) (chain, key []byte) {
 	chain, key, err := certutil.GenerateSelfSignedCertKey(landscape.ServiceHost(f.shoot.Namespace), nil, nil)
 	g.Expect(err).NotTo(HaveOccurred())
 	f.rotations++
@@ -80,8 +112,7 @@ func (f *front) rotateCA(ctx context.Context, g Gomega) {
 	g.Expect(edit(ctx, f.shoot.seed, cluster, func() {
 		cluster.Annotations[v1beta1constants.AnnotationKeyGenericTokenKubeconfigSecretName] = secret.Name
 	})).To(Succeed())
-	f.certificate.Store(new(must(tls.X509KeyPair(chain, key))(g)))
-	f.CloseClientConnections()
+	return chain, key
 }
 
 func (s *suite) rotation(t *testing.T) {
@@ -97,6 +128,10 @@ func (s *suite) rotation(t *testing.T) {
 
 	t.Log("The CA changes")
 	front.rotateCA(ctx, g)
+	shoot.expectInSight(ctx, g)
+
+	t.Log("The next rotation begins to complete, and stays there")
+	front.beginCompletion(ctx, g)
 	shoot.expectInSight(ctx, g)
 
 	t.Log("gardener-resource-manager renews the token, and the old one expires")
@@ -115,4 +150,10 @@ func (s *suite) rotation(t *testing.T) {
 	front.CloseClientConnections()
 	shoot.expectInSight(ctx, g)
 	g.Expect(s.seedAudit.done(g, "delete", "secrets", shoot.Namespace)).To(HaveLen(1), "only the revoked token is thrown away")
+}
+
+// restartInRotation starts an operator that has never seen a kubeconfig with the CA of the API server's certificate.
+func (s *suite) restartInRotation(t *testing.T) {
+	s.restart(t)
+	s.rotated.expectInSight(t.Context(), newGomega(t))
 }
