@@ -19,11 +19,14 @@ import (
 func (o *Owner) inheritFrom(operator *Operator) []Policy {
 	var policies []Policy
 	for i, own := range o.policies {
+		own.ownersRules = o.written[i].UnhealthyConditions
 		var overlapping []labels.Selector
 		for j := range operator.policies {
 			base := &operator.policies[j]
 			if selector := both(own.selector, base.selector); canSelect(selector, overlapping...) {
-				policies = append(policies, Policy{Policy: inherit(o.written[i], base.Policy), Origin: own.Origin, Base: base, selector: selector})
+				onBase := own
+				onBase.Policy, onBase.Base, onBase.selector = inherit(o.written[i], base.Policy), base, selector
+				policies = append(policies, onBase)
 				overlapping = append(overlapping, base.selector)
 			}
 		}

@@ -26,6 +26,17 @@ type Policy struct {
 	// for nodes that none of the operator's selects.
 	Base     *Policy
 	selector labels.Selector
+	// ownersRules are the first of the UnhealthyConditions, as the owner wrote them.
+	ownersRules []v1alpha1.UnhealthyCondition
+}
+
+// OwnersRule returns the rule with that index as the owner wrote it, without defaults and without what it inherits. It is empty if
+// the owner did not write the rule.
+func (p *Policy) OwnersRule(i int) v1alpha1.UnhealthyCondition {
+	if i < len(p.ownersRules) {
+		return p.ownersRules[i]
+	}
+	return v1alpha1.UnhealthyCondition{}
 }
 
 // Selects reports whether the policy selects the node. An earlier policy that also selects the node takes precedence.
@@ -53,6 +64,10 @@ func compilePolicies(specs []v1alpha1.Policy, origin v1alpha1.Origin) ([]Policy,
 				"policy %q can never apply, because a node belongs to the first policy that selects it; did you mean to put it before %q?", spec.Name, policies[max(first, 0)].Name)))
 		}
 		policies, earlier = append(policies, Policy{Policy: spec, Origin: origin, selector: selector}), append(earlier, selector)
+	}
+	if origin == v1alpha1.OriginOperator {
+		// An owner's keys are checked later, when the Shoot's pools are known.
+		errs = append(errs, misspeltKeys(policies, nil, nil)...)
 	}
 	return policies, errs
 }

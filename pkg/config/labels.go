@@ -1,0 +1,101 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
+)
+
+// An owner controls both the selectors and the labels, so these bound the work of comparing each key with each label.
+const (
+	maxKeysCompared   = 32
+	maxLabelsCompared = 500
+)
+
+// CheckedAgainstNodes returns the settings, or a copy that is Invalid because an owner's selector has a misspelt key. Only the
+// nodes can show that, so Resolve does not.
+func (s *Settings) CheckedAgainstNodes(shoot *snapshot.Snapshot) *Settings {
+	nodes := shoot.Inside.Nodes.Value
+	if s.Invalid != nil || len(nodes) == 0 {
+		return s
+	}
+	errs := misspeltKeys(s.asWritten, shoot.Shoot.Spec.Provider.Workers, nodes)
+	if len(errs) == 0 && s.Next != nil {
+		errs = misspeltKeys(s.Next.asWritten, cmp.Or(shoot.Garden.Shoot, shoot.Shoot).Spec.Provider.Workers, nodes)
+	}
+	if len(errs) == 0 {
+		return s
+	}
+	invalid := *s
+	invalid.Invalid = aggregate(errs)
+	return &invalid
+}
+
+// misspeltKeys refuses a selector's key that is no label of the nodes, but a near miss of one: the nodes that were meant would
+// come under another policy, which may delete them. Without pools and nodes it knows only the labels that Gardener gives to all.
+func misspeltKeys(policies []Policy, pools []gardencorev1beta1.Worker, nodes []*snapshot.Node) (errs field.ErrorList) {
+	var (
+		known    []string
+		words    [][]string
+		compared int
+	)
+	check := func(path *field.Path, key string) {
+		if compared == maxKeysCompared || isLabel(key, pools, nodes) {
+			return
+		}
+		if compared++; known == nil {
+			known = labelKeys(pools, nodes)
+			for _, label := range known {
+				words = append(words, text.Words(label))
+			}
+		}
+		written := text.Words(key)
+		if i := slices.IndexFunc(words, func(label []string) bool { return text.SameButForTypos(written, label) }); i >= 0 {
+			errs = append(errs, field.Invalid(path, key, fmt.Sprintf("no worker pool gives its nodes this label; did you mean %q?", known[i])))
+		}
+	}
+	for i, policy := range policies {
+		path := policiesPath.Index(i).Child("nodeSelector")
+		for _, key := range slices.Sorted(maps.Keys(policy.NodeSelector.MatchLabels)) {
+			check(path.Child("matchLabels"), key)
+		}
+		for j, expression := range policy.NodeSelector.MatchExpressions {
+			check(path.Child("matchExpressions").Index(j).Child("key"), expression.Key)
+		}
+	}
+	return errs
+}
+
+func isLabel(key string, pools []gardencorev1beta1.Worker, nodes []*snapshot.Node) bool {
+	has := func(labels map[string]string) bool {
+		_, has := labels[key]
+		return has
+	}
+	return slices.Contains(poolLabels, key) || slices.Contains(systemLabels, key) ||
+		slices.ContainsFunc(pools, func(pool gardencorev1beta1.Worker) bool { return has(pool.Labels) }) ||
+		slices.ContainsFunc(nodes, func(node *snapshot.Node) bool { return has(node.Labels) })
+}
+
+// labelKeys returns the keys of Gardener's labels, then those of the pools', then those that only nodes have.
+func labelKeys(pools []gardencorev1beta1.Worker, nodes []*snapshot.Node) []string {
+	ofPools, ofNodes, seen := sets.New[string](), sets.New[string](), sets.New[*snapshot.NodeState]()
+	for _, pool := range pools {
+		ofPools.Insert(slices.Collect(maps.Keys(pool.Labels))...)
+	}
+	for _, node := range nodes {
+		if !seen.Has(node.NodeState) && len(ofNodes) < maxLabelsCompared {
+			seen.Insert(node.NodeState)
+			ofNodes.Insert(slices.Collect(maps.Keys(node.Labels))...)
+		}
+	}
+	keys := slices.Concat(poolLabels, systemLabels, sets.List(ofPools), sets.List(ofNodes))
+	return keys[:min(len(keys), maxLabelsCompared)]
+}

@@ -1,0 +1,45 @@
+package config_test
+
+import (
+	"testing"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	. "github.com/onsi/gomega"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/testing/fixture"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
+)
+
+func selecting(key string) string {
+	return policies("{" + matching("{key: "+key+", operator: Exists}") + "}")
+}
+
+func TestAnOwnersKeyThatNearlyNamesALabelOfTheNodesIsRefused(t *testing.T) {
+	for key, meant := range map[string]string{
+		"worker.gardner.cloud/pool":  "worker.gardener.cloud/pool",
+		"topology.kubernetes.io/zon": "topology.kubernetes.io/zone",
+		"example.com/databse":        "example.com/database",
+		"teir":                       "tier",
+		// A node has each of these, or the key is far from any.
+		"example.com/database": "", "example.com/databases": "", "tier": "", "node-role.kubernetes.io/worker": "",
+	} {
+		t.Run(key, func(t *testing.T) {
+			g := NewWithT(t)
+			s, settings := fixture.HealthyShoot().WithCareConfig(selecting(key)).
+				WithNodeLabel("a1", "example.com/database", "").WithNodeLabel("b1", "example.com/databases", "").
+				WithShoot(func(s *gardencorev1beta1.Shoot) { s.Spec.Provider.Workers[0].Labels = map[string]string{"tier": "ml"} }).Read(t)
+			if checked := settings.CheckedAgainstNodes(s); meant == "" {
+				g.Expect(checked.Invalid).NotTo(HaveOccurred())
+			} else {
+				g.Expect(checked.Invalid).To(MatchError(MatchRegexp(`policies\[0\].nodeSelector.matchExpressions\[0\].key: .*did you mean "%s"`, meant)))
+			}
+		})
+	}
+}
+
+func TestAnOperatorsKeyThatNearlyNamesALabelOfGardenersIsRefused(t *testing.T) {
+	g := NewWithT(t)
+	g.Expect(config.DecodeOperator([]byte(policies("{nodeSelector: {matchLabels: {worker.gardner.cloud/pool: db}}}")))).Error().
+		To(MatchError(ContainSubstring(`did you mean "worker.gardener.cloud/pool"`)))
+	g.Expect(config.DecodeOperator([]byte(selecting("example.com/pool")))).Error().NotTo(HaveOccurred())
+}
