@@ -454,13 +454,24 @@ spec:
                       nodes could not report their health, or the extension could
                       not read it.
                     properties:
+                      cooldownSince:
+                        description: |-
+                          CooldownSince is the end of the last outage that may have hidden a mass failure: an absence of the extension, or a hold of a
+                          minute or more. stormCooldown runs from then.
+                        format: date-time
+                        type: string
                       endedAt:
                         description: EndedAt is absent while the outage goes on.
                         format: date-time
                         type: string
                       reason:
                         description: Reason is the reason of the hold that applied
-                          during the outage.
+                          during the outage, or ExtensionAbsent.
+                        type: string
+                      startedAt:
+                        description: StartedAt is when the hold began. It is absent
+                          for ExtensionAbsent.
+                        format: date-time
                         type: string
                     required:
                     - reason
@@ -472,6 +483,40 @@ spec:
                     description: Reason is the reason of the hold on the whole shoot,
                       or DryRun.
                     type: string
+                  requests:
+                    description: Requests are the repair annotations on the nodes;
+                      at most 200.
+                    items:
+                      description: RepairRequest is a node's repair annotation. It
+                        lapses if its step has not started after an hour.
+                      properties:
+                        node:
+                          description: Node is the node's name.
+                          type: string
+                        since:
+                          description: Since is when the extension first saw the request.
+                          format: date-time
+                          type: string
+                        step:
+                          description: Step is the step that is asked for.
+                          type: string
+                        uid:
+                          description: UID distinguishes the node from a later one
+                            of the same name.
+                          type: string
+                      required:
+                      - node
+                      - since
+                      - step
+                      type: object
+                    type: array
+                  staleShutdownTaints:
+                    description: |-
+                      StaleShutdownTaints names the nodes that have been ready since the cloud tainted them as shut down; at most 200. Their taint
+                      no longer shows that the machine is off.
+                    items:
+                      type: string
+                    type: array
                   storms:
                     description: Storms are the mass failures that are going on, or
                       ended less than stormCooldown ago.

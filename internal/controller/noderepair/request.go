@@ -8,14 +8,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/ownerreport"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/events"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/shootclient"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/remediation"
 )
 
 // clearRequest removes the annotation with which a person asked for a repair, unless its value has changed since the decision. If
-// the value was invalid, an Event first says why, so that a request is never dropped silently.
+// it was not used, an Event first says why, so that a request is never dropped silently.
 func (r *reconciler) clearRequest(ctx context.Context, shoot client.Client, action remediation.Action) error {
 	before := &corev1.Node{}
 	if err := shoot.Get(ctx, client.ObjectKey{Name: action.Node}, before); client.IgnoreNotFound(err) != nil {
@@ -26,7 +26,7 @@ func (r *reconciler) clearRequest(ctx context.Context, shoot client.Client, acti
 		return nil
 	}
 	if action.Message != "" {
-		if err := shoot.Create(ctx, ownerreport.InvalidRequest(before, action.Message, r.clock.Now())); client.IgnoreAlreadyExists(err) != nil {
+		if err := shoot.Create(ctx, events.UnusedRequest(before, action.Reason, action.Message, r.clock.Now())); client.IgnoreAlreadyExists(err) != nil {
 			return fmt.Errorf("creating the Event: %w", err)
 		}
 	}

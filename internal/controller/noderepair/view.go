@@ -59,8 +59,8 @@ func (v liveView) outside(ctx context.Context, namespace string, gardenToo bool)
 	return s, s.Repairs.Err
 }
 
-// inside reads the shoot live, but returns at once if the shoot is known to be down. A guard then holds new steps, while timeouts
-// are still recorded.
+// inside reads the shoot live, but returns at once if the shoot is known to be down. A guard then holds new steps, while what
+// the seed shows is still recorded.
 func (v liveView) inside(ctx context.Context, s *snapshot.Snapshot, named sets.Set[string], allNodes bool) snapshot.Inside {
 	if followed := v.Shoots.Get(s.Namespace); followed.Answers() {
 		return followed.Live(ctx, shoot.WantsOf(s, v.Resolver.Resolve(s)), named, allNodes)

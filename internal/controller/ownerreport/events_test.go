@@ -53,7 +53,7 @@ func TestWhichEventsAnOwnerGets(t *testing.T) {
 		var got []string
 		names := sets.New[string]()
 		for _, item := range newsOf(tc.shoot, fixture.Now) {
-			event := item.onNode()
+			event := item.OnNode()
 			got = append(got, event.Type+" "+event.Reason)
 			names.Insert(event.Name)
 		}
@@ -65,7 +65,7 @@ func TestWhichEventsAnOwnerGets(t *testing.T) {
 func TestAHoldGivesAnotherEventOnlyForAnotherReason(t *testing.T) {
 	eventName := func(reason, message string, now time.Time) string {
 		held := v1alpha1.NodeStatus{State: v1alpha1.NodeHeld, Since: *ago(time.Hour), Reason: reason, Message: message}
-		return newsOf(shootWith(v1alpha1.NodeRemediationStatus{}, held), now)[0].onNode().Name
+		return newsOf(shootWith(v1alpha1.NodeRemediationStatus{}, held), now)[0].OnNode().Name
 	}
 	g, first := NewWithT(t), eventName("Paused", "one wording", fixture.Now)
 	g.Expect(eventName("Paused", "another wording", fixture.Now.Add(time.Minute))).To(Equal(first))

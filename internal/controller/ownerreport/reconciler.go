@@ -21,6 +21,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/pacing"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/recorder"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/scope"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/events"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/report"
@@ -85,10 +86,10 @@ func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Dura
 	)
 	if shoot := r.Shoots.Get(namespace); shoot.Answers() {
 		errs[0] = r.writeReport(ctx, shoot.Established(), s, last)
-		nodeWait, errs[1] = last.onNode.send(ctx, shoot.Established(), news, now, item.onNode)
+		nodeWait, errs[1] = last.onNode.send(ctx, shoot.Established(), news, now, events.News.OnNode)
 	}
 	if s.Garden.Err == nil {
-		shootWait, errs[2] = last.onShoot.send(ctx, r.Garden.Live, news, now, func(i item) *corev1.Event { return i.onShoot(s.Garden.Shoot) })
+		shootWait, errs[2] = last.onShoot.send(ctx, r.Garden.Live, news, now, func(n events.News) *corev1.Event { return n.OnShoot(s.Garden.Shoot) })
 	}
 	return pacing.Soonest(nodeWait, shootWait, max(last.recheckAt.Sub(now), r.Config.SyncPeriod.Duration)), errors.Join(errs[:]...)
 }
@@ -136,16 +137,16 @@ func (r *reconciler) writeReport(ctx context.Context, shoot client.Client, s *sn
 }
 
 // send creates the Events that have not been sent, and returns how long the rest must wait.
-func (o *outbox) send(ctx context.Context, cluster client.Client, news []item, now time.Time, event func(item) *corev1.Event) (time.Duration, error) {
+func (o *outbox) send(ctx context.Context, cluster client.Client, news []events.News, now time.Time, event func(events.News) *corev1.Event) (time.Duration, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	current := sets.New[string]()
 	for _, item := range news {
-		current.Insert(item.id)
+		current.Insert(item.ID)
 	}
 	o.sent = o.sent.Intersection(current)
 	for _, item := range news {
-		if o.sent.Has(item.id) {
+		if o.sent.Has(item.ID) {
 			continue
 		}
 		if wait := o.budget.Take(now, eventBurst, eventEvery); wait > 0 {
@@ -153,10 +154,10 @@ func (o *outbox) send(ctx context.Context, cluster client.Client, news []item, n
 			return wait, nil
 		}
 		if err := cluster.Create(ctx, event(item)); client.IgnoreAlreadyExists(err) != nil {
-			return 0, fmt.Errorf("creating the Event %s for node %s: %w", item.reason, item.node, err)
+			return 0, fmt.Errorf("creating the Event %s for node %s: %w", item.Reason, item.Node, err)
 		}
-		logf.FromContext(ctx).V(1).Info("Sent an Event", "reason", item.reason, "node", item.node)
-		o.sent.Insert(item.id)
+		logf.FromContext(ctx).V(1).Info("Sent an Event", "reason", item.Reason, "node", item.Node)
+		o.sent.Insert(item.ID)
 	}
 	return 0, nil
 }

@@ -27,8 +27,9 @@ type target struct {
 	group  *policyGroup
 	// mode is the more cautious of two: the node's mode under the Extension's CareConfig, and under the Shoot's in the garden.
 	mode v1alpha1.Mode
-	// symptom is nil if the node matches no rule of its policy.
-	symptom *symptom
+	// symptoms are the rules of its policy that the node matches, and symptom is the one that makes it due first, or nil.
+	symptoms []symptom
+	symptom  *symptom
 	// repair is the node's open repair, or nil.
 	repair   *v1alpha1.NodeRemediation
 	previous *v1alpha1.NodeStatus
@@ -44,7 +45,6 @@ type target struct {
 // census is the shoot's nodes, sorted into policies and counted.
 type census struct {
 	*facts
-	outage *v1alpha1.Outage
 	// next is the census under the garden's CareConfig. It is nil unless that CareConfig differs from the Extension's.
 	next *census
 
@@ -60,7 +60,8 @@ type census struct {
 	unmanaged int
 	// controlPlane counts the nodes that run a control plane.
 	controlPlane nodeCount
-	// refusals say why repair annotations cannot be followed, and clearRefused removes those that the mode lets us remove.
+	// refusals say why repair annotations cannot be followed or have lapsed, and clearRefused removes those that the mode
+	// lets us remove.
 	refusals     []string
 	clearRefused []Action
 
@@ -76,8 +77,8 @@ type census struct {
 }
 
 // takeCensus assigns each node to its policy, counts the healthy nodes, and makes targets of the others.
-func takeCensus(f *facts, outage *v1alpha1.Outage, next *census) *census {
-	c := &census{facts: f, outage: outage, next: next, groups: map[string]*policyGroup{}, byUID: map[types.UID]*target{}}
+func takeCensus(f *facts, next *census) *census {
+	c := &census{facts: f, next: next, groups: map[string]*policyGroup{}, byUID: map[types.UID]*target{}}
 	c.addPolicies()
 	open := c.addRepairs()
 	// Some clouds give a new node the name of the one that it replaces, and then both can be listed.
@@ -152,7 +153,7 @@ func (c *census) addNode(node *snapshot.Node, repair *v1alpha1.NodeRemediation, 
 		}
 	}
 	healthy := node.Is(corev1.NodeReady) && t.symptom == nil && t.status.HealthySince == nil && repair == nil
-	_, annotated := node.Annotations[v1alpha1.AnnotationRepair]
+	_, annotated := requestOn(node)
 	if !healthy || annotated || c.machines.anyChanging || c.machines.preserved > 0 {
 		t.machine = c.machines.machineOf(node.Name)
 	}

@@ -31,11 +31,10 @@ func (c *census) startClock(t *target, s *symptom, symptomChanged bool) {
 		}
 	}
 	s.since = s.began
-	underRepair := t.repair != nil && s.rule.Type == t.repair.Spec.Trigger.Type
 	switch {
-	case underRepair && last != nil && typeOf(last.Symptom) == s.rule.Type:
-		s.since = later(t.repair.Spec.UnhealthySince, c.resume(last, s.began))
-	case underRepair:
+	case t.repair != nil && s.rule.Type == t.repair.Spec.Trigger.Type && !s.began.After(t.repair.Spec.StartedAt.Time):
+		// The condition has not changed since the repair was opened. If it has, the node may have been healthy unseen, and the
+		// repair's time says nothing about the present failure.
 		s.since = t.repair.Spec.UnhealthySince
 	case last == nil, last.HealthySince != nil && s.began.Sub(last.HealthySince.Time) >= t.policy.HealthyDelay.Duration:
 		// The node was healthy before, so the count starts with the condition.
@@ -104,9 +103,9 @@ func (c *census) noteRecovery(t *target) {
 	}
 }
 
-// notReadySince returns since when the node has not been ready without a break, or nil if its symptom is about another condition.
-func (c *census) notReadySince(t *target) *metav1.Time {
-	s, last := t.symptom, c.recorded(t)
+// notReadySince returns since when the node has not been ready without a break, or nil if the symptom is about another condition.
+func (c *census) notReadySince(t *target, s *symptom) *metav1.Time {
+	last := c.recorded(t)
 	if s.rule.Type != corev1.NodeReady || t.node.Is(corev1.NodeReady) {
 		return nil
 	}
@@ -144,14 +143,6 @@ func (c *census) recorded(t *target) *v1alpha1.NodeStatus {
 // plausible is false for a time that is missing or lies ahead.
 func (f *facts) plausible(at metav1.Time) bool {
 	return !at.IsZero() && !at.After(f.time.Now())
-}
-
-// afterOutage returns the time, or the end of the last outage if that is later.
-func (c *census) afterOutage(at metav1.Time) metav1.Time {
-	if c.outage == nil || c.outage.EndedAt == nil {
-		return at
-	}
-	return later(at, *c.outage.EndedAt)
 }
 
 func lastTransition(status *v1alpha1.NodeStatus) metav1.Time {

@@ -26,7 +26,7 @@ type (
 type guards struct {
 	// shoot guards hold every node.
 	shoot []shootGuard
-	// outage lists the shoot guards during which nodes cannot report, or we cannot see them. A node's unhealthy time is counted
+	// outage lists the shoot guards during which nodes cannot report, or we cannot see them. Every clock of a repair counts
 	// from when the last of these stopped holding.
 	outage []shootGuard
 	// node guards apply whatever the step is. Step guards come after them, and may depend on the step.
@@ -69,16 +69,4 @@ func (s *scheduler) firstHold(guards []nodeGuard, t *target) *hold {
 		}
 	}
 	return nil
-}
-
-// trackOutage returns the current outage, or else the last one with its end.
-func trackOutage(guards []shootGuard, f *facts) *v1alpha1.Outage {
-	switch held, last := firstShootHold(guards, f), f.previous.Outage; {
-	case held != nil:
-		return &v1alpha1.Outage{Reason: held.reason}
-	case last != nil && (last.EndedAt == nil || last.EndedAt.After(f.now.Time)):
-		return &v1alpha1.Outage{Reason: last.Reason, EndedAt: &f.now}
-	default:
-		return last
-	}
 }

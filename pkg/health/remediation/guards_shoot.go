@@ -107,8 +107,8 @@ func meltdownProtection(f *facts) *hold {
 	return holdf(v1alpha1.ReasonMeltdownProtection, "nothing is repaired until dependency-watchdog scales %s up again", strings.Join(names, ", "))
 }
 
-// controlPlaneDown holds while a component that marks or replaces nodes does not run. One that merely rolls or scales
-// does not hold, because each hold sets the nodes' unhealthy time back to zero.
+// controlPlaneDown holds while a component that marks or replaces nodes does not run. One that merely rolls, scales or lacks a
+// replica does not hold, because each hold sets the nodes' unhealthy time back to zero.
 func controlPlaneDown(f *facts) *hold {
 	if err := cmp.Or(f.Deployments.Err, f.machines.err(), f.Repairs.Err); err != nil {
 		return holdf(v1alpha1.ReasonControlPlaneUnhealthy, "nothing is repaired until the control plane can be read again: %v", err)
@@ -125,9 +125,14 @@ func controlPlaneDown(f *facts) *hold {
 	return nil
 }
 
+// running reports whether a replica serves. The condition Available does not tell: kube-apiserver's is False as soon as one of
+// several replicas is missing. It counts only where the numbers do not explain it.
 func running(deployment *appsv1.Deployment) bool {
-	return deployment != nil && ptr.Deref(deployment.Spec.Replicas, 1) > 0 && deployment.Status.AvailableReplicas > 0 &&
-		slices.ContainsFunc(deployment.Status.Conditions, func(c appsv1.DeploymentCondition) bool {
-			return c.Type == appsv1.DeploymentAvailable && c.Status == corev1.ConditionTrue
-		})
+	if deployment == nil {
+		return false
+	}
+	wanted, available := ptr.Deref(deployment.Spec.Replicas, 1), deployment.Status.AvailableReplicas
+	return wanted > 0 && available > 0 && (available < wanted || slices.ContainsFunc(deployment.Status.Conditions, func(c appsv1.DeploymentCondition) bool {
+		return c.Type == appsv1.DeploymentAvailable && c.Status == corev1.ConditionTrue
+	}))
 }

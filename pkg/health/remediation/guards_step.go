@@ -9,17 +9,17 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
-// healthTimeout keeps the operator's policy from replacing a machine before the timeout that the owner set on its pool.
+// healthTimeout keeps a machine until the timeout that the owner set on its pool, unless the owner has also written a shorter time.
 func healthTimeout(s *scheduler, t *target) *hold {
-	if !t.replacing() || t.byOwnersPolicy() {
+	if !t.replacing() {
 		return nil
 	}
 	pool := poolName(t.node, t.machine)
 	timeout := s.machines.ownHealthTimeout(pool)
-	if timeout == nil || s.time.Reached(t.status.Since.Add(timeout.Duration)) {
+	if timeout == nil || s.time.Reached(t.status.Since.Add(timeout.Duration)) || s.ownerAllowsSooner(t) {
 		return nil
 	}
-	return holdf(v1alpha1.ReasonHealthTimeout, "pool %q has a machineHealthTimeout of %s, which lasts until %s; only the owner's own policy may replace it sooner",
+	return holdf(v1alpha1.ReasonHealthTimeout, "pool %q has a machineHealthTimeout of %s, which lasts until %s; only a duration that the owner writes into a rule may replace it sooner",
 		pool, timeout.Duration, clockTime(t.status.Since.Add(timeout.Duration)))
 }
 
@@ -30,6 +30,21 @@ func autoPreservation(s *scheduler, t *target) *hold {
 	}
 	return holdf(v1alpha1.ReasonPreserved, "its pool has an autoPreserveFailedMachineMax, so machine-controller-manager is going to keep it for diagnosis, unless %s is set to false",
 		machineutils.PreserveMachineAnnotationKey)
+}
+
+// ownerAllowsSooner reports whether the node is due for a replacement by a time that the owner wrote, and not by one that their
+// policy inherits. A request has no such time, so it needs only a policy of the owner's.
+func (s *scheduler) ownerAllowsSooner(t *target) bool {
+	if !t.byOwnersPolicy() {
+		return false
+	}
+	return t.status.RequestedStep != "" || slices.ContainsFunc(t.symptoms, func(symptom symptom) bool {
+		if symptom.rule.OnlyInMaintenanceWindow && !s.nextWindow().IsZero() {
+			return false
+		}
+		return symptom.byOwner.Duration != nil && s.time.Reached(symptom.dueAt("")) ||
+			symptom.byOwner.PoweredOffAfter != nil && !symptom.replaceAt.IsZero() && s.time.Reached(symptom.replaceAt)
+	})
 }
 
 // byOwnersPolicy reports whether the node's policy is the owner's, and also began the node's open repair, if there is one.

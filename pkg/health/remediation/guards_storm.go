@@ -40,21 +40,24 @@ func zoneOutage(s *scheduler, t *target) *hold {
 	return holdf(v1alpha1.ReasonZoneOutage, "%d of %d nodes in zone %q are healthy and policy %q needs %d", count.healthy, count.observed, zone, p.Name, p.limit().needs(count))
 }
 
-// stormCooldown holds the nodes that are still down after a mass failure. They are likely to return, as the others did.
+// stormCooldown holds the nodes that are still down after a mass failure, or after an outage that may have hidden one. They are
+// likely to return, as the others did.
 func stormCooldown(s *scheduler, t *target) *hold {
-	var until time.Time
+	var ended time.Time
 	for _, storm := range s.storms {
-		if storm.EndedAt != nil && storm.EndedAt.After(until) && s.stormHit(storm, t) {
-			until = storm.EndedAt.Time
+		if storm.EndedAt != nil && storm.EndedAt.After(ended) && s.stormHit(storm, t) {
+			ended = storm.EndedAt.Time
 		}
 	}
-	if until.IsZero() {
+	why := "too few nodes were healthy a moment ago"
+	if s.outage != nil && s.outage.CooldownSince != nil && s.outage.CooldownSince.After(ended) {
+		ended, why = s.outage.CooldownSince.Time, "the nodes' health was not known for a while, and many may have failed then"
+	}
+	until := ended.Add(t.policy.StormCooldown.Duration)
+	if ended.IsZero() || s.time.Reached(until) {
 		return nil
 	}
-	if until = until.Add(t.policy.StormCooldown.Duration); s.time.Reached(until) {
-		return nil
-	}
-	return holdf(v1alpha1.ReasonStormCooldown, "too few nodes were healthy a moment ago, so it waits until %s", clockTime(until))
+	return holdf(v1alpha1.ReasonStormCooldown, "%s, so it waits until %s", why, clockTime(until))
 }
 
 // limit is a minHealthy or a maxUnhealthy.

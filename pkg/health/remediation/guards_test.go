@@ -147,6 +147,13 @@ func TestStepsThatCannotApply(t *testing.T) {
 	}.run(t)
 }
 
+// replicas has the Deployment say that it is not Available, with so many of the replicas that it wants.
+func replicas(name string, available, wanted int32) fixture.Change {
+	return func(s *fixture.Shoot) {
+		s.WithUnavailable(name).With(fixture.Edit(name, func(d *appsv1.Deployment) { d.Spec.Replicas, d.Status.AvailableReplicas = &wanted, available }))
+	}
+}
+
 func TestShootGuards(t *testing.T) {
 	const isPaused, lifecycle, down = "Paused, a1 Held Paused", "a1 Held ShootLifecycle", "a1 Held ControlPlaneUnhealthy"
 	pause := map[string]string{v1alpha1.AnnotationPauseRemediation: "incident"}
@@ -168,14 +175,18 @@ func TestShootGuards(t *testing.T) {
 		"ignored": {dead().WithShoot(func(s *gardencorev1beta1.Shoot) {
 			s.Annotations = map[string]string{"shoot.gardener.cloud/ignore": "true"}
 		}), lifecycle},
-		"being reconciled":     {dead().WithOperation("Reconcile", "Processing", 0), due},
-		"the shoot is silent":  {dead().WithHealth(was("Due", "", overdue)).WithSnapshot(func(s *snapshot.Snapshot) { s.Inside = snapshot.Unread(errDown) }), "a1 Held ShootUnreachable"},
-		"the garden is":        {dead().WithSnapshot(func(s *snapshot.Snapshot) { s.Garden.Err = errDown }), "a1 Held GardenUnreachable"},
-		"meltdown":             {dead().WithMeltdown("machine-controller-manager"), "a1 Held MeltdownProtection"},
-		"MCM is down":          {dead().WithUnavailable("machine-controller-manager"), down},
-		"a controller at zero": {dead().WithScaledToZero("kube-controller-manager"), down},
-		"one that only rolls":  {dead().With(fixture.Edit("kube-apiserver", func(d *appsv1.Deployment) { d.Generation++ })), due},
-		"a failing backup":     {dead().WithFailingBackup(), due},
+		"being reconciled":                  {dead().WithOperation("Reconcile", "Processing", 0), due},
+		"the shoot is silent":               {dead().WithHealth(was("Due", "", overdue)).WithSnapshot(func(s *snapshot.Snapshot) { s.Inside = snapshot.Unread(errDown) }), "a1 Held ShootUnreachable"},
+		"the garden is":                     {dead().WithSnapshot(func(s *snapshot.Snapshot) { s.Garden.Err = errDown }), "a1 Held GardenUnreachable"},
+		"meltdown":                          {dead().WithMeltdown("machine-controller-manager"), "a1 Held MeltdownProtection"},
+		"MCM is down":                       {dead().WithUnavailable("machine-controller-manager"), down},
+		"a controller at zero":              {dead().WithScaledToZero("kube-controller-manager"), down},
+		"one that only rolls":               {dead().With(fixture.Edit("kube-apiserver", func(d *appsv1.Deployment) { d.Generation++ })), due},
+		"an API server of three is missing": {dead().With(replicas("kube-apiserver", 2, 3)), due},
+		"a controller manager of two":       {dead().With(replicas("kube-controller-manager", 1, 2), replicas("machine-controller-manager", 1, 2)), due},
+		"all API servers are":               {dead().With(replicas("kube-apiserver", 0, 3)), down},
+		"numbers that lag behind Available": {dead().With(replicas("machine-controller-manager", 1, 1)), down},
+		"a failing backup":                  {dead().WithFailingBackup(), due},
 	}.run(t)
 }
 
@@ -185,9 +196,6 @@ func TestNodeGuards(t *testing.T) {
 		for _, node := range []string{"a1", "b1", "gpu1"} {
 			s.WithNodeLabel(node, labelControlPlane, "")
 		}
-	}
-	longHealthTimeout := func(s *gardencorev1beta1.Shoot) {
-		s.Spec.Provider.Workers[0].MachineControllerManagerSettings = &gardencorev1beta1.MachineControllerManagerSettings{MachineHealthTimeout: &metav1.Duration{Duration: time.Hour}}
 	}
 	keeping := func(kept int32) fixture.Change {
 		return fixture.Edit("general-a", func(s *machinev1alpha1.MachineSet) {
@@ -215,10 +223,6 @@ func TestNodeGuards(t *testing.T) {
 		"a zone is out":               {dead("a2"), "a1 Held ZoneOutage, a2 Held ZoneOutage"},
 		"one control-plane node":      {dead().With(controlPlane), due},
 		"most of them":                {dead("b1").With(controlPlane), "a1 Held ControlPlaneQuorum, b1 Held ControlPlaneQuorum"},
-		"the pool's timeout":          {dead().WithShoot(longHealthTimeout), "a1 Held HealthTimeout"},
-		"allows a restart":            {stuck().WithShoot(longHealthTimeout), "a1 Due restartServices"},
-		"and yields to the owner":     {dead().WithShoot(longHealthTimeout).WithPolicy(eager), due},
-		"but not in another's repair": {stuck().WithShoot(longHealthTimeout).InSeed(repair(usual, 0, "TimedOut", "Pending")).WithPolicy(eager), "a1 Held HealthTimeout"},
 		"MCM would keep it":           {dead().With(keeping(0)), "a1 Held Preserved"},
 		"but has no room left":        {dead().With(keeping(1)), due},
 		"under an owner's policy too": {dead().With(keeping(0)).WithPolicy("maxPerHour: 1"), "a1 Held Preserved"},
@@ -235,6 +239,51 @@ func TestNodeGuards(t *testing.T) {
 		"an earlier request":         {dead().WithPolicy("steps: [" + rebootStep + "]").With(requested("earlier")), "a1 Held ConflictingRemediator"},
 		"someone's Lease":            {leased(0), "a1 Held LeaseHeld"},
 		"that has expired":           {leased(time.Minute), due},
+	}.run(t)
+}
+
+func TestOnlyATimeThatTheOwnerWroteComesBeforeThePoolsTimeout(t *testing.T) {
+	const held, gpuRule = "a1 Held HealthTimeout", "{type: GpuFault, status: True, duration: 10m"
+	patient := func(shoot *fixture.Shoot, rules string) *fixture.Shoot {
+		if rules != "" {
+			shoot.WithPolicy("unhealthyConditions: [" + rules + "]")
+		}
+		return shoot.WithShoot(func(s *gardencorev1beta1.Shoot) {
+			s.Spec.Provider.Workers[0].MachineControllerManagerSettings = &gardencorev1beta1.MachineControllerManagerSettings{MachineHealthTimeout: &metav1.Duration{Duration: time.Hour}}
+		})
+	}
+	faulty := func(age time.Duration) *fixture.Shoot {
+		return healthy().WithDeadNode("a1", 30*time.Minute).WithNodeCondition("a1", "GpuFault", "True", "Xid79", age)
+	}
+	decisions{
+		"the operator's policy waits":           {patient(dead(), ""), held},
+		"until the timeout":                     {patient(healthy().WithDeadNode("a1", time.Hour), ""), due},
+		"a restart does not":                    {patient(stuck(), ""), "a1 Due restartServices"},
+		"a policy with only a limit":            {patient(dead(), "").WithPolicy("maxConcurrent: 1"), held},
+		"also if the machine is off":            {patient(off(time.Minute), "").WithPolicy("maxConcurrent: 1"), held},
+		"a rule without a duration":             {patient(dead(), "{type: Ready, status: Unknown, restartAfter: 1m}"), held},
+		"one with the operator's":               {patient(dead(), "{type: Ready, status: Unknown}").WithOperatorConfig(withPolicies("{unhealthyConditions: [{type: Ready, status: Unknown, duration: 1m}]}")), held},
+		"the owner's duration":                  {patient(dead(), "{type: Ready, status: Unknown, duration: 5m}"), due},
+		"without an operator's policy":          {patient(dead(), "{type: Ready, status: Unknown, duration: 5m}").WithOperatorConfig(withPolicies("{" + inPool("gpu") + "}")), due},
+		"but not that of another rule":          {patient(dead(), "{type: Ready, status: False, duration: 1m}, {type: Ready, status: Unknown}"), held},
+		"the owner's poweredOffAfter":           {patient(off(time.Minute), "{type: Ready, status: Unknown, poweredOffAfter: 1m}"), due},
+		"is only for a machine that is":         {patient(dead(), "{type: Ready, status: Unknown, poweredOffAfter: 1m}"), held},
+		"and only once it has passed":           {patient(off(overdue), "{type: Ready, status: Unknown, poweredOffAfter: 5m}").WithHealth(outage(v1alpha1.Outage{EndedAt: ago(time.Minute)})), "a1 Suspect"},
+		"a second symptom that is due":          {patient(faulty(10*time.Minute), gpuRule+"}"), due},
+		"one that is not":                       {patient(faulty(9*time.Minute), gpuRule+"}"), held},
+		"one that waits for the window":         {patient(faulty(time.Hour), gpuRule+", onlyInMaintenanceWindow: true}").WithShoot(window("220000+0000", "230000+0000")), held},
+		"a repair that the operator began":      {patient(stuck(), "{type: Ready, status: False, duration: 5m}").InSeed(repair(usual, 0, "TimedOut", "Pending")), held},
+		"a request under the operator's policy": {patient(asking(healthy(), "replaceMachine"), ""), held},
+		"one under the owner's":                 {patient(asking(healthy(), "replaceMachine"), "").WithPolicy("maxConcurrent: 1"), due},
+	}.run(t)
+}
+
+func TestAMisspeltSelectorKeyDeletesNothing(t *testing.T) {
+	const spare = "{name: keep, mode: Disabled, nodeSelector: {matchLabels: {worker.gardner.cloud/pool: general}}}"
+	const refused = "Disabled, a1 Held InvalidConfiguration"
+	decisions{
+		"in force":      {dead().WithCareConfig(withPolicies(spare)), refused},
+		"in the garden": {dead().WithGardenCareConfig(withPolicies(spare)), refused},
 	}.run(t)
 }
 

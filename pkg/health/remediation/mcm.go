@@ -23,7 +23,7 @@ func (f *facts) forcesDrain(t *target) bool {
 	}
 	ready, _ := t.node.Condition(corev1.NodeReady)
 	since := *cmp.Or(t.status.NotReadySince, &ready.LastTransitionTime)
-	return f.poweredOff(t.node) || !since.IsZero() && f.time.Now().Sub(since.Time) >= forceDrainAfter
+	return f.poweredOff(t.node, &since) || !since.IsZero() && f.time.Now().Sub(f.afterOutage(since).Time) >= forceDrainAfter
 }
 
 // forecastMCM notes when MCM replaces the Machine whatever we do, and returns a sentence that says so. It gives no time while MCM

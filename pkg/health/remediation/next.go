@@ -6,13 +6,13 @@ import "github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alph
 // then the plan is made under both versions, and a step starts only if both would start it.
 
 // censusUnderNext returns the census under the garden's CareConfig, or nil if that is the same as the Extension's.
-func censusUnderNext(f *facts, outage *v1alpha1.Outage) *census {
+func censusUnderNext(f *facts) *census {
 	if f.settings.Next == nil {
 		return nil
 	}
 	next := *f
 	next.settings = f.settings.Next
-	return takeCensus(&next, outage, nil)
+	return takeCensus(&next, nil)
 }
 
 func schedulerUnderNext(d *decision, guards guards) *scheduler {

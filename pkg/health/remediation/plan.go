@@ -46,7 +46,7 @@ const (
 type Action struct {
 	Verb Verb
 	Node string
-	// Repair is set for Open, Record, Start and Forget.
+	// Repair is set for Open, Record, Start, Forget and RenewLease.
 	Repair *v1alpha1.NodeRemediation
 	// Request is set for StopRequest and DeleteRequest.
 	Request snapshot.Request
@@ -54,8 +54,8 @@ type Action struct {
 	Machine *machinev1alpha1.Machine
 	// Step is set for ClearRequest. It is the annotation's value, as it was judged.
 	Step v1alpha1.StepKind
-	// Message is set for a ClearRequest whose value is no step of the node's policy. It is for an Event.
-	Message string
+	// Reason and Message are set for a ClearRequest whose request was not used. They are for an Event.
+	Reason, Message string
 }
 
 // facts are the inputs of one decision. No phase changes them.
@@ -68,6 +68,10 @@ type facts struct {
 	previous v1alpha1.RemediationStatus
 	machines *machineIndex
 	requests requestIndex
+	// These three are what the status remembers, brought up to date with the snapshot.
+	outage         *v1alpha1.Outage
+	staleTaints    []string
+	repairRequests []v1alpha1.RepairRequest
 }
 
 func (f *facts) nodesRead() bool {
@@ -84,6 +88,7 @@ func decide(s *snapshot.Snapshot, settings *config.Settings, tracker *deadline.T
 	if snapshot.Pending(s.Garden.Err, s.Machines.Err) || !s.Hibernated() && snapshot.Pending(in.Healthz.Err, in.Nodes.Err, in.Leases.Err, in.OtherRemediators.Err, in.Medik8s.Err) {
 		return Plan{Status: previous, Verdict: &checker.Verdict{Type: v1alpha1.NodeRemediationHealthy, Pending: true}}
 	}
+	settings = settings.CheckedAgainstNodes(s)
 	f := &facts{
 		Snapshot: s, settings: settings, time: tracker, now: metav1.NewTime(tracker.Now().Truncate(time.Second)),
 		machines: newMachineIndex(s), requests: newRequestIndex(s),
@@ -91,6 +96,7 @@ func decide(s *snapshot.Snapshot, settings *config.Settings, tracker *deadline.T
 	if previous != nil {
 		f.previous = *previous
 	}
+	f.outage, f.staleTaints, f.repairRequests = trackOutage(guards.outage, f), trackStaleTaints(f), trackRepairRequests(f)
 	d := runPhases(f, guards)
 	plan := Plan{Verdict: d.verdict(), Actions: d.actions}
 	if !s.Workerless() || settings.Invalid != nil {
@@ -114,9 +120,8 @@ type decision struct {
 func runPhases(f *facts, guards guards) *decision {
 	// 1. Is the whole shoot held?
 	d := &decision{shootHold: firstShootHold(guards.shoot, f), slots: slots{}}
-	outage := trackOutage(guards.outage, f)
 	// 2. Which nodes are unhealthy, since when, and are they too many?
-	d.census = takeCensus(f, outage, censusUnderNext(f, outage))
+	d.census = takeCensus(f, censusUnderNext(f))
 	d.storms = trackStorms(d.census)
 	// 3. Open repairs advance, whatever holds apply. Those that are active take their slots.
 	d.actions = advanceRepairs(d.census, d.slots)

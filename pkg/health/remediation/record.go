@@ -43,6 +43,11 @@ func currentSpec(r *v1alpha1.NodeRemediation) v1alpha1.Step {
 	return r.Spec.Steps[len(r.Status.Steps)-1]
 }
 
+// timeoutOf returns the time that the repair's running step has.
+func timeoutOf(r *v1alpha1.NodeRemediation) timer {
+	return timer{*current(r).StartedAt, currentSpec(r).Timeout.Duration}
+}
+
 func ended(step v1alpha1.StepStatus) bool {
 	return step.State != v1alpha1.StepPending && step.State != v1alpha1.StepRunning
 }

@@ -4,25 +4,80 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
 // This file is about a person's request for a repair, which is an annotation on the node. The objects that a template step
 // creates for a medik8s remediator are called requests too, and are in step_template.go.
 
-// readRequest notes the step that the node's repair annotation asks for, or why it cannot be followed.
-func (c *census) readRequest(t *target) {
-	value := v1alpha1.StepKind(t.node.Annotations[v1alpha1.AnnotationRepair])
-	refuse := func(why string) {
-		message := fmt.Sprintf("The request to repair node %q with %q is refused: %s.", t.node.Name, text.Line(string(value), 64), why)
-		c.refusals = append(c.refusals, message)
-		if t.policy != nil && t.mode == v1alpha1.ModeEnabled {
-			c.clearRefused = append(c.clearRefused, Action{Verb: ClearRequest, Node: t.node.Name, Step: value, Message: message})
+// requestLifetime is how long a request may wait for its step. Whoever asked no longer expects the step after that.
+const requestLifetime = time.Hour
+
+// The reasons of the Events about a request that is removed unused.
+const (
+	ReasonRequestInvalid = "RepairRequestInvalid"
+	ReasonRequestLapsed  = "RepairRequestLapsed"
+)
+
+func requestOn(node *snapshot.Node) (step v1alpha1.StepKind, asked bool) {
+	value, asked := node.Annotations[v1alpha1.AnnotationRepair]
+	return v1alpha1.StepKind(value), asked
+}
+
+// trackRepairRequests returns the requests, each with the time at which it was first seen. That includes those which nothing
+// follows now, as in a dry run, since the configuration may change.
+func trackRepairRequests(f *facts) []v1alpha1.RepairRequest {
+	if !f.nodesRead() {
+		return f.previous.Requests
+	}
+	var requests []v1alpha1.RepairRequest
+	for _, node := range f.Inside.Nodes.Value {
+		if step, asked := requestOn(node); asked && len(requests) < maxListed && stepKinds[step] != nil {
+			requests = append(requests, v1alpha1.RepairRequest{Node: node.Name, UID: node.UID, Step: step, Since: f.requestedSince(node, step)})
 		}
 	}
+	return requests
+}
+
+func (f *facts) requestedSince(node *snapshot.Node, step v1alpha1.StepKind) metav1.Time {
+	for _, last := range f.previous.Requests {
+		if last.UID == node.UID && last.Step == step && f.plausible(last.Since) {
+			return last.Since
+		}
+	}
+	// A request that the list lacks is at least as old as its node's entry shows.
+	for _, last := range f.previous.Nodes {
+		switch {
+		case last.Name != node.Name || last.UID != "" && last.UID != node.UID || last.RequestedStep != step:
+		case last.Symptom == "" && f.plausible(last.Since):
+			return last.Since
+		case last.HeldSince != nil && f.plausible(*last.HeldSince):
+			return *last.HeldSince
+		}
+	}
+	return f.now
+}
+
+// readRequest notes the step that the node's repair annotation asks for, or why it is not followed.
+func (c *census) readRequest(t *target) {
+	value, _ := requestOn(t.node)
+	drop := func(reason, what string) {
+		message := fmt.Sprintf("The request to repair node %q with %q %s.", t.node.Name, text.Line(string(value), 64), what)
+		c.refusals = append(c.refusals, message)
+		if t.policy != nil && t.mode == v1alpha1.ModeEnabled {
+			c.clearRefused = append(c.clearRefused, Action{Verb: ClearRequest, Node: t.node.Name, Step: value, Reason: reason, Message: message})
+		}
+	}
+	refuse := func(why string) { drop(ReasonRequestInvalid, "is refused: "+why) }
 	switch {
+	case !Answers(t.repair, value) && c.time.Reached(c.requestedSince(t.node, value).Add(requestLifetime)):
+		drop(ReasonRequestLapsed, "has lapsed, because its step could not start within an hour")
 	case t.policy != nil && t.mode != v1alpha1.ModeDisabled && indexOfKind(t.policy.Steps, value) >= 0:
 		t.status.RequestedStep = value
 	case c.settings.Invalid != nil:
@@ -45,11 +100,16 @@ func (c *census) readRequest(t *target) {
 
 // requestUsed reports whether the node still has a repair annotation that its repair has already answered.
 func (t *target) requestUsed() bool {
-	if t.status.RequestedStep == "" || t.repair == nil || !valid(t.repair) {
+	return t.status.RequestedStep != "" && Answers(t.repair, t.status.RequestedStep)
+}
+
+// Answers reports whether the repair, which may be nil, is carrying out that step or has left nothing for it to do.
+func Answers(r *v1alpha1.NodeRemediation, requested v1alpha1.StepKind) bool {
+	if r == nil || !valid(r) {
 		return false
 	}
-	step := current(t.repair)
-	return step.State == v1alpha1.StepRunning && step.Kind == t.status.RequestedStep || step.Kind == v1alpha1.StepReplaceMachine && step.StartedAt != nil
+	step := current(r)
+	return step.State == v1alpha1.StepRunning && step.Kind == requested || step.Kind == v1alpha1.StepReplaceMachine && step.StartedAt != nil
 }
 
 // atRequestedStep reports whether the repair's current step is the one that someone asked for.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/testing/fixture"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
 func asking(shoot *fixture.Shoot, step string) *fixture.Shoot {
@@ -71,9 +72,44 @@ func TestARequestIsUsedOnce(t *testing.T) {
 
 	g, plan := NewWithT(t), planFor(t, asking(healthy(), "reboot\n"))
 	const refusal = `The request to repair node "a1" with "reboot" is refused: the steps of policy "default" are restartServices, replaceMachine.`
-	g.Expect(plan.Actions).To(ConsistOf(Action{Verb: ClearRequest, Node: "a1", Step: "reboot\n", Message: refusal}))
+	g.Expect(plan.Actions).To(ConsistOf(Action{Verb: ClearRequest, Node: "a1", Step: "reboot\n", Reason: ReasonRequestInvalid, Message: refusal}))
 	g.Expect(plan.Status.Warnings).To(ConsistOf(refusal))
 	g.Expect(plan.Status.Nodes).To(BeEmpty())
+}
+
+func TestARequestLapsesAfterAnHour(t *testing.T) {
+	const replaceIt = "replaceMachine"
+	request := func(age time.Duration) v1alpha1.RepairRequest {
+		return v1alpha1.RepairRequest{Node: "a1", UID: "uid-a1", Step: replaceIt, Since: fixture.Ago(age)}
+	}
+	seen := func(r v1alpha1.RepairRequest) *fixture.Shoot {
+		return asking(healthy(), replaceIt).WithHealth(v1alpha1.ShootHealthStatus{Remediation: &v1alpha1.RemediationStatus{Requests: []v1alpha1.RepairRequest{r}}})
+	}
+	ofNamesake, forRestart := request(time.Hour), request(time.Hour)
+	ofNamesake.UID, forRestart.Step = "older", v1alpha1.StepRestartServices
+	moves{
+		"not before":                   {seen(request(time.Hour - time.Second)), "open Running Skipped Pending"},
+		"when its hold has just gone":  {seen(request(time.Hour)), "clearRequest"},
+		"in a pause":                   {seen(request(time.Hour)).WithCareConfig("remediation: {pauseRequests: [x]}"), "clearRequest"},
+		"under an invalid CareConfig":  {seen(request(time.Hour)).WithPolicy("minHelthy: 1"), "clearRequest"},
+		"with its pending step":        {seen(request(time.Hour)).InSeed(askedFor(repair(usual[1:], time.Hour, "Pending"))), "record Aborted Cancelled, clearRequest"},
+		"a dry run removes nothing":    {seen(request(time.Hour)).WithPolicy("mode: DryRun"), ""},
+		"a namesake's time is not its": {seen(ofNamesake), "open Running Skipped Pending"},
+		"nor that of another step":     {seen(forRestart), "open Running Skipped Pending"},
+		"one that only its node's entry dates": {
+			asking(healthy(), replaceIt).WithHealth(listed(v1alpha1.NodeStatus{Name: "a1", State: "Held", RequestedStep: replaceIt, Since: fixture.Ago(time.Hour)})), "clearRequest"},
+	}.run(t)
+
+	g := NewWithT(t)
+	g.Expect(planFor(t, seen(request(time.Hour))).Actions).To(ConsistOf(And(HaveField("Reason", ReasonRequestLapsed), HaveField("Message", ContainSubstring("has lapsed")))))
+	g.Expect(planFor(t, seen(request(time.Hour)).InSeed(askedFor(repair(usual[1:], 0, "Running")))).Actions).To(ConsistOf(HaveField("Message", "")), "it was used in time")
+	for name, shoot := range map[string]*fixture.Shoot{
+		"the mode is Disabled": seen(request(time.Minute)).WithCareConfig("remediation: {mode: Disabled}"),
+		"the shoot is unread":  seen(request(time.Minute)).WithSnapshot(func(s *snapshot.Snapshot) { s.Inside = snapshot.Unread(errDown) }),
+		"the node is joining":  seen(request(time.Minute)).WithMachinePhase("a1", "Pending"),
+	} {
+		g.Expect(planFor(t, shoot).Status.Requests).To(ConsistOf(request(time.Minute)), "its time must run on while %s", name)
+	}
 }
 
 func TestARecordKeepsWhatACloudTicketNeeds(t *testing.T) {

@@ -150,7 +150,7 @@ func (s *scheduler) open(t *target) {
 	why := "has a request for a repair"
 	if t.status.RequestedStep == "" {
 		why = "has " + t.symptom.String()
-		if s.poweredOff(t.node) {
+		if s.poweredOff(t.node, t.status.NotReadySince) {
 			why += " and a machine that is off"
 		}
 	}

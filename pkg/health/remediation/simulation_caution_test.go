@@ -103,5 +103,5 @@ func TestTheSimulationFailsIfTheGardensCareConfigIsIgnored(t *testing.T) {
 			v.inGarden.Next = nil
 		}
 	}
-	NewWithT(t).Expect(firstProblem(all, allGuards)).To(MatchError(MatchRegexp(`not cautious: .* \(in the garden, against itself in force\)`)))
+	NewWithT(t).Expect(firstProblem(all, operator{guards: allGuards})).To(MatchError(MatchRegexp(`not cautious: .* \(in the garden, against itself in force\)`)))
 }

@@ -21,6 +21,11 @@ type oracle struct {
 	lastLook            time.Time
 	wasBlind            bool
 	outage, storm, gale period
+	// away is when the operator is down, and absenceEnded when it was last back from more than a failover.
+	away         period
+	absenceEnded time.Time
+	// blackout is when it was last unable to tell whether there was a storm.
+	blackout time.Time
 	// deeds are the steps that were carried out, by repair.
 	deeds map[string][]deed
 	// signed are the repairs that have put their name on a Machine. If we crash there and MCM deletes it, nobody can tell who did.
@@ -29,7 +34,7 @@ type oracle struct {
 
 // chart is what the operator can know of one node's health.
 type chart struct {
-	// The node has been unhealthy for atLeast so long, and for atMost so long if all the time that nobody saw counts too.
+	// The node has been unhealthy for atLeast so long, and for atMost so long if what nobody saw in a failover counts too.
 	atLeast, atMost time.Duration
 	healthyFor      time.Duration
 	// status is the last that was seen, and lastBad the last that was not True.
@@ -46,13 +51,16 @@ type deed struct {
 }
 
 type period struct {
-	on    bool
-	ended time.Time
+	on           bool
+	began, ended time.Time
 }
 
 func (p *period) see(on bool, now time.Time) {
 	if p.on && !on {
 		p.ended = now.Truncate(time.Second)
+	}
+	if !p.on && on {
+		p.began = now.Truncate(time.Second)
 	}
 	p.on = on
 }
@@ -61,9 +69,22 @@ func (p *period) within(d time.Duration, now time.Time) bool {
 	return p.on || now.Before(p.ended.Add(d))
 }
 
+func (o *oracle) noteAbsence() {
+	o.absenceEnded, o.blackout = o.now, o.now
+}
+
+// watchedFor reports whether the operator has been there, and the nodes could report, for so long since that time.
+func (o *oracle) watchedFor(d time.Duration, since time.Time) bool {
+	return !o.outage.within(d, o.now) && !o.now.Before(o.absenceEnded.Add(d)) && !o.now.Before(since.Add(d))
+}
+
 // observe is called whenever the operator looks.
 func (o *oracle) observe() {
+	wasOut := o.outage.on
 	o.outage.see(o.has("unreachable", "") || o.has("meltdown", "") || o.has("mcmDown", "") || o.has("migrating", ""), o.now)
+	if wasOut && !o.outage.on && o.now.Sub(o.outage.began) >= time.Minute {
+		o.blackout = o.now
+	}
 	if o.has("unreachable", "") {
 		o.wasBlind = true
 		return
@@ -100,6 +121,10 @@ func (o *oracle) updateChart(h *host, c *chart) {
 	}
 	if o.wasBlind || o.outage.within(time.Second, o.now) {
 		c.atLeast, c.watched = 0, false
+	}
+	if o.outage.within(time.Second, o.now) || o.absenceEnded.Equal(o.now) {
+		// What came before no longer counts. A node that was unhealthy may still be listed, so it keeps a trace of that.
+		c.atMost = min(c.atMost, time.Second)
 	}
 }
 
@@ -204,6 +229,8 @@ func (o *oracle) unasked(h *host, kind v1alpha1.StepKind) string {
 		return "the node is healthy"
 	case o.outage.within(o.wait(h, kind), o.now):
 		return "the node has had no fair chance to report"
+	case !o.watchedFor(o.wait(h, kind), time.Time{}):
+		return "the time was not seen"
 	case o.charts[h].atMost < o.wait(h, kind):
 		return "the node is not due"
 	case o.waitsForWindow(h):
@@ -214,6 +241,8 @@ func (o *oracle) unasked(h *host, kind v1alpha1.StepKind) string {
 		return "the shoot is under its floor"
 	case o.storm.within(simCooldown, o.now):
 		return "a storm has just ended"
+	case o.now.Before(o.blackout.Add(simCooldown)):
+		return "a storm may have been missed"
 	case o.tooFewHealthy(h.zone, false):
 		return "the zone is out"
 	}
@@ -223,7 +252,7 @@ func (o *oracle) unasked(h *host, kind v1alpha1.StepKind) string {
 // wrongDrain says what is wrong with forcing, or not forcing, the drain of the node, or returns "".
 func (o *oracle) wrongDrain(h *host, forced bool) string {
 	c := o.charts[h]
-	long := h.sick() && o.now.Sub(c.downSince) >= 5*time.Minute
+	long := h.sick() && o.watchedFor(5*time.Minute, c.downSince)
 	switch {
 	case forced && !h.off && !long:
 		return "the drain is forced on a node that may still run its Pods"
@@ -295,7 +324,9 @@ func (o *oracle) forbids(r *v1alpha1.NodeRemediation) string {
 	switch last := deeds[len(deeds)-1]; {
 	case last.step == index && kind != v1alpha1.StepRestartServices:
 		return "the step has been carried out before"
-	case last.step < index && !last.failed() && o.now.Sub(last.at) < simTimeout-time.Second:
+	case r.Spec.Trigger.Type == "" && r.Status.Steps[last.step].State == v1alpha1.StepSucceeded:
+		// A step that was asked for on a healthy node is over once it has been carried out.
+	case last.step < index && !last.failed() && !o.watchedFor(simTimeout-time.Second, last.at):
 		return "the step before still has time"
 	}
 	return ""
@@ -326,15 +357,15 @@ func (o *oracle) overdue() string {
 				return h.node.Name + " is asked for and nothing holds it"
 			}
 		case atRequest(r) && r.Spec.Trigger.Type == "" && lastStep(r).State != v1alpha1.StepSucceeded && r.Status.HealthySince == nil && !h.sick():
-			if step := lastStep(r); step.State == v1alpha1.StepRunning && !o.now.Before(step.StartedAt.Add(simTimeout)) {
+			if step := lastStep(r); step.State == v1alpha1.StepRunning && o.watchedFor(simTimeout, step.StartedAt.Time) {
 				return "the step on " + h.node.Name + " did not time out"
 			}
 		case r != nil && !h.sick() && r.Status.HealthySince == nil && o.requestFor(h.node.Name) == nil && !o.leases[h.node.Name]:
 			return "the recovery of " + h.node.Name + " was not noticed"
-		case r != nil && r.Status.HealthySince != nil && !o.now.Before(r.Status.HealthySince.Add(time.Minute)):
+		case r != nil && r.Status.HealthySince != nil && o.watchedFor(time.Minute, r.Status.HealthySince.Time):
 			return "the repair of " + h.node.Name + " did not end"
 		case r != nil && lastStep(r).State == v1alpha1.StepRunning:
-			if h.sick() && !o.now.Before(lastStep(r).StartedAt.Add(simTimeout)) {
+			if h.sick() && o.watchedFor(simTimeout, lastStep(r).StartedAt.Time) {
 				return "the step on " + h.node.Name + " did not time out"
 			}
 		case o.mustAct(h, r):
@@ -361,7 +392,8 @@ func (o *oracle) mustAct(h *host, r *v1alpha1.NodeRemediation) bool {
 		next = o.kinds[0]
 	}
 	c, wait := o.charts[h], o.wait(h, next)
-	if !h.sick() || o.ban(h) != "" || o.outage.within(wait, o.now) || o.waitsForWindow(h) || o.gale.within(simCooldown, o.now) || o.siblingChanges(h) ||
+	if !h.sick() || o.ban(h) != "" || !o.watchedFor(wait, time.Time{}) || o.waitsForWindow(h) || o.siblingChanges(h) ||
+		o.gale.within(simCooldown, o.now) || o.now.Before(o.blackout.Add(simCooldown)) ||
 		max(c.atLeast+o.now.Sub(o.lastLook), o.now.Sub(h.ready().LastTransitionTime.Time)) < wait {
 		return false
 	}

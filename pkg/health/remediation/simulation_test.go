@@ -97,19 +97,26 @@ func allRules(t *testing.T) []rules {
 	return all
 }
 
+// operator is the planner under test: the real one, or one that lacks something.
+type operator struct {
+	guards guards
+	// unaware is true if it is not told of its absences.
+	unaware bool
+}
+
 // simulation is the operator's two controllers in a world. They remember nothing but when to wake up.
 type simulation struct {
 	oracle
-	guards guards
-	wake   time.Time
+	operator
+	wake time.Time
 	// probing also looks at instants at which the operator sleeps, to see that it misses nothing, and under more
 	// cautious configurations. Only every fifth history does, since it takes four times as long.
 	probing bool
 	seen    map[string]int
 }
 
-func simulate(seed uint64, all []rules, guards guards, seen map[string]int) error {
-	s := &simulation{guards: guards, probing: seed%5 == 0, seen: seen, oracle: oracle{
+func simulate(seed uint64, all []rules, op operator, seen map[string]int) error {
+	s := &simulation{operator: op, probing: seed%5 == 0, seen: seen, oracle: oracle{
 		world: newWorld(seed), rules: all[seed%uint64(len(all))], charts: map[*host]*chart{}, lastLook: fixture.Now, deeds: map[string][]deed{}, signed: map[string]bool{},
 	}}
 	if problem := s.run(); problem != "" {
@@ -166,13 +173,23 @@ func (s *simulation) settle() string {
 	for range 20 {
 		if s.wake = (time.Time{}); s.has("operatorDown", "") {
 			s.wasBlind = true
+			s.away.see(true, s.now)
 			return ""
 		}
+		if s.away.on && s.now.Sub(s.away.began) > failover {
+			s.seen["absence"]++
+			s.noteAbsence()
+			if !s.unaware {
+				s.seenSince = s.now
+			}
+		}
+		s.away.see(false, s.now)
 		s.observe()
 		plan, next := s.decide()
 		if problem := s.bolderThan(plan); problem != "" {
 			return "not cautious: " + problem
 		}
+		s.seenSince = time.Time{}
 		stored := s.health.Status.Remediation
 		if s.wake, s.health.Status.Remediation = next, plan.Status; len(plan.Actions) == 0 {
 			return ""
@@ -267,7 +284,8 @@ func (s *simulation) start(h *host, r *v1alpha1.NodeRemediation) {
 	s.seen[string(lastStep(r).Kind)]++
 	for what, happens := range map[string]bool{
 		"requested": atRequest(r), "forced": lastStep(r).ForcedDrain, "off": h.off, "inWindow": s.windowed && h.ready().Status == corev1.ConditionFalse,
-		"flapping": h.sick() && !atRequest(r) && s.now.Sub(s.charts[h].downSince) < s.wait(h, lastStep(r).Kind),
+		"afterAbsence": s.now.Before(s.absenceEnded.Add(2 * simCooldown)),
+		"flapping":     h.sick() && !atRequest(r) && s.now.Sub(s.charts[h].downSince) < s.wait(h, lastStep(r).Kind),
 	} {
 		if happens {
 			s.seen[what]++
@@ -302,7 +320,7 @@ func TestRandomHistoriesAreSafeAndLive(t *testing.T) {
 			t.Parallel()
 			seen := map[string]int{}
 			for seed := shard * histories / shards; seed < (shard+1)*histories/shards; seed++ {
-				if err := simulate(seed, all, allGuards, seen); err != nil {
+				if err := simulate(seed, all, operator{guards: allGuards}, seen); err != nil {
 					if t.Error(err); seen["failures"] == 5 {
 						return
 					}
@@ -313,7 +331,7 @@ func TestRandomHistoriesAreSafeAndLive(t *testing.T) {
 			for _, what := range []string{
 				"restartServices", "replaceMachine", "template", "Succeeded", "Superseded", "Exhausted", "Aborted",
 				"withdrawRestart", "stopRequest", "deleteRequest", "releaseLease", "crash",
-				"requested", "clearRequest", "forced", "off", "inWindow", "flapping", "cautious",
+				"requested", "clearRequest", "forced", "off", "inWindow", "flapping", "cautious", "absence", "afterAbsence",
 			} {
 				NewWithT(t).Expect(seen[what]).To(BeNumerically(">=", 10), "the histories hardly cover %s", what)
 			}
@@ -339,30 +357,42 @@ func TestTheSimulationFailsWithoutAGuard(t *testing.T) {
 		want    string
 	}{
 		{paused, "paused"}, {gardenUnreachable, "gardenDown"}, {shootLifecycle, "no fair chance"}, {meltdownProtection, "no fair chance"},
-		{controlPlaneDown, "no fair chance"}, {excluded, "excluded"}, {preserved, "preserved"}, {upgrade, "rolling"},
-		{shootFloor, "under its floor"}, {maintenanceWindow, "window is closed"}, {stormCooldown, "a storm has just ended"}, {zoneOutage, "the zone is out"},
+		{controlPlaneDown, "(no fair chance|a storm may have been missed)"}, {excluded, "excluded"}, {preserved, "preserved"}, {upgrade, "rolling"},
+		{shootFloor, "under its floor"}, {maintenanceWindow, "window is closed"}, {stormCooldown, "a storm (has just ended|may have been missed)"}, {zoneOutage, "the zone is out"},
 		{replacementInProgress, "a sibling"}, {maxConcurrent, "too many at once"}, {rateLimited, "too many in an hour"}, {leaseHeld, "leased"},
 	} {
 		t.Run(tc.want, func(t *testing.T) {
-			NewWithT(t).Expect(firstProblem(all, guardsWithout(tc.removed))).To(MatchError(MatchRegexp("not safe: .*" + tc.want)))
+			NewWithT(t).Expect(firstProblem(all, operator{guards: guardsWithout(tc.removed)})).To(MatchError(MatchRegexp("not safe: .*" + tc.want)))
 		})
 	}
 	t.Run("too few nodes", func(t *testing.T) {
 		// In these histories the floor holds whenever the policy's own limit must.
 		fewer := guardsWithout(minHealthy)
 		fewer.node = without(fewer.node, shootFloor)
-		NewWithT(t).Expect(firstProblem(all, fewer)).To(MatchError(MatchRegexp("not safe: .*(too few nodes|under its floor)")))
+		NewWithT(t).Expect(firstProblem(all, operator{guards: fewer})).To(MatchError(MatchRegexp("not safe: .*(too few nodes|under its floor)")))
 	})
 	t.Run("or with one too many", func(t *testing.T) {
 		more := allGuards
 		more.step = append(slices.Clone(more.step), func(*scheduler, *target) *hold { return holdf("Whim", "it waits") })
-		NewWithT(t).Expect(firstProblem(all, more)).To(MatchError(ContainSubstring("and nothing holds it")))
+		NewWithT(t).Expect(firstProblem(all, operator{guards: more})).To(MatchError(ContainSubstring("and nothing holds it")))
 	})
 }
 
-func firstProblem(all []rules, guards guards) error {
+func TestTheSimulationFailsIfUnseenTimeCounts(t *testing.T) {
+	all := allRules(t)
+	for _, want := range []string{"the time was not seen", "a storm may have been missed"} {
+		found := false
+		for seed := uint64(0); seed < histories && !found; seed++ {
+			err := simulate(seed, all, operator{guards: allGuards, unaware: true}, map[string]int{})
+			found = err != nil && strings.Contains(err.Error(), "not safe: start") && strings.Contains(err.Error(), want)
+		}
+		NewWithT(t).Expect(found).To(BeTrue(), "no history finds that %s", want)
+	}
+}
+
+func firstProblem(all []rules, op operator) error {
 	for seed := range uint64(histories) {
-		if err := simulate(seed, all, guards, map[string]int{}); err != nil {
+		if err := simulate(seed, all, op, map[string]int{}); err != nil {
 			return err
 		}
 	}

@@ -66,6 +66,9 @@ type world struct {
 	troubles map[trouble]int
 	replicas map[string]int32
 
+	// seenSince is the end of an absence of the operator. It is told only once, so the status must remember it.
+	seenSince time.Time
+
 	health   v1alpha1.ShootHealth
 	repairs  []*v1alpha1.NodeRemediation
 	requests []*snapshot.Request
@@ -74,6 +77,9 @@ type world struct {
 
 // labelRack divides the nodes of each zone in two.
 const labelRack = "example.com/rack"
+
+// failover is the longest that the operator may be away without that being an absence.
+const failover = 20 * time.Second
 
 var zones = []string{"a", "b"}
 
@@ -113,7 +119,7 @@ func (w *world) happen() {
 	if h.node == nil {
 		return
 	}
-	switch roll := w.IntN(27); {
+	switch roll := w.IntN(31); {
 	case roll < 6:
 		w.fail(h)
 	case roll < 9:
@@ -154,7 +160,27 @@ func (w *world) happen() {
 			}
 		}
 		w.after(w.aWhile(), func() { w.fail(h) })
-	case roll < 26 && w.replicas[h.zone] > 2 && !h.deleted():
+	case roll < 27:
+		// The operator is away at some time in a node's illness, during which the node may recover and fail anew.
+		w.fail(h)
+		w.after(w.aWhile(), func() {
+			away := w.aWhile()
+			w.suffer("operatorDown", "", away)
+			if w.IntN(2) == 0 {
+				w.after(away/8, func() { w.recover(h) })
+				w.after(away-away/8, func() { w.fail(h) })
+			}
+		})
+	case roll < 29:
+		// The seed goes down, which cuts all nodes off. All but one return with it.
+		away := w.aWhile()
+		w.suffer("operatorDown", "", away)
+		for _, victim := range w.hosts {
+			if w.fail(victim); victim != h {
+				w.after(away-time.Second, func() { w.recover(victim) })
+			}
+		}
+	case roll < 30 && w.replicas[h.zone] > 2 && !h.deleted():
 		w.replicas[h.zone]--
 		w.remove(h, false)
 	default:
@@ -278,7 +304,7 @@ var (
 // read returns what the operator would see now.
 func (w *world) read() *snapshot.Snapshot {
 	s := &snapshot.Snapshot{Namespace: fixture.Namespace, Shoot: steadyShoot, Seed: &gardencorev1beta1.Seed{}, Health: &w.health}
-	s.Repairs.Value = w.repairs
+	s.Repairs.Value, s.SeenSince = w.repairs, w.seenSince
 	if w.has("migrating", "") {
 		s.Shoot = movingShoot
 	}

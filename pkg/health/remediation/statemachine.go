@@ -67,7 +67,7 @@ func (m *stateMachine) advance(t *target) {
 	case t.status.RequestedStep != "" && (t.status.RequestedStep != step.Kind || !awaitsRequestedStep):
 		doing = m.end(t, r, v1alpha1.RepairAborted, fmt.Sprintf("Someone has asked for %s, which a new repair carries out.", t.status.RequestedStep))
 	case awaitsRequestedStep && (t.status.RequestedStep == "" && m.settings.Invalid == nil || !m.enabled(t)):
-		doing = m.end(t, r, v1alpha1.RepairAborted, "The request was withdrawn, or the configuration no longer allows it.")
+		doing = m.end(t, r, v1alpha1.RepairAborted, "The request was withdrawn or has lapsed, or the configuration no longer allows it.")
 	case awaitsRequestedStep:
 		// The scheduler starts a requested step, however healthy the node is.
 	case atRequestedStep(r) && r.Spec.Trigger.Type == "" && t.symptom == nil && step.State != v1alpha1.StepSucceeded:
@@ -199,9 +199,8 @@ func (m *stateMachine) awaitRecovery(t *target, r *v1alpha1.NodeRemediation) str
 		c.LastTransitionTime.After(since.Time) && !c.LastTransitionTime.After(m.now.Time) {
 		r.Status.HealthySince = &m.now
 	}
-	done := r.Status.HealthySince.Add(r.Spec.HealthyDelay.Duration)
-	if !m.time.Reached(done) {
-		return "it is healthy again, and must stay so until " + clockTime(done) + "."
+	if delay := (timer{*r.Status.HealthySince, r.Spec.HealthyDelay.Duration}); !m.hasRunOut(delay) {
+		return "it is healthy again, and must stay so " + m.until(delay) + "."
 	}
 	return m.end(t, r, v1alpha1.RepairSucceeded, "The node is healthy again.")
 }
@@ -222,7 +221,7 @@ func (m *stateMachine) escalate(t *target, r *v1alpha1.NodeRemediation, seen pro
 	}
 	switch reached := len(r.Status.Steps); {
 	case step.State == v1alpha1.StepRunning:
-		return runsUntil(r)
+		return m.runsUntil(r)
 	case step.State == v1alpha1.StepPending && t.repair.Status.HealthySince == nil:
 		return ""
 	case step.State == v1alpha1.StepPending:
@@ -253,13 +252,13 @@ func (m *stateMachine) followRequestedStep(t *target, r *v1alpha1.NodeRemediatio
 	case m.timedOut(r):
 		m.endStep(r, v1alpha1.StepTimedOut, "")
 	case !ended(*step):
-		return runsUntil(r)
+		return m.runsUntil(r)
 	}
 	return m.end(t, r, v1alpha1.RepairAborted, fmt.Sprintf("The step that was asked for, %s, did not succeed.", step.Kind))
 }
 
-func runsUntil(r *v1alpha1.NodeRemediation) string {
-	return fmt.Sprintf("%s runs until %s.", current(r).Kind, clockTime(current(r).StartedAt.Add(currentSpec(r).Timeout.Duration)))
+func (m *stateMachine) runsUntil(r *v1alpha1.NodeRemediation) string {
+	return fmt.Sprintf("%s runs %s.", current(r).Kind, m.until(timeoutOf(r)))
 }
 
 // end finishes the repair once its remediators' objects are gone, so that a finished repair has left nothing behind.
@@ -289,6 +288,5 @@ func (m *stateMachine) endStep(r *v1alpha1.NodeRemediation, state v1alpha1.StepS
 }
 
 func (m *stateMachine) timedOut(r *v1alpha1.NodeRemediation) bool {
-	step := current(r)
-	return step.State == v1alpha1.StepRunning && m.time.Reached(step.StartedAt.Add(currentSpec(r).Timeout.Duration))
+	return current(r).State == v1alpha1.StepRunning && m.hasRunOut(timeoutOf(r))
 }

@@ -20,6 +20,9 @@ const (
 	ReleaseLease Verb = "releaseLease"
 )
 
+// RenewLease extends our medik8s Lease for the node, after an outage has started the step's timeout anew.
+const RenewLease Verb = "renewLease"
+
 // template takes the node's medik8s Lease, and creates a request for a remediator from a template in the shoot.
 type template struct{}
 
@@ -50,9 +53,12 @@ func (template) cleanUp(f *facts, open openRepairs) []Action {
 	}
 	var actions []Action
 	needsLease := map[string]bool{}
-	for name, repair := range open {
-		if open.isAt(name, v1alpha1.StepTemplate) {
+	for _, name := range slices.Sorted(maps.Keys(open)) {
+		if repair := open[name]; open.isAt(name, v1alpha1.StepTemplate) {
 			needsLease[repair.Spec.NodeName] = true
+			if f.outlastsLease(repair) {
+				actions = append(actions, Action{Verb: RenewLease, Node: repair.Spec.NodeName, Repair: repair})
+			}
 		}
 	}
 	for _, request := range f.Inside.Medik8s.Value.Requests {
@@ -76,6 +82,12 @@ func (template) cleanUp(f *facts, open openRepairs) []Action {
 		}
 	}
 	return actions
+}
+
+// outlastsLease reports whether the repair's step would still run when our Lease for its node has expired.
+func (f *facts) outlastsLease(r *v1alpha1.NodeRemediation) bool {
+	return current(r).State == v1alpha1.StepRunning && f.mustRelease(r.Spec.NodeName) &&
+		f.Inside.Leases.Value.Maintenance[r.Spec.NodeName].Expires.Before(f.endOf(timeoutOf(r)))
 }
 
 // awaitsDeletion reports whether the remediator has yet to finish removing the node for good.

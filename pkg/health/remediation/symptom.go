@@ -12,12 +12,11 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
-// taintShutdown is what the cloud controller puts on a node whose machine is off.
-const taintShutdown = "node.cloudprovider.kubernetes.io/shutdown"
-
 // symptom is a rule that a node matches.
 type symptom struct {
 	rule v1alpha1.UnhealthyCondition
+	// byOwner is the rule as the owner wrote it, without what it inherits. It is empty for a rule of the operator's.
+	byOwner v1alpha1.UnhealthyCondition
 	// began is when the condition last appeared. since is the time from which the node counts as unhealthy: earlier if it
 	// was unhealthy just before, and later if an outage has ended since.
 	began, since metav1.Time
@@ -52,9 +51,9 @@ func nameOf(rule v1alpha1.UnhealthyCondition) string {
 // diagnose finds the symptom that makes the node due first, and notes its times in the target's status.
 func (c *census) diagnose(t *target) {
 	var symptoms []symptom
-	for _, rule := range t.policy.UnhealthyConditions {
+	for i, rule := range t.policy.UnhealthyConditions {
 		if began, matches := c.matches(t.node, rule); matches {
-			symptoms = append(symptoms, symptom{rule: rule, began: began})
+			symptoms = append(symptoms, symptom{rule: rule, byOwner: t.policy.OwnersRule(i), began: began})
 		}
 	}
 	if len(symptoms) == 0 {
@@ -65,14 +64,14 @@ func (c *census) diagnose(t *target) {
 	for i := range symptoms {
 		s := &symptoms[i]
 		c.startClock(t, s, symptomChanged)
-		if after := s.rule.PoweredOffAfter; after != nil && c.poweredOff(t.node) {
+		if after := s.rule.PoweredOffAfter; after != nil && c.poweredOff(t.node, c.notReadySince(t, s)) {
 			s.replaceAt = c.afterOutage(s.began).Add(after.Duration)
 		}
 	}
 	first := slices.MinFunc(symptoms, func(a, b symptom) int { return c.firstChance(&a).Compare(c.firstChance(&b)) })
-	t.symptom = &first
+	t.symptom, t.symptoms = &first, symptoms
 	t.status.Symptom, t.status.Since, t.status.LastTransitionTime = first.String(), first.since, &first.began
-	t.status.NotReadySince = c.notReadySince(t)
+	t.status.NotReadySince = c.notReadySince(t, &first)
 }
 
 // firstChance returns when the symptom first allows a replacement. It includes the wait for a maintenance window, so that a
@@ -125,11 +124,4 @@ func (f *facts) unreachable(node *snapshot.Node) (since metav1.Time, unreachable
 func (f *facts) kubeletDead(node *snapshot.Node) bool {
 	leases := f.Inside.Leases
 	return leases.Err == nil && !leases.Value.Kubelet.Live(node.Name) && !leases.Value.Outdated.Has(node.Name)
-}
-
-// poweredOff reports whether the cloud says that the machine is off, and nothing on the machine still reports. The taint alone is
-// not enough: it stays on a machine that has started again until its node is ready.
-func (f *facts) poweredOff(node *snapshot.Node) bool {
-	return !node.Is(corev1.NodeReady) && slices.ContainsFunc(node.Taints, func(t corev1.Taint) bool { return t.Key == taintShutdown }) &&
-		f.kubeletDead(node) && !f.Inside.Leases.Value.Agent.Live(node.Name)
 }

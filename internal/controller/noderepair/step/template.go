@@ -24,7 +24,7 @@ import (
 const (
 	annotationTemplateName = "remediation.medik8s.io/template-name"
 	// leaseMargin is how long our Lease outlasts the step's timeout, for the remediator's clean-up. So the Lease needs
-	// no renewal, and it expires by itself if the operator never comes back.
+	// renewal only after an outage, and it expires by itself if the operator never comes back.
 	leaseMargin = 10 * time.Minute
 )
 
@@ -32,7 +32,8 @@ const (
 var template = kind{
 	start: Clusters.createRequest,
 	cleanUps: cleanUps{
-		remediation.StopRequest: Clusters.stopRequest, remediation.DeleteRequest: Clusters.deleteRequest, remediation.ReleaseLease: Clusters.releaseLease,
+		remediation.StopRequest: Clusters.stopRequest, remediation.DeleteRequest: Clusters.deleteRequest,
+		remediation.RenewLease: Clusters.renewLease, remediation.ReleaseLease: Clusters.releaseLease,
 	},
 	leftovers: func(in snapshot.Inside) (actions []remediation.Action) {
 		for _, request := range in.Medik8s.Value.Requests {
@@ -112,6 +113,11 @@ func (c Clusters) takeLease(ctx context.Context, node string, duration time.Dura
 		return c.Shoot.Create(ctx, lease)
 	}
 	return c.Shoot.Update(ctx, lease)
+}
+
+func (c Clusters) renewLease(ctx context.Context, action remediation.Action) error {
+	timeout := Attempt{Repair: action.Repair}.step().Timeout.Duration
+	return wrap(c.takeLease(ctx, action.Node, timeout+leaseMargin), "renewing the Lease of node %q", action.Node)
 }
 
 func (c Clusters) releaseLease(ctx context.Context, action remediation.Action) error {

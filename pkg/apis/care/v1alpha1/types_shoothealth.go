@@ -152,15 +152,40 @@ type RemediationStatus struct {
 	Outage *Outage `json:"outage,omitempty"`
 	// Storms are the mass failures that are going on, or ended less than stormCooldown ago.
 	Storms []Storm `json:"storms,omitempty"`
+	// Requests are the repair annotations on the nodes; at most 200.
+	Requests []RepairRequest `json:"requests,omitempty"`
+	// StaleShutdownTaints names the nodes that have been ready since the cloud tainted them as shut down; at most 200. Their taint
+	// no longer shows that the machine is off.
+	StaleShutdownTaints []string `json:"staleShutdownTaints,omitempty"`
 }
 
-// Outage is a period in which nodes could not report their health, or the extension could not read it. A node's unhealthy time is
-// counted from the outage's end.
+// RepairRequest is a node's repair annotation. It lapses if its step has not started after an hour.
+type RepairRequest struct {
+	// Node is the node's name.
+	Node string `json:"node"`
+	// UID distinguishes the node from a later one of the same name.
+	UID types.UID `json:"uid,omitempty"`
+	// Step is the step that is asked for.
+	Step StepKind `json:"step"`
+	// Since is when the extension first saw the request.
+	Since metav1.Time `json:"since"`
+}
+
+// OutageExtensionAbsent is the reason of an outage in which the extension did not look after the shoot, or could store nothing.
+const OutageExtensionAbsent = "ExtensionAbsent"
+
+// Outage is a period in which nodes could not report their health, or the extension could not read it. A node's unhealthy time,
+// a step's timeout and healthyDelay are counted from the outage's end.
 type Outage struct {
-	// Reason is the reason of the hold that applied during the outage.
+	// Reason is the reason of the hold that applied during the outage, or ExtensionAbsent.
 	Reason string `json:"reason"`
+	// StartedAt is when the hold began. It is absent for ExtensionAbsent.
+	StartedAt *metav1.Time `json:"startedAt,omitempty"`
 	// EndedAt is absent while the outage goes on.
 	EndedAt *metav1.Time `json:"endedAt,omitempty"`
+	// CooldownSince is the end of the last outage that may have hidden a mass failure: an absence of the extension, or a hold of a
+	// minute or more. stormCooldown runs from then.
+	CooldownSince *metav1.Time `json:"cooldownSince,omitempty"`
 }
 
 // Storm is a mass failure: a period in which too few nodes were healthy.
