@@ -83,7 +83,8 @@ func (site *repairSite) adviseIfAssumed(err error, node string) error {
 	if !site.assumed {
 		return err
 	}
-	return fmt.Errorf("%w; if the operator's policies differ, give them with --config, or run: kubectl annotate node %s %s=STEP", err, node, v1alpha1.AnnotationRepair)
+	return fmt.Errorf("%w; if the operator's policies differ, give them with --config, or run: %s",
+		err, text.Command("kubectl", "annotate", "node", node, v1alpha1.AnnotationRepair+"=STEP"))
 }
 
 // decideWith returns the status that the controller would give the node if it had the annotation. If an open repair would end to

@@ -24,14 +24,16 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/remediation"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
 type repairCommand struct {
 	access
-	step              string
-	configs           []string
-	yes, dryRun, wait bool
-	waitTimeout       time.Duration
+	step        string
+	configs     []string
+	yes, wait   bool
+	dryRun      dryRunFlag
+	waitTimeout time.Duration
 }
 
 func newRepair() *cobra.Command {
@@ -42,6 +44,9 @@ func newRepair() *cobra.Command {
 		Long: `Ask for one step of a node's policy now, even if the node looks healthy. It
 first shows what would happen, which Pods would go and what would hold the
 repair. Once you confirm, it sets the Node's repair annotation.
+
+A request whose step has not started lapses after an hour, or when --wait
+gives up or is interrupted.
 
 It needs the shoot's kubeconfig, and the seed's or the garden's.
 
@@ -61,9 +66,9 @@ in time, 2 nothing was asked for.`,
 	flags := cmd.Flags()
 	flags.StringVar(&c.step, "step", "", "`KIND` of step (default: the policy's first)")
 	flags.BoolVarP(&c.yes, "yes", "y", false, "skip the confirmation")
-	flags.BoolVar(&c.dryRun, "dry-run", false, "only show what would happen")
+	flags.VarPF(&c.dryRun, "dry-run", "", "only show what would happen").NoOptDefVal = "true"
 	flags.BoolVar(&c.wait, "wait", false, "show the progress until the repair ends")
-	flags.DurationVar(&c.waitTimeout, "timeout", 30*time.Minute, "with --wait, give up after `TIME`")
+	lengthVar(cmd, &c.waitTimeout, "timeout", 30*time.Minute, "with --wait, give up after `TIME`")
 	addConfigFlag(cmd, &c.configs)
 	flags.Lookup("config").Usage = "the operator's configuration `FILE`"
 	var kinds []string
@@ -85,19 +90,23 @@ func (c *repairCommand) run(cmd *cobra.Command, args []string) error {
 	switch {
 	case !c.shoot.given():
 		return errors.New("the request is an annotation on the Node, so give --shoot-kubeconfig or --shoot-context")
-	case c.dryRun && c.wait:
+	case bool(c.dryRun) && c.wait:
 		return errors.New("give either --dry-run or --wait, not both")
 	case cmd.Flags().Changed("step") && c.step == "":
 		return errors.New("--step is empty; name a kind of step, or leave the flag out")
 	case c.waitTimeout <= 0:
 		return errors.New("--timeout must be positive")
 	}
+	node, err := nodeArg(args[1])
+	if err != nil {
+		return err
+	}
 	ctx := cmd.Context()
 	site, err := c.openSite(cmd, args[:1])
 	if err != nil {
 		return err
 	}
-	request, err := site.forecast(args[1], v1alpha1.StepKind(c.step))
+	request, err := site.forecast(node, v1alpha1.StepKind(c.step))
 	if err != nil {
 		return err
 	}
@@ -108,7 +117,7 @@ func (c *repairCommand) run(cmd *cobra.Command, args []string) error {
 		}
 		request.PodsKnown = err == nil
 	}
-	if err := view.New(cmd.OutOrStdout()).Request(*request); err != nil || c.dryRun {
+	if err := view.New(cmd.OutOrStdout()).Request(*request); err != nil || bool(c.dryRun) {
 		return err
 	}
 	if err := c.confirm(cmd, request); err != nil {
@@ -118,12 +127,15 @@ func (c *repairCommand) run(cmd *cobra.Command, args []string) error {
 		return fmt.Errorf("annotating Node %q: %w", request.Node.Name, site.inside.advise(err))
 	}
 	if len(request.Holds) > 0 {
-		note(cmd, "The request waits on the Node until nothing holds it. To withdraw it: %s", withdrawal(request.Node.Name))
+		note(cmd, "The request waits on the Node until nothing holds it, for at most an hour. To withdraw it: %s", withdrawal(request.Node.Name))
 	}
 	if err := say(cmd, "Asked for %s on node %s of %s.", request.Step, request.Node.Name, request.Shoot); err != nil || !c.wait {
 		return err
 	}
-	return site.follow(cmd, request, c.waitTimeout)
+	if err = site.follow(cmd, request, c.waitTimeout); err != nil {
+		site.lapse(cmd, request)
+	}
+	return err
 }
 
 func (c *repairCommand) confirm(cmd *cobra.Command, request *view.Request) error {
@@ -150,7 +162,7 @@ func annotate(ctx context.Context, inside client.Client, node *snapshot.Node, st
 }
 
 func withdrawal(node string) string {
-	return fmt.Sprintf("kubectl annotate node %s %s-", node, v1alpha1.AnnotationRepair)
+	return text.Command("kubectl", "annotate", "node", node, v1alpha1.AnnotationRepair+"-")
 }
 
 // podsOn returns the Pods that a drain would remove. Those of DaemonSets and static Pods come back with any new node.
