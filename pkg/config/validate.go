@@ -54,6 +54,7 @@ func ValidateOwner(ctx context.Context, data []byte, provider *gardencorev1beta1
 	}
 	errs := owner.uncompiled
 	if provider != nil {
+		errs = append(misspeltKeys(owner.policies, provider.Workers, nil), errs...)
 		errs = append(owner.validatePools(PoolNames(&gardencorev1beta1.Shoot{Spec: gardencorev1beta1.ShootSpec{Provider: *provider}})), errs...)
 	}
 	if len(errs) > 0 {
