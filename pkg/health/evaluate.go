@@ -79,15 +79,21 @@ func Evaluate(s *snapshot.Snapshot, settings *config.Settings, clock clock.Passi
 	list(&status, findings, room)
 	status.Causes = cause.Explain(s, status.Findings, unchanged, tracker)
 	// The conditions come after the causes, because their messages begin with them.
+	needsOperator := checks.NeedsOperator(slices.Concat(findings...))
 	for _, verdict := range verdicts {
 		if !slices.Contains(unchanged, verdict.Type) {
+			verdict.NeedsOperator = needsOperator
 			condition := checks.Condition(verdict, status.Causes...)
 			status.Conditions = append(status.Conditions, condition)
 			if pardon, pardoned := checks.Pardon(verdict, condition, status.Causes); pardoned {
 				status.Pardons = append(status.Pardons, pardon)
 			}
 		} else if before := v1beta1helper.GetCondition(previous.Conditions, verdict.Type); before != nil {
-			status.Conditions = append(status.Conditions, *before)
+			kept := *before
+			if needsOperator && (kept.Type == v1alpha1.NodeRemediationHealthy || kept.Type == v1alpha1.CustomChecksHealthy) {
+				kept.Codes = checker.WithoutBlame(kept.Codes)
+			}
+			status.Conditions = append(status.Conditions, kept)
 			status.Pardons = append(status.Pardons, keep(previous.Pardons, func(p v1alpha1.Pardon) bool { return p.Condition == verdict.Type })...)
 		}
 	}
@@ -97,7 +103,7 @@ func Evaluate(s *snapshot.Snapshot, settings *config.Settings, clock clock.Passi
 	pauses := settings.ActivePauses(tracker.Reached)
 	status.Pauses, status.ConfigPending = pauses[:min(len(pauses), maxPauses)], settings.Next != nil
 	suspects, explained := cause.Suspects(s, &status)
-	return Result{Status: status, Next: tracker.Next(), Suspects: suspects, Explained: explained}
+	return Result{Status: storable(&status), Next: tracker.Next(), Suspects: suspects, Explained: explained}
 }
 
 // awaitsInputs reports whether the previous condition stands, because some inputs are still being read. It does not if the

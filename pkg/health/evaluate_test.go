@@ -178,7 +178,7 @@ func TestABadCareConfigStopsOnlyRemediation(t *testing.T) {
 	g.Expect(conditionOf(result, "ControlPlaneHealthy").Reason).To(Equal("EtcdUnhealthy"))
 	g.Expect(conditionOf(result, v1alpha1.NodeRemediationHealthy)).To(And(
 		HaveField("Status", BeEquivalentTo("False")), HaveField("Message", ContainSubstring("remediation.policies[0].minHealthy")),
-		HaveField("Codes", ConsistOf(gardencorev1beta1.ErrorConfigurationProblem))))
+		HaveField("Codes", BeEmpty())), "the owner's code would hide the failing backup from operators")
 }
 
 func TestALagIsNotedOnceAndWithinTheLimit(t *testing.T) {

@@ -34,6 +34,8 @@ type Verdict struct {
 	Findings        []v1alpha1.Finding
 	// Pending is true while something that the condition needs is being read for the first time.
 	Pending bool
+	// NeedsOperator is the answer of HealthChecker.NeedsOperator for the whole shoot. It keeps the condition from blaming the owner.
+	NeedsOperator bool
 
 	// gardenletsCodes are the error codes that gardenlet would put on the Shoot if we did not report the condition.
 	gardenletsCodes []gardencorev1beta1.ErrorCode
