@@ -8,6 +8,7 @@ import (
 
 	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	apiequality "k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
@@ -22,6 +23,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/checker"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
@@ -98,10 +100,13 @@ func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Dura
 			return wait, nil
 		}
 		if err := r.store(ctx, s, result.Status); err != nil {
-			return 0, err
+			return 0, errors.Join(err, r.markStale(ctx, s, err))
 		}
 	}
-	r.observed.Observe(namespace, metrics.Observation{Status: result.Status, Evaluated: began, Read: lastRead, OldestRepair: oldestOpen(s.Repairs.Value)})
+	r.observed.Observe(namespace, metrics.Observation{
+		Status: result.Status, Evaluated: began, Read: lastRead, OldestRepair: oldestOpen(s.Repairs.Value),
+		BeingCreatedOrDeleted: checker.BeingCreatedOrDeleted(s.Shoot),
+	})
 	r.Presence.Confirmed(namespace, began)
 	now, period := r.Clock.Now(), r.Config.SyncPeriod.Duration
 	return pacing.Soonest(wait.Jitter(period*19/20, 0.1), accessWait, pacing.Until(result.Next, now)), nil
@@ -151,6 +156,16 @@ func (r *reconciler) store(ctx context.Context, s *snapshot.Snapshot, status v1a
 		}
 	}
 	return nil
+}
+
+// markStale turns the stored conditions Unknown if the seed has refused the new status for its content. Trying again would not help.
+func (r *reconciler) markStale(ctx context.Context, s *snapshot.Snapshot, refusal error) error {
+	stale := health.Stale(s.Previous(), r.Clock.Now())
+	if !apierrors.IsInvalid(refusal) && !apierrors.IsBadRequest(refusal) && !apierrors.IsRequestEntityTooLargeError(refusal) ||
+		apiequality.Semantic.DeepEqual(stale, s.Previous()) {
+		return nil
+	}
+	return r.store(ctx, s, stale)
 }
 
 func oldestOpen(repairs []*v1alpha1.NodeRemediation) time.Time {

@@ -94,7 +94,7 @@ func (r *reconciler) nameStaleShoots(ctx context.Context) error {
 	if err := r.seed.Get(ctx, r.lease, lease); err != nil {
 		return client.IgnoreNotFound(err)
 	}
-	stale, before := strings.Join(r.presence.StaleShoots(r.clock.Now()), ","), lease.DeepCopy()
+	stale, before := strings.Join(r.presence.StaleShoots(ctx, r.clock.Now()), ","), lease.DeepCopy()
 	if stale == lease.Annotations[v1alpha1.AnnotationStaleVerdicts] {
 		return nil
 	}

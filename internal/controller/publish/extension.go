@@ -22,7 +22,7 @@ type toExtension struct{ publisher }
 func (r *toExtension) Forget(string) {}
 
 func (r *toExtension) Reconcile(ctx context.Context, namespace string) (time.Duration, error) {
-	s, err := r.cached.Collect(ctx, namespace, seed.ForIdentity)
+	s, recheck, err := r.collect(ctx, namespace, seed.ForIdentity)
 	if err != nil || s.Extension == nil || len(s.Previous().Conditions) == 0 {
 		return 0, err
 	}
@@ -30,7 +30,7 @@ func (r *toExtension) Reconcile(ctx context.Context, namespace string) (time.Dur
 	if r.config.Conditions.Target == v1alpha1.TargetExtension {
 		wanted = reports(s)
 	}
-	return 0, SetReports(ctx, r.seed, s.Extension, wanted)
+	return recheck, SetReports(ctx, r.seed, s.Extension, wanted)
 }
 
 // SetReports replaces our reports on the Extension. With none wanted, it removes them.
@@ -50,12 +50,13 @@ func SetReports(ctx context.Context, seedClient client.Client, before *extension
 
 // reports returns the conditions that belong on the Extension: only failures, because gardenlet skips its own checks for a report
 // that is not True, and for any report once our heartbeat is stale. gardenlet reads no reports while a shoot is hibernated.
+// A pardoned failure is reported as False, and gardenlet pardons it in turn. Without the report it might find nothing wrong.
 func reports(s *snapshot.Snapshot) conditions {
 	if s.Hibernated() {
 		return nil
 	}
 	var failed conditions
-	for _, c := range conditions(s.Health.Status.Conditions).only(reportTypes) {
+	for _, c := range conditions(s.Health.Status.Unpardoned()).only(reportTypes) {
 		if c.Status != gardencorev1beta1.ConditionFalse || leftToGardenlet(s, c.Type) {
 			continue
 		}

@@ -3,16 +3,23 @@
 package publish
 
 import (
+	"context"
 	"errors"
+	"time"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
 	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/scope"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
 // publisher is what both controllers work with.
@@ -21,14 +28,29 @@ type publisher struct {
 	seed, garden client.Client
 	config       *config.Operator
 	clock        clock.PassiveClock
+	presence     *scope.Presence
+}
+
+// collect reads the caches. A verdict that is stale is replaced by Unknown conditions, and the result then says when to look again.
+func (p publisher) collect(ctx context.Context, namespace string, purpose seed.Purpose) (*snapshot.Snapshot, time.Duration, error) {
+	s, err := p.cached.Collect(ctx, namespace, purpose)
+	if err != nil || s.Health == nil || !p.presence.Stale(ctx, namespace, p.clock.Now()) {
+		return s, 0, err
+	}
+	s.Health = &v1alpha1.ShootHealth{Status: health.Stale(s.Health.Status, p.clock.Now())}
+	return s, p.config.SyncPeriod.Duration / 2, nil
 }
 
 // Add starts one controller for the Extension and one for the Shoot, so that a garden that hangs delays nothing in the seed.
 func Add(mgr manager.Manager, s *scope.Scope) error {
-	p := publisher{cached: s.Cached(), seed: s.Seed, garden: s.Garden.Live, config: s.Config, clock: s.Clock}
-	health := []client.Object{&v1alpha1.ShootHealth{}}
+	p := publisher{cached: s.Cached(), seed: s.Seed, garden: s.Garden.Live, config: s.Config, clock: s.Clock, presence: &s.Presence}
+	verdicts := []client.Object{&v1alpha1.ShootHealth{}}
+	// The annotation of our heartbeat Lease changes when a verdict turns stale.
+	staleness := func() []source.Source {
+		return []source.Source{source.Kind[client.Object](mgr.GetCache(), &coordinationv1.Lease{}, s.AllShoots(), predicate.AnnotationChangedPredicate{})}
+	}
 	return errors.Join(
-		s.Add(mgr, scope.Controller{Name: "publish-extension", Workers: 16, Watches: health}, &toExtension{p}),
-		s.Add(mgr, scope.Controller{Name: "publish-shoot", Workers: 32, Watches: health}, &toShoot{publisher: p}),
+		s.Add(mgr, scope.Controller{Name: "publish-extension", Workers: 16, Watches: verdicts, Sources: staleness()}, &toExtension{p}),
+		s.Add(mgr, scope.Controller{Name: "publish-shoot", Workers: 32, Watches: verdicts, Sources: staleness()}, &toShoot{publisher: p}),
 	)
 }

@@ -280,3 +280,44 @@ func TestWeTakeBackOnlyWhatIsOurs(t *testing.T) {
 		}
 	}
 }
+
+func TestAFailureThatOnlyWeCheckIsNeverTrueDuringAReconciliation(t *testing.T) {
+	r := newRig(t, healthy(), "")
+	r.judge(everyNode, "False", "NodeUnhealthy")
+	r.publish()
+
+	r.shoot.Status.LastOperation = &gardencorev1beta1.LastOperation{Type: "Reconcile", State: "Processing"}
+	r.judge(everyNode, "Progressing", "NodeUnhealthy")
+	r.health.Status.Pardons = []v1alpha1.Pardon{{Condition: everyNode, Since: fixture.Ago(0)}}
+	for range 3 {
+		r.publish()
+		r.sync(everyNode)
+		r.Expect(r.says(everyNode)).To(Equal("Progressing ExtensionUnhealthyReport"))
+	}
+
+	r.shoot.Status.LastOperation = &gardencorev1beta1.LastOperation{Type: "Reconcile", State: "Succeeded", LastUpdateTime: fixture.Ago(0)}
+	r.clock.Step(5*time.Minute + time.Second)
+	r.judge(everyNode, "False", "NodeUnhealthy")
+	r.health.Status.Pardons = nil
+	r.publish()
+	r.Expect(r.says(everyNode)).To(Equal(reported), "without waiting for gardenlet")
+}
+
+func TestAStaleVerdictIsNotPublished(t *testing.T) {
+	for config, want := range map[string]string{"": "True Fine", targetShoot: "Unknown VerdictStale"} {
+		r := newRig(t, healthy(), config)
+		r.toShoot.presence.Began(fixture.Namespace, r.clock.Now())
+		r.judge(controlPlane, "False", "EtcdUnhealthy")
+		r.judge(v1alpha1.NodeRemediationHealthy, "True", "Fine")
+		r.publish()
+
+		r.clock.Step(2 * time.Minute)
+		r.Expect(r.publish()).To(BeNumerically(">", 0))
+		r.Expect(r.extension.Status.Conditions).To(BeEmpty(), "gardenlet checks by itself")
+		r.Expect([]string{r.says(v1alpha1.NodeRemediationHealthy), r.says(system)}).To(HaveExactElements("Unknown VerdictStale", want))
+
+		r.toShoot.presence.Confirmed(fixture.Namespace, r.clock.Now())
+		r.publish()
+		r.Expect([]string{r.says(v1alpha1.NodeRemediationHealthy), r.says(system)}).To(HaveEach("True Fine"))
+	}
+}

@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/scope"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/testing/fixture"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -85,7 +86,7 @@ func newRig(t *testing.T, shoot *fixture.Shoot, operatorConfig string) *rig {
 			return store(object)
 		},
 	})
-	p := publisher{cached: seed.Collector{Seed: shoot.SeedWithCluster(t), Garden: shoot.Garden}, seed: r.client, garden: r.client, clock: r.clock}
+	p := publisher{cached: seed.Collector{Seed: shoot.SeedWithCluster(t), Garden: shoot.Garden}, seed: r.client, garden: r.client, clock: r.clock, presence: &scope.Presence{Period: 30 * time.Second}}
 	r.toExtension, r.toShoot = &toExtension{p}, &toShoot{publisher: p}
 	r.configure(operatorConfig)
 	return r

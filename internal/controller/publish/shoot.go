@@ -47,16 +47,18 @@ type published struct {
 
 type writtenReport struct {
 	report gardencorev1beta1.Condition
-	writes int
+	// pardoned is true if the condition was Progressing in ShootHealth. The end of the pardon is news for the Shoot.
+	pardoned bool
+	writes   int
 }
 
 func (r *toShoot) Forget(namespace string) { r.memory.Forget(namespace) }
 
 func (r *toShoot) Reconcile(ctx context.Context, namespace string) (time.Duration, error) {
-	s, err := r.cached.Collect(ctx, namespace, seed.ForIdentity)
+	s, recheck, err := r.collect(ctx, namespace, seed.ForIdentity)
 	if err == nil && s.Extension != nil && len(conditions(s.Extension.Status.Conditions).only(reportTypes)) > 0 {
 		// What gardenlet makes of a report also depends on the other Extensions and on kube-apiserver.
-		s, err = r.cached.Collect(ctx, namespace, seed.ForConditions)
+		s, recheck, err = r.collect(ctx, namespace, seed.ForConditions)
 	}
 	if err != nil || s.Extension == nil || s.Garden.Shoot == nil || len(s.Previous().Conditions) == 0 {
 		return 0, err
@@ -94,7 +96,7 @@ func (r *toShoot) Reconcile(ctx context.Context, namespace string) (time.Duratio
 	if target != v1alpha1.TargetShoot && marked {
 		return 0, r.mark(ctx, s.Extension, false)
 	}
-	return wait, nil
+	return pacing.Soonest(wait, recheck), nil
 }
 
 // ownConditions returns those of our own two types that belong on the Shoot. Gardener's maintenance retries a Failed
@@ -115,13 +117,14 @@ func (r *toShoot) ownConditions(s *snapshot.Snapshot) conditions {
 func (r *toShoot) withReports(s *snapshot.Snapshot, onShoot conditions, last *published) conditions {
 	written := map[gardencorev1beta1.ConditionType]writtenReport{}
 	for _, report := range conditions(s.Extension.Status.Conditions).only(reportTypes) {
-		if verdict := v1beta1helper.GetCondition(s.Health.Status.Conditions, report.Type); verdict == nil || verdict.Status != gardencorev1beta1.ConditionFalse {
+		if verdict := v1beta1helper.GetCondition(s.Health.Status.Unpardoned(), report.Type); verdict == nil || verdict.Status != gardencorev1beta1.ConditionFalse {
 			// The report is about to be removed.
 			continue
 		}
 		entry := last.reports[report.Type]
-		if !sameContent(entry.report, report) {
-			entry = writtenReport{report: report}
+		pardoned := slices.ContainsFunc(s.Health.Status.Pardons, func(p v1alpha1.Pardon) bool { return p.Condition == report.Type })
+		if !sameContent(entry.report, report) || entry.pardoned != pardoned {
+			entry = writtenReport{report: report, pardoned: pardoned}
 		}
 		if next, known := r.nextSync(s, report); known && entry.writes < writesPerReport && !onShoot.has(next) {
 			onShoot = v1beta1helper.MergeConditions(onShoot, next)

@@ -2,6 +2,7 @@ package scope
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -30,7 +31,7 @@ type Presence struct {
 type presence struct {
 	// confirmed is when the verdict was last stored or found unchanged, or else when work on the shoot began.
 	confirmed time.Time
-	// seenSince is when the verdict was confirmed again after it had been stale.
+	// seenSince is when the verdict was confirmed again after it had been overdue.
 	seenSince time.Time
 	leftStale bool
 }
@@ -53,7 +54,7 @@ func (p *Presence) Confirmed(namespace string, now time.Time) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	shoot := p.shoots[namespace]
-	if p.stale(shoot, now) {
+	if p.overdue(shoot, now) {
 		shoot.seenSince = now
 	}
 	p.shoots[namespace] = presence{confirmed: now, seenSince: shoot.seenSince}
@@ -69,20 +70,23 @@ func (p *Presence) Forget(namespace string) {
 // LastConfirmed returns when the shoot's verdict was last confirmed, or else when work on it began, or else zero.
 func (p *Presence) LastConfirmed(namespace string) time.Time { return p.of(namespace).confirmed }
 
-// Stale reports whether the shoot's stored verdict is out of date.
-func (p *Presence) Stale(namespace string, now time.Time) bool { return p.stale(p.of(namespace), now) }
-
-// StaleShoots returns the namespaces whose stored verdicts are out of date, sorted.
-func (p *Presence) StaleShoots(now time.Time) (namespaces []string) {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	for namespace, shoot := range p.shoots {
-		if p.stale(shoot, now) {
-			namespaces = append(namespaces, namespace)
-		}
+// Stale reports whether the shoot's stored verdict is out of date although the seed takes our writes. After an outage of the
+// seed every verdict is overdue, and gets the usual time to be confirmed.
+func (p *Presence) Stale(ctx context.Context, namespace string, now time.Time) bool {
+	shoot := p.of(namespace)
+	if !p.overdue(shoot, now) {
+		return false
 	}
-	slices.Sort(namespaces)
-	return namespaces
+	shoot.confirmed = p.sinceRunning(ctx, shoot.confirmed)
+	return p.overdue(shoot, now)
+}
+
+// StaleShoots returns the namespaces that are Stale, sorted.
+func (p *Presence) StaleShoots(ctx context.Context, now time.Time) []string {
+	p.mutex.Lock()
+	namespaces := slices.Sorted(maps.Keys(p.shoots))
+	p.mutex.Unlock()
+	return slices.DeleteFunc(namespaces, func(namespace string) bool { return !p.Stale(ctx, namespace, now) })
 }
 
 // AnyConfirmedSince reports whether any shoot's verdict has been confirmed since the given time, or there is no shoot.
@@ -100,15 +104,20 @@ func (p *Presence) AnyConfirmedSince(instant time.Time) bool {
 // SeenSince returns the value for snapshot.Snapshot.SeenSince.
 func (p *Presence) SeenSince(ctx context.Context, namespace string, now time.Time) time.Time {
 	shoot := p.of(namespace)
-	if p.stale(shoot, now) {
+	if p.overdue(shoot, now) {
 		return now
 	}
+	return p.sinceRunning(ctx, shoot.seenSince)
+}
+
+// sinceRunning returns the time, or the end of our last absence from the seed if that is later.
+func (p *Presence) sinceRunning(ctx context.Context, at time.Time) time.Time {
 	if p.RunningSince != nil {
-		if running := p.RunningSince(ctx); running.After(shoot.seenSince) {
+		if running := p.RunningSince(ctx); running.After(at) {
 			return running
 		}
 	}
-	return shoot.seenSince
+	return at
 }
 
 func (p *Presence) of(namespace string) presence {
@@ -117,7 +126,7 @@ func (p *Presence) of(namespace string) presence {
 	return p.shoots[namespace]
 }
 
-// stale allows for one period with its jitter, and a failover's time on top.
-func (p *Presence) stale(shoot presence, now time.Time) bool {
+// overdue allows for one period with its jitter, and a failover's time on top.
+func (p *Presence) overdue(shoot presence, now time.Time) bool {
 	return shoot.leftStale || p.Period > 0 && !shoot.confirmed.IsZero() && now.Sub(shoot.confirmed) > p.Period+p.Period/10+Failover
 }
