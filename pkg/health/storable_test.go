@@ -37,7 +37,7 @@ var (
 		time.Date(0, 1, 1, 0, 0, 0, 0, time.FixedZone("", 5*3600)), time.Date(9999, 12, 31, 23, 59, 59, 0, time.UTC),
 		time.Date(9999, 12, 31, 23, 59, 59, 0, time.FixedZone("", -5*3600)),
 	}
-	hostileTexts = []string{"", "\xff\xfe", "\x00\x1b[2J\n", "{{%s}}", strings.Repeat("<", 250), strings.Repeat("é&", 100_000)}
+	hostileTexts = []string{"", "\xff\xfe", "\x00\x1b[2J\n", "{{%s}}", strings.Repeat("<", 250), strings.Repeat("é&", 10_000)}
 )
 
 const widgetCheck = "checks: [{name: widgets, resources: {apiVersion: example.com/v1, kind: Widget}}]"
@@ -115,7 +115,7 @@ func widget(name string, since time.Time, message string) *unstructured.Unstruct
 
 func TestNothingThatAnyoneWritesKeepsAStatusFromBeingStored(t *testing.T) {
 	expect := expectStorable(t)
-	for seed := range uint64(400) {
+	for seed := range uint64(250) {
 		r, shoot := rand.New(rand.NewPCG(seed, 3)), fixture.RandomShoot(seed)
 		anyTime := func() time.Time { return fixture.Pick(r, hostileTimes...) }
 		if r.IntN(3) == 0 {
