@@ -3,7 +3,9 @@ package lifecycle
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"time"
 
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	"github.com/go-logr/logr"
@@ -44,11 +46,7 @@ func (a *actuator) Migrate(ctx context.Context, _ logr.Logger, extension *extens
 		if saved.History, err = a.histories.Export(ctx, s.Namespace); err != nil {
 			return fmt.Errorf("saving the history: %w", err)
 		}
-		raw, err := json.Marshal(saved)
-		if err != nil {
-			return fmt.Errorf("encoding status.state: %w", err)
-		}
-		if err := a.setState(ctx, extension, &runtime.RawExtension{Raw: raw}); err != nil {
+		if err := setState(ctx, a.Seed, extension, &saved); err != nil {
 			return err
 		}
 	}
@@ -60,7 +58,8 @@ func (a *actuator) Migrate(ctx context.Context, _ logr.Logger, extension *extens
 	return a.releaseSeedOnly(ctx, s.Namespace)
 }
 
-// Restore brings the records back before any controller looks at the shoot.
+// Restore brings the records back before any controller looks at the shoot. gardenlet asks for it again, with the same state, in
+// each attempt to restore the Shoot, which can be days after the first.
 func (a *actuator) Restore(ctx context.Context, log logr.Logger, extension *extensionsv1alpha1.Extension) error {
 	if extension.Status.State != nil {
 		var saved state
@@ -74,7 +73,7 @@ func (a *actuator) Restore(ctx context.Context, log logr.Logger, extension *exte
 			return err
 		}
 		// Clear the restored state. Otherwise the next migration could mistake it for state that this seed has saved.
-		if err := a.setState(ctx, extension, nil); err != nil {
+		if err := setState(ctx, a.Seed, extension, nil); err != nil {
 			return err
 		}
 	}
@@ -85,7 +84,9 @@ func stateOf(s *snapshot.Snapshot) state {
 	saved := state{TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.SchemeGroupVersion.String(), Kind: stateKind}}
 	if s.Health != nil {
 		saved.Spec, saved.PauseAnnotations = s.Health.Spec, retain.PausesOf(s.Health).Annotations
-		saved.Status = v1alpha1.ShootHealthStatus{Conditions: s.Health.Status.Conditions, Remediation: s.Health.Status.Remediation}
+		saved.Status = v1alpha1.ShootHealthStatus{
+			Conditions: s.Health.Status.Conditions, Pardons: s.Health.Status.Pardons, Remediation: s.Health.Status.Remediation,
+		}
 	}
 	for _, repair := range s.Repairs.Value {
 		saved.Repairs = append(saved.Repairs, v1alpha1.NodeRemediation{ObjectMeta: metav1.ObjectMeta{Name: repair.Name}, Spec: repair.Spec, Status: repair.Status})
@@ -93,25 +94,68 @@ func stateOf(s *snapshot.Snapshot) state {
 	return saved
 }
 
+// restoreRecords writes the saved records, unless this seed has begun to keep its own.
 func (a *actuator) restoreRecords(ctx context.Context, namespace string, saved state) error {
-	if err := a.histories.Import(ctx, namespace, saved.History); err != nil {
-		return fmt.Errorf("restoring the history: %w", err)
+	key, health, history := client.ObjectKey{Namespace: namespace, Name: v1alpha1.ShootHealthName}, &v1alpha1.ShootHealth{}, &v1alpha1.ShootHistory{}
+	if err := errors.Join(client.IgnoreNotFound(a.Seed.Get(ctx, key, health)), client.IgnoreNotFound(a.Seed.Get(ctx, key, history))); err != nil {
+		return fmt.Errorf("looking for records of an earlier restoration: %w", err)
 	}
-	health, err := retain.Restore(ctx, a.Seed, namespace, retain.Pauses{Requests: saved.Spec.PauseRequests, Annotations: saved.PauseAnnotations}, saved.Repairs)
-	if err != nil {
-		return err
+	switch {
+	case len(health.Status.Conditions) > 0:
+		// The verdict is restored last, so nothing is missing.
+	case lastChange(history.Status).After(lastChange(saved.History)):
+		// The ShootHealth has been deleted since, or the extension was off. The care controller restores what this seed has kept.
+		return nil
+	default:
+		var err error
+		if health, err = a.writeRecords(ctx, namespace, saved); err != nil || len(health.Status.Conditions) == 0 {
+			return err
+		}
 	}
-	health.Status = saved.Status
-	if err := a.Seed.Status().Update(ctx, health); err != nil {
-		return fmt.Errorf("restoring the status of the ShootHealth: %w", err)
+	// Replace the Secret that Gardener has restored, which can hold a pause that has ended since.
+	if err := retain.Keep(ctx, a.Seed, namespace, health, nil, a.Clock.Now()); err != nil {
+		return fmt.Errorf("updating the copy of the pause requests: %w", err)
 	}
 	return nil
 }
 
-func (a *actuator) setState(ctx context.Context, extension *extensionsv1alpha1.Extension, raw *runtime.RawExtension) error {
-	patch := client.MergeFrom(extension.DeepCopy())
-	extension.Status.State = raw
-	if err := a.Seed.Status().Patch(ctx, extension, patch); err != nil {
+func (a *actuator) writeRecords(ctx context.Context, namespace string, saved state) (*v1alpha1.ShootHealth, error) {
+	if err := a.histories.Import(ctx, namespace, saved.History); err != nil {
+		return nil, fmt.Errorf("restoring the history: %w", err)
+	}
+	health, err := retain.Restore(ctx, a.Seed, namespace, retain.Pauses{Requests: saved.Spec.PauseRequests, Annotations: saved.PauseAnnotations}, saved.Repairs)
+	if err != nil {
+		return nil, err
+	}
+	health.Status = saved.Status
+	if err := a.Seed.Status().Update(ctx, health); err != nil {
+		return nil, fmt.Errorf("restoring the status of the ShootHealth: %w", err)
+	}
+	return health, nil
+}
+
+// lastChange returns when a condition last changed its state in the history.
+func lastChange(history v1alpha1.ShootHistoryStatus) (last time.Time) {
+	for _, condition := range history.Conditions {
+		if condition.Since.After(last) {
+			last = condition.Since.Time
+		}
+	}
+	return last
+}
+
+// setState writes the Extension's status.state, or removes it if the state is nil.
+func setState(ctx context.Context, seed client.Client, extension *extensionsv1alpha1.Extension, saved *state, options ...client.MergeFromOption) error {
+	patch := client.MergeFromWithOptions(extension.DeepCopy(), options...)
+	extension.Status.State = nil
+	if saved != nil {
+		raw, err := json.Marshal(saved)
+		if err != nil {
+			return fmt.Errorf("encoding status.state: %w", err)
+		}
+		extension.Status.State = &runtime.RawExtension{Raw: raw}
+	}
+	if err := seed.Status().Patch(ctx, extension, patch); err != nil {
 		return fmt.Errorf("writing status.state of the Extension: %w", err)
 	}
 	return nil

@@ -27,6 +27,8 @@ import (
 
 const (
 	timeout = 10 * time.Second
+	// recheckAfter is how long a Secret that holds pauses is trusted to be there. Secrets are not watched.
+	recheckAfter = 5 * time.Second
 	// maxRepairs keeps the Secret well under its limit of 1 MiB.
 	maxRepairs = 200
 )
@@ -63,13 +65,15 @@ func (p Pauses) and(other Pauses) Pauses {
 type Copier struct {
 	// copied is the ShootHealth's state when it was last compared with the Secret. It is nil before the first comparison.
 	copied *state
+	// checkedAt is when the Secret was last asked for.
+	checkedAt time.Time
 	// called is false until the first Sync.
 	called bool
 }
 
-// Sync copies the pause requests of the cached ShootHealth, and makes no request while they stay the same. If the ShootHealth is
-// nil or a new one, Sync instead restores what the Secret holds, and reports that the cached ShootHealth is now outdated. The
-// caller must call it periodically, because the first call may put the work off.
+// Sync copies the pause requests of the cached ShootHealth. While they stay the same it only checks that the copy is still
+// there, and without any it makes no request. If the ShootHealth is nil or a new one, Sync instead restores what the Secret
+// holds, and reports that the cached ShootHealth is now outdated. The caller must call it periodically.
 func (c *Copier) Sync(ctx context.Context, seed client.Client, namespace string, cached *v1alpha1.ShootHealth) (restored bool, err error) {
 	seen, first := stateOf(cached), !c.called
 	c.called = true
@@ -78,14 +82,23 @@ func (c *Copier) Sync(ctx context.Context, seed client.Client, namespace string,
 		// nothing to save, and its verdict shows that it has been restored already. So the comparison can wait for the next call.
 		return false, nil
 	}
-	if apiequality.Semantic.DeepEqual(c.copied, &seen) {
+	unchanged := apiequality.Semantic.DeepEqual(c.copied, &seen)
+	if unchanged && (seen.empty() || time.Since(c.checkedAt) < recheckAfter) {
 		return false, nil
 	}
+	c.checkedAt = time.Now()
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	kept, err := load(ctx, seed, namespace)
 	if err != nil {
 		return false, err
+	}
+	if unchanged && apiequality.Semantic.DeepEqual(kept, seen) {
+		return false, nil
+	}
+	if kept.empty() && c.copied != nil {
+		// The Secret may have been deleted together with the ShootHealth.
+		kept = *c.copied
 	}
 	if kept.empty() && seen.empty() {
 		c.copied = &seen
@@ -99,7 +112,7 @@ func (c *Copier) Sync(ctx context.Context, seed client.Client, namespace string,
 	if health.UID == "" {
 		kept.Pauses = kept.Pauses.and(seen.Pauses)
 	}
-	if restored = !kept.empty() && (health.UID == "" || health.UID != kept.HealthUID); restored {
+	if restored = !kept.empty() && !kept.outdatedBy(health) && (health.UID == "" || health.UID != kept.HealthUID); restored {
 		logf.FromContext(ctx).Info("Restoring what was kept of an earlier ShootHealth", "pauseRequests", kept.Pauses.count(), "repairs", len(kept.Repairs))
 		if health, err = Restore(ctx, seed, namespace, kept.Pauses, kept.Repairs); err != nil {
 			return false, err
@@ -119,6 +132,9 @@ func Keep(ctx context.Context, seed client.Client, namespace string, health *v1a
 	kept, err := load(ctx, seed, namespace)
 	if err != nil {
 		return err
+	}
+	if kept.outdatedBy(health) {
+		kept = state{}
 	}
 	if health != nil && health.UID == kept.HealthUID {
 		kept.Pauses = Pauses{}
@@ -193,6 +209,12 @@ func stateOf(health *v1alpha1.ShootHealth) state {
 		return state{}
 	}
 	return state{HealthUID: health.UID, Pauses: PausesOf(health)}
+}
+
+// outdatedBy reports whether the state is that of an earlier ShootHealth, and has been restored already. That is so once the new
+// one has a verdict. Gardener puts such a Secret back with each attempt to restore a control plane.
+func (s state) outdatedBy(health *v1alpha1.ShootHealth) bool {
+	return health != nil && len(health.Status.Conditions) > 0 && s.HealthUID != "" && s.HealthUID != health.UID
 }
 
 func (s state) empty() bool { return s.Pauses.count() == 0 && len(s.Repairs) == 0 }

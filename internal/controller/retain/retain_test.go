@@ -2,12 +2,16 @@ package retain_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"testing"
+	"testing/synctest"
 	"time"
 
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/uuid"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -148,4 +152,80 @@ func TestKeepingTwiceLosesNothingOfTheLastHour(t *testing.T) {
 	s.Expect(s.List(s.ctx, restored)).To(Succeed())
 	s.Expect(restored.Items).To(ConsistOf(HaveField("Name", "ended-1"), HaveField("Name", "ended-59")))
 	s.Expect(s.requests()).To(ConsistOf("incident"))
+}
+
+func (s *seed) secret() (*corev1.Secret, error) {
+	secret := &corev1.Secret{}
+	if err := s.Get(s.ctx, client.ObjectKey{Namespace: namespace, Name: retain.SecretName}, secret); err != nil {
+		return nil, err
+	}
+	return secret, nil
+}
+
+func TestADeletedSecretIsWrittenAgainAndAnIntactOneIsNot(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSeed(t)
+		health := s.create("lasting")
+		s.sync(health)
+		first, err := s.secret()
+		s.Expect(err).NotTo(HaveOccurred())
+		s.reads = 0
+		time.Sleep(time.Minute)
+		s.sync(health)
+		s.Expect(s.reads).To(Equal(1))
+		s.Expect(s.secret()).To(Equal(first))
+
+		s.Expect(s.Delete(s.ctx, first)).To(Succeed())
+		time.Sleep(time.Minute)
+		s.Expect(s.sync(health)).To(BeFalse())
+		s.Expect(s.secret()).To(HaveField("Data", first.Data))
+	})
+}
+
+func TestAShootWithoutPausesCostsNoRequest(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSeed(t)
+		health := s.create()
+		s.sync(health)
+		s.reads = 0
+		time.Sleep(time.Hour)
+		s.sync(health)
+		s.Expect(s.reads).To(BeZero())
+	})
+}
+
+func TestAPauseSurvivesTheDeletionOfBothItsCopies(t *testing.T) {
+	s := newSeed(t)
+	health := s.create("lasting")
+	s.sync(health)
+	secret, err := s.secret()
+	s.Expect(errors.Join(err, s.Delete(s.ctx, secret), s.Delete(s.ctx, health))).To(Succeed())
+	s.Expect(s.sync(nil)).To(BeTrue())
+	s.Expect(s.requests()).To(ConsistOf("lasting"))
+}
+
+func TestASecretThatIsPutBackBringsNoPauseBack(t *testing.T) {
+	for name, notice := range map[string]func(*seed, *v1alpha1.ShootHealth){
+		"to a new leader": func(s *seed, health *v1alpha1.ShootHealth) {
+			s.copier = retain.Copier{}
+			s.Expect([]bool{s.sync(health), s.sync(health)}).To(HaveEach(BeFalse()))
+		},
+		"when the extension is switched off": func(s *seed, health *v1alpha1.ShootHealth) {
+			s.Expect(retain.Keep(s.ctx, s.Client, namespace, health, nil, noon)).To(Succeed())
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSeed(t)
+			earlier := s.create("resumed since")
+			s.sync(earlier)
+			s.Expect(s.Delete(s.ctx, earlier)).To(Succeed())
+			health := s.create()
+			health.Status.Conditions = []gardencorev1beta1.Condition{{Type: "API", Status: "True"}}
+			s.Expect(s.Update(s.ctx, health)).To(Succeed())
+
+			notice(s, health)
+			s.Expect(s.requests()).To(BeEmpty())
+			s.Expect(s.secret()).Error().To(MatchError(apierrors.IsNotFound, "IsNotFound"))
+		})
+	}
 }
