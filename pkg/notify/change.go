@@ -24,7 +24,8 @@ const (
 	ConditionFailed    ChangeType = "ConditionFailed"
 	ConditionChanged   ChangeType = "ConditionChanged"
 	ConditionRecovered ChangeType = "ConditionRecovered"
-	// ConditionUnchecked closes a failure that is no longer checked: the shoot is hibernated, or the condition is gone.
+	// ConditionUnchecked closes a failure that is no longer checked: the shoot is hibernated or has left our care, or the
+	// condition is gone.
 	ConditionUnchecked ChangeType = "ConditionUnchecked"
 	RepairStarted      ChangeType = "RepairStarted"
 	RepairExhausted    ChangeType = "RepairExhausted"
@@ -45,6 +46,8 @@ type Change struct {
 	// SharedCause is the last cause of the condition's failure that other shoots can have too. It is also set on the change that
 	// ends the failure.
 	SharedCause SharedCause `json:"sharedCause,omitzero"`
+	// SharedCauseGone is true if the condition still fails, but no longer for that cause.
+	SharedCauseGone bool `json:"sharedCauseGone,omitempty"`
 }
 
 // Cause is a root cause, with the fields that ShootHealth has under the same names.
@@ -56,11 +59,13 @@ type Cause struct {
 	Message string `json:"message,omitempty"`
 	Summary string `json:"summary,omitempty"`
 	Next    string `json:"next,omitempty"`
+	// NextInShoot is true if that command is for the shoot, and not for the seed.
+	NextInShoot bool `json:"nextInShoot,omitempty"`
 }
 
 // ForOwner returns the change without what only the operator may read: most of its cause, and the operator's checks.
 func (c Change) ForOwner() Change {
-	c.SharedCause = SharedCause{}
+	c.SharedCause, c.SharedCauseGone = SharedCause{}, false
 	if c.Cause != nil {
 		c.Cause = &Cause{Reason: c.Cause.Reason, Message: c.Cause.Summary}
 	}

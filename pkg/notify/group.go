@@ -24,8 +24,31 @@ type SharedCause struct {
 	Root   string `json:"root"`
 }
 
-// Affected holds, for each shared cause, the control-plane namespaces of the shoots that still fail for it.
-type Affected map[SharedCause][]string
+// Affected holds the open failures of each shared cause, as the control-plane namespaces of their shoots.
+type Affected map[SharedCause]affectedShoots
+
+type affectedShoots struct {
+	// failing still fail for the cause. lingering did until a short while ago, and have not recovered.
+	failing, lingering []string
+	// goneAt is when the last of the lingering ones lost the cause.
+	goneAt time.Time
+}
+
+// Add adds the open failures of one shoot that the channel has been told of, or is about to be.
+func (a Affected) Add(namespace string, ledger *Ledger, channel string) {
+	for _, failure := range ledger.Failing {
+		if failure.SharedCause == (SharedCause{}) || !slices.Contains(failure.Told, channel) {
+			continue
+		}
+		shoots := a[failure.SharedCause]
+		if failure.SharedCauseGoneAt == nil {
+			shoots.failing = append(shoots.failing, namespace)
+		} else {
+			shoots.lingering, shoots.goneAt = append(shoots.lingering, namespace), latest(shoots.goneAt, failure.SharedCauseGoneAt.Time)
+		}
+		a[failure.SharedCause] = shoots
+	}
+}
 
 // A Delivery is a message and the changes that count as delivered once it has been sent.
 type Delivery struct {
@@ -42,6 +65,8 @@ type Delivery struct {
 //	03:20:00  the first one recovers   held
 //	03:21:00  the last one recovers    one message for the ten
 //
+// If the node is back and one shoot fails for another cause, the nine are sent a minute after the last of them.
+//
 // Its state is only in memory, so after a restart, one more shoot is announced by itself.
 type Grouper struct {
 	// Wait is the channel's groupWait. With zero, nothing is held.
@@ -54,6 +79,8 @@ type Grouper struct {
 type batchKey struct {
 	cause    SharedCause
 	alarming bool
+	// causeGone is true for conditions that go on failing without the cause.
+	causeGone bool
 }
 
 type batch struct {
@@ -68,7 +95,7 @@ type batch struct {
 func (g *Grouper) Due(pending []Change, affected Affected, now time.Time) (due []Delivery, next time.Time) {
 	batches := g.batches(pending)
 	for _, b := range batches {
-		failing, first := sets.New(affected[b.cause]...), b.changes[0]
+		shoots, first := affected[b.cause], b.changes[0]
 		oldest, newest := slices.MinFunc(b.changes, CompareAge).Time, slices.MaxFunc(b.changes, CompareAge).Time
 		// at is when the batch may be sent. Zero is at once.
 		var at time.Time
@@ -81,14 +108,17 @@ func (g *Grouper) Due(pending []Change, affected Affected, now time.Time) (due [
 		case b.blocking:
 			// Holding the batch would hold a later change too.
 		case b.alarming:
-			at = slices.MinFunc([]time.Time{newest.Add(g.Wait), oldest.Add(maxWaits * g.Wait)}, time.Time.Compare)
-		case len(failing) > 0 && len(failing.Union(shootsOf(b.changes))) > 1,
-			slices.ContainsFunc(batches, func(other *batch) bool { return other.batchKey == batchKey{b.cause, true} }):
+			at = g.settled(oldest.Time, newest.Time)
+		case b.awaits(shoots.failing),
+			slices.ContainsFunc(batches, func(other *batch) bool { return other.batchKey == batchKey{cause: b.cause, alarming: true} }):
 			// Recoveries wait while one of several shoots still fails, or while failures with this cause are yet to be sent.
 			at = oldest.Add(maxRecoveryWait)
+		case b.awaits(shoots.lingering):
+			// The cause has gone. The shoots that still fail may be about to recover, or have another fault.
+			at = earliest(g.settled(latest(oldest.Time, shoots.goneAt), latest(newest.Time, shoots.goneAt)), oldest.Add(maxRecoveryWait))
 		}
 		if !at.After(now) {
-			due = append(due, b.delivery(failing))
+			due = append(due, b.delivery(shoots))
 		} else if next.IsZero() || at.Before(next) {
 			next = at
 		}
@@ -96,11 +126,19 @@ func (g *Grouper) Due(pending []Change, affected Affected, now time.Time) (due [
 	return due, next
 }
 
+// settled returns when to stop waiting for more changes, given the times of the first and the last so far.
+func (g *Grouper) settled(first, last time.Time) time.Time {
+	return earliest(last.Add(g.Wait), first.Add(maxWaits*g.Wait))
+}
+
+func earliest(times ...time.Time) time.Time { return slices.MinFunc(times, time.Time.Compare) }
+func latest(times ...time.Time) time.Time   { return slices.MaxFunc(times, time.Time.Compare) }
+
 // Sent records that the changes have been delivered.
 func (g *Grouper) Sent(changes []Change, now time.Time) {
 	maps.DeleteFunc(g.lastAlarm, func(_ SharedCause, at time.Time) bool { return now.Sub(at) > (maxWaits+1)*g.Wait })
 	for _, change := range changes {
-		if change.Alarming() && change.SharedCause != (SharedCause{}) {
+		if change.Alarming() && change.SharedCause != (SharedCause{}) && !change.SharedCauseGone {
 			set(&g.lastAlarm, change.SharedCause, now)
 		}
 	}
@@ -112,7 +150,7 @@ func (g *Grouper) batches(pending []Change) (batches []*batch) {
 	keys, following := make([]batchKey, len(pending)), map[string]batchKey{}
 	for i, change := range slices.Backward(pending) {
 		if g.Wait > 0 && change.SharedCause != (SharedCause{}) {
-			keys[i] = batchKey{change.SharedCause, change.Alarming()}
+			keys[i] = batchKey{change.SharedCause, change.Alarming(), change.SharedCauseGone}
 		}
 		if later, found := following[change.subject()]; found && change.Type == ConditionChanged && later.cause == keys[i].cause {
 			// A condition often changes once more on its way to recovery. Put that change in the recovery's batch, instead of a
@@ -139,8 +177,13 @@ func (g *Grouper) batches(pending []Change) (batches []*batch) {
 	return batches
 }
 
-func (b *batch) delivery(failing sets.Set[string]) Delivery {
-	changes := b.changes
+// awaits reports whether some shoots still fail, and they and the batch's are more than one.
+func (b *batch) awaits(shoots []string) bool {
+	return len(shoots) > 0 && len(shootsOf(b.changes).Insert(shoots...)) > 1
+}
+
+func (b *batch) delivery(affected affectedShoots) Delivery {
+	changes, failing := b.changes, sets.New(affected.failing...)
 	if len(changes) > maxGrouped {
 		// Split between two shoots. Otherwise a message about recoveries could end with a change that came before one. A shoot has
 		// at most maxOutbox changes, so some remain.
@@ -152,13 +195,15 @@ func (b *batch) delivery(failing sets.Set[string]) Delivery {
 	}
 	message, shoots := Summary(changes), shootsOf(changes)
 	message.Group = &Group{SharedCause: b.cause, Failing: len(failing)}
-	if b.alarming {
+	if b.alarming && !b.causeGone {
 		message.Group.Failing = len(failing.Union(shoots))
 		if i := slices.IndexFunc(changes, func(c Change) bool { return c.Cause != nil && c.Cause.Root == b.cause.Root }); i >= 0 {
-			message.Group.Message, message.Group.Next = changes[i].Cause.Message, changes[i].Cause.Next
+			cause := changes[i].Cause
+			message.Group.Message, message.Group.Next, message.Group.NextInShoot = cause.Message, cause.Next, cause.NextInShoot
 		}
 	} else {
 		message.Group.Recovered = len(shoots.Difference(failing))
+		message.Group.lingering = len(affected.lingering) > 0
 	}
 	return Delivery{Message: message, Changes: changes}
 }

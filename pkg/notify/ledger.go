@@ -21,7 +21,7 @@ const maxOutbox = 40
 // Ledger is what has been announced about one shoot, and what has yet to be delivered. It is stored as JSON, and is not
 // safe for concurrent use.
 type Ledger struct {
-	// Owner is the UID of the ShootHealth.
+	// Owner is the UID of the shoot's latest ShootHealth.
 	Owner types.UID `json:"owner"`
 	// Since is when the ledger was opened. Repairs that had ended by then are not announced.
 	Since metav1.Time `json:"since"`
@@ -31,6 +31,10 @@ type Ledger struct {
 	Failing map[gardencorev1beta1.ConditionType]Failure `json:"failing,omitempty"`
 	// Repairs has the last announced phase of each NodeRemediation.
 	Repairs map[string]v1alpha1.RepairPhase `json:"repairs,omitempty"`
+	// OpenRepairs are those of them that have not ended, so that their end can be announced if the NodeRemediation is gone.
+	OpenRepairs map[string]OpenRepair `json:"openRepairs,omitempty"`
+	// IgnoresAlerts is whether the Shoot was silenced when it was last read from the garden. It is nil before that.
+	IgnoresAlerts *bool `json:"ignoresAlerts,omitempty"`
 	// Outbox has the changes that some channel still waits for, oldest first.
 	Outbox []Entry `json:"outbox,omitempty"`
 	// Errors says, by channel, why the last delivery failed.
@@ -50,6 +54,14 @@ type Failure struct {
 	Causes []string `json:"causes,omitempty"`
 	// SharedCause is the last cause that other shoots can have too.
 	SharedCause SharedCause `json:"sharedCause,omitzero"`
+	// SharedCauseGoneAt is set if the condition has gone on failing without that cause.
+	SharedCauseGoneAt *metav1.Time `json:"sharedCauseGoneAt,omitempty"`
+}
+
+// OpenRepair is a repair that has not ended, and the channels that are told when it does.
+type OpenRepair struct {
+	Repair Repair   `json:"repair"`
+	Told   []string `json:"told"`
 }
 
 // Entry is a change and the channels that have yet to get it.
@@ -89,14 +101,10 @@ func (l *Ledger) Pending(channel string) []Change {
 	return changes
 }
 
-// SharedCauses returns the shared causes of the open failures that the channel has been told of, or is about to be.
-func (l *Ledger) SharedCauses(channel string) (causes []SharedCause) {
-	for _, failure := range l.Failing {
-		if failure.SharedCause != (SharedCause{}) && slices.Contains(failure.Told, channel) {
-			causes = append(causes, failure.SharedCause)
-		}
-	}
-	return causes
+// OwesMessages reports whether a channel waits for a change, or has yet to be told the end of a failure or a repair.
+func (l *Ledger) OwesMessages() bool {
+	return len(l.Outbox) > 0 || len(l.OpenRepairs) > 0 ||
+		slices.ContainsFunc(slices.Collect(maps.Values(l.Failing)), func(f Failure) bool { return len(f.Told) > 0 })
 }
 
 // Settle records that the channel no longer waits for the change.
@@ -122,6 +130,10 @@ func (l *Ledger) dropRemovedChannels(routes []Route) {
 	for condition, failure := range l.Failing {
 		failure.Told = slices.DeleteFunc(failure.Told, gone)
 		l.Failing[condition] = failure
+	}
+	for name, open := range l.OpenRepairs {
+		open.Told = slices.DeleteFunc(open.Told, gone)
+		l.OpenRepairs[name] = open
 	}
 }
 

@@ -32,13 +32,16 @@ type Message struct {
 // Group is the cause that all changes of a message share. Its JSON form is part of the webhook's documented body.
 type Group struct {
 	SharedCause
-	// Message and Next are those of the cause in one of the shoots.
-	Message string `json:"message,omitempty"`
-	Next    string `json:"next,omitempty"`
+	// Message, Next and NextInShoot are those of the cause in one of the shoots.
+	Message     string `json:"message,omitempty"`
+	Next        string `json:"next,omitempty"`
+	NextInShoot bool   `json:"nextInShoot,omitempty"`
 	// Failing counts the shoots that fail for the cause, with those announced before. Recovered counts those in this
 	// message that no longer do.
 	Failing   int `json:"failing"`
 	Recovered int `json:"recovered"`
+	// lingering is true if some shoots go on failing without the cause.
+	lingering bool
 }
 
 // Single returns the message for one change.
@@ -102,13 +105,15 @@ func (m Message) Title() string {
 func (m Message) groupTitle() string {
 	cause := text.Line(m.Group.Reason+" "+m.Group.Root, maxTitleBytes/2)
 	switch {
+	case m.Changes[0].SharedCauseGone:
+		return fmt.Sprintf("%s no longer explains the failures of %s", cause, text.Count(len(shootsOf(m.Changes)), "shoot"))
 	case m.Changes[0].Alarming():
 		return fmt.Sprintf("%s affects %s", cause, text.Count(m.Group.Failing, "shoot"))
 	case m.Group.Recovered == 0:
 		return fmt.Sprintf("%s still affects %s, but fewer conditions", cause, text.Count(m.Group.Failing, "shoot"))
 	case m.Group.Failing > 0:
 		return fmt.Sprintf("%s no longer affects %s, but still %d", cause, text.Count(m.Group.Recovered, "shoot"), m.Group.Failing)
-	case m.Group.Recovered == 1 || slices.ContainsFunc(m.Changes, func(c Change) bool { return c.Type != ConditionRecovered }):
+	case m.Group.Recovered == 1 || m.Group.lingering || slices.ContainsFunc(m.Changes, func(c Change) bool { return c.Type != ConditionRecovered }):
 		return fmt.Sprintf("%s no longer affects %s", cause, text.Count(m.Group.Recovered, "shoot"))
 	}
 	return fmt.Sprintf("%s: all %d shoots have recovered", cause, m.Group.Recovered)
@@ -116,7 +121,7 @@ func (m Message) groupTitle() string {
 
 // groupDetails returns the lines about the cause, and one item for each shoot.
 func (m Message) groupDetails() (head, items []string) {
-	head = labelled("Cause", m.Group.Message, "Next", m.Group.Next, "Seed", m.Changes[0].Shoot.Seed)
+	head = labelled("Cause", m.Group.Message, nextLabel(m.Group.NextInShoot), m.Group.Next, "Seed", m.Changes[0].Shoot.Seed)
 	head = append(head, "Changed since the last message:")
 	for i, change := range m.Changes {
 		what := change.what()
@@ -204,6 +209,13 @@ func (c Change) what() (what string) {
 	return what
 }
 
+func nextLabel(inShoot bool) string {
+	if inShoot {
+		return "Next, in the shoot"
+	}
+	return "Next"
+}
+
 // labelled takes labels and values in turn, and returns a line for each value that is not empty.
 func labelled(pairs ...string) (lines []string) {
 	for pair := range slices.Chunk(pairs, 2) {
@@ -220,7 +232,7 @@ func (c Change) details() (head, items []string, omitted int) {
 		head = labelled("Cause", c.Cause.Message)
 	}
 	if c.Cause != nil {
-		head = append(head, labelled("Next", c.Cause.Next)...)
+		head = append(head, labelled(nextLabel(c.Cause.NextInShoot), c.Cause.Next)...)
 	}
 	head = append(head, labelled("Time", c.Time.UTC().Format(time.RFC3339), "Seed", c.Shoot.Seed)...)
 	if r := c.Repair; r != nil {

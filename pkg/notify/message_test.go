@@ -29,6 +29,14 @@ Reason: NodeUnhealthy
 - Node b: disk full`))
 }
 
+func TestAMessageSaysWhereItsCommandRuns(t *testing.T) {
+	w := newWorld(NewWithT(t))
+	status := &w.nodes("False NodeUnhealthy a").Health.Status
+	status.Causes = []v1alpha1.Cause{{Next: "kubectl describe node a", NextInShoot: true, Explains: []v1alpha1.FindingReference{status.Findings[0].Reference()}}}
+	w.observe()
+	w.Expect(notify.Single(w.ledger.Pending("all")[0]).Body(1000)).To(HavePrefix("Next, in the shoot: kubectl describe node a\n"))
+}
+
 func TestASummaryHasTheLastWordAlarmsFirst(t *testing.T) {
 	web, shop := newWorld(NewWithT(t)), newWorld(NewWithT(t))
 	shop.Shoot.Name, shop.Health.Namespace = "shop", "shoot--dev--shop"

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"time"
 
+	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -31,14 +32,21 @@ const (
 	EvidenceWait = 20 * time.Second
 	// maxCauses is how many different root causes of one failure are announced.
 	maxCauses = 10
+	// maxLinger is how long a failure stays in the group of a shared cause that has gone. Pods take a while to start again,
+	// and their shoots' recoveries should still make one message.
+	maxLinger = 5 * time.Minute
 )
 
 // Observation is a shoot as it is now.
 type Observation struct {
-	Shoot   *gardencorev1beta1.Shoot
-	Health  *v1alpha1.ShootHealth
-	Repairs []v1alpha1.NodeRemediation
-	Now     time.Time
+	Shoot *gardencorev1beta1.Shoot
+	// GardenUnread is true if the Shoot is the Cluster resource's copy, which is as old as its last reconciliation.
+	GardenUnread bool
+	Health       *v1alpha1.ShootHealth
+	Repairs      []v1alpha1.NodeRemediation
+	Now          time.Time
+	// RoutesIncomplete is true if the configuration has a mistake, so that a channel without a route may not have been removed.
+	RoutesIncomplete bool
 }
 
 // AwaitsEvidence reports whether failures are held back, because their causes are about to be known.
@@ -50,9 +58,18 @@ func (o Observation) AwaitsEvidence() bool {
 
 // Observe puts what is new in the outbox, for the channels that want it. It returns what a full outbox had to drop.
 func (l *Ledger) Observe(o Observation, routes []Route) (dropped []Entry) {
-	l.dropRemovedChannels(routes)
-	s := observer{Ledger: l, Observation: o, routes: routes}
-	conditions := o.Health.Status.Conditions
+	if !o.RoutesIncomplete {
+		l.dropRemovedChannels(routes)
+	}
+	l.Owner = o.Health.UID
+	if !o.GardenUnread {
+		l.IgnoresAlerts = new(v1beta1helper.ShootIgnoresAlerts(o.Shoot))
+	}
+	s := observer{
+		Ledger: l, Observation: o, namespace: o.Health.Namespace, routes: routes,
+		silenced: ptr.Deref(l.IgnoresAlerts, v1beta1helper.ShootIgnoresAlerts(o.Shoot)),
+	}
+	conditions := o.Health.Status.Unpardoned()
 	for _, condition := range conditions {
 		s.condition(condition)
 	}
@@ -66,51 +83,93 @@ func (l *Ledger) Observe(o Observation, routes []Route) (dropped []Entry) {
 	return l.trim()
 }
 
+// Departure is a shoot that has left the care of this seed.
+type Departure struct {
+	Shoot *gardencorev1beta1.Shoot
+	// Namespace is the control-plane namespace.
+	Namespace string
+	// Why is a sentence for the channels.
+	Why string
+	Now time.Time
+	// RoutesIncomplete is as in Observation.
+	RoutesIncomplete bool
+}
+
+// Close announces that the open failures are no longer checked, and that the open repairs have ended. It returns what a full
+// outbox had to drop. The ledger can observe the shoot again if it comes back.
+func (l *Ledger) Close(d Departure, routes []Route) (dropped []Entry) {
+	if !d.RoutesIncomplete {
+		l.dropRemovedChannels(routes)
+	}
+	s := observer{Ledger: l, Observation: Observation{Shoot: d.Shoot, Now: d.Now}, namespace: d.Namespace}
+	for _, open := range slices.Sorted(maps.Keys(l.Failing)) {
+		// Without its shared cause, this end waits for no other shoot, and is not counted among those that have recovered.
+		s.enqueue(Change{Type: ConditionUnchecked, Condition: &Condition{Type: open, Message: d.Why}}, l.Failing[open].Told)
+	}
+	l.Failing = nil
+	for _, name := range slices.Sorted(maps.Keys(l.OpenRepairs)) {
+		s.abort(name, d.Why)
+	}
+	if len(l.Repairs) > 0 {
+		// These repairs come back with the extension, and are no news then.
+		l.Repairs, l.Since = nil, metav1.NewTime(d.Now.Add(time.Second)).Rfc3339Copy()
+	}
+	return l.trim()
+}
+
 // An observer compares one observation with the ledger, and adds the differences to the outbox.
 type observer struct {
 	*Ledger
 	Observation
-	routes []Route
+	namespace string
+	routes    []Route
+	// silenced is true for a Shoot that ignores alerts. Its channels hear only the end of what they have been told.
+	silenced bool
 }
 
 // condition leaves a failure open while the condition is Progressing. Gardener reports failures as Progressing during an
 // operation, so that status does not mean that the shoot has recovered.
 func (s observer) condition(c gardencorev1beta1.Condition) {
+	failure, open := s.Failing[c.Type]
 	switch {
-	case c.Status == gardencorev1beta1.ConditionFalse || c.Status == gardencorev1beta1.ConditionUnknown:
-		if !s.AwaitsEvidence() {
-			s.fail(c)
-		}
 	case c.Status == gardencorev1beta1.ConditionTrue && c.Reason == checker.NotChecked(c.Type).Reason:
 		s.end(ConditionUnchecked, c)
 	case c.Status == gardencorev1beta1.ConditionTrue:
 		s.end(ConditionRecovered, c)
+	case s.silenced && open:
+		// The failure stays as it was announced, so that a change is news when the silence ends. No other shoot waits for it.
+		failure.SharedCause, failure.SharedCauseGoneAt = SharedCause{}, nil
+		s.Failing[c.Type] = failure
+	case s.silenced, s.AwaitsEvidence():
+	case c.Status != gardencorev1beta1.ConditionProgressing:
+		s.fail(c)
+	case open:
+		s.Failing[c.Type] = failure.withCauses(s.Health.Status.CausesOf(c.Type), s.Now)
 	}
 }
 
 func (s observer) fail(c gardencorev1beta1.Condition) {
 	findings, complete := failingObjects(s.Health.Status, c.Type)
-	was := s.Failing[c.Type]
+	was, causes := s.Failing[c.Type], s.Health.Status.CausesOf(c.Type)
 	wanting := s.channelsFor(c.Type)
 	newcomers := without(wanting, was.Told)
-	is := Failure{Status: c.Status, Reason: c.Reason, Objects: digestObjects(findings), Told: slices.Concat(was.Told, newcomers), Causes: was.Causes, SharedCause: was.SharedCause}
+	is := was.withCauses(causes, s.Now)
+	is.Status, is.Reason, is.Objects, is.Told = c.Status, c.Reason, digestObjects(findings), slices.Concat(was.Told, newcomers)
 	changed := is.Status != was.Status || is.Reason != was.Reason
 	if !complete && !changed {
 		// Keep the previous digest. The list of findings is cut, and which ones fit into ShootHealth depends on the other
 		// conditions.
 		is.Objects = was.Objects
 	}
-	change := Change{Condition: describe(c, findings)}
-	if causes := s.Health.Status.CausesOf(c.Type); len(causes) > 0 {
+	change := Change{Condition: describe(c, findings), SharedCause: is.SharedCause, SharedCauseGone: is.SharedCauseGoneAt != nil}
+	if len(causes) > 0 {
 		change.Cause = describeCause(causes[0])
-		if causes[0].Root != "" {
-			is.SharedCause = SharedCause{Reason: change.Cause.Reason, Root: change.Cause.Root}
-		}
-		if id := digest(causes[0].Reason, causes[0].Name); !causes[0].IsFinding() && !slices.Contains(is.Causes, id) && len(is.Causes) < maxCauses {
+		// A cause that only repeats a finding is no news, unless it takes the place of a shared one.
+		news := !causes[0].IsFinding() || change.SharedCauseGone
+		if id := digest(causes[0].Reason, causes[0].Name); news && !slices.Contains(is.Causes, id) && len(is.Causes) < maxCauses {
 			is.Causes, changed = append(is.Causes, id), true
 		}
 	}
-	change.SharedCause = is.SharedCause
 	set(&s.Failing, c.Type, is)
 
 	if changed || is.Objects != was.Objects {
@@ -119,6 +178,22 @@ func (s observer) fail(c gardencorev1beta1.Condition) {
 	}
 	change.Type = ConditionFailed
 	s.enqueue(change, newcomers)
+}
+
+// withCauses returns the failure with the shared cause that follows from the condition's present causes.
+func (f Failure) withCauses(causes []v1alpha1.Cause, now time.Time) Failure {
+	switch {
+	case len(causes) > 0 && causes[0].Root != "":
+		f.SharedCause, f.SharedCauseGoneAt = sharedCauseOf(causes[0]), nil
+	case f.SharedCause == SharedCause{}:
+	case slices.ContainsFunc(causes, func(c v1alpha1.Cause) bool { return sharedCauseOf(c) == f.SharedCause }):
+		f.SharedCauseGoneAt = nil
+	case f.SharedCauseGoneAt == nil:
+		f.SharedCauseGoneAt = new(metav1.NewTime(now).Rfc3339Copy())
+	case now.Sub(f.SharedCauseGoneAt.Time) >= maxLinger:
+		f.SharedCause, f.SharedCauseGoneAt = SharedCause{}, nil
+	}
+	return f
 }
 
 func (s observer) end(how ChangeType, c gardencorev1beta1.Condition) {
@@ -139,6 +214,8 @@ func (s observer) repairs() {
 		}
 		is := cmp.Or(repair.Status.Phase, v1alpha1.RepairRunning)
 		set(&s.Ledger.Repairs, repair.Name, is)
+		told := s.OpenRepairs[repair.Name].Told
+		told = slices.Concat(told, without(channels, told))
 		if !known {
 			s.enqueue(Change{Type: RepairStarted, Repair: describeRepair(&repair, v1alpha1.RepairRunning)}, channels)
 		}
@@ -147,9 +224,28 @@ func (s observer) repairs() {
 		case is == v1alpha1.RepairExhausted:
 			s.enqueue(Change{Type: RepairExhausted, Repair: describeRepair(&repair, is)}, channels)
 		case repair.Finished():
-			s.enqueue(Change{Type: RepairEnded, Repair: describeRepair(&repair, is)}, channels)
+			s.enqueue(Change{Type: RepairEnded, Repair: describeRepair(&repair, is)}, told)
+		}
+		delete(s.OpenRepairs, repair.Name)
+		if !repair.Finished() && len(told) > 0 {
+			open := OpenRepair{Repair: *describeRepair(&repair, is), Told: told}
+			open.Repair.Message = ""
+			set(&s.OpenRepairs, repair.Name, open)
 		}
 	}
+	for _, name := range slices.Sorted(maps.Keys(s.OpenRepairs)) {
+		if _, exists := s.Ledger.Repairs[name]; !exists {
+			s.abort(name, "Its NodeRemediation was deleted.")
+		}
+	}
+}
+
+// abort announces the end of an open repair whose NodeRemediation will not say how it ended.
+func (s observer) abort(name, why string) {
+	open := s.OpenRepairs[name]
+	open.Repair.Phase, open.Repair.Message = v1alpha1.RepairAborted, why
+	s.enqueue(Change{Type: RepairEnded, Repair: &open.Repair}, open.Told)
+	delete(s.OpenRepairs, name)
 }
 
 // isOld reports whether the repair ended too long ago to be announced, like the repairs that a migration restores.
@@ -160,7 +256,7 @@ func (s observer) isOld(repair *v1alpha1.NodeRemediation) bool {
 
 func (s observer) channelsFor(condition gardencorev1beta1.ConditionType) (channels []string) {
 	for _, route := range s.routes {
-		if route.wants(condition, labels.Set(s.Shoot.Labels)) {
+		if !s.silenced && route.wants(condition, labels.Set(s.Shoot.Labels)) {
 			channels = append(channels, route.channel)
 		}
 	}
@@ -175,7 +271,7 @@ func (s observer) enqueue(change Change, channels []string) {
 	change.Time = metav1.NewTime(s.Now).Rfc3339Copy()
 	change.Shoot = Shoot{
 		Namespace: s.Shoot.Namespace, Name: s.Shoot.Name, UID: s.Shoot.UID,
-		Seed: ptr.Deref(s.Shoot.Spec.SeedName, ""), ControlPlaneNamespace: s.Health.Namespace,
+		Seed: ptr.Deref(s.Shoot.Spec.SeedName, ""), ControlPlaneNamespace: s.namespace,
 	}
 	// The ID leaves out the instant of observation, so that a change which is found again after a crash has the same one.
 	change.ID = digest(string(s.Owner), strconv.FormatInt(s.Since.Unix(), 10), strconv.FormatInt(s.Sequence, 10), string(change.Type), change.subject())
@@ -223,7 +319,13 @@ func describeCause(c v1alpha1.Cause) *Cause {
 	return &Cause{
 		Reason: text.Line(c.Reason, maxNameBytes), Kind: text.Line(c.Kind, maxNameBytes), Name: text.Line(c.Name, maxNameBytes), Root: text.Line(c.Root, maxNameBytes),
 		Message: text.Line(c.Message, maxFindingBytes), Summary: text.Line(c.Summary, maxFindingBytes), Next: text.Line(c.Next, maxFindingBytes),
+		NextInShoot: c.NextInShoot,
 	}
+}
+
+func sharedCauseOf(c v1alpha1.Cause) SharedCause {
+	described := describeCause(c)
+	return SharedCause{Reason: described.Reason, Root: described.Root}
 }
 
 func describeRepair(repair *v1alpha1.NodeRemediation, phase v1alpha1.RepairPhase) *Repair {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"pgregory.net/rapid"
@@ -171,6 +172,14 @@ func TestARemovedChannelLeavesNoTrace(t *testing.T) {
 	w.Expect(json.Marshal(w.ledger)).NotTo(ContainSubstring(`"old"`))
 }
 
+func TestAChannelWithAMistakeKeepsWhatItIsOwed(t *testing.T) {
+	w := newWorld(NewWithT(t))
+	w.Expect(w.nodes("False Bad a").news("all")).To(Equal("Failed"))
+	w.configure()
+	w.RoutesIncomplete = true
+	w.Expect(w.nodes("True Fine").news("all")).To(Equal("Recovered"))
+}
+
 func TestRepairs(t *testing.T) {
 	w := newWorld(NewWithT(t))
 	after := func(repairs ...v1alpha1.NodeRemediation) string {
@@ -235,4 +244,61 @@ func TestAReceiverEndsUpWithTheTruth(t *testing.T) {
 			w.Expect(believed).To(Equal(truth))
 		}
 	})
+}
+
+func TestAPardonHidesNoFailureAndEndsNone(t *testing.T) {
+	w := newWorld(NewWithT(t))
+	pardoned := func() *world {
+		w.nodes("Progressing Bad a").Health.Status.Pardons = []v1alpha1.Pardon{{Condition: gardencorev1beta1.ShootEveryNodeReady, Since: metav1.NewTime(start)}}
+		return w
+	}
+	pardoned().observe()
+	w.Expect(w.ledger.Pending("all")).To(ConsistOf(HaveField("Condition.Status", gardencorev1beta1.ConditionFalse)))
+	w.Expect(w.news("all")).To(Equal("Failed"))
+	w.Expect(w.nodes("False Bad a").news("all")).To(BeEmpty())
+	w.Expect(pardoned().news("all")).To(BeEmpty())
+	w.Expect(w.nodes("True Fine").news("all")).To(Equal("Recovered"))
+}
+
+func (w *world) ignoreAlerts(value string) *world {
+	metav1.SetMetaDataAnnotation(&w.Shoot.ObjectMeta, v1beta1constants.AnnotationShootIgnoreAlerts, value)
+	return w
+}
+
+func TestAShootThatIgnoresAlerts(t *testing.T) {
+	// Each step is the annotation, the state, and the news.
+	for name, steps := range map[string][][3]string{
+		"says nothing":                  {{"true", "False Bad a", ""}, {"true", "False Worse a", ""}, {"true", "True Fine", ""}, {"", "True Fine", ""}},
+		"ends what was announced":       {{"", "False Bad a", "Failed"}, {"true", "False Worse a", ""}, {"true", "True Fine", "Recovered"}},
+		"tells of what is left":         {{"true", "False Bad a", ""}, {"false", "False Bad a", "Failed"}},
+		"tells of what has changed":     {{"", "False Bad a", "Failed"}, {"true", "False Worse a", ""}, {"", "False Worse a", "Changed"}},
+		"repeats nothing":               {{"", "False Bad a", "Failed"}, {"true", "False Worse a", ""}, {"", "False Bad a", ""}},
+		"must say so as Gardener wants": {{"yes", "False Bad a", "Failed"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(NewWithT(t))
+			for _, step := range steps {
+				w.Expect(w.ignoreAlerts(step[0]).nodes(step[1]).news("all")).To(Equal(step[2]), "%q", step)
+			}
+		})
+	}
+}
+
+func TestOnlyTheEndOfAnAnnouncedRepairBreaksTheSilence(t *testing.T) {
+	w := newWorld(NewWithT(t))
+	w.Repairs = []v1alpha1.NodeRemediation{repair("told", v1alpha1.RepairRunning, start)}
+	w.Expect(w.news("all")).To(Equal("RepairStarted"))
+	w.Repairs = []v1alpha1.NodeRemediation{repair("told", v1alpha1.RepairExhausted, start), repair("silent", v1alpha1.RepairRunning, start)}
+	w.Expect(w.ignoreAlerts("true").news("all")).To(BeEmpty())
+	w.Repairs = []v1alpha1.NodeRemediation{repair("told", v1alpha1.RepairSucceeded, start), repair("silent", v1alpha1.RepairSucceeded, start)}
+	w.Expect(w.news("all")).To(Equal("RepairEnded"))
+}
+
+func TestTheClustersOldCopyNeitherBeginsNorEndsASilence(t *testing.T) {
+	for inGarden, news := range map[bool]string{true: "", false: "Failed"} {
+		w := newWorld(NewWithT(t))
+		w.ignoreAlerts(fmt.Sprint(inGarden)).nodes("True Fine").observe()
+		w.GardenUnread = true
+		w.Expect(w.ignoreAlerts(fmt.Sprint(!inGarden)).nodes("False Bad a").news("all")).To(Equal(news))
+	}
 }

@@ -244,9 +244,10 @@ func TestABrokenReceiverDelaysNothingAndGetsTheNewsLater(t *testing.T) {
 	}
 }
 
-func TestAnUnknownTypeStopsTheStart(t *testing.T) {
-	_, err := land.StartOperator(t.Context(), landscape.OperatorOptions{Config: notifications("{name: a, type: pager}")})
-	NewWithT(t).Expect(err).To(MatchError(MatchRegexp(`notifications\[0\]\.type: Unsupported value: \\?"pager`)))
+func TestAnUnknownTypeIsLoggedAndDoesNotStopTheStart(t *testing.T) {
+	g := begin(t)
+	g.startOperator(notifications("{name: a, type: pager}"))
+	g.Expect(g.operator.Log()).To(MatchRegexp(`notifications\[0\]\.type: Unsupported value: \\?"pager`))
 }
 
 func TestARepairIsToldAndTheStateGoesWithTheExtension(t *testing.T) {

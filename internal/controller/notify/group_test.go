@@ -175,3 +175,52 @@ func TestWhateverIsGroupedEachShootEndsWithItsLastChange(t *testing.T) {
 		})
 	}
 }
+
+func TestRecoveriesDoNotWaitForAShootWithAnotherFault(t *testing.T) {
+	crashing := v1alpha1.Cause{Reason: "CrashLoop", Name: "api"}
+	for name, c := range map[string]struct {
+		moveOn func(*rig)
+		news   []string
+	}{
+		"a cause of its own": {func(r *rig) { r.fail("s0", crashing) }, []string{"Shoot p/s0: CrashLoop api (API is False)"}},
+		"no deeper cause": {
+			func(r *rig) { r.fail("s0", v1alpha1.Cause{Reason: "NoAnswer"}) }, []string{"Shoot p/s0: API is False, and the causes have changed"},
+		},
+		"it is Progressing": {func(r *rig) { r.report("s0", "Progressing") }, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			withRig(t, func(r *rig) {
+				r.failEach(10, time.Second)
+				sent := len(r.deliveredAfter(time.Hour))
+				c.moveOn(r)
+				for i := 1; i < 10; i++ {
+					r.report(fmt.Sprint("s", i), "True")
+				}
+				r.Expect(r.deliveredAfter(time.Minute)[sent:]).To(ConsistOf(append(c.news, "NodeDown n7 no longer affects 9 shoots")))
+
+				time.Sleep(time.Hour)
+				c.moveOn(r)
+				r.report("s0", "True")
+				calls := r.callsAfter(0)
+				r.Expect(calls[len(calls)-1].Changes).To(ConsistOf(And(HaveField("Type", notify.ConditionRecovered), HaveField("SharedCause", BeZero()))))
+			})
+		})
+	}
+}
+
+func TestShootsThatAreSlowToRecoverStayOneGroup(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.failEach(10, time.Second)
+		sent := len(r.deliveredAfter(time.Hour))
+		for i := range 10 {
+			r.fail(fmt.Sprint("s", i), v1alpha1.Cause{Reason: "ProbeFailed", Name: "api"})
+		}
+		r.Expect(r.deliveredAfter(2 * time.Minute)[sent:]).To(Equal([]string{"NodeDown n7 no longer explains the failures of 10 shoots"}))
+		r.Expect(r.calls[sent].Body(1000)).To(ContainSubstring("- Shoot p/s0: API is False (now ProbeFailed api)"))
+		for i := range 10 {
+			time.Sleep(5 * time.Second)
+			r.report(fmt.Sprint("s", i), "True")
+		}
+		r.Expect(r.deliveredAfter(0)[sent+1:]).To(Equal([]string{"NodeDown n7: all 10 shoots have recovered"}))
+	})
+}

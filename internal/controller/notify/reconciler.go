@@ -3,9 +3,9 @@ package notify
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -14,11 +14,16 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/notify"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
-// resyncPeriod is how often each shoot is reconciled without a change, to notice new labels on the Shoot and to save a ledger
-// that a sender could not save.
-const resyncPeriod = time.Minute
+const (
+	// resyncPeriod is how often each shoot is reconciled without a change, to let a shared cause that has gone run out, and to
+	// save a ledger that a sender could not save.
+	resyncPeriod = time.Minute
+	// pollPeriod is for waiting on something in memory, which takes no request.
+	pollPeriod = time.Second
+)
 
 // The reconciler adds changes to the ledgers. It never waits for a receiver: that is the senders' job.
 type reconciler struct {
@@ -27,6 +32,8 @@ type reconciler struct {
 	store     *store
 	routes    []notify.Route
 	senders   []*sender
+	// routesIncomplete is true if the configuration has a mistake, which may have cost a channel its route.
+	routesIncomplete bool
 }
 
 func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
@@ -35,34 +42,39 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	}
 
 	health := &v1alpha1.ShootHealth{}
-	switch err := r.seed.Get(ctx, request.NamespacedName, health); {
-	case apierrors.IsNotFound(err), err == nil && health.DeletionTimestamp != nil:
-		return reconcile.Result{}, r.store.remove(ctx, request.Namespace)
-	case err != nil:
+	if err := r.seed.Get(ctx, request.NamespacedName, health); client.IgnoreNotFound(err) != nil {
 		return reconcile.Result{}, fmt.Errorf("reading the ShootHealth: %w", err)
 	}
-	if err := r.store.open(ctx, health); err != nil {
+	if err := r.store.open(ctx, request.Namespace, health.UID); err != nil {
 		return reconcile.Result{}, err
 	}
-	identity, err := r.collector.Collect(ctx, request.Namespace, seed.ForIdentity)
+	if health.UID == "" || health.DeletionTimestamp != nil {
+		return r.finish(ctx, request.Namespace)
+	}
+	return r.observe(ctx, health)
+}
+
+// observe announces what is new about a shoot.
+func (r *reconciler) observe(ctx context.Context, health *v1alpha1.ShootHealth) (reconcile.Result, error) {
+	identity, err := r.collector.Collect(ctx, health.Namespace, seed.ForIdentity)
 	if err != nil {
 		return reconcile.Result{}, fmt.Errorf("finding the Shoot: %w", err)
 	}
+	if snapshot.Pending(identity.Garden.Err) {
+		log.FromContext(ctx).V(1).Info("Waiting for the garden, which has the Shoot's labels and annotations")
+		return reconcile.Result{RequeueAfter: pollPeriod}, nil
+	}
 	repairs := &v1alpha1.NodeRemediationList{}
-	if err := r.seed.List(ctx, repairs, client.InNamespace(request.Namespace), client.UnsafeDisableDeepCopy); err != nil {
+	if err := r.seed.List(ctx, repairs, client.InNamespace(health.Namespace), client.UnsafeDisableDeepCopy); err != nil {
 		return reconcile.Result{}, fmt.Errorf("listing the NodeRemediations: %w", err)
 	}
 
-	var dropped []notify.Entry
-	observation := notify.Observation{Shoot: identity.Shoot, Health: health, Repairs: repairs.Items, Now: time.Now()}
-	r.store.edit(request.Namespace, func(ledger *notify.Ledger) { dropped = ledger.Observe(observation, r.routes) })
-	for _, entry := range dropped {
-		log.FromContext(ctx).Info("Dropped a notification, because too many wait", "type", entry.Change.Type, "channels", entry.Pending)
-		for _, channel := range entry.Pending {
-			deliveries.WithLabelValues(channel, outcomeDropped).Inc()
-		}
+	observation := notify.Observation{
+		Shoot: identity.Shoot, GardenUnread: identity.Garden.Shoot == nil, Health: health, Repairs: repairs.Items, Now: time.Now(),
+		RoutesIncomplete: r.routesIncomplete,
 	}
-	if err := r.store.save(ctx, request.Namespace); err != nil {
+	r.store.edit(health.Namespace, func(ledger *notify.Ledger) { countDropped(ctx, ledger.Observe(observation, r.routes)) })
+	if err := r.store.save(ctx, health.Namespace); err != nil {
 		return reconcile.Result{}, err
 	}
 	if observation.AwaitsEvidence() {
@@ -70,4 +82,58 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 		return reconcile.Result{RequeueAfter: notify.EvidenceWait / 4}, nil
 	}
 	return reconcile.Result{RequeueAfter: wait.Jitter(resyncPeriod, 0.2)}, nil
+}
+
+// finish is for a shoot without a ShootHealth. If the shoot has left, it announces the end of what is open. It removes the
+// ledger once that owes no more messages.
+func (r *reconciler) finish(ctx context.Context, namespace string) (reconcile.Result, error) {
+	identity, err := r.collector.Collect(ctx, namespace, seed.ForIdentity)
+	if client.IgnoreNotFound(err) != nil {
+		return reconcile.Result{}, fmt.Errorf("finding the Shoot: %w", err)
+	}
+	var keep, sending bool
+	r.store.edit(namespace, func(ledger *notify.Ledger) {
+		if identity == nil {
+			// Without the Cluster, no new message could name the shoot. Those that wait are still sent.
+			ledger.Failing, ledger.OpenRepairs = nil, nil
+		} else if why := departure(identity); why != "" {
+			countDropped(ctx, ledger.Close(notify.Departure{
+				Shoot: identity.Shoot, Namespace: namespace, Why: why, Now: time.Now(), RoutesIncomplete: r.routesIncomplete,
+			}, r.routes))
+		}
+		keep = ledger.OwesMessages()
+		sending = slices.ContainsFunc(r.senders, func(s *sender) bool { return len(ledger.Pending(s.channel)) > 0 })
+	})
+	if !keep {
+		return reconcile.Result{}, r.store.remove(ctx, namespace)
+	}
+	if err := r.store.save(ctx, namespace); err != nil {
+		return reconcile.Result{}, err
+	}
+	if sending {
+		return reconcile.Result{RequeueAfter: pollPeriod}, nil
+	}
+	return reconcile.Result{RequeueAfter: resyncPeriod}, nil
+}
+
+// departure says why the shoot has left our care. It is empty if the care controller will write the ShootHealth again.
+func departure(s *snapshot.Snapshot) string {
+	switch {
+	case s.Shoot.DeletionTimestamp != nil:
+		return "The shoot is being deleted."
+	case s.Migrating():
+		return "The control plane moves to another seed."
+	case s.Extension == nil, s.Extension.DeletionTimestamp != nil, s.SelfHosted():
+		return "The extension was switched off."
+	}
+	return ""
+}
+
+func countDropped(ctx context.Context, dropped []notify.Entry) {
+	for _, entry := range dropped {
+		log.FromContext(ctx).Info("Dropped a notification, because too many wait", "type", entry.Change.Type, "channels", entry.Pending)
+		for _, channel := range entry.Pending {
+			deliveries.WithLabelValues(channel, outcomeDropped).Inc()
+		}
+	}
 }

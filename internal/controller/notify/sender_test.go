@@ -145,7 +145,7 @@ func (r *rig) report(shoot string, status gardencorev1beta1.ConditionStatus) {
 func (r *rig) observe(shoot string, status v1alpha1.ShootHealthStatus) {
 	health := &v1alpha1.ShootHealth{ObjectMeta: metav1.ObjectMeta{Namespace: shoot, UID: "uid"}, Status: status}
 	route, err := notify.NewRoute(v1alpha1.Notification{Name: "ops"})
-	r.Expect(errors.Join(err, r.sender.store.open(r.t.Context(), health))).To(Succeed())
+	r.Expect(errors.Join(err, r.sender.store.open(r.t.Context(), shoot, health.UID))).To(Succeed())
 	r.sender.store.edit(shoot, func(ledger *notify.Ledger) {
 		ledger.Observe(notify.Observation{
 			Shoot: &gardencorev1beta1.Shoot{ObjectMeta: metav1.ObjectMeta{Namespace: "p", Name: shoot}}, Health: health, Now: time.Now(),

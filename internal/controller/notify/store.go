@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
@@ -51,28 +52,31 @@ func newStore(live client.Reader, writer client.Writer) *store {
 	return &store{live: live, writer: writer, ledgers: map[string]*storedLedger{}}
 }
 
-// open makes sure that the ledger is in memory. A ledger of an earlier ShootHealth in that namespace is discarded.
-func (s *store) open(ctx context.Context, health *v1alpha1.ShootHealth) error {
-	if known := s.get(health.Namespace); known != nil && known.ledger.Owner == health.UID {
+// open makes sure that the namespace's ledger is in memory: the stored one, or else a new one for that ShootHealth.
+func (s *store) open(ctx context.Context, namespace string, health types.UID) error {
+	if s.get(namespace) != nil {
 		return nil
 	}
-	s.close(health.Namespace)
-	configMap := configMapIn(health.Namespace)
+	configMap := configMapIn(namespace)
 	err := s.live.Get(ctx, client.ObjectKeyFromObject(configMap), configMap)
 	if client.IgnoreNotFound(err) != nil {
 		return fmt.Errorf("reading the delivery state: %w", err)
 	}
-	opened := &storedLedger{ledger: notify.NewLedger(health.UID, time.Now()), saved: configMap.Data[ledgerKey], absent: apierrors.IsNotFound(err)}
+	opened := &storedLedger{ledger: notify.NewLedger(health, time.Now()), saved: configMap.Data[ledgerKey], absent: apierrors.IsNotFound(err)}
 	if opened.saved != "" {
 		if stored, err := notify.DecodeLedger([]byte(opened.saved)); err != nil {
 			log.FromContext(ctx).Error(err, "The delivery state is damaged, so open failures are announced again", "configMap", ConfigMapName)
-		} else if stored.Owner == health.UID {
+		} else {
 			opened.ledger = stored
 		}
 	}
+	if opened.ledger.OwesMessages() && len(configMap.OwnerReferences) > 0 {
+		// Have it saved again, without its owner.
+		opened.saved = ""
+	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.ledgers[health.Namespace] = opened
+	s.ledgers[namespace] = opened
 	return nil
 }
 
@@ -93,9 +97,7 @@ func (s *store) pending(channel string) ([]notify.Change, notify.Affected) {
 	var queues [][]notify.Change
 	affected := notify.Affected{}
 	for namespace, entry := range s.ledgers {
-		for _, cause := range entry.ledger.SharedCauses(channel) {
-			affected[cause] = append(affected[cause], namespace)
-		}
+		affected.Add(namespace, entry.ledger, channel)
 		if queue := entry.ledger.Pending(channel); len(queue) > 0 {
 			queues = append(queues, queue)
 		}
@@ -114,6 +116,7 @@ func (s *store) save(ctx context.Context, namespace string) error {
 	defer entry.writing.Unlock()
 	s.mutex.Lock()
 	encoded, err := json.Marshal(entry.ledger)
+	owner, owes := entry.ledger.Owner, entry.ledger.OwesMessages()
 	s.mutex.Unlock()
 	if err != nil || entry.closed || entry.saved == string(encoded) {
 		return err
@@ -121,9 +124,13 @@ func (s *store) save(ctx context.Context, namespace string) error {
 
 	configMap := configMapIn(namespace)
 	configMap.Data = map[string]string{ledgerKey: string(encoded)}
-	configMap.OwnerReferences = []metav1.OwnerReference{{
-		APIVersion: v1alpha1.SchemeGroupVersion.String(), Kind: "ShootHealth", Name: v1alpha1.ShootHealthName, UID: entry.ledger.Owner,
-	}}
+	if !owes {
+		// With an owner, the ConfigMap goes with the ShootHealth even if no channel is configured by then. One that owes a message
+		// must outlive it.
+		configMap.OwnerReferences = []metav1.OwnerReference{{
+			APIVersion: v1alpha1.SchemeGroupVersion.String(), Kind: "ShootHealth", Name: v1alpha1.ShootHealthName, UID: owner,
+		}}
+	}
 	if !entry.absent {
 		err = s.writer.Update(ctx, configMap)
 	}
@@ -131,7 +138,8 @@ func (s *store) save(ctx context.Context, namespace string) error {
 		err = s.writer.Create(ctx, configMap)
 	}
 	entry.absent = false
-	if err != nil {
+	// In a namespace that is being deleted, nothing can be saved. What is left is sent from memory.
+	if err != nil && !apierrors.IsNotFound(err) && !apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) {
 		// The write may have succeeded despite the error, so the ConfigMap's content is unknown.
 		entry.saved = ""
 		return fmt.Errorf("saving the delivery state: %w", err)
@@ -140,17 +148,20 @@ func (s *store) save(ctx context.Context, namespace string) error {
 	return nil
 }
 
-// remove forgets a shoot, with its undelivered changes.
+// remove forgets a shoot, and deletes its ConfigMap if it may have one.
 func (s *store) remove(ctx context.Context, namespace string) error {
-	s.close(namespace)
+	if absent := s.close(namespace); absent {
+		return nil
+	}
 	if err := s.writer.Delete(ctx, configMapIn(namespace)); client.IgnoreNotFound(err) != nil {
 		return fmt.Errorf("deleting the delivery state: %w", err)
 	}
 	return nil
 }
 
-// close drops the namespace's ledger, and returns once no sender can write its ConfigMap any more.
-func (s *store) close(namespace string) {
+// close drops the namespace's ledger, and returns once no sender can write its ConfigMap any more. It reports whether that is
+// known not to exist.
+func (s *store) close(namespace string) (absent bool) {
 	s.mutex.Lock()
 	entry := s.ledgers[namespace]
 	delete(s.ledgers, namespace)
@@ -160,6 +171,7 @@ func (s *store) close(namespace string) {
 		defer entry.writing.Unlock()
 		entry.closed = true
 	}
+	return entry != nil && entry.absent
 }
 
 func (s *store) get(namespace string) *storedLedger {
