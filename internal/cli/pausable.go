@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -94,7 +95,7 @@ func pausesOfShoot(shoot *gardencorev1beta1.Shoot, now time.Time) []v1alpha1.Pau
 }
 
 // remaining names every pause that still applies to the object's shoots, as far as this cluster shows.
-func (p *pausable) remaining(ctx context.Context, now time.Time) []string {
+func (p *pausable) remaining(ctx context.Context, caller pauser, now time.Time) []string {
 	var names []string
 	pauses := p.pauses(now)
 	switch o := p.object.(type) {
@@ -109,9 +110,18 @@ func (p *pausable) remaining(ctx context.Context, now time.Time) []string {
 		}
 	}
 	for _, pause := range pauses {
-		names = append(names, strconv.Quote(pause.Reason)+" in the "+string(pause.Source))
+		names = append(names, fmt.Sprintf("%q in the %s (%s)", pause.Reason, pause.Source, caller.whose(pause)))
 	}
 	return names
+}
+
+// listPauses gives each request's reason, and whose it is.
+func listPauses(caller pauser, pauses []v1alpha1.Pause) string {
+	listed := make([]string, len(pauses))
+	for i, pause := range pauses {
+		listed[i] = fmt.Sprintf("%q (%s)", pause.Reason, caller.whose(pause))
+	}
+	return strings.Join(listed, ", ")
 }
 
 func quoteReasons(pauses []v1alpha1.Pause) string {

@@ -1,19 +1,15 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"os/user"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
 
 	"github.com/spf13/cobra"
-	authenticationv1 "k8s.io/api/authentication/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
@@ -21,9 +17,10 @@ import (
 
 type pauseCommand struct {
 	pauseTarget
-	reason string
-	length time.Duration
-	all    bool
+	reason    string
+	length    time.Duration
+	tellOwner bool
+	all       bool
 }
 
 func newPause() *cobra.Command {
@@ -34,10 +31,13 @@ func newPause() *cobra.Command {
 		Long: `Stop starting repairs and their steps, until every pause request has been taken
 back or has run out. MCM still replaces machines that stay not ready.
 
-The request records who asked and when. In a seed it goes in the ShootHealth. In
-a garden it goes in an annotation of the Shoot, where its owner can read it.
-With --whole-seed or --all-seeds it goes in an annotation of the Seed. Pausing
-again with the same reason replaces your own request.`,
+The request records who asked, when and why. Pausing again with the same reason
+replaces your own request.
+
+In a seed it goes in the ShootHealth, which only operators can read. In a garden
+it goes in an annotation of the Shoot, which its owner can read, so an
+operator's reason and name are left out. With --whole-seed or --all-seeds it
+goes in an annotation of the Seed, which every user of the garden can read.`,
 		Example: `  shootcare pause demo/web --reason "kernel debugging" --for 2h
   shootcare pause --whole-seed aws-eu1 --reason "zone outage" --context garden
   shootcare pause --all-seeds --reason incident-123 --context garden`,
@@ -45,7 +45,8 @@ again with the same reason replaces your own request.`,
 	}
 	c.addTargetFlags(cmd)
 	cmd.Flags().StringVar(&c.reason, "reason", "", "`TEXT` that says why")
-	cmd.Flags().DurationVar(&c.length, "for", 0, "end by itself after `TIME`, such as 2h")
+	lengthVar(cmd, &c.length, "for", 0, "end after or at `TIME`, such as 2h or 18:00")
+	cmd.Flags().BoolVar(&c.tellOwner, "tell-owner", false, "let the owner read your reason and name")
 	return cmd
 }
 
@@ -53,9 +54,12 @@ func newResume() *cobra.Command {
 	c := &pauseCommand{}
 	cmd := &cobra.Command{
 		Use:   "resume [SHOOT]",
-		Short: "Take back a pause request",
-		Long: `Take back a pause request, in the cluster in which it was made. If there are
-several, and always with --all-seeds, choose one with --reason or give --all.`,
+		Short: "Take back your pause request",
+		Long: `Take back your pause request, in the cluster in which it was made. If you have
+several, and always with --all-seeds, choose one with --reason.
+
+Other people's requests stay, and so do those that name no user, unless you give
+--all. With --reason, that takes back everyone's requests with this reason.`,
 		Example: `  shootcare resume demo/web
   shootcare resume --all-seeds --reason incident-123 --context garden`,
 		RunE: c.resume,
@@ -67,8 +71,8 @@ several, and always with --all-seeds, choose one with --reason or give --all.`,
 }
 
 func (c *pauseCommand) pause(cmd *cobra.Command, args []string) error {
-	ctx, now := cmd.Context(), time.Now()
-	request := v1alpha1.Pause{Reason: strings.TrimSpace(c.reason), Since: new(metav1.NewTime(now))}
+	ctx, now, reason := cmd.Context(), time.Now(), strings.TrimSpace(c.reason)
+	request := v1alpha1.Pause{Reason: reason, Since: new(metav1.NewTime(now))}
 	switch {
 	case request.Reason == "":
 		return errors.New(`say why, with --reason "..."; whoever finds the pause will want to know`)
@@ -86,14 +90,24 @@ func (c *pauseCommand) pause(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	// The user's name is compared in the form in which it is stored.
-	request.By = whoAmI(ctx, targets[0].cluster)
-	request = config.ParsePause(config.FormatPause(request), "")
+	onShoot := targets[0].source == v1alpha1.PauseInShoot
+	if c.tellOwner && !onShoot {
+		return errors.New("--tell-owner is for one shoot in a garden; choose the garden with --context")
+	}
+	caller, err := newPauser(ctx, targets[0])
+	if err != nil {
+		return err
+	}
+	request.By = caller.name
+	masked := onShoot && !c.tellOwner && !isTenant(ctx, targets[0].cluster)
+	if masked {
+		request.Reason, request.By = caller.maskedReason(reason), caller.maskedName()
+	}
 
 	err = eachTarget(cmd, targets, func(t *pausable) error {
 		if err := t.change(ctx, func() error {
 			t.remove(func(p v1alpha1.Pause) bool {
-				return hasEnded(p, now) || p.Reason == request.Reason && p.By == request.By
+				return hasEnded(p, now) || caller.owns(p) && caller.hasReason(p, reason)
 			})
 			t.add(request)
 			return nil
@@ -105,32 +119,22 @@ func (c *pauseCommand) pause(cmd *cobra.Command, args []string) error {
 		}
 		return say(cmd, "Paused remediation of %s%s: %s", t.name, until, quoteReasons(t.pauses(now)))
 	})
-	if err == nil {
-		note(cmd, "MCM still replaces machines that stay not ready, by default after 10 minutes.")
+	if err != nil {
+		return err
 	}
-	return err
-}
-
-// whoAmI returns the name that the cluster knows the user by, or else that of the local account.
-func whoAmI(ctx context.Context, c *cluster) string {
-	review := &unstructured.Unstructured{}
-	review.SetGroupVersionKind(authenticationv1.SchemeGroupVersion.WithKind("SelfSubjectReview"))
-	if c.Create(ctx, review) == nil {
-		if username, _, _ := unstructured.NestedString(review.Object, "status", "userInfo", "username"); username != "" {
-			return username
-		}
+	if masked {
+		note(cmd, "The Shoot's owner can read and remove this request, so it has neither your reason nor your name. "+
+			"To record them for other operators, pause in the seed; for the owner too, give --tell-owner.")
 	}
-	if local, err := user.Current(); err == nil {
-		return "local user " + local.Username
-	}
-	return ""
+	note(cmd, "MCM still replaces machines that stay not ready, by default after 10 minutes.")
+	return nil
 }
 
 func (c *pauseCommand) resume(cmd *cobra.Command, args []string) error {
 	ctx, now, reason := cmd.Context(), time.Now(), strings.TrimSpace(c.reason)
 	switch {
-	case c.all && reason != "":
-		return errors.New("give either --reason or --all, not both")
+	case reason == "" && cmd.Flags().Changed("reason"):
+		return errors.New("--reason is empty; give the request's reason, or leave the flag out")
 	case c.allSeeds && !c.all && reason == "":
 		return errors.New("with --all-seeds, choose your request with --reason, or give --all")
 	}
@@ -138,33 +142,49 @@ func (c *pauseCommand) resume(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	chosen := func(p v1alpha1.Pause) bool { return reason == "" || p.Reason == reason }
+	caller, err := newPauser(ctx, targets[0])
+	if err != nil {
+		return err
+	}
+	named := func(p v1alpha1.Pause) bool { return reason == "" || caller.hasReason(p, reason) }
+	chosen := func(p v1alpha1.Pause) bool { return named(p) && (c.all || caller.owns(p)) }
 	// With --all-seeds, some Seeds may lack the request. It is an error, probably a typo, only if no target has it.
 	somewhere := slices.ContainsFunc(targets, func(t *pausable) bool { return slices.ContainsFunc(t.pauses(now), chosen) })
 	return eachTarget(cmd, targets, func(t *pausable) error {
 		var removed []v1alpha1.Pause
 		if err := t.change(ctx, func() error {
 			pauses := t.pauses(now)
+			removed = slices.DeleteFunc(slices.Clone(pauses), func(p v1alpha1.Pause) bool { return !chosen(p) })
 			switch {
+			case !somewhere && slices.ContainsFunc(pauses, named):
+				return errNotYours(caller, slices.DeleteFunc(pauses, func(p v1alpha1.Pause) bool { return !named(p) }))
 			case !somewhere && len(pauses) > 0:
-				return fmt.Errorf("there is no pause request %q, only %s", reason, quoteReasons(pauses))
-			case reason == "" && !c.all && len(pauses) > 1:
-				return fmt.Errorf("there are %d pause requests: %s; choose yours with --reason, or give --all", len(pauses), quoteReasons(pauses))
+				return fmt.Errorf("there is no pause request %q, only %s", reason, listPauses(caller, pauses))
+			case reason == "" && !c.all && len(removed) > 1:
+				// Several people may share one user.
+				return fmt.Errorf("there are %d pause requests of yours: %s; choose one with --reason", len(removed), quoteReasons(removed))
 			}
-			removed = slices.DeleteFunc(pauses, func(p v1alpha1.Pause) bool { return !chosen(p) })
 			t.remove(func(p v1alpha1.Pause) bool { return chosen(p) || hasEnded(p, now) })
 			return nil
 		}); err != nil {
 			return err
 		}
-		if others := t.remaining(ctx, now); len(others) > 0 {
+		if others := t.remaining(ctx, caller, now); len(others) > 0 {
 			note(cmd, "Remediation of %s is still paused by %s.", t.name, strings.Join(others, ", "))
 		}
 		if len(removed) == 0 {
 			return say(cmd, "Nothing to take back: %s has no such pause request in the %s.", t.name, t.source)
 		}
-		return say(cmd, "Took back the pause of %s: %s", t.name, quoteReasons(removed))
+		return say(cmd, "Took back the pause of %s: %s", t.name, listPauses(caller, removed))
 	})
+}
+
+func errNotYours(caller pauser, pauses []v1alpha1.Pause) error {
+	why := fmt.Sprintf("you are %q", caller.name)
+	if caller.name == "" {
+		why = "your name could not be learned"
+	}
+	return fmt.Errorf("nothing was taken back, since %s and the pause is not yours: %s; add --all to take back other people's requests", why, listPauses(caller, pauses))
 }
 
 // eachTarget goes on after an error, so that one Seed that cannot be changed does not keep the others from being changed.

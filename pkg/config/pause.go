@@ -61,10 +61,15 @@ func FormatPause(pause v1alpha1.Pause) string {
 	return pause.Reason
 }
 
+// PauseUser returns the user's name as a request stores it.
+func PauseUser(name string) string {
+	return text.Line(strings.NewReplacer("[", "(", "]", ")", ",", " ").Replace(name), maxPauseUserBytes)
+}
+
 // PauseDetails says who asked for the pause, when, and until when, as far as that is known.
 func PauseDetails(pause v1alpha1.Pause) string {
 	var details []string
-	if by := text.Line(strings.NewReplacer("[", "(", "]", ")", ",", " ").Replace(pause.By), maxPauseUserBytes); by != "" {
+	if by := PauseUser(pause.By); by != "" {
 		details = append(details, "by "+by)
 	}
 	if pause.Since != nil {
