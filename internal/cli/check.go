@@ -78,7 +78,10 @@ func (c *checkCommand) run(cmd *cobra.Command, args []string) error {
 	if c.output != "" {
 		err = c.output.print(cmd.OutOrStdout(), in.health)
 	} else {
-		err = view.New(cmd.OutOrStdout()).Shoot(view.Shoot{Name: view.ShortName(in.Namespace), Status: in.health.Status, Repairs: values(in.Repairs.Value), Pauses: in.health.Status.Pauses, Now: in.now})
+		err = view.New(cmd.OutOrStdout()).Shoot(view.Shoot{
+			Name: view.ShortName(in.Namespace), SelfHosted: in.SelfHosted(), Status: in.health.Status,
+			Repairs: values(in.Repairs.Value), Pauses: in.health.Status.Pauses, Now: in.now,
+		})
 	}
 	if err == nil && slices.ContainsFunc(in.health.Status.Conditions, func(c gardencorev1beta1.Condition) bool { return c.Status != gardencorev1beta1.ConditionTrue }) {
 		return ErrUnhealthy
@@ -120,14 +123,12 @@ func (c *checkCommand) loadConfigs(cmd *cobra.Command) (configs, error) {
 	if err != nil || c.directory == "" {
 		return given, err
 	}
-	kept, err := loadConfigs(cmd, existing(c.directory, configFile, ownerFile))
-	if given.operatorFile != nil {
-		kept.operator = given.operator
+	for _, path := range existing(c.directory, configFile, ownerFile) {
+		if err := given.addSaved(cmd, path); err != nil {
+			return given, err
+		}
 	}
-	if given.owner != nil {
-		kept.owner = given.owner
-	}
-	return kept, err
+	return given, nil
 }
 
 func (c *checkCommand) inspectSaved(cmd *cobra.Command, args []string, configs configs) (*inspection, error) {
@@ -142,6 +143,7 @@ func (c *checkCommand) inspectSaved(cmd *cobra.Command, args []string, configs c
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", where, err)
 	}
+	c.now.anchor(cmd.Context(), dumps.seed, dumps.shoot)
 	s := dumps.subject(namespace, c.now.Time)
 	if c.now.IsZero() {
 		s.now, s.seedLag = dumps.takenAt(cmd)

@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"fmt"
+	"path/filepath"
 
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	"github.com/spf13/cobra"
@@ -21,7 +22,7 @@ type configs struct {
 	// operatorFile is the ControllerConfiguration as it was read. It is nil if none was given, and operator then has the
 	// defaults.
 	operatorFile []byte
-	// owner is a valid CareConfig that stands in for the shoot's own, or nil.
+	// owner is a CareConfig that stands in for the shoot's own, or nil.
 	owner []byte
 }
 
@@ -61,6 +62,31 @@ func loadConfigs(cmd *cobra.Command, paths []string) (c configs, err error) {
 	return c, err
 }
 
+// addSaved reads a dump's configuration, unless there is one of its kind already. The version that saved it may have accepted
+// what this one refuses. It then counts as it would for the controller, so that the dump can still be judged.
+func (c *configs) addSaved(cmd *cobra.Command, path string) error {
+	data, err := dump.Read(nil, path, config.MaxBytes)
+	if err != nil {
+		return err
+	}
+	var refusal error
+	kind, _ := config.KindOf(data)
+	switch isOwners := kind == config.KindOwner || kind != config.KindOperator && filepath.Base(path) == ownerFile; {
+	case isOwners && c.owner == nil:
+		c.owner = data
+		_, refusal = config.DecodeOwner(data)
+	case !isOwners && c.operatorFile == nil:
+		c.operatorFile = data
+		if c.operator, refusal = config.DecodeOperator(data); refusal != nil {
+			c.operator = config.SalvageOperator(data, refusal)
+		}
+	}
+	if refusal != nil {
+		note(cmd, "%s is not valid, and the verdict is what the controller would make of that. Give a corrected copy with --config: %v", path, refusal)
+	}
+	return nil
+}
+
 func errKind(kind string) error {
 	return fmt.Errorf("kind is %q, but must be %s or %s", kind, config.KindOperator, config.KindOwner)
 }
@@ -93,13 +119,14 @@ func (c configs) resolve(s *snapshot.Snapshot) *config.Settings {
 	return config.NewResolver(c.operator).Resolve(&supposed)
 }
 
-// withoutChannels returns the operator's configuration, if one was given, without the addresses that it notifies.
-func withoutChannels(c configs) ([]byte, error) {
+// operatorToSave returns the operator's configuration, if one was given, without the addresses that it notifies and without the
+// texts of its pauses.
+func (c configs) operatorToSave() ([]byte, error) {
 	if c.operatorFile == nil {
 		return nil, nil
 	}
 	saved := c.operator.ControllerConfiguration
 	saved.SetGroupVersionKind(v1alpha1.SchemeGroupVersion.WithKind(config.KindOperator))
-	saved.Notifications = nil
+	saved.Notifications, saved.Remediation.PauseRequests = nil, dump.RedactedPauses(saved.Remediation.PauseRequests)
 	return yaml.Marshal(saved)
 }

@@ -31,8 +31,9 @@ func newDump() *cobra.Command {
 		Short: "Save what check reads, without secrets",
 		Long: `Save what check reads from the live clusters in a new directory, from which
 check --dump gives the same verdict. Only the fields that a verdict needs are
-saved, which include names, labels and messages. Of a custom check the findings
-are saved, and not the objects.`,
+saved, which include names, labels and messages. Termination messages, probes'
+output, and the reasons and names in the operator's pauses are left out. Of a
+custom check the findings are saved, and not the objects.`,
 		Example: `  shootcare dump demo/web --to incident --shoot-kubeconfig shoot.kubeconfig
   shootcare check --dump incident`,
 		Args: cobra.MaximumNArgs(1),
@@ -71,10 +72,6 @@ func (c *dumpCommand) run(cmd *cobra.Command, args []string) error {
 
 	files, err := recorders.files(cmd, s, in, configs)
 	if err != nil {
-		return err
-	}
-	files[ownerFile] = configs.owner
-	if files[configFile], err = withoutChannels(configs); err != nil {
 		return err
 	}
 	directory := cmp.Or(c.directory, s.namespace+"-"+s.now.UTC().Format("20060102T150405Z"))
@@ -117,8 +114,8 @@ func (r recorders) files(cmd *cobra.Command, s subject, original *inspection, co
 	for _, check := range original.settings.Checks {
 		receipt.Checks = append(receipt.Checks, check.Key())
 	}
-	if receipt.FindingsOnly = s.checkObjects != dump.KeepWhole; receipt.FindingsOnly {
-		receipt.Verdicts = original.Inside.Checks.Value
+	if s.checkObjects != dump.KeepWhole {
+		r[seedFile].AddVerdicts(original.Inside.Checks.Value)
 	} else if len(receipt.Checks) > 0 {
 		note(cmd, "The dump holds the objects of custom checks as they are, with any credentials in them.")
 	}
@@ -140,10 +137,12 @@ func (r recorders) files(cmd *cobra.Command, s subject, original *inspection, co
 	if err != nil {
 		return nil, fmt.Errorf("judging the dump: %w", err)
 	}
-	if !equality.Semantic.DeepEqual(original.health.Status, again.health.Status) {
+	if !equality.Semantic.DeepEqual(dump.Reproducible(original.health.Status), dump.Reproducible(again.health.Status)) {
 		note(cmd, "The dump gives a different verdict from the clusters. They may have changed while they were read: try again.")
 	}
-	return files, nil
+	files[ownerFile] = configs.owner
+	files[configFile], err = configs.operatorToSave()
+	return files, err
 }
 
 // writeFiles leaves out empty files, and overwrites none.

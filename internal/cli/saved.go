@@ -183,22 +183,3 @@ func (s savedClusters) noteGaps(cmd *cobra.Command, in *inspection) {
 func lacks(store *dump.Store, kind schema.GroupKind, namespace string) bool {
 	return store != nil && store.Receipt == nil && !store.Has(kind, namespace)
 }
-
-// moment is the flag --now. It is zero if that is not given.
-type moment struct{ time.Time }
-
-func (m *moment) addFlag(cmd *cobra.Command) {
-	cmd.Flags().Var(m, "now", "judge a dump at this RFC 3339 `TIME`")
-}
-
-func (m *moment) Set(value string) (err error) {
-	if m.Time, err = time.Parse(time.RFC3339, value); err != nil {
-		return errors.New("not an RFC 3339 time such as 2026-03-02T12:00:00Z")
-	}
-	return nil
-}
-
-func (*moment) Type() string { return "string" }
-
-// String is the default that the help shows.
-func (*moment) String() string { return "" }

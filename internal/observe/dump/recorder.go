@@ -19,6 +19,7 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/shootclient"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
 // Recorder is a client.Reader that remembers what it is asked for, so that a dump holds exactly what a check has read.
@@ -43,7 +44,7 @@ const (
 	KeepNothing Keep = iota - 1
 	// KeepTrimmed saves what the built-in checks read. It is the default.
 	KeepTrimmed
-	// keepAsGiven saves the object unchanged, because the caller has already trimmed it.
+	// keepAsGiven saves every field, because the caller has already trimmed the object.
 	keepAsGiven
 	// KeepWhole saves every field, credentials included.
 	KeepWhole
@@ -128,6 +129,9 @@ func (r *Recorder) record(ctx context.Context, kind schema.GroupVersionKind, rea
 func (r *Recorder) put(kind schema.GroupVersionKind, object client.Object, keep Keep) {
 	object.GetObjectKind().SetGroupVersionKind(kind)
 	object.SetManagedFields(nil)
+	if keep != KeepWhole {
+		redact(object)
+	}
 	if key := strings.Join([]string{kind.Kind, kind.Group, object.GetNamespace(), object.GetName()}, " "); keep >= r.objects[key].keep {
 		r.objects[key] = recorded{object, keep}
 	}
@@ -140,6 +144,15 @@ func (r *Recorder) failed(request Request, err error) {
 	}
 	if !slices.Contains(r.Receipt.Failures, failure) {
 		r.Receipt.Failures = append(r.Receipt.Failures, failure)
+	}
+}
+
+// AddVerdicts saves the findings of the custom checks, by their keys, in place of the checks' objects.
+func (r *Recorder) AddVerdicts(verdicts map[string][]v1alpha1.Finding) {
+	r.Receipt.FindingsOnly, r.Receipt.Verdicts = true, maps.Clone(verdicts)
+	for key, findings := range verdicts {
+		r.Receipt.Verdicts[key] = slices.Clone(findings)
+		redactFindings(r.Receipt.Verdicts[key])
 	}
 }
 

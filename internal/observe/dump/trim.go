@@ -69,9 +69,13 @@ func trimRemediatorObject(whole *unstructured.Unstructured) *unstructured.Unstru
 func trimCluster(cluster *extensionsv1alpha1.Cluster) (err error) {
 	seed.Trim(cluster)
 	seed.TrimAnnotations(cluster)
+	if cluster.Spec.Seed != nil {
+		redact(cluster.Spec.Seed.Object)
+	}
 	shoot, decoded := cluster.Spec.Shoot.Object.(*gardencorev1beta1.Shoot)
 	if cluster.Spec.Shoot = (runtime.RawExtension{}); decoded {
 		trimShoot(shoot)
+		redact(shoot)
 		cluster.Spec.Shoot.Raw, err = json.Marshal(shoot)
 	}
 	return err

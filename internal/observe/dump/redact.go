@@ -1,0 +1,108 @@
+package dump
+
+import (
+	"maps"
+	"strings"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/cause"
+)
+
+// redact removes, in place, two kinds of text from the fields that are saved: what programs have printed, and the reasons and
+// names in the operator's pauses. Neither changes a status or a reason.
+func redact(object runtime.Object) {
+	switch o := object.(type) {
+	case *corev1.Pod:
+		cause.RedactPod(o)
+	case *corev1.Event:
+		cause.RedactEvent(o)
+	case *gardencorev1beta1.Seed:
+		redactPauseAnnotations(&o.ObjectMeta)
+	case *gardencorev1beta1.Shoot:
+		redactConditions(o.Status.Conditions)
+		// gardenlet quotes the log of a kube-apiserver that does not become ready.
+		if o.Status.LastOperation != nil {
+			cause.RedactMessage(&o.Status.LastOperation.Description)
+		}
+		for i := range o.Status.LastErrors {
+			cause.RedactMessage(&o.Status.LastErrors[i].Description)
+		}
+	case *extensionsv1alpha1.Extension:
+		redactConditions(o.Status.Conditions)
+		// During a migration, ours holds pauses and incidents. No verdict reads it.
+		o.Status.State = nil
+	case *v1alpha1.ShootHealth:
+		redactPauseAnnotations(&o.ObjectMeta)
+		o.Spec.PauseRequests = RedactedPauses(o.Spec.PauseRequests)
+		redactStatus(&o.Status)
+	}
+}
+
+// RedactedPauses returns the pause requests with only their times.
+func RedactedPauses(requests []string) (redacted []string) {
+	for _, request := range requests {
+		redacted = append(redacted, config.FormatPause(redactedPause(config.ParsePause(request, ""))))
+	}
+	return redacted
+}
+
+func redactedPause(pause v1alpha1.Pause) v1alpha1.Pause {
+	return v1alpha1.Pause{Reason: cause.NotSaved, Source: pause.Source, Since: pause.Since, Until: pause.Until}
+}
+
+// redactPauseAnnotations moves all requests under one key, because the end of a key is free text too.
+func redactPauseAnnotations(meta *metav1.ObjectMeta) {
+	requests := RedactedPauses(config.PauseRequests(meta))
+	if len(requests) > 0 {
+		maps.DeleteFunc(meta.Annotations, func(key, _ string) bool { return strings.HasPrefix(key, v1alpha1.AnnotationPauseRemediation) })
+		meta.Annotations[v1alpha1.AnnotationPauseRemediation] = strings.Join(requests, config.PauseSeparator)
+	}
+}
+
+func redactStatus(status *v1alpha1.ShootHealthStatus) {
+	redactConditions(status.Conditions)
+	redactFindings(status.Findings)
+	for i := range status.Causes {
+		c := &status.Causes[i]
+		cause.RedactMessage(&c.Message)
+		cause.RedactMessage(&c.Summary)
+		for j := range c.Evidence {
+			cause.RedactMessage(&c.Evidence[j])
+		}
+	}
+	for i, pause := range status.Pauses {
+		if pause.Source != v1alpha1.PauseInShoot && pause.Source != v1alpha1.PauseInCareConfig {
+			status.Pauses[i] = redactedPause(pause)
+		}
+	}
+}
+
+func redactConditions(conditions []gardencorev1beta1.Condition) {
+	for i := range conditions {
+		cause.RedactMessage(&conditions[i].Message)
+	}
+}
+
+func redactFindings(findings []v1alpha1.Finding) {
+	for i := range findings {
+		cause.RedactMessage(&findings[i].Message)
+	}
+}
+
+// Reproducible returns as much of a verdict as a dump gives again. It lacks the texts that are not saved, and the conditions'
+// update times, which follow their messages.
+func Reproducible(status v1alpha1.ShootHealthStatus) v1alpha1.ShootHealthStatus {
+	status = *status.DeepCopy()
+	redactStatus(&status)
+	for i := range status.Conditions {
+		status.Conditions[i].LastUpdateTime = metav1.Time{}
+	}
+	return status
+}
