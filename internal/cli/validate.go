@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
@@ -12,16 +13,16 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/dump"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/document"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
-// maxManifestBytes has room for all the Shoots of a large project.
-const maxManifestBytes = 16 << 20
+// maxManifestBytes has room for 10,000 Shoots, also as kubectl indents JSON.
+const maxManifestBytes = 512 << 20
 
 func newValidate() *cobra.Command {
 	return &cobra.Command{
@@ -32,7 +33,7 @@ CareConfig, a ControllerConfiguration, or Shoots whose providerConfig for
 shoot-care is checked, also against their worker pools. In a
 ControllerDeployment or a gardener-operator Extension that has shoot-care in its
 name, the config in the Helm values is checked, and again with each override.
-- is standard input.
+- is standard input. A FILE may have 512 MiB, which is room for 10,000 Shoots.
 
 Values are checked only once the file has no unknown field and no wrong type.
 
@@ -82,12 +83,9 @@ func validate(cmd *cobra.Command, paths []string) (outcome error) {
 }
 
 func validateFile(cmd *cobra.Command, path string) ([]validated, error) {
-	data, err := dump.Read(cmd.InOrStdin(), path, maxManifestBytes)
+	data, err := readManifests(cmd, path)
 	if err != nil {
 		return nil, err
-	}
-	if len(data) > maxManifestBytes {
-		return nil, fmt.Errorf("%s: the file is larger than the limit of %d MiB", dump.Name(path), maxManifestBytes>>20)
 	}
 	kind, notConfig := kindOfConfig(cmd, path, data)
 	switch kind {
@@ -97,12 +95,9 @@ func validateFile(cmd *cobra.Command, path string) ([]validated, error) {
 		warnings, err := config.ValidateOwner(cmd.Context(), data, nil)
 		return []validated{{kind, warnings, err}}, nil
 	}
-	store, err := dump.Parse(path, data)
+	store, err := dump.ParseManifests(path, data, reduceShoot)
 	if err != nil {
 		return nil, err
-	}
-	if err := document.RefuseTags(data); err != nil {
-		return nil, fmt.Errorf("%s: %w", dump.Name(path), err)
 	}
 	results, err := validateManifests(cmd, store)
 	deployments, deploymentsErr := validateDeployments(cmd, store)
@@ -122,6 +117,26 @@ func validateFile(cmd *cobra.Command, path string) ([]validated, error) {
 	return results, fmt.Errorf("%s: %w", dump.Name(path), err)
 }
 
+func readManifests(cmd *cobra.Command, path string) ([]byte, error) {
+	if info, err := os.Stat(path); path == dump.Stdin || err != nil || info.Size() <= maxManifestBytes {
+		if data, err := dump.Read(cmd.InOrStdin(), path, maxManifestBytes); err != nil || len(data) <= maxManifestBytes {
+			return data, err
+		}
+	}
+	return nil, fmt.Errorf("%s: the file is larger than the limit of %d MiB; validate the Shoots of one project at a time", dump.Name(path), maxManifestBytes>>20)
+}
+
+// reduceShoot leaves of a Shoot what validateManifests reads, which is a small part.
+func reduceShoot(object *unstructured.Unstructured) {
+	spec, isMap := object.Object["spec"].(map[string]any)
+	if !isMap || object.GroupVersionKind() != shootKind {
+		return
+	}
+	object.SetAnnotations(nil)
+	object.Object["spec"] = map[string]any{"extensions": spec["extensions"], "provider": spec["provider"]}
+	delete(object.Object, "status")
+}
+
 func validateOperator(what string, data []byte) validated {
 	operator, err := config.DecodeOperator(data)
 	if err != nil {
@@ -132,10 +147,10 @@ func validateOperator(what string, data []byte) validated {
 
 // validateManifests reads our part of each object strictly: a misspelt or misplaced key would leave the defaults in force.
 func validateManifests(cmd *cobra.Command, store *dump.Store) ([]validated, error) {
-	shoots, extensions := &unstructured.UnstructuredList{}, &unstructured.UnstructuredList{}
-	shoots.SetGroupVersionKind(gardencorev1beta1.SchemeGroupVersion.WithKind("ShootList"))
+	extensions := &unstructured.UnstructuredList{}
 	extensions.SetGroupVersionKind(extensionsv1alpha1.SchemeGroupVersion.WithKind("ExtensionList"))
-	if err := errors.Join(store.List(cmd.Context(), shoots), store.List(cmd.Context(), extensions)); err != nil {
+	shoots, err := listMetadata(cmd.Context(), store, shootKind)
+	if err := errors.Join(err, store.List(cmd.Context(), extensions)); err != nil {
 		return nil, err
 	}
 	var results []validated
@@ -163,7 +178,13 @@ func validateManifests(cmd *cobra.Command, store *dump.Store) ([]validated, erro
 		}
 		results = append(results, result)
 	}
-	for _, shoot := range shoots.Items {
+	for _, item := range shoots {
+		// Decoded all at once, the Shoots of a garden would take several times the memory.
+		shoot := &unstructured.Unstructured{}
+		shoot.SetGroupVersionKind(shootKind)
+		if err := store.Get(cmd.Context(), client.ObjectKeyFromObject(&item), shoot); err != nil {
+			return nil, err
+		}
 		var typed struct {
 			// Provider is nil in a patch. The worker pools are then unknown.
 			Provider *gardencorev1beta1.Provider `json:"provider"`

@@ -18,21 +18,31 @@ import (
 
 var startOfJSON = regexp.MustCompile(`^\s*\{\s*["}]`)
 
+// ErrCutOff says that JSON ends too early.
+var ErrCutOff = errors.New("the file is cut off: it ends in the middle of an object; save it again")
+
+// StartsAsJSON reports whether the text begins with a JSON object.
+func StartsAsJSON(data []byte) bool { return startOfJSON.Match(data) }
+
 // Decode returns the stream's values, in the shape of decoded JSON. A duplicate key is an error, because one of its values would
 // be lost. Appending one saved list to another gives such keys. Aliases may expand to maxText bytes of text.
 func Decode(data []byte, maxText int) ([]any, error) {
+	return decode(data, maxText, false)
+}
+
+func decode(data []byte, maxText int, refuseTags bool) ([]any, error) {
 	data, err := AsUTF8(data)
 	if err != nil {
 		return nil, err
 	}
-	if !startOfJSON.Match(data) {
-		return decodeYAML(data, maxText)
+	if !StartsAsJSON(data) {
+		return decodeYAML(data, maxText, refuseTags)
 	}
 	values, err := decodeJSON(data)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		// The data starts like JSON but is not JSON. It may be YAML in flow style.
-		if values, yamlErr := decodeYAML(data, maxText); yamlErr == nil {
-			return values, nil
+		if values, yamlErr := decodeYAML(data, maxText, refuseTags); yamlErr == nil || errors.Is(yamlErr, errTag) {
+			return values, yamlErr
 		}
 		return nil, fmt.Errorf("line %d: %w", 1+bytes.Count(data[:min(int(syntax.Offset), len(data))], []byte("\n")), err)
 	}
@@ -61,7 +71,7 @@ func decodeJSON(data []byte) ([]any, error) {
 		case errors.Is(err, io.EOF):
 			return values, nil
 		case errors.Is(err, io.ErrUnexpectedEOF):
-			return nil, errors.New("the file is cut off: it ends in the middle of an object; save it again")
+			return nil, ErrCutOff
 		case err != nil:
 			return nil, err
 		}

@@ -3,18 +3,22 @@ package document
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
 
 var (
-	lineBreak = regexp.MustCompile(`\r\n|[\r\n\x{85}\x{2028}\x{2029}]`)
+	lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u0085", "\n", "\u2028", "\n", "\u2029", "\n")
 	// tagged matches the start of a value that has a tag, maybe behind an anchor, and standardTag one that YAML defines.
 	tagged      = regexp.MustCompile(`^(&\S+\s+)?!`)
 	standardTag = regexp.MustCompile(`^(&\S+\s+)?!!(str|int|float|bool|null|binary|timestamp|merge)\s`)
 )
+
+var errTag = errors.New(`YAML reads "!" as a tag and drops it; an expression that starts with ! must be quoted`)
 
 // RefuseTags reports text that starts with an unquoted "!", of which YAML silently drops the first word.
 func RefuseTags(data []byte) error {
@@ -22,25 +26,39 @@ func RefuseTags(data []byte) error {
 	if err != nil || !bytes.Contains(data, []byte("!")) || json.Valid(data) {
 		return err
 	}
+	return eachDocument(data, tagRefuser(data))
+}
+
+// DecodeWithoutTags is Decode and RefuseTags, with one run of the parser.
+func DecodeWithoutTags(data []byte, maxText int) ([]any, error) {
+	return decode(data, maxText, true)
+}
+
+// tagRefuser returns what checks the syntax tree of one of the text's documents.
+func tagRefuser(data []byte) func(*yaml.Node) error {
 	// The syntax tree does not show a lone "!", so look at the source text where each value starts.
 	var lines [][]rune
-	for _, line := range lineBreak.Split(string(data), -1) {
-		lines = append(lines, []rune(line))
+	for line := range strings.SplitSeq(lineBreaks.Replace(string(data)), "\n") {
+		var runes []rune
+		if strings.Contains(line, "!") {
+			runes = []rune(line)
+		}
+		lines = append(lines, runes)
 	}
 	var visit func(*yaml.Node) error
 	visit = func(node *yaml.Node) (err error) {
 		for i := 0; err == nil && i < len(node.Content); i++ {
 			err = visit(node.Content[i])
 		}
-		if node.Kind != yaml.ScalarNode || node.Line > len(lines) {
+		if node.Kind != yaml.ScalarNode || node.Line > len(lines) || lines[node.Line-1] == nil {
 			return err
 		}
 		line := lines[node.Line-1]
 		rest := line[min(node.Column-1, len(line)):]
 		if start := string(rest[:min(len(rest), 80)]); tagged.MatchString(start) && !standardTag.MatchString(start) {
-			return fmt.Errorf(`line %d: YAML reads "!" as a tag and drops it; an expression that starts with ! must be quoted`, node.Line)
+			return fmt.Errorf("line %d: %w", node.Line, errTag)
 		}
 		return nil
 	}
-	return eachDocument(data, visit)
+	return visit
 }

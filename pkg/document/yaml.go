@@ -2,6 +2,7 @@ package document
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -33,16 +34,20 @@ var kubectlBooleans = map[string]bool{
 }
 
 // decodeYAML gives each value the meaning that it has to kubectl, and so in a cluster.
-func decodeYAML(data []byte, maxText int) ([]any, error) {
+func decodeYAML(data []byte, maxText int, refuseTags bool) ([]any, error) {
 	if len(data) > maxYAMLBytes || mostEntries(data) > maxYAMLEntries {
 		return nil, ErrTooLarge
 	}
 	var values []any
 	c := &converter{textLeft: maxText, expanding: map[*yaml.Node]bool{}}
+	check := func(*yaml.Node) error { return nil }
+	if refuseTags {
+		check = tagRefuser(data)
+	}
 	err := eachDocument(data, func(root *yaml.Node) error {
 		value, err := c.value(root)
 		values = append(values, value)
-		return err
+		return cmp.Or(err, check(root))
 	})
 	if err != nil {
 		return nil, err

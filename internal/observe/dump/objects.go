@@ -31,7 +31,10 @@ const (
 	entryBytes   = 600
 )
 
-var errNoObject = errors.New("this is not a Kubernetes object; save objects with kubectl get -o yaml or -o json")
+var (
+	errNoObject = errors.New("this is not a Kubernetes object; save objects with kubectl get -o yaml or -o json")
+	errNoItems  = errors.New("the list has no array of items")
+)
 
 // entry is one saved object.
 type entry struct {
@@ -50,12 +53,8 @@ func (s *Store) addFile(f file, data []byte) error {
 	if err != nil {
 		return err
 	}
-	count := func(token string) int { return bytes.Count(data, []byte(token)) }
-	if max(count("\n"), count(",")+count("{")+count("[")) > maxValues {
-		return fmt.Errorf("the file has more than the limit of %d million lines or values; save one shoot's namespace only", maxValues/1_000_000)
-	}
-	if shootclient.JSONWeight(data) > maxJSONWeight {
-		return fmt.Errorf("the file would take more than the limit of %d MiB of memory; save one shoot's namespace only", maxJSONWeight>>20)
+	if err := checkWeight(data); err != nil {
+		return fmt.Errorf("the file %w; save one shoot's namespace only", err)
 	}
 	empty, err := s.addStream(f, data)
 	if errors.Is(err, document.ErrTooLarge) {
@@ -72,23 +71,46 @@ func (s *Store) addFile(f file, data []byte) error {
 	return nil
 }
 
+// checkWeight refuses text that is too large to be decoded. Its error is a sentence without a subject.
+func checkWeight(data []byte) error {
+	count := func(token string) int { return bytes.Count(data, []byte(token)) }
+	if max(count("\n"), count(",")+count("{")+count("[")) > maxValues {
+		return fmt.Errorf("has more than the limit of %d million lines or values", maxValues/1_000_000)
+	}
+	if shootclient.JSONWeight(data) > maxJSONWeight {
+		return fmt.Errorf("would take more than the limit of %d MiB of memory", maxJSONWeight>>20)
+	}
+	return nil
+}
+
 func (s *Store) addInPieces(f file, data []byte) (empty bool, _ error) {
 	empty = true
 	for line, piece := range pieces(data) {
-		nothing, err := s.addStream(f, piece)
-		if errors.Is(err, document.ErrTooLarge) {
-			return false, fmt.Errorf("line %d: %w; save it with kubectl get -o yaml or -o json", line, err)
-		} else if err != nil {
-			return false, fmt.Errorf("in the part that starts at line %d: %w", line, err)
+		nothing, err := s.addPiece(f, line, piece)
+		if err != nil {
+			return false, err
 		}
 		empty = empty && nothing
 	}
 	return empty, nil
 }
 
+func (s *Store) addPiece(f file, line int, piece []byte) (empty bool, _ error) {
+	if err := checkWeight(piece); err != nil {
+		return false, fmt.Errorf("the part that starts at line %d %w", line, err)
+	}
+	empty, err := s.addStream(f, piece)
+	if errors.Is(err, document.ErrTooLarge) {
+		return false, fmt.Errorf("line %d: %w; save it with kubectl get -o yaml or -o json", line, err)
+	} else if err != nil {
+		return false, fmt.Errorf("in the part that starts at line %d: %w", line, err)
+	}
+	return empty, nil
+}
+
 // addStream takes JSON or YAML documents, and reports whether there were none.
 func (s *Store) addStream(f file, data []byte) (empty bool, _ error) {
-	values, err := document.Decode(data, MaxBytes)
+	values, err := s.decode(data, MaxBytes)
 	if errors.Is(err, document.ErrAliases) {
 		return false, fmt.Errorf("%w, %w", err, errTooLarge)
 	} else if err != nil {
@@ -147,7 +169,7 @@ func (s *Store) addList(list *unstructured.Unstructured, itemKind, file string) 
 	value, present := list.Object["items"]
 	items, isArray := value.([]any)
 	if !present || !isArray && value != nil {
-		return errors.New("the list has no array of items")
+		return errNoItems
 	}
 	var implied metav1.TypeMeta
 	if itemKind != "" {
@@ -176,6 +198,9 @@ func (s *Store) addItems(items []any, implied metav1.TypeMeta, file string) erro
 
 func (s *Store) addObject(object *unstructured.Unstructured, file string) (err error) {
 	object.SetManagedFields(nil)
+	if s.reduce != nil {
+		s.reduce(object)
+	}
 	e := &entry{kind: object.GroupVersionKind(), file: file, meta: metav1.ObjectMeta{Namespace: object.GetNamespace(), Name: object.GetName()}}
 	if e.json, err = json.Marshal(object.Object); err != nil {
 		return fmt.Errorf("%s: %w", e, err)

@@ -23,6 +23,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/document"
 )
 
 // Store is the saved objects of one cluster, as a client.Reader. A kind that it does not hold has no objects.
@@ -36,10 +37,13 @@ type Store struct {
 
 	objects   map[schema.GroupKind]map[client.ObjectKey]*entry
 	keptBytes int
+	decode    func(data []byte, maxText int) ([]any, error)
+	// reduce, if set, removes from each object what need not be kept.
+	reduce func(*unstructured.Unstructured)
 }
 
 func newStore() *Store {
-	return &Store{objects: map[schema.GroupKind]map[client.ObjectKey]*entry{}}
+	return &Store{objects: map[schema.GroupKind]map[client.ObjectKey]*entry{}, decode: document.Decode}
 }
 
 // Has reports whether there is an object of the kind in the namespace, or anywhere if that is empty.
