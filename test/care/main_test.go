@@ -48,8 +48,12 @@ func newGomega(t *testing.T) *WithT {
 
 // operate runs an operator for the test, which must also end cleanly, and waits until both shoots are healthy.
 func operate(t *testing.T, config string) *landscape.Operator {
+	return operateWith(t, landscape.OperatorOptions{Config: config})
+}
+
+func operateWith(t *testing.T, options landscape.OperatorOptions) *landscape.Operator {
 	g := newGomega(t)
-	operator, err := land.StartOperator(t.Context(), landscape.OperatorOptions{Config: config})
+	operator, err := land.StartOperator(t.Context(), options)
 	g.Expect(err).NotTo(HaveOccurred())
 	t.Cleanup(func() {
 		if t.Failed() {
