@@ -7,6 +7,7 @@ import (
 
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/fleet"
@@ -96,5 +97,13 @@ func TestNoMachineIsDeletedOnTimeThatWasNotSeen(t *testing.T) {
 	for _, shoot := range []*landscape.Shoot{cutOff, repaired} {
 		g.Expect(shoot.SetProviderConfig(ctx, hasty("1s"))).To(Succeed())
 		g.Eventually(shoot.DeletedMachines).Should(ConsistOf(HaveField("Node", "general-1")), "once the cooldown has passed")
+	}
+
+	// The other tests' operators must not find these shoots.
+	for _, shoot := range []*landscape.Shoot{switchedOn, cutOff, repaired} {
+		g.Expect(shoot.DeleteExtension(ctx)).To(Succeed())
+	}
+	for _, shoot := range []*landscape.Shoot{switchedOn, cutOff, repaired} {
+		g.Eventually(func() error { _, err := shoot.Extension(ctx); return err }).Should(MatchError(apierrors.IsNotFound, "IsNotFound"))
 	}
 }

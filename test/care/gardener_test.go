@@ -28,8 +28,8 @@ func TestAReconciliationDoesNotTurnAFailingShootTrue(t *testing.T) {
 	setOperation(gardencorev1beta1.LastOperationStateProcessing)
 	defer setOperation(gardencorev1beta1.LastOperationStateSucceeded)
 	g.Eventually(inHealth(t, web)).Should(say(everyNode, "Progressing NodeUnhealthy"))
-	// A later change of ours on the Shoot shows that the pardon has been published.
-	g.Expect(web.Nodes.SetCondition(t.Context(), "general-1", corev1.NodeCondition{Type: "KernelDeadlock", Status: corev1.ConditionTrue, Reason: "Again"})).To(Succeed())
+	// A later change of the report shows that the pardon has been published.
+	g.Expect(web.Nodes.SetCondition(t.Context(), "general-1", corev1.NodeCondition{Type: "KernelDeadlock", Status: corev1.ConditionTrue, Reason: "Test", Message: "Again"})).To(Succeed())
 	g.Eventually(onExtension(t, web)).Should(mention(everyNode, "Again"))
 	g.Expect(web.SyncGardenlet(t.Context(), nil)).To(Succeed())
 	g.Expect(must(t, onShoot(t, web))).To(say(everyNode, "Progressing ExtensionUnhealthyReport"))
