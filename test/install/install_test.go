@@ -168,9 +168,9 @@ func (s *suite) lostLabel(t *testing.T) {
 	g, ctx, seed := newGomega(t), t.Context(), &gardencorev1beta1.Seed{ObjectMeta: named("", landscape.SeedName)}
 	values := strings.Replace(s.values, "    config:", "    overrides: [{seedLabels: {stage: trial}, values: {config: {remediation: {mode: DryRun}}}}]\n    config:", 1)
 	g.Expect(edit(ctx, s.Garden, seed, func() { seed.Labels["stage"] = "trial" })).To(Succeed())
-	s.apply(t, values)
-	s.install(ctx, g)
+	s.rollOut(t, values)
 	g.Expect(s.configuration(t)).To(ContainSubstring("mode: DryRun"))
+	g.Expect(s.configurationValid(ctx, g)).To(BeEquivalentTo(1))
 
 	g.Expect(edit(ctx, s.Garden, seed, func() { delete(seed.Labels, "stage") })).To(Succeed())
 	s.rollOut(t, values)

@@ -40,7 +40,6 @@ func (s *suite) mistakes(t *testing.T) {
 		g.Expect(refresh(ctx, s.Seed, configMap)()).To(Succeed())
 		return must(notify.DecodeLedger([]byte(configMap.Data["ledger.json"])))(g)
 	}
-	g.Expect(s.configurationValid(ctx, g)).To(BeEquivalentTo(1))
 	shoot.enable(ctx, g)
 	g.Expect(shoot.SetBackupHealthy(ctx, false)).To(Succeed())
 	g.Eventually(ledger).Should(HaveField("Failing", HaveKeyWithValue(gardencorev1beta1.ShootControlPlaneHealthy, HaveField("Told", ContainElement("incidents")))))
