@@ -1,6 +1,7 @@
 package config_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
 	"time"
@@ -64,4 +65,15 @@ func TestWhatIsSalvagedOfAnInvalidConfiguration(t *testing.T) {
 			g.Expect(settings.PausedBy(func(time.Time) bool { return true })).To(ConsistOf("a request of the operator"))
 		})
 	}
+}
+
+func FuzzSalvageOperator(f *testing.F) {
+	for _, input := range []string{operatorSeed, "", "null", "a: &a [*a]", "\xff\xfe{\x00}\x00", "checks: [{failed: !has(a)}]", `{"checks": 1, "": {}}`} {
+		f.Add([]byte(input))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		g, salvaged := NewWithT(t), config.SalvageOperator(data, errors.New("a mistake"))
+		g.Expect(salvaged.Validate()).To(BeEmpty())
+		g.Expect(salvaged.Remediation.PauseRequests).NotTo(BeEmpty())
+	})
 }

@@ -54,6 +54,7 @@ func TestAWrongValueIsRefusedByName(t *testing.T) {
 		`replicas: 3`:                                                           "'replicas'",
 		`resources: {limits: {memory: 1GB}}`:                                    "/resources/limits/memory",
 		`resources: {limits: {memory: 400m}}`:                                   "is less than resources.requests.memory",
+		`resources: {limits: {cpu: 0.1}}`:                                       "is less than resources.requests.cpu",
 		`podLabels: {team: two words}`:                                          "/podLabels/team",
 		`extraEnv: [{name: A, valueFrom: {secretRef: {name: a}}}]`:              "/extraEnv/0/valueFrom",
 		`rbac: {extraRules: [{apiGroups: [""], resources: [pods], verbs: []}]}`: "/rbac/extraRules/0/verbs",

@@ -6,11 +6,13 @@
 {{- if and $inSeed (not ((.Values.gardener).garden).genericKubeconfigSecretName) }}
 {{- fail "the ControllerDeployment needs injectGardenKubeconfig: true" }}
 {{- end }}
-{{- $request := include "bytes" ((($values.resources).requests).memory | default 0) | int64 }}
-{{- $limit := include "bytes" ((($values.resources).limits).memory | default 0) | int64 }}
+{{- $requests := ($values.resources).requests | default dict }}
+{{- $limits := ($values.resources).limits | default dict }}
 {{- /* The seed would refuse this Deployment, and Gardener would then hold every Shoot. A chart that fails leaves the seed as it is. */}}
-{{- if and (($values.resources).limits).memory (lt $limit $request) }}
-{{- fail "resources.limits.memory is less than resources.requests.memory" }}
+{{- range $resource, $limit := $limits }}
+{{- if lt (include "amount" $limit | float64) (include "amount" (get $requests $resource | default 0) | float64) }}
+{{- fail (printf "resources.limits.%s is less than resources.requests.%[1]s" $resource) }}
+{{- end }}
 {{- end }}
 apiVersion: apps/v1
 kind: Deployment
@@ -91,12 +93,10 @@ spec:
             - name: LEADER_ELECTION_NAMESPACE
               valueFrom:
                 fieldRef: {fieldPath: metadata.namespace}
-            {{- if $limit }}
+            {{- with $limits.memory | default ($values.vpa.enabled | ternary "" $requests.memory) }}
+            {{- $mebibytes := divf (include "amount" .) 0x100000 | int64 }}
             - name: GOMEMLIMIT
-              value: {{ div (mul (div $limit 0x100000) 9) 10 }}MiB
-            {{- else if and $request (not $values.vpa.enabled) }}
-            - name: GOMEMLIMIT
-              value: {{ max 310 (sub (div $request 0x100000) 90) }}MiB
+              value: {{ empty $limits.memory | ternary (max 310 (sub $mebibytes 90)) (div (mul $mebibytes 9) 10) }}MiB
             {{- end }}
             {{- with include "valuesError" . }}
             - name: VALUES_ERROR
