@@ -59,6 +59,7 @@ remediation:
   policies:
   - name: gentle
     unhealthyConditions: [{type: Ready, status: Unknown, duration: 0s}]
+    stormCooldown: 0s
     steps: [{restartServices: {}, timeout: 1h}]`
 	operator := operate(t, noThresholds)
 

@@ -33,7 +33,7 @@ remediation:
   pauseRequests: [marked-in-configuration]
   policies:
   - {name: marked-policy, nodeSelector: {matchLabels: {tenant: marked-selector}}}
-  - {name: all, unhealthyConditions: [{type: Broken, status: "True", duration: 0s}]}
+  - {name: all, stormCooldown: 0s, unhealthyConditions: [{type: Broken, status: "True", duration: 0s}]}
 checks:
 - {name: marked-seed-check, cluster: seed, resources: {apiVersion: v1, kind: ConfigMap, selector: {matchLabels: {planted: "true"}}}, minCount: 0, failed: "true", message: self.data.text}
 - {name: marked-shoot-check, resources: {apiVersion: v1, kind: Node}, failed: "true", message: "'marked-message'"}
@@ -181,6 +181,7 @@ remediation:
   policies:
   - name: restart-only
     unhealthyConditions: [{type: Broken, status: "True", duration: 0s}]
+    stormCooldown: 0s
     steps: [{restartServices: {}, timeout: 1s}]`)
 	listed := func(matcher OmegaMatcher) OmegaMatcher {
 		return HaveField("Status.Remediation.Nodes", ConsistOf(matcher))

@@ -32,6 +32,7 @@ remediation:
   policies:
   - name: eager
     unhealthyConditions: [{type: Flapping, status: "True", duration: 0s}]
+    stormCooldown: 0s
     minHealthy: 0
     maxConcurrent: 100%
     maxPerHour: 1000000
