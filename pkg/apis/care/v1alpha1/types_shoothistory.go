@@ -53,11 +53,11 @@ type TimeState string
 
 // The ways in which time counts.
 const (
-	// TimeGood means that the condition is True, or Progressing without having been False.
+	// TimeGood means that the condition is True, or Progressing without a failure and outside an incident.
 	TimeGood TimeState = "Good"
-	// TimeUndecided means that a check fails but the condition is still Progressing. The time counts as the next state.
+	// TimeUndecided means that a check fails, but that is not on record yet. The time counts as the next state.
 	TimeUndecided TimeState = "Undecided"
-	// TimeDown means that the condition has turned False and has not been True since.
+	// TimeDown means that a failure has gone on record, and the condition has not been True since.
 	TimeDown TimeState = "Down"
 	// TimeOwner is like TimeDown, for a failure whose error codes say that it is the owner's own.
 	TimeOwner TimeState = "Owner"
@@ -73,7 +73,7 @@ type ConditionHistory struct {
 	Type gardencorev1beta1.ConditionType `json:"type"`
 	// State is Good, Undecided, Down, Owner, Hibernated or Unobserved.
 	State TimeState `json:"state"`
-	// Since is when that state began.
+	// Since is when that state began, or the later time up to which it has been summed.
 	Since metav1.Time `json:"since"`
 	// Days are the sums, oldest first.
 	Days []DaySums `json:"days,omitempty"`
@@ -109,7 +109,7 @@ type Sums struct {
 
 // Incident runs from a condition's first failure to its recovery.
 type Incident struct {
-	// Condition is the condition that turned False.
+	// Condition is the condition that failed.
 	Condition gardencorev1beta1.ConditionType `json:"condition"`
 	// Start is when a check first failed, which is before the condition's threshold had passed.
 	Start metav1.Time `json:"start"`
