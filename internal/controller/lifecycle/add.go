@@ -30,6 +30,7 @@ func Add(ctx context.Context, mgr manager.Manager, s *scope.Scope, histories *re
 			// over.
 			EnableWarmup: new(false),
 		}),
+		addHandover(mgr, s, histories),
 		s.Add(mgr, scope.Controller{
 			Name: "access", Workers: 8,
 			Watches: []client.Object{&extensionsv1alpha1.Cluster{}, &extensionsv1alpha1.Worker{}, &resourcesv1alpha1.ManagedResource{}, &v1alpha1.NodeRemediation{}},
