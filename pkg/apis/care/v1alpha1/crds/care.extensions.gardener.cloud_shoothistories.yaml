@@ -106,7 +106,8 @@ spec:
                         type: object
                       type: array
                     since:
-                      description: Since is when that state began.
+                      description: Since is when that state began, or the later time
+                        up to which it has been summed.
                       format: date-time
                       type: string
                     state:
@@ -161,7 +162,7 @@ spec:
                         type: object
                       type: array
                     condition:
-                      description: Condition is the condition that turned False.
+                      description: Condition is the condition that failed.
                       type: string
                     end:
                       description: End is absent while the incident goes on.
