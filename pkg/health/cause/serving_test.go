@@ -2,6 +2,7 @@ package cause_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/testing/fixture"
 )
@@ -59,16 +61,27 @@ func TestAnEtcdExplainsOthersOnlyWithoutItsQuorum(t *testing.T) {
 }
 
 func TestTheMemberThatIsLeftIsNotBlamedForTheQuorum(t *testing.T) {
-	survivor := func(w *fixture.Workload) {
-		other := &fixture.Workload{Pod: w.Pod.DeepCopy()}
-		other.Pod.Name, other.Pod.UID = "etcd-main-1", "uid-1"
-		fixture.PodEvent("Unhealthy", time.Minute, "Readiness probe failed: 503")(other)
-		other.Others[0].SetName("probe")
-		w.Others = append(w.Others, other.Pod, other.Others[0])
+	failsItsProbe := fixture.PodEvent("Unhealthy", time.Minute, "Readiness probe failed: 503")
+	runsAgain := func(w *fixture.Workload) {
+		outOfMemory(w)
+		w.Container().State = corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}
+	}
+	isReadyAgain := func(w *fixture.Workload) {
+		runsAgain(w)
+		w.Pod.Status.Conditions[0].Status = corev1.ConditionTrue
+	}
+	causes := func(one, other fixture.PodFault) []string {
+		return causesOf(judge(t, healthy().WithFailingEtcd("etcd-main", func(w *fixture.Workload) {
+			second := &fixture.Workload{Pod: w.Pod.DeepCopy()}
+			second.Pod.Name, second.Pod.UID = "etcd-main-1", "uid-1"
+			other(second)
+			w.Others = slices.Concat(w.Others, second.Others, []client.Object{second.Pod})
+		}, one)))
 	}
 	g := NewWithT(t)
-	g.Expect(causesOf(judge(t, healthy().WithFailingEtcd("etcd-main", survivor, crashing)))).To(Equal([]string{"CrashLoop etcd-main"}))
-	g.Expect(causesOf(judge(t, healthy().WithFailingEtcd("etcd-main", survivor)))).To(Equal([]string{"ProbeFailed etcd-main"}))
+	g.Expect(causes(crashing, failsItsProbe)).To(Equal([]string{"CrashLoop etcd-main"}))
+	g.Expect(causes(crashing, runsAgain)).To(Equal([]string{"CrashLoop etcd-main"}))
+	g.Expect(causes(isReadyAgain, failsItsProbe)).To(Equal([]string{"ProbeFailed etcd-main"}))
 }
 
 func TestWhatEtcdEventsExplains(t *testing.T) {

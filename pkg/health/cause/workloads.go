@@ -142,21 +142,29 @@ func (s *workloadNamespace) faultOf(pod *corev1.Pod) *fault {
 	return nil
 }
 
-// depth ranks the faults of one workload's Pods; the lowest is reported. A shoot's node that is down has a finding of its own, so
-// it ranks after a container's fault on another node. An etcd member fails its probe whenever the others have left it without a
-// quorum, so that ranks after any fault of theirs. The fault of a Pod that is ready again ranks last. The ranks of byDepth are
-// doubled to leave room between them.
+// depth ranks the faults of one workload's Pods; the lowest is reported. The ranks of byDepth are doubled to leave room between
+// them.
 func (s *workloadNamespace) depth(f *fault) int {
-	if f.pod != nil && health.IsPodReady(f.pod) && f.reason != v1alpha1.CauseNodeDown {
-		return 2*len(byDepth) + 1 + depthOf(f.reason)
-	}
-	if f.reason == v1alpha1.CauseProbeFailed && snapshot.ControllerOf(f.owner).Kind == kindEtcd {
-		return 2*len(byDepth) + 1
-	}
-	if s.inShoot && f.reason == v1alpha1.CauseNodeDown {
+	rank, afterAll := 2*depthOf(f.reason), 2*len(byDepth)+1
+	switch {
+	case f.reason == v1alpha1.CauseNodeDown && s.inShoot:
+		// The node has a finding of its own, so this ranks after a container's fault on another node.
 		return 2*depthOf(v1alpha1.CauseCrashLoop) + 1
+	case f.reason == v1alpha1.CauseNodeDown, f.pod == nil:
+		return rank
+	case health.IsPodReady(f.pod):
+		// The Pod has recovered.
+		return 2*afterAll + rank
+	case snapshot.ControllerOf(f.owner).Kind == kindEtcd && allRun(f.pod):
+		// A member is not ready whenever the others have left it without a quorum.
+		return afterAll + rank
 	}
-	return 2 * depthOf(f.reason)
+	return rank
+}
+
+func allRun(pod *corev1.Pod) bool {
+	statuses := pod.Status.ContainerStatuses
+	return len(statuses) > 0 && !slices.ContainsFunc(statuses, func(c corev1.ContainerStatus) bool { return c.State.Running == nil })
 }
 
 func (s *workloadNamespace) cause(f *fault) v1alpha1.Cause {
