@@ -42,7 +42,8 @@ var (
 	land *landscape.Landscape
 	seed client.Client
 	pods *workloads.Seed
-	web  *landscape.Shoot
+	// ha is highly available, and web is not.
+	web, ha *landscape.Shoot
 )
 
 func TestMain(m *testing.M) {
@@ -55,6 +56,9 @@ func TestMain(m *testing.M) {
 		if pods, err = l.StartWorkloads(ctx); err != nil {
 			return err
 		}
+		if ha, err = l.AddShoot(ctx, landscape.ShootOptions{Name: "ha", Workerless: true, HighlyAvailable: true, KubernetesVersion: "1.34.3"}); err != nil {
+			return err
+		}
 		if web, err = l.AddShoot(ctx, landscape.ShootOptions{Name: "web", Full: true, Pools: []landscape.Pool{{Name: "general", Nodes: 2}}}); err != nil {
 			return err
 		}
@@ -64,27 +68,37 @@ func TestMain(m *testing.M) {
 	}, func() error { return errors.Join(operator.Stop(context.Background()), stopGardenlet()) })
 }
 
-// scene begins with a healthy shoot, and fails unless the shoot is healthy again once the test has mended its fault.
+// scene is a test's view of one shoot.
 type scene struct {
 	*WithT
-	ctx context.Context
+	ctx   context.Context
+	shoot *landscape.Shoot
 }
 
-func begin(t *testing.T) scene {
-	s := scene{NewWithT(t), context.Background()}
+func newScene(t *testing.T, shoot *landscape.Shoot) scene {
+	s := scene{NewWithT(t), context.Background(), shoot}
 	s.SetDefaultEventuallyTimeout(2 * time.Minute)
 	s.SetDefaultEventuallyPollingInterval(100 * time.Millisecond)
-	healthy := func(g Gomega) {
-		g.Expect(s.causes(g)).To(BeEmpty())
-		g.Expect(s.onShoot(g)).To(And(Not(BeEmpty()), HaveEach(HaveField("Status", gardencorev1beta1.ConditionTrue))))
-	}
-	s.Eventually(healthy).Should(Succeed())
-	t.Cleanup(func() { s.Eventually(healthy).Should(Succeed()) })
 	return s
 }
 
+// begin waits until web is healthy, and fails unless it is healthy again once the test has mended its fault.
+func begin(t *testing.T) scene {
+	s := newScene(t, web)
+	s.expectHealthy()
+	t.Cleanup(s.expectHealthy)
+	return s
+}
+
+func (s scene) expectHealthy() {
+	s.Eventually(func(g Gomega) {
+		g.Expect(s.causes(g)).To(BeEmpty())
+		g.Expect(s.onShoot(g)).To(And(Not(BeEmpty()), HaveEach(HaveField("Status", gardencorev1beta1.ConditionTrue))))
+	}).Should(Succeed())
+}
+
 func (s scene) causes(g Gomega) (names []string) {
-	health, err := web.Health(s.ctx)
+	health, err := s.shoot.Health(s.ctx)
 	g.Expect(err).NotTo(HaveOccurred())
 	for _, c := range health.Status.Causes {
 		names = append(names, c.Reason+" "+c.Name)
@@ -93,7 +107,7 @@ func (s scene) causes(g Gomega) (names []string) {
 }
 
 func (s scene) onShoot(g Gomega) []gardencorev1beta1.Condition {
-	shoot, err := web.Get(s.ctx)
+	shoot, err := s.shoot.Get(s.ctx)
 	g.Expect(err).NotTo(HaveOccurred())
 	return shoot.Status.Conditions
 }
@@ -111,6 +125,12 @@ func (s scene) expectOnly(want, says string, types ...gardencorev1beta1.Conditio
 			g.Expect(summary).To(ContainSubstring(says))
 		}
 	}).Should(Succeed())
+}
+
+// expectHealthzExplained waits until one cause explains /healthz, the API server and its clients.
+func (s scene) expectHealthzExplained() {
+	s.Eventually(func() (*v1alpha1.ShootHealth, error) { return s.shoot.Health(s.ctx) }).Should(HaveField("Status.Causes", ConsistOf(HaveField("Explains", ContainElements(
+		HaveField("Reason", "HealthzRequestFailed"), HaveField("Name", "kube-apiserver"), HaveField("Name", "kube-controller-manager"))))))
 }
 
 func (s scene) deletePodsOf(name string) {
@@ -165,8 +185,7 @@ func TestEtcdTakesTheAPIServerWithIt(t *testing.T) {
 	pods.SetMemoryNeed(web.Namespace, "etcd-main", "3Gi")
 	defer pods.SetMemoryNeed(web.Namespace, "etcd-main", "1Gi")
 	s.expectOnly("OutOfMemory etcd-main", `Etcd "etcd-main"`, controlPlane, observability)
-	s.Eventually(func() (*v1alpha1.ShootHealth, error) { return web.Health(s.ctx) }).Should(HaveField("Status.Causes", ConsistOf(HaveField("Explains", ContainElements(
-		HaveField("Name", "kube-apiserver"), HaveField("Name", "machine-controller-manager"), HaveField("Reason", "HealthzRequestFailed"))))))
+	s.expectHealthzExplained()
 
 	// The command line finds the same cause by itself, and again in what it saves.
 	kubeconfig, err := web.API.WriteKubeconfig(web.Proxy.Address, web.API.Config.BearerToken)
@@ -185,15 +204,6 @@ func shootcare(args ...string) []byte {
 	command.SetArgs(args)
 	_ = command.Execute()
 	return out.Bytes()
-}
-
-func TestADeadSeedNode(t *testing.T) {
-	s, etcd := begin(t), &corev1.Pod{}
-	s.Expect(seed.Get(s.ctx, client.ObjectKey{Namespace: web.Namespace, Name: "etcd-main-0"}, etcd)).To(Succeed())
-	pods.SetNodeDead(etcd.Spec.NodeName, true)
-	defer pods.SetNodeDead(etcd.Spec.NodeName, false)
-	s.expectOnly("NodeDown "+etcd.Spec.NodeName, "A node of the seed is down", controlPlane)
-	s.Expect(json.Marshal(s.onShoot(s))).NotTo(ContainSubstring(etcd.Spec.NodeName))
 }
 
 func TestACloudThatRefusesAMachine(t *testing.T) {

@@ -6,8 +6,10 @@ import (
 	"github.com/Masterminds/semver/v3"
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	"github.com/gardener/gardener/pkg/component/gardener/resourcemanager"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
 // This file restates what comes from Gardener's packages that we cannot import or run. restated_test.go finds each fact
@@ -15,6 +17,21 @@ import (
 
 // TunnelPodLabels are those by which gardenlet finds the shoot's end of the tunnel.
 var TunnelPodLabels = map[string]string{"type": "tunnel", v1beta1constants.LabelApp: v1beta1constants.VPNTunnel}
+
+const (
+	// HAAPIServerReplicas is the least number of replicas of a highly available kube-apiserver.
+	HAAPIServerReplicas = 3
+	// APIServerMinReadySeconds is how long a replica of kube-apiserver serves before it counts as available.
+	APIServerMinReadySeconds = 30
+)
+
+// APIServerStrategy allows no replica of kube-apiserver to be unavailable, so its Deployment is not Available without one.
+func APIServerStrategy() appsv1.DeploymentStrategy {
+	return appsv1.DeploymentStrategy{
+		Type:          appsv1.RollingUpdateDeploymentStrategyType,
+		RollingUpdate: &appsv1.RollingUpdateDeployment{MaxSurge: new(intstr.FromString("100%")), MaxUnavailable: new(intstr.FromInt32(0))},
+	}
+}
 
 // restatedWorkloads come from components that need modules which this project does not have.
 func restatedWorkloads() map[string]Workload {

@@ -35,6 +35,10 @@ func TestWhatTheLandscapeRestatesIsStillInGardenersSource(t *testing.T) {
 		"pkg/gardenlet/operation/botanist/tunnel.go":          {`client.MatchingLabels{"app": tunnelName}`},
 		"pkg/nodeagent/controller/healthcheck/healthcheck.go": {"maxFailureDuration = time.Minute"},
 		"pkg/nodeagent/controller/lease/add.go":               {"r.LeaseDurationSeconds = 40"},
+		"pkg/gardenlet/operation/botanist/kubeapiserver.go":   {"if v1beta1helper.IsHAControlPlaneConfigured(b.Shoot.GetInfo()) { minReplicas = 3 }"},
+		"pkg/component/kubernetes/apiserver/deployment.go": {
+			"MinReadySeconds: 30,", `maxSurge = intstr.FromString("100%") maxUnavailable = intstr.FromInt32(0)`, `"--etcd-servers-overrides="`,
+		},
 		"pkg/component/kubernetes/apiserver/apiserver.go": {
 			"v1beta1constants.GardenRole: v1beta1constants.GardenRoleControlPlane",
 			"v1beta1constants.LabelApp: v1beta1constants.LabelKubernetes, v1beta1constants.LabelRole: v1beta1constants.LabelAPIServer",

@@ -115,7 +115,11 @@ func (s *Shoot) workload(name string) (metav1.ObjectMeta, *metav1.LabelSelector,
 func (s *Shoot) deployment(name string) *appsv1.Deployment {
 	deployment := &appsv1.Deployment{}
 	deployment.ObjectMeta, deployment.Spec.Selector, deployment.Spec.Template = s.workload(name)
-	deployment.Generation, deployment.Spec.Replicas = 1, new(int32(1))
+	deployment.Generation = 1
+	s.setReplicas(deployment)
+	if name == v1beta1constants.DeploymentNameKubeAPIServer {
+		deployment.Spec.Template.Spec.Containers[0].Image = "registry.example/kube-apiserver:v" + s.options.KubernetesVersion
+	}
 	deployment.Status = deploymentStatus(deployment, true)
 	return deployment
 }
@@ -150,12 +154,13 @@ func (s *Shoot) prometheus() *appsv1.StatefulSet {
 }
 
 func (s *Shoot) etcd(name string, conditions ...druidv1alpha1.Condition) *druidv1alpha1.Etcd {
-	ready := etcdCondition(druidv1alpha1.ConditionTypeReady, druidv1alpha1.ConditionTrue, "Quorate", "All members are ready.")
-	return &druidv1alpha1.Etcd{
+	etcd := &druidv1alpha1.Etcd{
 		ObjectMeta: s.labelled(name, v1beta1constants.GardenRole, v1beta1constants.GardenRoleControlPlane),
-		Spec:       druidv1alpha1.EtcdSpec{Labels: map[string]string{"app": name}, Replicas: 1},
-		Status:     druidv1alpha1.EtcdStatus{ObservedGeneration: new(int64(1)), Ready: new(true), Conditions: append(conditions, ready)},
+		Spec:       druidv1alpha1.EtcdSpec{Labels: map[string]string{"app": name}, Replicas: s.etcdReplicas()},
+		Status:     druidv1alpha1.EtcdStatus{ObservedGeneration: new(int64(1)), Conditions: conditions},
 	}
+	workloads.SetHealthyStatus(etcd)
+	return etcd
 }
 
 func backupCondition(healthy bool) druidv1alpha1.Condition {

@@ -102,7 +102,7 @@ func (s *Shoot) newShoot() (*gardencorev1beta1.Shoot, error) {
 		Spec: gardencorev1beta1.ShootSpec{
 			CloudProfile: &gardencorev1beta1.CloudProfileReference{Kind: "CloudProfile", Name: provider},
 			Extensions:   []gardencorev1beta1.Extension{{Type: ExtensionType, ProviderConfig: config}},
-			Kubernetes:   gardencorev1beta1.Kubernetes{Version: kubernetesVersion},
+			Kubernetes:   gardencorev1beta1.Kubernetes{Version: s.options.KubernetesVersion},
 			Maintenance:  laterMaintenance(),
 			Networking:   &gardencorev1beta1.Networking{Services: new("100.64.0.0/13")},
 			Provider:     gardencorev1beta1.Provider{Type: provider},
@@ -119,6 +119,10 @@ func (s *Shoot) newShoot() (*gardencorev1beta1.Shoot, error) {
 			UID:                uuid.NewUUID(),
 		},
 	}
+	if s.options.HighlyAvailable {
+		tolerance := gardencorev1beta1.FailureTolerance{Type: gardencorev1beta1.FailureToleranceTypeNode}
+		shoot.Spec.ControlPlane = &gardencorev1beta1.ControlPlane{HighAvailability: &gardencorev1beta1.HighAvailability{FailureTolerance: tolerance}}
+	}
 	if s.options.Workerless {
 		return shoot, nil
 	}
@@ -127,7 +131,7 @@ func (s *Shoot) newShoot() (*gardencorev1beta1.Shoot, error) {
 	networking := shoot.Spec.Networking
 	networking.Type, networking.Nodes, networking.Pods = new("calico"), new("10.250.0.0/16"), new("100.96.0.0/11")
 	for _, pool := range s.options.Pools {
-		shoot.Spec.Provider.Workers = append(shoot.Spec.Provider.Workers, pool.inShoot())
+		shoot.Spec.Provider.Workers = append(shoot.Spec.Provider.Workers, pool.inShoot(s.options.KubernetesVersion))
 	}
 	return shoot, nil
 }
@@ -140,13 +144,13 @@ func reconciled() *gardencorev1beta1.LastOperation {
 	}
 }
 
-func (p Pool) inShoot() gardencorev1beta1.Worker {
+func (p Pool) inShoot(controlPlaneVersion string) gardencorev1beta1.Worker {
 	worker := gardencorev1beta1.Worker{
 		Name: p.Name, Minimum: int32(p.Nodes), Maximum: int32(2 * p.Nodes), Zones: p.Zones, Labels: p.Labels,
 		CRI:     &gardencorev1beta1.CRI{Name: gardencorev1beta1.CRINameContainerD},
 		Machine: gardencorev1beta1.Machine{Type: machineType, Architecture: new(v1beta1constants.ArchitectureAMD64), Image: &gardencorev1beta1.ShootMachineImage{Name: imageName, Version: new(imageVersion)}},
 	}
-	if p.KubernetesVersion != kubernetesVersion {
+	if p.KubernetesVersion != controlPlaneVersion {
 		worker.Kubernetes = &gardencorev1beta1.WorkerKubernetes{Version: &p.KubernetesVersion}
 	}
 	return worker

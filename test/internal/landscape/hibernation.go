@@ -19,12 +19,12 @@ func (s *Shoot) Hibernate(ctx context.Context) error {
 	s.stopResourceManager()
 	s.mu.Unlock()
 	s.Proxy.Refuse()
-	return s.scaleDeployments(ctx, 0)
+	return s.scaleDeployments(ctx, func(*appsv1.Deployment) int32 { return 0 })
 }
 
 // Wake undoes Hibernate.
 func (s *Shoot) Wake(ctx context.Context) error {
-	if err := s.scaleDeployments(ctx, 1); err != nil {
+	if err := s.scaleDeployments(ctx, s.replicasOf); err != nil {
 		return err
 	}
 	if err := s.Proxy.Pass(); err != nil {
@@ -46,7 +46,7 @@ func (s *Shoot) setHibernated(ctx context.Context, hibernated bool) error {
 	return client.IgnoreNotFound(s.RequestOperation(ctx, v1beta1constants.GardenerOperationReconcile))
 }
 
-func (s *Shoot) scaleDeployments(ctx context.Context, replicas int32) error {
+func (s *Shoot) scaleDeployments(ctx context.Context, replicas func(*appsv1.Deployment) int32) error {
 	seed := s.landscape.Seed.Client
 	deployments := &appsv1.DeploymentList{}
 	if err := seed.List(ctx, deployments, client.InNamespace(s.Namespace)); err != nil {
@@ -54,7 +54,7 @@ func (s *Shoot) scaleDeployments(ctx context.Context, replicas int32) error {
 	}
 	return inParallel(ctx, deployments.Items, func(ctx context.Context, deployment appsv1.Deployment) error {
 		patch := client.MergeFrom(deployment.DeepCopy())
-		deployment.Spec.Replicas = new(replicas)
+		deployment.Spec.Replicas = new(replicas(&deployment))
 		if err := seed.Patch(ctx, &deployment, patch); err != nil {
 			return err
 		}

@@ -28,6 +28,11 @@ type ShootOptions struct {
 	Pools []Pool
 	// Workerless leaves out pools and all that comes with them.
 	Workerless bool
+	// KubernetesVersion is the control plane's, as far as the Shoot and the stand-ins go. The real API server has the tools'.
+	KubernetesVersion string
+	// HighlyAvailable gives the control plane the replicas with which Gardener lets it outlive a node of the seed. With
+	// StartWorkloads, each new replica of kube-apiserver then takes 30 s to become available.
+	HighlyAvailable bool
 	// ProviderConfig is the CareConfig, as YAML or JSON.
 	ProviderConfig string
 	// NoExtension leaves the Extension to CreateExtension.
@@ -82,6 +87,7 @@ func (o ShootOptions) withDefaults() (ShootOptions, error) {
 		o.Pools = DefaultPools()
 	}
 
+	o.KubernetesVersion = cmp.Or(o.KubernetesVersion, kubernetesVersion)
 	var pools []Pool
 	for _, pool := range o.Pools {
 		if len(pool.Zones) == 0 {
@@ -90,7 +96,7 @@ func (o ShootOptions) withDefaults() (ShootOptions, error) {
 		if pool.Nodes < len(pool.Zones) {
 			return o, fmt.Errorf("pool %q needs a node for each of its %d zones", pool.Name, len(pool.Zones))
 		}
-		pool.KubernetesVersion = cmp.Or(pool.KubernetesVersion, kubernetesVersion)
+		pool.KubernetesVersion = cmp.Or(pool.KubernetesVersion, o.KubernetesVersion)
 		pools = append(pools, pool)
 	}
 	o.Pools, o.Workerless = pools, len(pools) == 0

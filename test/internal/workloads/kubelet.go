@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	"github.com/gardener/gardener/pkg/utils/kubernetes/health"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -12,7 +13,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/cluster"
 )
 
@@ -48,53 +48,31 @@ func (s *Seed) heartbeats(ctx context.Context) (err error) {
 	return err
 }
 
-// componentOf names the Pod's Deployment or StatefulSet. A Deployment's one container has its name.
-func componentOf(pod *corev1.Pod) client.ObjectKey {
-	if owner := snapshot.ControllerOf(pod); owner.Kind == "StatefulSet" {
-		return client.ObjectKey{Namespace: pod.Namespace, Name: owner.Name}
-	}
-	return client.ObjectKey{Namespace: pod.Namespace, Name: pod.Spec.Containers[0].Name}
-}
-
-// needs names the component that another exits without. The API server's clients need it, and it needs etcd.
-func needs(component string) string {
-	switch component {
-	case "etcd-main", "etcd-events", "prometheus-shoot":
-		return ""
-	case "kube-apiserver":
-		return "etcd-main"
-	}
-	return "kube-apiserver"
-}
-
 func (s *Seed) syncPods(ctx context.Context) error {
 	pods := &corev1.PodList{}
 	if err := s.cache.List(ctx, pods); err != nil {
 		return err
 	}
-	ready := map[client.ObjectKey]bool{}
-	for _, pod := range pods.Items {
-		if health.IsPodReady(&pod) && !s.isDead(pod.Spec.NodeName) {
-			ready[componentOf(&pod)] = true
-		}
-	}
+	counts := s.countReplicas(pods.Items)
 	var errs []error
 	for _, pod := range pods.Items {
 		component := componentOf(&pod)
-		if component.Name == "kube-apiserver" {
-			s.serve(pod.Namespace, ready[component])
+		if component.Name == v1beta1constants.DeploymentNameKubeAPIServer {
+			s.serve(pod.Namespace, counts[component].ready > 0)
 		}
-		needed := needs(component.Name)
-		switch {
+		isDown := func(name string) bool {
+			return counts[client.ObjectKey{Namespace: pod.Namespace, Name: name}].ready == 0
+		}
+		switch end := s.ownEnd(&pod); {
 		case pod.Spec.NodeName == "" || s.isDead(pod.Spec.NodeName):
 		case pod.DeletionTimestamp != nil:
 			errs = append(errs, client.IgnoreNotFound(s.client.Delete(ctx, &pod, client.GracePeriodSeconds(0), client.Preconditions{UID: &pod.UID})))
-		case s.overLimit(&pod):
-			errs = append(errs, s.setStatus(ctx, &pod, &corev1.ContainerStateTerminated{Reason: "OOMKilled", ExitCode: 137}))
-		case needed != "" && !ready[client.ObjectKey{Namespace: pod.Namespace, Name: needed}]:
-			errs = append(errs, s.setStatus(ctx, &pod, &corev1.ContainerStateTerminated{Reason: "Error", ExitCode: 1}))
+		case end != nil:
+			errs = append(errs, s.backOff(ctx, &pod, end))
+		case slices.ContainsFunc(needs(&pod), isDown):
+			errs = append(errs, s.backOff(ctx, &pod, exitWithError()))
 		default:
-			errs = append(errs, s.setStatus(ctx, &pod, nil))
+			errs = append(errs, s.run(ctx, &pod, !lacksQuorum(&pod, counts[component])))
 		}
 	}
 	return errors.Join(errs...)
@@ -110,22 +88,48 @@ func (s *Seed) serve(namespace string, up bool) {
 	s.served[namespace] = up
 }
 
-// setStatus reports the container as backing off after that end or, without one, as running and ready.
-func (s *Seed) setStatus(ctx context.Context, pod *corev1.Pod, end *corev1.ContainerStateTerminated) error {
-	container := corev1.ContainerStatus{Name: pod.Spec.Containers[0].Name, Image: pod.Spec.Containers[0].Image}
-	if len(pod.Status.ContainerStatuses) > 0 {
-		container = pod.Status.ContainerStatuses[0]
-	}
-	condition := corev1.PodCondition{Type: corev1.PodReady, Status: corev1.ConditionTrue, LastTransitionTime: metav1.Now()}
-	switch {
-	case end == nil && health.IsPodReady(pod), end != nil && container.State.Waiting != nil && container.LastTerminationState.Terminated.Reason == end.Reason:
+// backOff reports the container as waiting for a restart after that end.
+func (s *Seed) backOff(ctx context.Context, pod *corev1.Pod, end *corev1.ContainerStateTerminated) error {
+	container := containerOf(pod)
+	if container.State.Waiting != nil && container.LastTerminationState.Terminated.Reason == end.Reason {
 		return nil
-	case end == nil:
-		container.Ready, container.State = true, corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: metav1.Now()}}
-	default:
-		end.FinishedAt, condition.Status = metav1.Now(), corev1.ConditionFalse
-		container.Ready, container.State = false, corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff"}}
-		container.RestartCount, container.LastTerminationState.Terminated = container.RestartCount+1, end
+	}
+	end.FinishedAt = metav1.Now()
+	container.Ready, container.State = false, corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "CrashLoopBackOff"}}
+	container.RestartCount, container.LastTerminationState.Terminated = container.RestartCount+1, end
+	return s.post(ctx, pod, container)
+}
+
+// run reports the container as running. If it is not ready, an Event says that its probe fails.
+func (s *Seed) run(ctx context.Context, pod *corev1.Pod, ready bool) error {
+	container := containerOf(pod)
+	if container.State.Running != nil && container.Ready == ready && health.IsPodReady(pod) == ready {
+		return nil
+	}
+	if !ready {
+		if err := s.client.Create(ctx, &corev1.Event{
+			ObjectMeta:     metav1.ObjectMeta{Namespace: pod.Namespace, GenerateName: pod.Name + "-"},
+			InvolvedObject: corev1.ObjectReference{Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name, UID: pod.UID},
+			Type:           corev1.EventTypeWarning, Reason: "Unhealthy", Message: "Readiness probe failed: HTTP probe failed with statuscode: 503", LastTimestamp: metav1.Now(),
+		}); err != nil {
+			return err
+		}
+	}
+	container.Ready, container.State = ready, corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: metav1.Now()}}
+	return s.post(ctx, pod, container)
+}
+
+func containerOf(pod *corev1.Pod) corev1.ContainerStatus {
+	if len(pod.Status.ContainerStatuses) > 0 {
+		return pod.Status.ContainerStatuses[0]
+	}
+	return corev1.ContainerStatus{Name: pod.Spec.Containers[0].Name, Image: pod.Spec.Containers[0].Image}
+}
+
+func (s *Seed) post(ctx context.Context, pod *corev1.Pod, container corev1.ContainerStatus) error {
+	condition := corev1.PodCondition{Type: corev1.PodReady, Status: corev1.ConditionFalse, LastTransitionTime: metav1.Now()}
+	if container.Ready {
+		condition.Status = corev1.ConditionTrue
 	}
 	pod.Status.Phase, pod.Status.ContainerStatuses = corev1.PodRunning, []corev1.ContainerStatus{container}
 	pod.Status.Conditions = append(slices.DeleteFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == corev1.PodReady }), condition)

@@ -9,8 +9,11 @@ import (
 	"sync"
 	"time"
 
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	kubernetesutils "github.com/gardener/gardener/pkg/utils/kubernetes"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -30,6 +33,19 @@ const (
 // Nodes are the names of the seed's nodes.
 var Nodes = []string{"seed-node-1", "seed-node-2", "seed-node-3"}
 
+// Resources are those of every container in a control plane.
+func Resources() corev1.ResourceRequirements {
+	return corev1.ResourceRequirements{
+		Requests: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("100m")},
+		Limits:   corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("2Gi")},
+	}
+}
+
+// OnePerNode spreads replicas as Gardener does in a control plane that is to outlive a node. For one replica it returns nothing.
+func OnePerNode(replicas int32, selector *metav1.LabelSelector) []corev1.TopologySpreadConstraint {
+	return kubernetesutils.GetTopologySpreadConstraints(replicas, replicas, *selector, 1, true, new(gardencorev1beta1.FailureToleranceTypeNode), false)
+}
+
 // Seed runs the Pods of a seed.
 type Seed struct {
 	client client.Client
@@ -37,11 +53,14 @@ type Seed struct {
 	// serving is told whether a control plane has an API server that is ready, whenever that changes.
 	serving func(namespace string, up bool)
 	served  map[string]bool
+	// renewed is when each etcd member last renewed its Lease.
+	renewed map[client.ObjectKey]time.Time
 
 	mutex sync.Mutex
 	dead  map[string]bool
-	// memory is what a component needs. Any other needs next to none.
-	memory map[client.ObjectKey]resource.Quantity
+	// memory is what a component or a Pod needs. Any other needs next to none.
+	memory   map[client.ObjectKey]resource.Quantity
+	crashing map[client.ObjectKey]bool
 }
 
 // Start runs the controllers, the scheduler and the stand-ins until life ends. ctx bounds only the start.
@@ -50,7 +69,10 @@ func Start(ctx, life context.Context, seed *cluster.Cluster, serving func(namesp
 	if err != nil {
 		return nil, err
 	}
-	s := &Seed{client: seed.Client, cache: informers, serving: serving, served: map[string]bool{}, dead: map[string]bool{}, memory: map[client.ObjectKey]resource.Quantity{}}
+	s := &Seed{
+		client: seed.Client, cache: informers, serving: serving, served: map[string]bool{}, renewed: map[client.ObjectKey]time.Time{},
+		dead: map[string]bool{}, memory: map[client.ObjectKey]resource.Quantity{}, crashing: map[client.ObjectKey]bool{},
+	}
 	go func() { report(life, informers.Start(life)) }()
 	for _, name := range Nodes {
 		if err := s.register(ctx, seed, name); err != nil {
@@ -72,11 +94,19 @@ func (s *Seed) SetNodeDead(name string, dead bool) {
 	s.dead[name] = dead
 }
 
-// SetMemoryNeed says how much memory a component, such as etcd-main, needs. Past its limit it is killed.
-func (s *Seed) SetMemoryNeed(namespace, component, need string) {
+// SetMemoryNeed says how much memory a component needs, such as etcd-main, or one Pod, such as etcd-main-0. Past its limit it is
+// killed.
+func (s *Seed) SetMemoryNeed(namespace, name, need string) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.memory[client.ObjectKey{Namespace: namespace, Name: component}] = resource.MustParse(need)
+	s.memory[client.ObjectKey{Namespace: namespace, Name: name}] = resource.MustParse(need)
+}
+
+// SetCrashing has a component, or one Pod, exit at each start for a reason of its own, or run again.
+func (s *Seed) SetCrashing(namespace, name string, crashing bool) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.crashing[client.ObjectKey{Namespace: namespace, Name: name}] = crashing
 }
 
 func (s *Seed) isDead(node string) bool {
@@ -85,11 +115,22 @@ func (s *Seed) isDead(node string) bool {
 	return s.dead[node]
 }
 
-func (s *Seed) overLimit(pod *corev1.Pod) bool {
+// ownEnd returns how the Pod's program ends for a fault that a test has given it, or nil.
+func (s *Seed) ownEnd(pod *corev1.Pod) *corev1.ContainerStateTerminated {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	need, limit := s.memory[componentOf(pod)], pod.Spec.Containers[0].Resources.Limits.Memory()
-	return !limit.IsZero() && need.Cmp(*limit) > 0
+	for _, key := range []client.ObjectKey{componentOf(pod), client.ObjectKeyFromObject(pod)} {
+		if need, limit := s.memory[key], pod.Spec.Containers[0].Resources.Limits.Memory(); !limit.IsZero() && need.Cmp(*limit) > 0 {
+			return &corev1.ContainerStateTerminated{Reason: "OOMKilled", ExitCode: 137}
+		} else if s.crashing[key] {
+			return exitWithError()
+		}
+	}
+	return nil
+}
+
+func exitWithError() *corev1.ContainerStateTerminated {
+	return &corev1.ContainerStateTerminated{Reason: "Error", ExitCode: 1}
 }
 
 func report(ctx context.Context, err error) {
