@@ -14,8 +14,10 @@ export SHOOT_CARE_BINARY := $(CURDIR)/bin/gardener-extension-shoot-care
 
 .PHONY: build tools demo sandbox test test-unit test-install test-faults test-race soak fuzz bench lint generate check-generate dist clean
 
-build: ## the operator and the command line, in bin/
+build: ## the operator and the command line, also as a kubectl plugin, in bin/
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
+	ln -sf shootcare bin/kubectl-shootcare
+	cp cmd/shootcare/kubectl_complete-shootcare bin/
 
 tools: ## the servers of the test landscape, in bin/tools
 	hack/tools.sh

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds a release in dist/: the command line for each OS/ARCH given, the operator and the webhook for those that are Linux,
-# the charts, the registrations, an OCI image and checksums. LDFLAGS stamps the version.
+# kubectl's completion, the charts, the registrations, an OCI image and checksums. LDFLAGS stamps the version.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -16,7 +16,7 @@ for platform; do
   done
 done
 go run ./hack/release pack dist
-cp example/controller-registration.yaml example/extension.yaml dist/
+cp example/controller-registration.yaml example/extension.yaml cmd/shootcare/kubectl_complete-shootcare dist/
 cd dist
 sums=$(sha256sum -- *)
 echo "$sums" | tee SHA256SUMS
