@@ -29,6 +29,7 @@ type access struct {
 	// main is the cluster of --kubeconfig and --context: the seed or, for some commands, the garden.
 	main, shoot, garden kubeconfig
 	namespace           string
+	allNamespaces       bool
 	timeout             time.Duration
 	// savedSeed and now are --seed and --now, for the commands that can read a seed's saved objects.
 	savedSeed []string
@@ -50,6 +51,16 @@ func (a *access) addFlags(cmd *cobra.Command, whose string) {
 	lengthVar(cmd, &a.timeout, "request-timeout", 15*time.Second, "wait `TIME` for each answer")
 	complete(cmd, "namespace", a.completeNamespace)
 	cmd.ValidArgsFunction = a.completeShoot
+}
+
+// addAllNamespacesFlag adds kubectl's -A, which overrides -n and the context's namespace.
+func (a *access) addAllNamespacesFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVarP(&a.allNamespaces, "all-namespaces", "A", false, "ignore -n and the context's namespace")
+	cmd.PreRun = func(*cobra.Command, []string) {
+		if a.allNamespaces {
+			a.namespace = ""
+		}
+	}
 }
 
 func (a *access) addSavedSeedFlags(cmd *cobra.Command) {

@@ -3,10 +3,8 @@ package cli
 import (
 	"cmp"
 	"encoding/csv"
-	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -21,13 +19,12 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
-const formatCSV format = "csv"
-
 const monthLayout = "2006-01"
 
 type availabilityCommand struct {
 	access
-	month, output string
+	month  string
+	output format
 }
 
 // availabilityReport is what availability prints as JSON or YAML.
@@ -66,18 +63,14 @@ hibernation, and failures that are the owner's own are shown apart.`,
 		RunE: c.run,
 	}
 	c.addFlags(cmd, "seed")
+	c.addAllNamespacesFlag(cmd)
 	c.addSavedSeedFlags(cmd)
 	cmd.Flags().StringVar(&c.month, "month", "", "the `MONTH` in UTC, as 2026-02 (default this one)")
-	cmd.Flags().StringVarP(&c.output, "output", "o", "", "print as `FORMAT` json, yaml or csv")
-	complete(cmd, "output", cobra.FixedCompletions([]string{string(formatJSON), string(formatYAML), string(formatCSV)}, cobra.ShellCompDirectiveNoFileComp))
+	c.output.addFlag(cmd, formatCSV)
 	return cmd
 }
 
 func (c *availabilityCommand) run(cmd *cobra.Command, args []string) error {
-	output := format(c.output)
-	if !slices.Contains([]format{"", formatJSON, formatYAML, formatCSV}, output) {
-		return errors.New("--output must be json, yaml or csv")
-	}
 	chosen, err := parseTimeValue(cmp.Or(c.month, "0s ago"))
 	if err == nil && chosen.form == asLength {
 		err = errLengthIsNoPoint
@@ -109,17 +102,17 @@ func (c *availabilityCommand) run(cmd *cobra.Command, args []string) error {
 
 	var shoots []view.ShootAvailability
 	if err := seed.each(cmd.Context(), func(stored *v1alpha1.ShootHistory) {
-		shoots = append(shoots, view.ShootAvailability{Namespace: stored.Namespace, Conditions: history.AvailabilityOf(&stored.Status, seed.coverage, month, now)})
+		shoots = append(shoots, view.ShootAvailability{Namespace: stored.Namespace, Conditions: history.AvailabilityOf(&stored.Status, seed.coverage.Of(stored.Namespace), month, now)})
 	}); err != nil {
 		return err
 	}
-	switch output {
+	switch c.output {
 	case "":
-		return view.New(cmd.OutOrStdout()).Availability(shoots, month.From, now)
+		return newPrinter(cmd).Availability(shoots, month.From, now)
 	case formatCSV:
 		return reportOf(shoots, month).writeCSV(cmd.OutOrStdout())
 	}
-	return output.print(cmd.OutOrStdout(), reportOf(shoots, month))
+	return c.output.print(cmd.OutOrStdout(), reportOf(shoots, month))
 }
 
 func reportOf(shoots []view.ShootAvailability, month history.Span) availabilityReport {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,6 +50,7 @@ In a seed it reads the ShootHealth. In a garden it reads the Shoot and, with
 		RunE: c.run,
 	}
 	c.addLiveFlags(cmd, "seed or garden")
+	c.addAllNamespacesFlag(cmd)
 	c.addSavedSeedFlags(cmd)
 	c.output.addFlag(cmd)
 	return cmd
@@ -80,7 +80,7 @@ func (c *describeCommand) forOperator(cmd *cobra.Command, seed clusterView, args
 	if err != nil {
 		return nil, err
 	}
-	noteStaleOperator(cmd, seed)
+	*health = noteStaleOperator(cmd, seed).qualify(*health)
 	repairs := &v1alpha1.NodeRemediationList{}
 	if err := seed.List(cmd.Context(), repairs, client.InNamespace(health.Namespace)); err != nil {
 		note(cmd, "Repairs are not shown: %v", seed.live.advise(err))
@@ -95,6 +95,7 @@ func (c *describeCommand) forOperator(cmd *cobra.Command, seed clusterView, args
 	return &view.Shoot{
 		Name: view.ShortName(health.Namespace), PauseRequests: config.PauseRequests(health), Status: health.Status, Repairs: repairs.Items,
 		Incidents: history.Latest(past.Status.Incidents, lastIncidents), Pauses: pausesOfHealth(health, seed.now), Now: seed.now,
+		Unchecked: health.Annotations[view.AnnotationUnchecked],
 	}, nil
 }
 
@@ -125,6 +126,7 @@ func (c *describeCommand) forOwner(cmd *cobra.Command, garden clusterView, args 
 	}
 	d.Status.Remediation, d.Status.Findings, d.Repairs = report.Remediation, report.Findings, report.Repairs
 	d.Status.ConfigPending, d.Incidents = report.Notice != "", history.Latest(report.Incidents, lastIncidents)
+	d.Unchecked = "it writes the report on nodes and repairs, and only the seed has its heartbeat"
 	return d, nil
 }
 
@@ -140,7 +142,7 @@ func readReport(ctx context.Context, shoot *cluster) (*report.Report, error) {
 }
 
 func displayName(shoot *gardencorev1beta1.Shoot) string {
-	return cmp.Or(view.ShortName(shoot.Status.TechnicalID), shoot.Name)
+	return view.ShortName(technicalID(client.ObjectKeyFromObject(shoot), shoot.Status.TechnicalID))
 }
 
 // inOrder puts Gardener's five conditions first, as a ShootHealth has them. A Shoot has them as they were first written.

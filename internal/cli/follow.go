@@ -58,7 +58,7 @@ func (site *repairSite) follow(cmd *cobra.Command, request *view.Request, timeou
 		return done, nil
 	})
 	if wait.Interrupted(err) {
-		note(cmd, "No longer waiting. The repair goes on. A request that has not been used stays, until: %s", withdrawal(p.node.Name))
+		note(cmd, "No longer waiting. A step that has started goes on.")
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		return ErrUnhealthy

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
@@ -24,7 +24,7 @@ const shootPageSize = 500
 
 // listedShoot is the little that status needs of a Shoot. Decoding whole Shoots takes several times as long.
 type listedShoot struct {
-	Metadata struct{ Namespace, Name string }
+	Metadata client.ObjectKey
 	Spec     struct{ SeedName string }
 	Status   struct {
 		TechnicalID, SeedName string
@@ -33,8 +33,9 @@ type listedShoot struct {
 	}
 }
 
-// listShoots returns the garden's Shoots in the namespace, or in all, each as the ShootHealth that its conditions imply.
-func listShoots(ctx context.Context, garden *cluster, namespace string) ([]v1alpha1.ShootHealth, error) {
+// listShoots returns the garden's Shoots in the namespace, or in all, each as the ShootHealth that its conditions imply. It adds
+// each Shoot's namespace and name to keys, under its technical ID.
+func listShoots(ctx context.Context, garden *cluster, namespace string, keys map[string]client.ObjectKey) ([]v1alpha1.ShootHealth, error) {
 	config := rest.CopyConfig(garden.config)
 	config.APIPath, config.GroupVersion, config.QPS = "/apis", &gardencorev1beta1.SchemeGroupVersion, -1
 	config.NegotiatedSerializer, config.WarningHandlerWithContext = serializer.NewCodecFactory(observe.Scheme).WithoutConversion(), rest.NoWarnings{}
@@ -57,7 +58,8 @@ func listShoots(ctx context.Context, garden *cluster, namespace string) ([]v1alp
 			return nil, fmt.Errorf("decoding the list of Shoots: %w", err)
 		}
 		for _, shoot := range page.Items {
-			shoots = append(shoots, shoot.health())
+			health := shoot.health()
+			shoots, keys[health.Namespace] = append(shoots, health), shoot.Metadata
 		}
 		if next = page.Metadata.Continue; next == "" {
 			return shoots, nil
@@ -68,7 +70,7 @@ func listShoots(ctx context.Context, garden *cluster, namespace string) ([]v1alp
 func (s listedShoot) health() v1alpha1.ShootHealth {
 	h := v1alpha1.ShootHealth{Status: v1alpha1.ShootHealthStatus{Conditions: inOrder(s.Status.Conditions), FailedOperation: health.FailedOperation(s.Status.LastOperation)}}
 	h.SetGroupVersionKind(healthKind)
-	h.Name, h.Namespace = v1alpha1.ShootHealthName, cmp.Or(s.Status.TechnicalID, "shoot--"+strings.TrimPrefix(s.Metadata.Namespace, "garden-")+"--"+s.Metadata.Name)
+	h.Name, h.Namespace = v1alpha1.ShootHealthName, technicalID(s.Metadata, s.Status.TechnicalID)
 	h.Annotations = map[string]string{view.AnnotationSeed: cmp.Or(s.Status.SeedName, s.Spec.SeedName)}
 	for _, status := range []gardencorev1beta1.ConditionStatus{gardencorev1beta1.ConditionFalse, gardencorev1beta1.ConditionUnknown, gardencorev1beta1.ConditionProgressing} {
 		for _, condition := range h.Status.Conditions {

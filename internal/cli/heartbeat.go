@@ -2,45 +2,129 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 	coordinationv1 "k8s.io/api/coordination/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
 // staleHeartbeat is the age from which the operator's Lease counts as stale. It allows for several missed renewals.
 const staleHeartbeat = 2 * time.Minute
 
-// noteStaleOperator warns if the operator's heartbeat is old, since the verdicts may then be outdated. A ShootHealth cannot show
-// this, because it is written only on a change.
-func noteStaleOperator(cmd *cobra.Command, from clusterView) {
-	if warning := staleOperator(cmd.Context(), from); warning != "" {
-		note(cmd, "%s", warning)
-	}
+// heartbeat is what the operator's Lease says about a seed's verdicts. A ShootHealth cannot show that it is out of date, because
+// it is written only on a change. The zero value means that all are current.
+type heartbeat struct {
+	// silent says why no verdict is current, and lastRenewal since when, if that is known.
+	silent      string
+	lastRenewal time.Time
+	// staleVerdicts is the value of v1alpha1.AnnotationStaleVerdicts.
+	staleVerdicts string
+	// unchecked says why it is not known whether the verdicts are current.
+	unchecked string
 }
 
-// staleOperator returns that warning, or "".
-func staleOperator(ctx context.Context, from clusterView) string {
-	leases := &coordinationv1.LeaseList{}
-	if from.List(ctx, leases, client.MatchingFields{metav1.ObjectNameField: seed.HeartbeatLease}) != nil {
-		// Skip the warning: a user who may read verdicts need not be allowed to read Leases.
-		return ""
+var errNoHeartbeat = errors.New("there is no heartbeat Lease of " + v1alpha1.ExtensionType)
+
+func readHeartbeat(ctx context.Context, from clusterView) heartbeat {
+	lease, err := ownLease(ctx, from)
+	switch {
+	case errors.Is(err, errNoHeartbeat) && from.live != nil:
+		return heartbeat{silent: "The operator has no heartbeat in this seed"}
+	case errors.Is(err, errNoHeartbeat):
+		return heartbeat{unchecked: "the operator's heartbeat Lease was not saved"}
+	case apierrors.IsForbidden(err):
+		return heartbeat{unchecked: "you may not list the Leases named " + seed.HeartbeatLease + " in all namespaces"}
+	case err != nil:
+		return heartbeat{unchecked: fmt.Sprintf("listing Leases: %v", from.live.advise(err))}
 	}
-	var newest time.Time
-	for _, lease := range leases.Items {
-		if renewed := lease.Spec.RenewTime; strings.Contains(lease.Namespace, v1alpha1.ExtensionType) && renewed != nil && renewed.After(newest) {
-			newest = renewed.Time
-		}
+	beat, renewed := heartbeat{staleVerdicts: lease.Annotations[v1alpha1.AnnotationStaleVerdicts]}, lease.Spec.RenewTime.Time
+	switch age := from.now.Sub(renewed); {
+	case age > staleHeartbeat:
+		beat.silent, beat.lastRenewal = "The operator's last heartbeat was at "+timestamp(renewed), renewed.UTC()
+	case age < -staleHeartbeat && from.live != nil:
+		beat.unchecked = "the operator's heartbeat lies in the future, so its clock or yours is wrong"
 	}
-	if !newest.IsZero() && from.now.Sub(newest) > staleHeartbeat {
-		return fmt.Sprintf("The operator's last heartbeat was at %s, so this may be out of date. shootcare check judges a shoot without it.", timestamp(newest))
+	return beat
+}
+
+// ownLease returns the operator's heartbeat Lease, which is known by its holder or, failing that, by its namespace. It takes the
+// one that was renewed last: an earlier installation may have left another.
+func ownLease(ctx context.Context, from client.Reader) (*coordinationv1.Lease, error) {
+	all := &coordinationv1.LeaseList{}
+	if err := from.List(ctx, all, client.MatchingFields{metav1.ObjectNameField: seed.HeartbeatLease}); err != nil {
+		return nil, err
+	}
+	leases := slices.DeleteFunc(all.Items, func(l coordinationv1.Lease) bool { return l.Spec.RenewTime == nil })
+	slices.SortFunc(leases, func(a, b coordinationv1.Lease) int { return b.Spec.RenewTime.Compare(a.Spec.RenewTime.Time) })
+	i := slices.IndexFunc(leases, func(l coordinationv1.Lease) bool {
+		return ptr.Deref(l.Spec.HolderIdentity, "") == v1alpha1.ExtensionType
+	})
+	if i < 0 {
+		i = slices.IndexFunc(leases, func(l coordinationv1.Lease) bool { return strings.Contains(l.Namespace, v1alpha1.ExtensionType) })
+	}
+	if i < 0 {
+		return nil, errNoHeartbeat
+	}
+	return &leases[i], nil
+}
+
+// warning is what the user is told once for the seed, or empty.
+func (h heartbeat) warning() string {
+	switch {
+	case h.silent != "":
+		return h.silent + ", so every verdict may be out of date. shootcare check judges a shoot without it."
+	case h.unchecked != "":
+		return view.NotChecked(h.unchecked)
 	}
 	return ""
+}
+
+// noteStaleOperator reads the heartbeat and prints its warning. Saved objects often lack the Lease, so for them only the result
+// itself says that.
+func noteStaleOperator(cmd *cobra.Command, from clusterView) heartbeat {
+	h := readHeartbeat(cmd.Context(), from)
+	if h.silent != "" || h.unchecked != "" && from.live != nil {
+		note(cmd, "%s", h.warning())
+	}
+	return h
+}
+
+// qualify returns the ShootHealth as it may be shown: Unknown if it is stale, and with an annotation if that is not known.
+func (h heartbeat) qualify(health v1alpha1.ShootHealth) v1alpha1.ShootHealth {
+	stale := v1alpha1.Cause{Reason: view.ReasonStaleVerdict, Next: text.Command(name, "check", health.Namespace)}
+	switch {
+	case h.silent != "":
+		stale.Root, stale.Message = "heartbeat", h.silent+", so this verdict may be out of date."
+		if !h.lastRenewal.IsZero() {
+			stale.Since = new(metav1.NewTime(h.lastRenewal))
+		}
+		health.Status = view.Stale(health.Status, stale)
+	case slices.Contains(strings.Split(h.staleVerdicts, ","), health.Namespace):
+		stale.Message = "The operator runs, but cannot evaluate this shoot or store the result, so this verdict is out of date. Its log says why."
+		health.Status = view.Stale(health.Status, stale)
+	case h.unchecked != "":
+		health.ObjectMeta = *health.ObjectMeta.DeepCopy()
+		metav1.SetMetaDataAnnotation(&health.ObjectMeta, view.AnnotationUnchecked, h.unchecked)
+	}
+	return health
+}
+
+// qualifyAll qualifies the shoots in place.
+func (h heartbeat) qualifyAll(shoots []v1alpha1.ShootHealth) {
+	for i := range shoots {
+		shoots[i] = h.qualify(shoots[i])
+	}
 }

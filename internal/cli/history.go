@@ -35,6 +35,7 @@ all its causes. Without SHOOT, each is one row.`,
 		RunE: c.run,
 	}
 	c.addFlags(cmd, "seed")
+	c.addAllNamespacesFlag(cmd)
 	c.addSavedSeedFlags(cmd)
 	cmd.Flags().StringVar(&c.since, "since", "24h", "since `TIME`: 90m, 7d, 2026-03-02")
 	c.output.addFlag(cmd)
@@ -62,6 +63,9 @@ func (c *historyCommand) run(cmd *cobra.Command, args []string) error {
 	timeline.Unobserved = seed.coverage.Gaps(timeline.Span)
 	if err := seed.each(cmd.Context(), func(stored *v1alpha1.ShootHistory) {
 		timeline.Entries = append(timeline.Entries, history.Timeline(stored, timeline.Span)...)
+		if since, behind := seed.coverage.Unrecorded[stored.Namespace]; behind {
+			note(cmd, "Changes of %s since %s may not have been written yet.", view.ShortName(stored.Namespace), timestamp(since))
+		}
 		if dropped := stored.Status.DroppedBefore; dropped != nil && dropped.After(timeline.From) {
 			note(cmd, "The history of %s is full, so entries before %s may be missing.", view.ShortName(stored.Namespace), timestamp(dropped.Time))
 		}
@@ -72,7 +76,7 @@ func (c *historyCommand) run(cmd *cobra.Command, args []string) error {
 		return cmp.Or(a.Start().Compare(b.Start()), strings.Compare(a.Namespace, b.Namespace))
 	})
 
-	switch printer := view.New(cmd.OutOrStdout()); {
+	switch printer := newPrinter(cmd); {
 	case c.output != "":
 		return c.output.print(cmd.OutOrStdout(), timeline)
 	case len(timeline.Entries)+len(timeline.Unobserved) == 0:

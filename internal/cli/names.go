@@ -3,8 +3,10 @@ package cli
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -26,35 +28,42 @@ var (
 )
 
 // findNamespace returns the control-plane namespace of the one shoot that was meant, among those with an object of the kind. The
-// argument, if there is one, and -n may each be a control-plane namespace, PROJECT/NAME or a name. Without either, the context's
-// namespace applies, or else the seed's only shoot.
+// argument, if there is one, and -n may each be any spelling of it, or they are its name and its namespace in the garden. Without
+// either, the context's namespace applies, or else the seed's only shoot.
 func (a *access) findNamespace(ctx context.Context, seed clusterView, kind schema.GroupVersionKind, args []string) (string, error) {
-	argument := cmp.Or(args...)
-	if argument != "" && a.namespace != "" && !standsFor(argument, a.namespace) {
-		return "", fmt.Errorf("%q and -n %s name different shoots; give only one", argument, a.namespace)
+	argument, wanted, fallback := cmp.Or(args...), a.namespace, ""
+	switch {
+	case wanted == "":
+		argument, wanted = "", argument
+	case argument != "" && isProjectNamespace(wanted) && !strings.Contains(wanted, "/"):
+		wanted += "/" + path.Base(view.ShortName(argument))
 	}
-	wanted, fallback := cmp.Or(a.namespace, argument), ""
-	if seed.live != nil {
+	if seed.live != nil && !a.allNamespaces {
 		fallback = seed.live.namespace
 	}
 	all, err := namespacesWith(ctx, seed, kind)
-	if apierrors.IsForbidden(err) {
+	if guesses := conventionalIDs(cmp.Or(wanted, fallback)); apierrors.IsForbidden(err) && len(guesses) > 0 {
 		// The user may not list all shoots. Derive the namespace from the arguments, so that rights in that one namespace are
-		// enough.
-		if project, name, found := strings.Cut(wanted, "/"); found {
-			return "shoot--" + project + "--" + name, nil
-		}
-		if namespace := cmp.Or(wanted, fallback); strings.HasPrefix(namespace, "shoot-") {
-			return namespace, nil
+		// enough. If none can be read, the caller's own request says why.
+		all, err = slices.DeleteFunc(slices.Clone(guesses), func(namespace string) bool { return !hasObject(ctx, seed, kind, namespace) }), nil
+		if len(all) == 0 {
+			all = guesses[:1]
 		}
 	}
 	if err != nil {
 		return "", seed.live.advise(err)
 	}
-	if wanted == "" && slices.Contains(all, fallback) {
+	matches, lookup := all, shootsIn(ctx, seed)
+	if wanted != "" {
+		matches = spelledAs(wanted, all, lookup)
+	} else if slices.Contains(all, fallback) {
 		return fallback, nil
 	}
-	matches := slices.DeleteFunc(slices.Clone(all), func(namespace string) bool { return wanted != "" && !standsFor(wanted, namespace) })
+	if argument != "" && len(matches) > 0 {
+		if matches = spelledAs(argument, matches, lookup); len(matches) == 0 {
+			return "", fmt.Errorf("%q and -n %s name different shoots; give only one", argument, a.namespace)
+		}
+	}
 	switch {
 	case len(all) == 0:
 		return "", fmt.Errorf("there is no %s, so there is %w", kind.Kind, errNoShoots)
@@ -68,10 +77,24 @@ func (a *access) findNamespace(ctx context.Context, seed clusterView, kind schem
 
 var errNoShoots = errors.New("no shoot to look at")
 
-// standsFor reports whether what the user typed stands for the control-plane namespace.
-func standsFor(typed, namespace string) bool {
-	short := view.ShortName(namespace)
-	return typed == namespace || typed == short || strings.HasSuffix(short, "/"+typed)
+// shootsIn looks a Shoot up in its Cluster resource. One that cannot be read is not known.
+func shootsIn(ctx context.Context, seed client.Reader) shootLookup {
+	return func(namespace string) client.ObjectKey {
+		cluster, shoot := &extensionsv1alpha1.Cluster{}, &metav1.PartialObjectMetadata{}
+		if seed.Get(ctx, client.ObjectKey{Name: namespace}, cluster) != nil || json.Unmarshal(cluster.Spec.Shoot.Raw, shoot) != nil {
+			return client.ObjectKey{}
+		}
+		return client.ObjectKeyFromObject(shoot)
+	}
+}
+
+// hasObject reports whether the control-plane namespace has its object of the kind, and the user may read it.
+func hasObject(ctx context.Context, seed client.Reader, kind schema.GroupVersionKind, namespace string) bool {
+	object, key := &metav1.PartialObjectMetadata{}, client.ObjectKey{Namespace: namespace, Name: v1alpha1.ShootHealthName}
+	if object.SetGroupVersionKind(kind); kind == clusterKind {
+		key = client.ObjectKey{Name: namespace}
+	}
+	return seed.Get(ctx, key, object) == nil
 }
 
 // namespacesWith returns the control-plane namespaces that have an object of the kind, sorted. A Cluster is named after its

@@ -6,11 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 	"unicode"
 	"unicode/utf16"
 
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/yaml"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
 )
 
 // format is the value of -o. It is empty for output that people read.
@@ -19,24 +23,52 @@ type format string
 const (
 	formatJSON format = "json"
 	formatYAML format = "yaml"
+	formatCSV  format = "csv"
+	// formatWide is output for people too, so it leaves the format empty. Only newPrinter tells the two apart.
+	formatWide = "wide"
 )
 
-func (f *format) addFlag(cmd *cobra.Command) {
-	cmd.Flags().VarP(f, "output", "o", "print json or yaml")
-	complete(cmd, "output", cobra.FixedCompletions([]string{string(formatJSON), string(formatYAML)}, cobra.ShellCompDirectiveNoFileComp))
+// addFlag adds -o, with json, yaml, wide and any further formats.
+func (f *format) addFlag(cmd *cobra.Command, more ...format) {
+	flag := &outputFlag{chosen: f}
+	for _, known := range append([]format{formatJSON, formatYAML}, more...) {
+		flag.forPrograms = append(flag.forPrograms, string(known))
+	}
+	cmd.Flags().VarP(flag, "output", "o", "print "+flag.choices())
+	complete(cmd, "output", cobra.FixedCompletions(append(slices.Clone(flag.forPrograms), formatWide), cobra.ShellCompDirectiveNoFileComp))
 }
 
-func (f *format) String() string { return string(*f) }
+type outputFlag struct {
+	chosen      *format
+	forPrograms []string
+	typed       string
+}
 
-// Type implements pflag.Value.
-func (f *format) Type() string { return "FORMAT" }
+func (o *outputFlag) choices() string {
+	last := len(o.forPrograms) - 1
+	return strings.Join(o.forPrograms[:last], ", ") + " or " + o.forPrograms[last] + ", or " + formatWide
+}
 
-// Set implements pflag.Value.
-func (f *format) Set(value string) error {
-	if *f = format(value); *f != formatJSON && *f != formatYAML {
-		return errors.New("must be json or yaml")
+func (o *outputFlag) String() string { return o.typed }
+func (*outputFlag) Type() string     { return "FORMAT" }
+
+func (o *outputFlag) Set(value string) error {
+	switch o.typed = value; {
+	case value == formatWide, value == "":
+		*o.chosen = ""
+	case slices.Contains(o.forPrograms, value):
+		*o.chosen = format(value)
+	default:
+		return errors.New("must be " + o.choices())
 	}
 	return nil
+}
+
+// newPrinter returns the printer for a command that has -o and prints a table.
+func newPrinter(cmd *cobra.Command) *view.Printer {
+	printer := view.New(cmd.OutOrStdout())
+	printer.Wide = cmd.Flag("output").Value.String() == formatWide
+	return printer
 }
 
 func (f *format) print(out io.Writer, value any) error {

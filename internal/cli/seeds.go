@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -26,11 +25,11 @@ const (
 
 // seedAnswer is what one seed has said.
 type seedAnswer struct {
-	context string
-	shoots  []v1alpha1.ShootHealth
-	// stale is a warning about the operator's heartbeat, or empty.
-	stale string
-	err   error
+	context  string
+	shoots   []v1alpha1.ShootHealth
+	patterns patterns
+	beat     heartbeat
+	err      error
 }
 
 // runOnSeeds reads the seeds at the same time. A table of shoots does not wait for a slow seed, whose rows follow later.
@@ -40,6 +39,7 @@ func (c *statusCommand) runOnSeeds(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
+	c.patterns = patterns{}
 	answers := make(chan seedAnswer, len(contextNames))
 	for _, name := range contextNames {
 		go func() { answers <- c.ask(cmd.Context(), name) }()
@@ -57,18 +57,19 @@ func (c *statusCommand) runOnSeeds(cmd *cobra.Command) error {
 		case answer := <-answers:
 			waiting.Delete(answer.context)
 			if answer.err != nil {
-				found.unreachable, failed = append(found.unreachable, view.Unreachable{Seed: answer.context, Error: answer.err.Error()}), errReported
-				slices.SortFunc(found.unreachable, func(a, b view.Unreachable) int { return strings.Compare(a.Seed, b.Seed) })
+				found.unreachable, failed = withSeed(found.unreachable, answer.context, answer.err.Error()), errReported
 				complain(cmd, fmt.Errorf("seed %s: %w", answer.context, answer.err))
-			} else if answer.stale != "" {
-				note(cmd, "Seed %s: %s", answer.context, answer.stale)
+			} else if warning := answer.beat.warning(); warning != "" {
+				note(cmd, "Seed %s: %s", answer.context, warning)
 			}
+			found.addUnchecked(answer.context, answer.beat)
+			c.patterns.add(answer.patterns)
 			for _, shoot := range answer.shoots {
 				if annotations, again := seen[shoot.UID]; again {
 					// A kubeconfig often has several contexts for one cluster. List the shoot once, under the context whose name
 					// sorts first.
 					annotations[view.AnnotationSeed] = min(annotations[view.AnnotationSeed], answer.context)
-				} else if c.namespace == "" || standsFor(c.namespace, shoot.Namespace) {
+				} else {
 					seen[shoot.UID], found.shoots = shoot.Annotations, append(found.shoots, shoot)
 				}
 			}
@@ -84,7 +85,9 @@ func (c *statusCommand) runOnSeeds(cmd *cobra.Command) error {
 			}
 		}
 	}
-	found.now = time.Now()
+	if found.now = time.Now(); c.namespace != "" && len(seen) == 0 && failed == nil {
+		return fmt.Errorf("there is no ShootHealth for %q in these seeds", c.namespace)
+	}
 	if err := c.print(cmd, found); err != nil {
 		return err
 	}
@@ -100,8 +103,18 @@ func (c *statusCommand) ask(ctx context.Context, contextName string) seedAnswer 
 	if err != nil {
 		return seedAnswer{context: contextName, err: live.advise(err)}
 	}
-	for i := range all.Items {
-		metav1.SetMetaDataAnnotation(&all.Items[i].ObjectMeta, view.AnnotationSeed, contextName)
+	shoots, lookup := all.Items, shootsIn(ctx, live)
+	if c.namespace != "" {
+		chosen := spelledAs(c.namespace, namespacesOf(shoots), lookup)
+		shoots = slices.DeleteFunc(shoots, func(h v1alpha1.ShootHealth) bool { return !slices.Contains(chosen, h.Namespace) })
 	}
-	return seedAnswer{context: contextName, shoots: all.Items, stale: staleOperator(ctx, live.view())}
+	for i := range shoots {
+		metav1.SetMetaDataAnnotation(&shoots[i].ObjectMeta, view.AnnotationSeed, contextName)
+	}
+	answer := seedAnswer{context: contextName, shoots: shoots, patterns: findPatterns(c.texts, shoots, lookup)}
+	if len(shoots) > 0 {
+		answer.beat = readHeartbeat(ctx, live.view())
+		answer.beat.qualifyAll(shoots)
+	}
+	return answer
 }

@@ -12,6 +12,7 @@ import (
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
@@ -27,7 +28,8 @@ type statusCommand struct {
 	output                    format
 	watch, unhealthy, byCause bool
 	reason                    string
-	patterns                  []string
+	texts                     []string
+	patterns                  patterns
 	printer                   *view.Printer
 }
 
@@ -38,8 +40,23 @@ type listing struct {
 	version     string
 	shoots      []v1alpha1.ShootHealth
 	unreachable []view.Unreachable
+	// unchecked are the seeds of which it is not known whether their verdicts are current.
+	unchecked []view.Unreachable
 	// read counts the shoots taken from this listing so far, before filtering. printed counts the rows printed.
 	read, printed int
+}
+
+func (l *listing) addUnchecked(seed string, beat heartbeat) {
+	if beat.unchecked != "" {
+		l.unchecked = withSeed(l.unchecked, seed, beat.unchecked)
+	}
+}
+
+// withSeed adds a seed and its problem, and keeps the list sorted.
+func withSeed(seeds []view.Unreachable, seed, problem string) []view.Unreachable {
+	seeds = append(seeds, view.Unreachable{Seed: seed, Error: problem})
+	slices.SortFunc(seeds, func(a, b view.Unreachable) int { return strings.Compare(a.Seed, b.Seed) })
+	return seeds
 }
 
 // shootList and causeList are what status prints with -o.
@@ -47,10 +64,12 @@ type (
 	shootList struct {
 		v1alpha1.ShootHealthList
 		Unreachable []view.Unreachable `json:"unreachable,omitempty"`
+		Unchecked   []view.Unreachable `json:"unchecked,omitempty"`
 	}
 	causeList struct {
 		Causes      []view.CauseGroup  `json:"causes"`
 		Unreachable []view.Unreachable `json:"unreachable,omitempty"`
+		Unchecked   []view.Unreachable `json:"unchecked,omitempty"`
 	}
 )
 
@@ -60,11 +79,12 @@ func newStatus() *cobra.Command {
 		Use:   "status [TEXT...]",
 		Short: "List the shoots of seeds or of a garden, worst first",
 		Long: `List shoots, worst first: in a seed those that shoot-care looks after, and in a
-garden all that you may see. With TEXT, only those whose PROJECT/NAME or
-control-plane namespace contains one of them.
+garden all that you may see. With TEXT, only those that it names, or whose
+PROJECT/NAME or control-plane namespace contains it. Repeat --context, or give
+it a pattern, to read many seeds.
 
-Repeat --context, or give it a pattern, to read many seeds. The exit code is
-then 2 if one of them could not be read.`,
+A verdict that the operator has not kept current is Unknown. The exit code is 2
+if a TEXT or -n matches no shoot, or a seed could not be read.`,
 		Example: `  # What needs attention, and how does that change?
   shootcare status --unhealthy --watch
 
@@ -82,6 +102,7 @@ then 2 if one of them could not be read.`,
 	flags.BoolVar(&c.unhealthy, "unhealthy", false, "only shoots that are not Healthy or Hibernated")
 	flags.BoolVar(&c.byCause, "by-cause", false, "one row for each cause, the most shoots first")
 	flags.StringVar(&c.reason, "reason", "", "only with a cause, finding or hold of this `REASON`")
+	c.addAllNamespacesFlag(cmd)
 	c.addSavedSeedFlags(cmd)
 	c.output.addFlag(cmd)
 	return cmd
@@ -90,7 +111,7 @@ then 2 if one of them could not be read.`,
 var errWatchNeedsOneSeed = errors.New("--watch follows the shoots of one seed: not a garden, many contexts or --by-cause")
 
 func (c *statusCommand) run(cmd *cobra.Command, args []string) error {
-	c.patterns, c.printer = args, view.New(cmd.OutOrStdout())
+	c.texts, c.printer = args, newPrinter(cmd)
 	switch {
 	case c.watch && len(c.savedSeed) > 0:
 		return errors.New("--watch needs a live seed, not --seed")
@@ -110,38 +131,80 @@ func (c *statusCommand) run(cmd *cobra.Command, args []string) error {
 }
 
 func (c *statusCommand) runOnSeed(cmd *cobra.Command, from clusterView) (err error) {
-	// A full namespace needs no lookup, and may be watched before it has a ShootHealth.
-	if c.namespace != "" && view.ShortName(c.namespace) == c.namespace {
-		if c.namespace, err = c.findNamespace(cmd.Context(), from, healthKind, nil); err != nil {
+	ctx := cmd.Context()
+	if c.namespace != "" {
+		if c.namespace, err = c.findNamespace(ctx, from, healthKind, nil); err != nil {
 			return err
 		}
 	}
-	all, err := listHealths(cmd.Context(), from, c.namespace)
-	if err != nil {
-		return from.live.advise(err)
+	all, err := listHealths(ctx, from, c.namespace)
+	if apierrors.IsForbidden(err) && c.namespace == "" && len(c.texts) == 1 && !c.allNamespaces {
+		// Rights in the one shoot's namespace are enough, as they are for describe.
+		if namespace, notFound := c.findNamespace(ctx, from, healthKind, c.texts); notFound == nil {
+			c.namespace = namespace
+			all, err = listHealths(ctx, from, namespace)
+		}
 	}
-	noteStaleOperator(cmd, from)
+	switch {
+	case err != nil:
+		return from.live.advise(err)
+	case c.namespace != "" && len(all.Items) == 0:
+		return fmt.Errorf("there is no ShootHealth in namespace %s", c.namespace)
+	}
+	c.patterns = findPatterns(c.texts, all.Items, shootsIn(ctx, from))
 	if c.watch {
+		if err := c.patterns.unmatched(len(all.Items)); err != nil {
+			return err
+		}
 		return c.follow(cmd, from, all)
 	}
-	return c.print(cmd, &listing{layout: view.OneSeed, now: from.now, version: all.ResourceVersion, shoots: all.Items})
+	l := &listing{layout: view.OneSeed, now: from.now, version: all.ResourceVersion, shoots: all.Items}
+	if len(l.shoots) > 0 {
+		beat := noteStaleOperator(cmd, from)
+		beat.qualifyAll(l.shoots)
+		l.addUnchecked("", beat)
+	}
+	return c.print(cmd, l)
 }
 
 func (c *statusCommand) runOnGarden(cmd *cobra.Command, garden *cluster) error {
 	if c.watch {
 		return errWatchNeedsOneSeed
 	}
-	shoots, err := listShoots(cmd.Context(), garden, c.namespace)
-	if apierrors.IsForbidden(err) && c.namespace == "" {
-		if c.namespace = garden.namespace; c.namespace == "" {
+	ctx, keys := cmd.Context(), map[string]client.ObjectKey{}
+	shoots, err := listShoots(ctx, garden, c.namespace, keys)
+	if apierrors.IsForbidden(err) && c.namespace == "" && !c.allNamespaces {
+		namespaces := c.ownProjects(ctx, garden)
+		if len(namespaces) == 0 {
 			return errors.New("you may not list the Shoots of all projects; name yours with -n garden-PROJECT")
 		}
-		shoots, err = listShoots(cmd.Context(), garden, c.namespace)
+		for _, namespace := range namespaces {
+			var more []v1alpha1.ShootHealth
+			if more, err = listShoots(ctx, garden, namespace, keys); err != nil {
+				break
+			}
+			shoots = append(shoots, more...)
+		}
 	}
-	if err != nil {
+	switch {
+	case err != nil:
 		return garden.advise(err)
+	case c.namespace != "" && len(shoots) == 0:
+		return fmt.Errorf("there is no Shoot in namespace %s", c.namespace)
 	}
+	c.patterns = findPatterns(c.texts, shoots, func(id string) client.ObjectKey { return keys[id] })
 	return c.print(cmd, &listing{layout: view.Garden, now: time.Now(), shoots: shoots})
+}
+
+// ownProjects returns the namespaces to list for a user who may not list all: the context's, and those of the Shoots named.
+func (c *statusCommand) ownProjects(ctx context.Context, garden *cluster) []string {
+	namespaces := sets.New(garden.namespace)
+	for _, text := range c.texts {
+		if shoot, err := c.getShoot(ctx, garden, []string{text}); err == nil {
+			namespaces.Insert(shoot.Namespace)
+		}
+	}
+	return sets.List(namespaces.Delete(""))
 }
 
 // print prints what is left of the listing, in the form that the flags ask for.
@@ -150,7 +213,7 @@ func (c *statusCommand) print(cmd *cobra.Command, l *listing) (err error) {
 	case c.byCause:
 		err = c.printCauses(cmd, l)
 	case c.output != "":
-		list := shootList{Unreachable: l.unreachable}
+		list := shootList{Unreachable: l.unreachable, Unchecked: l.unchecked}
 		list.SetGroupVersionKind(v1alpha1.SchemeGroupVersion.WithKind("ShootHealthList"))
 		// Without any shoot, items is [] and not null.
 		list.ResourceVersion, list.Items = l.version, append([]v1alpha1.ShootHealth{}, c.take(l)...)
@@ -158,16 +221,14 @@ func (c *statusCommand) print(cmd *cobra.Command, l *listing) (err error) {
 	default:
 		err = c.printRows(l)
 	}
-	switch {
+	switch err = cmp.Or(err, c.patterns.unmatched(l.read)); {
 	case err != nil || c.output != "" || l.printed > 0:
-	case l.read > 0 && c.byCause && c.reason == "" && len(c.patterns) == 0:
+	case l.read > 0 && c.byCause && c.reason == "" && len(c.texts) == 0 && len(l.unchecked) == 0:
 		note(cmd, "Nothing is wrong with %s.", text.Count(l.read, "shoot"))
 	case l.read > 0:
 		note(cmd, "No shoot matches, out of %d.", l.read)
 	case l.layout == view.Garden:
-		note(cmd, "There is no Shoot in %s.", cmp.Or(c.namespace, "this garden"))
-	case c.namespace != "":
-		note(cmd, "There is no ShootHealth in namespace %s.", c.namespace)
+		note(cmd, "There is no Shoot that you may list.")
 	default:
 		note(cmd, "No shoot has the extension %s enabled.", v1alpha1.ExtensionType)
 	}
@@ -200,7 +261,7 @@ func (c *statusCommand) printCauses(cmd *cobra.Command, l *listing) error {
 		groups = named
 	}
 	if c.output != "" {
-		return c.output.print(cmd.OutOrStdout(), causeList{Causes: groups, Unreachable: l.unreachable})
+		return c.output.print(cmd.OutOrStdout(), causeList{Causes: groups, Unreachable: l.unreachable, Unchecked: l.unchecked})
 	}
 	if l.printed = len(groups) + len(l.unreachable); l.printed == 0 {
 		return nil
@@ -232,10 +293,8 @@ func presentable(health *v1alpha1.ShootHealth) *v1alpha1.ShootHealth {
 }
 
 func (c *statusCommand) wanted(health v1alpha1.ShootHealth) bool {
-	named := len(c.patterns) == 0 || slices.ContainsFunc(c.patterns, func(pattern string) bool {
-		return strings.Contains(health.Namespace, pattern) || strings.Contains(view.ShortName(health.Namespace), pattern)
-	})
-	return named && (!c.unhealthy || view.HealthOf(health.Status) < view.Healthy) && (c.reason == "" || hasReason(health.Status, c.reason))
+	return c.patterns.admit(health.Namespace) &&
+		(!c.unhealthy || view.HealthOf(health.Status) < view.Healthy) && (c.reason == "" || hasReason(health.Status, c.reason))
 }
 
 func hasReason(status v1alpha1.ShootHealthStatus, reason string) bool {

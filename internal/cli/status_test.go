@@ -148,7 +148,8 @@ func TestTheOutputDoesNotDependOnWhichSeedAnswersFirst(t *testing.T) {
 	}
 	g.Expect(runStatus(t, out, kubeconfigFor(t, servers), "--context", "*", "-o", "json")).To(MatchError(errReported))
 	g.Expect(strings.Join(regexp.MustCompile(`(up|down)\d`).FindAllString(out.String(), -1), " ")).To(Equal(
-		"up0 up1 up2 up3 up4 up5 up6 up7 down0 down1 down2 down3 down4 down5 down6 down7"))
+		// The items, the unreachable seeds, and the unchecked ones: a mock has no heartbeat.
+		"up0 up1 up2 up3 up4 up5 up6 up7 down0 down1 down2 down3 down4 down5 down6 down7 up0 up1 up2 up3 up4 up5 up6 up7"))
 }
 
 // gardenWith serves Shoots of about 12 KiB, which is a real one's size with its managed fields. Every hundredth is ill.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	apiequality "k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/watch"
@@ -26,12 +28,16 @@ const (
 	retryPause = 2 * time.Second
 	// watchPeriod is how long one watch runs. It limits how long a dead connection can be mistaken for a seed without changes.
 	watchPeriod = time.Minute
+	// heartbeatPeriod is how often the heartbeat is read meanwhile. An operator that has died causes no change to watch.
+	heartbeatPeriod = 10 * time.Second
 )
 
 // follower prints what has changed since it last printed.
 type follower struct {
 	*statusCommand
 	out   io.Writer
+	seed  *cluster
+	beat  heartbeat
 	shown map[string]v1alpha1.ShootHealth
 }
 
@@ -46,13 +52,19 @@ func (c *statusCommand) follow(cmd *cobra.Command, seed clusterView, all *v1alph
 	if err != nil {
 		return err
 	}
-	f := &follower{statusCommand: c, out: cmd.OutOrStdout(), shown: map[string]v1alpha1.ShootHealth{}}
+	f := &follower{statusCommand: c, out: cmd.OutOrStdout(), seed: seed.live, shown: map[string]v1alpha1.ShootHealth{}}
 	for lost := false; ; {
 		if err == nil {
 			if lost {
 				note(cmd, "The seed answers again.")
 			}
 			lost = false
+			if beat := f.readHeartbeat(ctx); ctx.Err() == nil {
+				if beat.warning() != f.beat.warning() {
+					note(cmd, "%s", cmp.Or(beat.warning(), "The operator's heartbeat is current again."))
+				}
+				f.beat = beat
+			}
 			if err := f.catchUp(all.Items); err != nil {
 				return err
 			}
@@ -78,7 +90,8 @@ func (c *statusCommand) follow(cmd *cobra.Command, seed clusterView, all *v1alph
 
 var errOutput = errors.New("writing the output")
 
-// watch prints the changes for one watchPeriod. It returns nil if the watch has simply ended, and the caller should list again.
+// watch prints the changes for one watchPeriod. It returns nil if the watch has simply ended or the heartbeat says something
+// new, and the caller should list again.
 func (f *follower) watch(ctx context.Context, seed client.WithWatch, version string) error {
 	ctx, cancel := context.WithTimeout(ctx, watchPeriod)
 	defer cancel()
@@ -87,9 +100,19 @@ func (f *follower) watch(ctx context.Context, seed client.WithWatch, version str
 		return err
 	}
 	defer changes.Stop()
-	for event := range changes.ResultChan() {
+	for beats := time.Tick(heartbeatPeriod); ; {
+		var event watch.Event
+		select {
+		case event = <-changes.ResultChan():
+		case <-beats:
+			if f.readHeartbeat(ctx) == f.beat {
+				continue
+			}
+		}
 		health, ok := event.Object.(*v1alpha1.ShootHealth)
 		switch {
+		case event.Object == nil:
+			return nil
 		case !ok:
 			if err := apierrors.FromObject(event.Object); ctx.Err() == nil && !apierrors.IsResourceExpired(err) {
 				return err
@@ -98,16 +121,21 @@ func (f *follower) watch(ctx context.Context, seed client.WithWatch, version str
 		case event.Type == watch.Deleted:
 			err = f.remove(health.Namespace)
 		default:
-			err = f.show(*presentable(health))
+			err = f.show(f.beat.qualify(*presentable(health)))
 		}
 		if err != nil {
 			return fmt.Errorf("%w: %w", errOutput, err)
 		}
 	}
-	return nil
+}
+
+// readHeartbeat reads past the cluster's memory of a timeout, since a seed that hung may answer again.
+func (f *follower) readHeartbeat(ctx context.Context) heartbeat {
+	return readHeartbeat(ctx, clusterView{Reader: f.seed.Connection, live: f.seed, now: time.Now()})
 }
 
 func (f *follower) catchUp(all []v1alpha1.ShootHealth) error {
+	f.beat.qualifyAll(all)
 	for _, namespace := range slices.Sorted(maps.Keys(f.shown)) {
 		if !slices.ContainsFunc(all, func(health v1alpha1.ShootHealth) bool { return health.Namespace == namespace }) {
 			if err := f.remove(namespace); err != nil {
@@ -125,7 +153,7 @@ func (f *follower) show(shoots ...v1alpha1.ShootHealth) error {
 	var changed []v1alpha1.ShootHealth
 	for _, health := range shoots {
 		last, shown := f.shown[health.Namespace]
-		same := shown && (last.ResourceVersion == health.ResourceVersion || f.output == "" && view.SameRow(last, health))
+		same := shown && (apiequality.Semantic.DeepEqual(last, health) || f.output == "" && f.printer.SameRow(last, health))
 		if !same && (shown || f.wanted(health)) {
 			changed = append(changed, health)
 		}

@@ -37,9 +37,11 @@ remediation:
     nodeSelector: {matchLabels: {worker.gardener.cloud/pool: gpu}}
     unhealthyConditions: [{type: Ready, status: Unknown, duration: 1s}]
     maxPerHour: 0
+    stormCooldown: 0s
   - name: repaired
     unhealthyConditions: [{type: Ready, status: Unknown, duration: 1s}]
     steps: [{restartServices: {}, timeout: 1h}]
+    stormCooldown: 0s
 checks:
 - {name: pods, resources: {apiVersion: v1, kind: Pod, namespace: app}, failed: "self.status.phase != 'Running'"}
 - {name: settings, resources: {apiVersion: v1, kind: ConfigMap, namespace: app}, failed: "'password' in self.data"}
@@ -63,7 +65,7 @@ func TestLive(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred())
 	addSecrets(t, web.API)
 	g.Expect(web.SetBackupHealthy(ctx, false)).To(Succeed())
-	_, err = land.StartOperator(ctx, landscape.OperatorOptions{Config: operatorConfig})
+	operator, err := land.StartOperator(ctx, landscape.OperatorOptions{Config: operatorConfig})
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(web.Nodes.SetFault(ctx, "general-1", fleet.Wedged)).To(Succeed())
 	g.Expect(web.Nodes.SetFault(ctx, "gpu-1", fleet.Wedged)).To(Succeed())
@@ -105,6 +107,7 @@ func TestLive(t *testing.T) {
 	t.Run("reading", func(t *testing.T) { runScripts(t, "live", env, nil) })
 	t.Run("changing", func(t *testing.T) { runScripts(t, "changes", env, levers) })
 	t.Run("repairing", func(t *testing.T) { runRepairScripts(t, web, db, env) })
+	t.Run("without the operator", func(t *testing.T) { runOrphanedScripts(t, land, operator, db, env) })
 }
 
 func startProxy(t *testing.T, target *cluster.Cluster) *proxy.Proxy {

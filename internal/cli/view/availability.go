@@ -31,7 +31,7 @@ var (
 
 // Availability prints one row for each condition of each shoot. On a terminal, a shoot is a block with a bar of the days.
 func (p *Printer) Availability(shoots []ShootAvailability, month, now time.Time) error {
-	if p.terminal || p.width > 0 {
+	if !p.Wide && (p.terminal || p.width > 0) {
 		return p.bars(shoots, month, now)
 	}
 	var rows [][]span

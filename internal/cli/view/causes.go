@@ -23,6 +23,9 @@ func (s Shoot) cause(c v1alpha1.Cause) branch {
 		heading: []span{{c.Reason, bad}, {text: c.Kind + " " + objectName(c.Namespace, c.Name)}},
 		notes:   append([]string{c.Message}, c.Evidence...), command: c.Next,
 	}
+	if c.NextInShoot {
+		b.notes = append(b.notes, "Run this in the shoot:")
+	}
 	if c.Since != nil && s.Now.Sub(c.Since.Time) >= time.Second {
 		b.heading = append(b.heading, span{text: "for " + age(c.Since.Time, s.Now)})
 	}

@@ -42,7 +42,7 @@ func TestTheHeadlineShowsWhatNoConditionDoes(t *testing.T) {
 				words = append(words, s.text)
 			}
 			g.Expect(strings.Join(words, ", ")).To(Equal(c.headline))
-			row := OneSeed.row(v1alpha1.ShootHealth{Status: status}, time.Time{})
+			row := OneSeed.row(v1alpha1.ShootHealth{Status: status}, time.Time{}, false)
 			g.Expect(strings.Join(strings.Fields(row[len(row)-1].text), " ")).To(Equal(c.cause))
 		})
 	}

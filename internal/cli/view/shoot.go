@@ -22,6 +22,8 @@ type Shoot struct {
 	Repairs       []v1alpha1.NodeRemediation `json:"repairs,omitempty"`
 	// Incidents are the last few, the newest first.
 	Incidents []v1alpha1.Incident `json:"incidents,omitempty"`
+	// Unchecked says why it is not known whether this is current.
+	Unchecked string `json:"unchecked,omitempty"`
 	// Pauses are the active pause requests that the reader can see, from every source.
 	Pauses []v1alpha1.Pause `json:"-"`
 	Now    time.Time        `json:"-"`
@@ -41,6 +43,9 @@ func (p *Printer) Shoot(s Shoot) error {
 	trees := []branch{s.conditions(heading)}
 	if len(s.Status.Causes) > 0 {
 		trees = []branch{{heading: heading, children: branches(s.Status.Causes, s.cause)}, s.conditions(plainCells("Conditions"))}
+	}
+	if s.Unchecked != "" {
+		trees[0].notes = append(trees[0].notes, NotChecked(s.Unchecked))
 	}
 	if s.Status.Remediation != nil {
 		trees = append(trees, s.remediation())
@@ -78,6 +83,10 @@ func (s Shoot) condition(c gardencorev1beta1.Condition) branch {
 	}
 	for _, code := range c.Codes {
 		b.heading = append(b.heading, span{text: string(code)})
+	}
+	i := slices.IndexFunc(s.Status.Pardons, func(p v1alpha1.Pardon) bool { return p.Condition == c.Type })
+	if i >= 0 && c.Status == gardencorev1beta1.ConditionProgressing {
+		b.notes = []string{"An operation pardons this failure. It is on record as False, for " + age(s.Status.Pardons[i].Since.Time, s.Now) + " now."}
 	}
 	findings := slices.DeleteFunc(slices.Clone(s.Status.Findings), func(f v1alpha1.Finding) bool { return f.Condition != c.Type })
 	b.children = branches(slices.DeleteFunc(slices.Clone(findings), s.explained), findingBranch)

@@ -30,9 +30,10 @@ var statusHeaders = map[Layout][]string{
 	Garden:    {"SHOOT", "SEED", "HEALTH", "FOR", "CAUSE"},
 }
 
-// Unreachable is a seed that could not be read.
+// Unreachable is a seed that could not be read, or whose heartbeat could not.
 type Unreachable struct {
-	Seed  string `json:"seed"`
+	// Seed is the name of the context, if several were read.
+	Seed  string `json:"seed,omitempty"`
 	Error string `json:"error"`
 }
 
@@ -43,7 +44,7 @@ func (p *Printer) Table(layout Layout, shoots []v1alpha1.ShootHealth, unreachabl
 		rows = append(rows, layout.pick(map[string]span{"SEED": {text: seed.Seed}, "HEALTH": {"Unread", unsure}, "CAUSE": {text: seed.Error}}))
 	}
 	for _, shoot := range shoots {
-		rows = append(rows, layout.row(shoot, now))
+		rows = append(rows, layout.row(shoot, now, p.Wide))
 	}
 	return p.table(statusHeaders[layout], rows...)
 }
@@ -54,8 +55,8 @@ func (p *Printer) Removed(namespace string) error {
 }
 
 // SameRow reports whether the two would be printed alike.
-func SameRow(a, b v1alpha1.ShootHealth) bool {
-	return slices.Equal(OneSeed.row(a, time.Time{}), OneSeed.row(b, time.Time{}))
+func (p *Printer) SameRow(a, b v1alpha1.ShootHealth) bool {
+	return slices.Equal(OneSeed.row(a, time.Time{}, p.Wide), OneSeed.row(b, time.Time{}, p.Wide))
 }
 
 // pick puts the cells in the layout's order, with a dash for one that is missing.
@@ -70,30 +71,43 @@ func (l Layout) pick(cells map[string]span) (row []span) {
 	return row
 }
 
-func (l Layout) row(shoot v1alpha1.ShootHealth, now time.Time) []span {
+func (l Layout) row(shoot v1alpha1.ShootHealth, now time.Time, wide bool) []span {
 	health := HealthOf(shoot.Status)
 	cells := map[string]span{
 		"SHOOT": {text: ShortName(shoot.Namespace)}, "SEED": {text: cmp.Or(shoot.Annotations[AnnotationSeed], "-")},
 		"HEALTH": health.span(), "REPAIR": repairOf(shoot.Status.Remediation), "CAUSE": {},
 	}
 	if causes := CausesOf(shoot.Status); len(causes) > 0 && health < Healthy {
-		first, since := causes[0], causes[0].Since
+		since := causes[0].Since
 		if condition := worst(shoot.Status); healthOf(condition) == health {
 			since = &condition.LastTransitionTime
 		}
 		if !since.IsZero() {
 			cells["FOR"] = span{text: age(since.Time, now)}
 		}
-		cause := firstCause(first.Reason, first.Name, len(causes))
-		if l == Garden && first.Summary != "" {
-			cause += ": " + first.Summary
-		}
-		cells["CAUSE"] = span{text: cause}
+		cells["CAUSE"] = span{text: l.causes(causes, wide)}
+	} else if shoot.Annotations[AnnotationUnchecked] != "" {
+		cells["CAUSE"] = span{"may be out of date: could not be checked", unsure}
 	}
 	if r := shoot.Status.Remediation; r != nil && r.ObservedNodes > 0 {
 		cells["NODES"] = span{text: fmt.Sprintf("%d/%d", r.HealthyNodes, r.ObservedNodes)}
 	}
 	return l.pick(cells)
+}
+
+// causes names the first cause and counts the others or, if wide, names them all.
+func (l Layout) causes(causes []v1alpha1.Cause, wide bool) string {
+	count := 1
+	if !wide {
+		causes, count = causes[:1], len(causes)
+	}
+	names := make([]string, len(causes))
+	for i, cause := range causes {
+		if names[i] = firstCause(cause.Reason, cause.Name, count); l == Garden && cause.Summary != "" {
+			names[i] += ": " + cause.Summary
+		}
+	}
+	return strings.Join(names, "; ")
 }
 
 // firstCause names the first of count causes, and says how many more there are.

@@ -34,7 +34,7 @@ func (p *Printer) table(header []string, rows ...[]span) error {
 func (p *Printer) line(cells []span) (line string) {
 	for i, cell := range cells {
 		last := i == len(p.columns)-1
-		if last && p.terminal && p.width > 0 {
+		if last && !p.Wide && p.terminal && p.width > 0 {
 			cell.text = ansi.Truncate(text.Line(cell.text, maxTextBytes), max(p.width-lipgloss.Width(line), minLastColumn), "…")
 		}
 		painted := p.paint(cell)

@@ -34,6 +34,8 @@ const (
 
 // Printer prints to one writer. It uses colour only on a terminal, and not if NO_COLOR is set.
 type Printer struct {
+	// Wide makes a table show all that it has, however long its lines get.
+	Wide bool
 	// out is flushed at the end of each method that prints, and reports any failed write then.
 	out      *bufio.Writer
 	renderer *lipgloss.Renderer
