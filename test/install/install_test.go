@@ -49,6 +49,7 @@ helm:
         policies:
         - name: quick
           unhealthyConditions: [{type: Ready, status: Unknown, duration: 1s}]
+          stormCooldown: 0s
           healthyDelay: 1s
           steps: [{replaceMachine: {}, timeout: 5m}]
       checks:

@@ -24,6 +24,7 @@ remediation:
   policies:
   - name: sparing
     unhealthyConditions: [{type: Ready, status: Unknown, duration: 1s}]
+    stormCooldown: 0s
     maxPerHour: 1
     healthyDelay: 1s
     steps: [{restartServices: {}, timeout: 5m}]

@@ -27,9 +27,11 @@ remediation:
   - name: held
     nodeSelector: {matchLabels: {worker.gardener.cloud/pool: gpu}}
     unhealthyConditions: [{type: Ready, status: Unknown, duration: 1s}]
+    stormCooldown: 0s
     maxPerHour: 0
   - name: repaired
     unhealthyConditions: [{type: Ready, status: Unknown, duration: 1s}]
+    stormCooldown: 0s
     steps: [{restartServices: {}, timeout: 1h}]
 `
 
