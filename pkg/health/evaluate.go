@@ -38,6 +38,8 @@ type Result struct {
 	Suspects snapshot.Suspects
 	// Explained is true if the evidence has given a cause for every finding that has suspects.
 	Explained bool
+	// RepairsPending is true if the status of node repair is the previous one, because its inputs are still being read.
+	RepairsPending bool
 }
 
 // Evaluate judges the snapshot. The previous status is the one in its ShootHealth.
@@ -103,7 +105,7 @@ func Evaluate(s *snapshot.Snapshot, settings *config.Settings, clock clock.Passi
 	pauses := settings.ActivePauses(tracker.Reached)
 	status.Pauses, status.ConfigPending = pauses[:min(len(pauses), maxPauses)], settings.Next != nil
 	suspects, explained := cause.Suspects(s, &status)
-	return Result{Status: storable(&status), Next: tracker.Next(), Suspects: suspects, Explained: explained}
+	return Result{Status: storable(&status), Next: tracker.Next(), Suspects: suspects, Explained: explained, RepairsPending: plan.Verdict != nil && plan.Verdict.Pending}
 }
 
 // awaitsInputs reports whether the previous condition stands, because some inputs are still being read. It does not if the

@@ -100,6 +100,9 @@ func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Dura
 			return wait, nil
 		}
 		if err := r.store(ctx, s, result.Status); err != nil {
+			if !apierrors.IsConflict(err) && !apierrors.IsAlreadyExists(err) {
+				r.Presence.Refused(namespace, r.Clock.Now())
+			}
 			return 0, errors.Join(err, r.markStale(ctx, s, err))
 		}
 	}
@@ -107,7 +110,7 @@ func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Dura
 		Status: result.Status, Evaluated: began, Read: lastRead, OldestRepair: oldestOpen(s.Repairs.Value),
 		BeingCreatedOrDeleted: checker.BeingCreatedOrDeleted(s.Shoot),
 	})
-	r.Presence.Confirmed(namespace, began)
+	r.Presence.Confirmed(namespace, began, !result.RepairsPending)
 	now, period := r.Clock.Now(), r.Config.SyncPeriod.Duration
 	return pacing.Soonest(wait.Jitter(period*19/20, 0.1), accessWait, pacing.Until(result.Next, now)), nil
 }

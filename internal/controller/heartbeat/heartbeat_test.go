@@ -66,7 +66,7 @@ func TestTheLeaseIsRenewedOnlyWhileTheCareLoopMakesProgress(t *testing.T) {
 	l.presence.Began("a", now.Now())
 	l.Expect(l.renews()).To(BeFalse(), "attempts that fail are no progress")
 
-	l.presence.Confirmed("b", now.Now())
+	l.presence.Confirmed("b", now.Now(), true)
 	l.Expect(l.renews()).To(BeTrue(), "one shoot that is stuck does not silence the reports on the others")
 	l.presence.Forget("b")
 	l.Expect(l.renews()).To(BeFalse())
@@ -80,7 +80,7 @@ func TestAVerdictIsNamedAsStaleUntilAnyLeaderHasConfirmedIt(t *testing.T) {
 	first.Expect(first.names()).To(BeEmpty())
 	now.Step(2 * period)
 	first.Expect(first.names()).To(BeEmpty())
-	first.presence.Confirmed("b", now.Now())
+	first.presence.Confirmed("b", now.Now(), true)
 	now.Step(period)
 	first.Expect(first.names()).To(Equal("a"))
 
@@ -90,7 +90,7 @@ func TestAVerdictIsNamedAsStaleUntilAnyLeaderHasConfirmedIt(t *testing.T) {
 	next.presence.Began("b", now.Now())
 	next.Expect(next.names()).To(Equal("a"))
 	now.Step(time.Second)
-	next.presence.Confirmed("a", now.Now())
+	next.presence.Confirmed("a", now.Now(), true)
 	next.Expect(next.names()).To(BeEmpty())
 	next.Expect(next.presence.SeenSince(t.Context(), "a", now.Now().Add(period))).To(Equal(now.Now()))
 	next.Expect(next.presence.SeenSince(t.Context(), "b", now.Now())).To(BeZero())

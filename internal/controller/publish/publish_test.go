@@ -316,7 +316,7 @@ func TestAStaleVerdictIsNotPublished(t *testing.T) {
 		r.Expect(r.extension.Status.Conditions).To(BeEmpty(), "gardenlet checks by itself")
 		r.Expect([]string{r.says(v1alpha1.NodeRemediationHealthy), r.says(system)}).To(HaveExactElements("Unknown VerdictStale", want))
 
-		r.toShoot.presence.Confirmed(fixture.Namespace, r.clock.Now())
+		r.toShoot.presence.Confirmed(fixture.Namespace, r.clock.Now(), true)
 		r.publish()
 		r.Expect([]string{r.says(v1alpha1.NodeRemediationHealthy), r.says(system)}).To(HaveEach("True Fine"))
 	}

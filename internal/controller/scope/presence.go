@@ -31,7 +31,11 @@ type Presence struct {
 type presence struct {
 	// confirmed is when the verdict was last stored or found unchanged, or else when work on the shoot began.
 	confirmed time.Time
-	// seenSince is when the verdict was confirmed again after it had been overdue.
+	// refused is when the last run of failed writes began.
+	refused time.Time
+	// sawNodes is like confirmed, but leaves out the verdicts that still waited for the nodes or the Machines.
+	sawNodes time.Time
+	// seenSince is when the last absence from this shoot ended.
 	seenSince time.Time
 	leftStale bool
 }
@@ -45,20 +49,36 @@ func (p *Presence) Began(namespace string, now time.Time) {
 		p.shoots = map[string]presence{}
 	}
 	if _, known := p.shoots[namespace]; !known {
-		p.shoots[namespace] = presence{confirmed: now, leftStale: leftStale}
+		p.shoots[namespace] = presence{confirmed: now, sawNodes: now, leftStale: leftStale}
 	}
 }
 
 // Confirmed notes that the shoot's verdict was stored, or found unchanged.
-func (p *Presence) Confirmed(namespace string, now time.Time) {
+func (p *Presence) Confirmed(namespace string, now time.Time, sawNodes bool) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	shoot := p.shoots[namespace]
-	if p.overdue(shoot, now) {
+	if p.absent(shoot, now) {
 		shoot.seenSince = now
 	}
-	p.shoots[namespace] = presence{confirmed: now, seenSince: shoot.seenSince}
+	if shoot.confirmed, shoot.leftStale = now, false; sawNodes {
+		shoot.sawNodes = now
+	}
+	p.shoots[namespace] = shoot
 }
+
+// Refused notes that the shoot's verdict has changed, and could not be stored.
+func (p *Presence) Refused(namespace string, now time.Time) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if shoot := p.shoots[namespace]; !shoot.refused.After(shoot.confirmed) {
+		shoot.refused = now
+		p.shoots[namespace] = shoot
+	}
+}
+
+// LastRefused returns when the last run of failed writes began, or zero. The run goes on until a later LastConfirmed.
+func (p *Presence) LastRefused(namespace string) time.Time { return p.of(namespace).refused }
 
 // Forget drops a shoot that is no longer in our care.
 func (p *Presence) Forget(namespace string) {
@@ -74,11 +94,7 @@ func (p *Presence) LastConfirmed(namespace string) time.Time { return p.of(names
 // seed every verdict is overdue, and gets the usual time to be confirmed.
 func (p *Presence) Stale(ctx context.Context, namespace string, now time.Time) bool {
 	shoot := p.of(namespace)
-	if !p.overdue(shoot, now) {
-		return false
-	}
-	shoot.confirmed = p.sinceRunning(ctx, shoot.confirmed)
-	return p.overdue(shoot, now)
+	return shoot.leftStale || p.overdue(shoot.confirmed, now) && p.overdue(p.sinceRunning(ctx, shoot.confirmed), now)
 }
 
 // StaleShoots returns the namespaces that are Stale, sorted.
@@ -104,7 +120,7 @@ func (p *Presence) AnyConfirmedSince(instant time.Time) bool {
 // SeenSince returns the value for snapshot.Snapshot.SeenSince.
 func (p *Presence) SeenSince(ctx context.Context, namespace string, now time.Time) time.Time {
 	shoot := p.of(namespace)
-	if p.overdue(shoot, now) {
+	if p.absent(shoot, now) {
 		return now
 	}
 	return p.sinceRunning(ctx, shoot.seenSince)
@@ -126,7 +142,11 @@ func (p *Presence) of(namespace string) presence {
 	return p.shoots[namespace]
 }
 
+func (p *Presence) absent(shoot presence, now time.Time) bool {
+	return shoot.leftStale || p.overdue(shoot.sawNodes, now) || shoot.refused.After(shoot.confirmed) && now.Sub(shoot.refused) > Failover
+}
+
 // overdue allows for one period with its jitter, and a failover's time on top.
-func (p *Presence) overdue(shoot presence, now time.Time) bool {
-	return shoot.leftStale || p.Period > 0 && !shoot.confirmed.IsZero() && now.Sub(shoot.confirmed) > p.Period+p.Period/10+Failover
+func (p *Presence) overdue(last, now time.Time) bool {
+	return p.Period > 0 && !last.IsZero() && now.Sub(last) > p.Period+p.Period/10+Failover
 }
