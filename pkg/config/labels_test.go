@@ -43,3 +43,11 @@ func TestAnOperatorsKeyThatNearlyNamesALabelOfGardenersIsRefused(t *testing.T) {
 		To(MatchError(ContainSubstring(`did you mean "worker.gardener.cloud/pool"`)))
 	g.Expect(config.DecodeOperator([]byte(selecting("example.com/pool")))).Error().NotTo(HaveOccurred())
 }
+
+func TestAdmissionKnowsTheLabelsOfThePools(t *testing.T) {
+	g := NewWithT(t)
+	_, errs := config.ValidateShoot(t.Context(), shootWith(g, selecting("teir")))
+	g.Expect(errs).To(ConsistOf(MatchError(ContainSubstring(`did you mean "tier"`))))
+	_, errs = config.ValidateShoot(t.Context(), shootWith(g, selecting("tier")))
+	g.Expect(errs).To(BeEmpty())
+}

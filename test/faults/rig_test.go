@@ -48,6 +48,7 @@ remediation:
     - {type: Degraded-%[1]s, status: "True", duration: 1h}
     maxPerHour: 1000
     healthyDelay: 0s
+    stormCooldown: 0s
     steps: [%[2]s{replaceMachine: {}, timeout: 1h}]
 checks:
 - {name: present, resources: %[3]s, failed: "false"}

@@ -5,8 +5,11 @@ import (
 	"testing"
 	"time"
 
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/retry"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -60,6 +63,49 @@ func TestDisablingOnePoolLiftsNoHoldOnAnother(t *testing.T) {
 	s := newStage(t, landscape.ShootOptions{ProviderConfig: careConfig(spared, eager)})
 	s.loseFiveOfSix()
 	s.Expect(s.listed("gpu-1")()).To(says("1 of 6 nodes are healthy"))
+	s.Expect(s.interventions()).To(BeEmpty())
+}
+
+// outcome waits until the node is held or has a repair, and returns what the ShootHealth then says of it.
+func (s *stage) outcome(node string) (status v1alpha1.NodeStatus) {
+	s.THelper()
+	s.Eventually(func() (_ v1alpha1.NodeState, err error) {
+		status, err = s.listed(node)()
+		return status.State, err
+	}).Should(BeElementOf(v1alpha1.NodeHeld, v1alpha1.NodeRemediating))
+	return status
+}
+
+func TestAnOwnersLimitDoesNotLiftTheirPoolsTimeout(t *testing.T) {
+	t.Parallel()
+	const node = "web-1"
+	s := newStage(t, landscape.ShootOptions{
+		Pools: singles("web"), ProviderConfig: careConfig("{name: slower, maxConcurrent: 1, steps: [" + replace + "]}"),
+		Customize: func(object client.Object) {
+			if shoot, is := object.(*gardencorev1beta1.Shoot); is {
+				shoot.Spec.Provider.Workers[0].MachineControllerManagerSettings = &gardencorev1beta1.MachineControllerManagerSettings{
+					MachineHealthTimeout: &metav1.Duration{Duration: 2 * time.Hour},
+				}
+			}
+		},
+	})
+	s.breakNode(node)
+	s.Expect(s.outcome(node)).To(held("HealthTimeout"))
+	s.Expect(deletions(s.path("machines"))).To(BeEmpty())
+
+	s.Expect(s.SetProviderConfig(s.ctx, careConfig(policy("web", replace)))).To(Succeed())
+	s.awaitCourse(node, "Running: replaceMachine=Running")
+}
+
+// The operator's policy would restart the node at once.
+func TestAMisspeltSelectorKeyRepairsNothing(t *testing.T) {
+	t.Parallel()
+	const node = "db-1"
+	s := newStage(t, landscape.ShootOptions{
+		Pools: singles("db"), ProviderConfig: careConfig("{name: keep, mode: Disabled, nodeSelector: {matchLabels: {worker.gardner.cloud/pool: db}}}"),
+	})
+	s.breakNode(node)
+	s.Expect(s.outcome(node)).To(And(held("InvalidConfiguration"), says(`did you mean "worker.gardener.cloud/pool"?`)))
 	s.Expect(s.interventions()).To(BeEmpty())
 }
 

@@ -1,6 +1,7 @@
 package remediation_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -27,7 +28,7 @@ func TestSilentNodes(t *testing.T) {
 		ProviderConfig: careConfig(
 			policyFor("stuck", silent, restart, replace),
 			policyFor("wedged", silent, timeout(restart, 5*time.Second), replace),
-			policyFor("storm", silentForAWhile, replace),
+			strings.Replace(policyFor("storm", silentForAWhile, replace), "stormCooldown: 0s", "stormCooldown: 1h", 1),
 		),
 	})
 

@@ -20,6 +20,7 @@ remediation:
   policies:
   - name: fallback
     healthyDelay: 1s
+    stormCooldown: 0s
     unhealthyConditions:
     - {type: Broken, status: "True", duration: 0s}
     - {type: Ready, status: Unknown, duration: 1h}

@@ -18,27 +18,38 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/landscape"
 )
 
-// Two nodes go silent at the same moment, and look alike until the cloud says that one's machine is off. No kubelet ends
-// a Pod here, so only a forced drain can release one: an evicted Pod would stay terminating.
+// Three nodes go silent at the same moment, and look alike until the cloud says that one's machine is off. Another still has
+// the taint from an earlier stop. No kubelet ends a Pod here, so only a forced drain can release one: an evicted Pod would stay
+// terminating.
 func TestAMachineThatIsOffIsReplacedAndOneThatIsCutOffIsNot(t *testing.T) {
 	t.Parallel()
 	const rule = "{type: Ready, status: Unknown, duration: 1h, poweredOffAfter: 1s}"
 	s := newStage(t, landscape.ShootOptions{
 		Full: true, GracePeriod: 15 * time.Second, LeaseDuration: 10 * time.Second,
-		Pools:          append(singles("stopped", "cut"), landscape.Pool{Name: "spare", Nodes: 3}),
-		ProviderConfig: careConfig(policyFor("stopped", rule, restart, replace), policyFor("cut", rule, restart, replace)),
+		Pools: append(singles("stopped", "cut", "started"), landscape.Pool{Name: "spare", Nodes: 4}),
+		ProviderConfig: careConfig(
+			policyFor("stopped", rule, restart, replace), policyFor("cut", rule, restart, replace),
+			policyFor("started", rule+`, {type: Broken, status: "True", duration: 1h}`, restart, replace),
+		),
 	})
 	s.Eventually(s.status).Should(HaveField("Phase", v1alpha1.PhaseEnabled))
 	released, kept := s.runDatabase("stopped-1"), s.runDatabase("cut-1")
 	off, cut := s.machinePath("stopped-1"), s.machinePath("cut-1")
 
-	s.setFault(fleet.Dead, "cut-1", "stopped-1")
+	// The cloud controller does not date its taint.
+	taint := func(node *corev1.Node) {
+		node.Spec.Taints = append(node.Spec.Taints, corev1.Taint{Key: "node.cloudprovider.kubernetes.io/shutdown", Effect: corev1.TaintEffectNoSchedule})
+	}
+	s.editNode("started-1", taint)
+	// Once the operator lists the node for a later change, it has seen the taint.
+	s.breakNode("started-1")
+	s.Eventually(s.listed("started-1")).ShouldNot(BeZero())
+
+	s.setFault(fleet.Dead, "started-1", "cut-1", "stopped-1")
 	s.Eventually(s.listed("cut-1")).ShouldNot(BeZero())
 	s.Eventually(s.listed("stopped-1")).ShouldNot(BeZero())
 	s.Expect(s.interventions()).To(BeEmpty())
-	s.editNode("stopped-1", func(node *corev1.Node) {
-		node.Spec.Taints = append(node.Spec.Taints, corev1.Taint{Key: "node.cloudprovider.kubernetes.io/shutdown", Effect: corev1.TaintEffectNoSchedule})
-	})
+	s.editNode("stopped-1", taint)
 
 	s.awaitCourse("stopped-1", "Succeeded: restartServices=Skipped replaceMachine=Succeeded")
 	s.Expect(s.repairsOf("stopped-1")).To(ConsistOf(HaveField("Status.Steps", ContainElement(HaveField("ForcedDrain", true)))))
@@ -51,6 +62,7 @@ func TestAMachineThatIsOffIsReplacedAndOneThatIsCutOffIsNot(t *testing.T) {
 	s.setFault(fleet.None, "cut-1")
 	s.Eventually(s.listed("cut-1")).Should(BeZero())
 	s.Expect(s.course("cut-1")).To(BeEmpty())
+	s.Expect(s.course("started-1")).To(BeEmpty())
 	s.Expect(seed.Requests(httpfault.Writes(cut))).To(BeEmpty())
 	s.Expect(s.DeletedMachines()).To(ConsistOf(HaveField("Node", "stopped-1")))
 	for _, object := range kept {

@@ -2,6 +2,7 @@ package remediation_test
 
 import (
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
@@ -15,10 +16,10 @@ import (
 func TestAPersonAsksForARepair(t *testing.T) {
 	t.Parallel()
 	s := newStage(t, landscape.ShootOptions{
-		Pools: singles("restarted", "replaced", "typo", "excluded", "gpu"),
+		Pools: singles("restarted", "replaced", "typo", "excluded", "forgotten", "gpu"),
 		ProviderConfig: careConfig(
 			policy("restarted", restart, replace), policy("replaced", restart, replace), policy("typo", restart, replace),
-			policy("excluded", restart, replace), policy("gpu", replace),
+			policy("excluded", restart, replace), policy("forgotten", replace), policy("gpu", replace),
 		),
 	})
 	used := func(s *stage, node string) {
@@ -66,6 +67,24 @@ func TestAPersonAsksForARepair(t *testing.T) {
 		s.Expect(s.course(node)).To(BeEmpty())
 	})
 
+	s.together(t, "a request that has been held for an hour lapses", func(s *stage) {
+		const node = "forgotten-1"
+		s.exclude(node, `"true"`)
+		s.askFor(node, "replaceMachine")
+		s.Eventually(s.listed(node)).Should(held("Excluded"))
+		// The operator writes the status too, so do this until it has taken effect.
+		s.Eventually(func() (map[string]string, error) {
+			if err := s.dateRequest(node, time.Now().Add(-time.Hour)); err != nil {
+				return nil, err
+			}
+			return s.annotations(node)
+		}).WithPolling(time.Second).ShouldNot(HaveKey(v1alpha1.AnnotationRepair))
+		s.exclude(node, "null")
+		s.Eventually(s.listed(node)).Should(BeZero())
+		s.Expect(s.events(node)).To(ContainElement(And(HaveField("Reason", "RepairRequestLapsed"), says("within an hour"))))
+		s.Expect(s.course(node)).To(BeEmpty())
+	})
+
 	s.together(t, "the record, the report and the Events have what a cloud ticket needs", func(s *stage) {
 		const node = "gpu-1"
 		s.Expect(s.Nodes.SetCondition(s.ctx, node, corev1.NodeCondition{Type: "Broken", Status: "True", Reason: "Xid79", Message: "GPU has fallen off the bus"})).To(Succeed())
@@ -83,6 +102,21 @@ func TestAPersonAsksForARepair(t *testing.T) {
 		s.Eventually(s.report).Should(HaveField("Repairs", ContainElement(ticket)))
 		s.Eventually(s.events).WithArguments(node).Should(ContainElement(And(says("Xid79"), says("fallen off the bus"), says(id), says("pool gpu"), says("zone "+zone))))
 	})
+}
+
+// dateRequest has the ShootHealth say when the node's request was first seen.
+func (s *stage) dateRequest(node string, at time.Time) error {
+	health, err := s.Health(s.ctx)
+	if err != nil {
+		return err
+	}
+	requests := health.Status.Remediation.Requests
+	for i := range requests {
+		if requests[i].Node == node {
+			requests[i].Since.Time = at
+		}
+	}
+	return land.Seed.Client.Status().Update(s.ctx, health)
 }
 
 // events returns ours on the Node.

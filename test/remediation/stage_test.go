@@ -100,8 +100,9 @@ func policy(pool string, steps ...string) string {
 	return policyFor(pool, `{type: Broken, status: "True", duration: 0s}, {type: Ready, status: Unknown, duration: 1h}`, steps...)
 }
 
+// policyFor has no cooldown, which would also follow each time that a test has kept the operator away.
 func policyFor(pool, conditions string, steps ...string) string {
-	return fmt.Sprintf("{name: %[1]s, nodeSelector: {matchLabels: {worker.gardener.cloud/pool: %[1]s}}, %s, healthyDelay: 1s, stormCooldown: 1h, unhealthyConditions: [%s], steps: [%s]}",
+	return fmt.Sprintf("{name: %[1]s, nodeSelector: {matchLabels: {worker.gardener.cloud/pool: %[1]s}}, %s, healthyDelay: 1s, stormCooldown: 0s, unhealthyConditions: [%s], steps: [%s]}",
 		pool, ownLimits, conditions, strings.Join(steps, ", "))
 }
 
