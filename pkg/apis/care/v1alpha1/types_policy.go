@@ -51,7 +51,8 @@ type Policy struct {
 	// HealthyDelay is how long a node must be healthy without a break before its repair ends and its unhealthy time
 	// is forgotten. Default: 1m.
 	HealthyDelay *metav1.Duration `json:"healthyDelay,omitempty"`
-	// StormCooldown is how long nodes stay held after a mass failure has ended. Default: 5m.
+	// StormCooldown is how long nodes stay held after a mass failure has ended, or an outage that may have hidden one.
+	// Default: 5m.
 	StormCooldown *metav1.Duration `json:"stormCooldown,omitempty"`
 	// Steps run in order until the node is healthy. Default: restartServices, then replaceMachine.
 	Steps []Step `json:"steps,omitempty"`
