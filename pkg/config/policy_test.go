@@ -289,7 +289,7 @@ func TestWarnings(t *testing.T) {
 		"name: default": "",
 		"nodeSelector: {matchLabels: {tier: ml, kubernetes.io/hostname: a}}":               "",
 		"nodeSelector: {matchLabels: {tier: web}}":                                         "nodeSelector: .* selects no node",
-		"nodeSelector: {matchLabels: {worker.gardener.cloud/pools: gpu}}":                  "nodeSelector: .* selects no node",
+		"nodeSelector: {matchLabels: {example.com/accelerator: gpu}}":                      "nodeSelector: .* selects no node",
 		"nodeSelector: {matchLabels: {tier: ml, node.kubernetes.io/instance-type: small}}": "nodeSelector: .* selects no node",
 		matching("{key: node-role.kubernetes.io/worker, operator: Exists}"):                "nodeSelector: .* selects no node",
 		matching("{key: tier, operator: Exists}, {key: tier, operator: DoesNotExist}"):     "nodeSelector: .* no labels can meet",
