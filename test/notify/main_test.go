@@ -1,5 +1,5 @@
-// Package notify_test runs the real operator with custom checks and notifications. Its tests take turns on one shoot,
-// each with an operator of its own.
+// Package notify_test runs the real operator with custom checks and notifications. Its tests take turns, each with an
+// operator of its own.
 package notify_test
 
 import (
@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	operatorConfig = "syncPeriod: 1s\nconditions: {thresholds: {CustomChecksHealthy: 1s}}\n"
+	operatorConfig = "syncPeriod: 1s\nconditions: {thresholds: {CustomChecksHealthy: 1s, APIServerAvailable: 1s, ControlPlaneHealthy: 1s}}\n"
 	queueCheck     = `{name: queues, resources: {apiVersion: example.com/v1, kind: Queue}, failed: self.spec.problem != '', message: self.spec.problem}`
 )
 

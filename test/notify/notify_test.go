@@ -258,6 +258,7 @@ func TestARepairIsToldAndTheStateGoesWithTheExtension(t *testing.T) {
   - name: quick
     unhealthyConditions: [{type: Ready, status: Unknown, duration: 1s}]
     healthyDelay: 1s
+    stormCooldown: 0s
     steps: [{restartServices: {}}]`)
 	g.startOperator(notifications(webhook("repairs", "conditions: [NodeRemediationHealthy]")))
 	g.Expect(shoot.Nodes.SetFault(g.ctx, "general-1", fleet.Stuck)).To(Succeed())
