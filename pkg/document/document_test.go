@@ -30,6 +30,9 @@ func TestAnErrorNamesItsLineInTheFile(t *testing.T) {
 	for input, want := range map[string]string{
 		"# a\n# b\n---\na: 1\na: 2":                `line 5: key "a" already set`,
 		"# a\n# b\n---\na: 1\nb: c: d":             "line 5: mapping values",
+		"```yaml\na: 1\n```":                       "line 1 is a Markdown fence",
+		"a: 1\nb:\u00a02\nc: 3":                    "line 2 has a no-break space",
+		"a:\n\tb: 1":                               "line 2 is indented with a tab",
 		"{a: 1,\n a: 2}":                           `line 2: key "a" already set`,
 		"a: {<<: {x: 1}, x: 2}\nb: {x: 1, x: 2}":   `line 2: key "x" already set`,
 		"a: &a {<<: {x: 1}}\nb:\n  x: 2\n  <<: *a": `line 3: key "x" would be replaced by the "<<" in line 4`,
@@ -52,10 +55,13 @@ func TestOnlyATagThatSwallowsTextIsRefused(t *testing.T) {
 		"a: >\n  !has(self.x)\nb:":   false,
 		"a: b &&\n  !c # !d":         false,
 		"a: !!str 1":                 false,
+		`{"a": ! b}`:                 true,
 		`{"a": "!b \/"}`:             false,
 	} {
 		t.Run(input, func(t *testing.T) {
 			err := document.RefuseTags([]byte(input))
+			NewWithT(t).Expect(err != nil).To(Equal(refused), "%v", err)
+			_, err = document.DecodeWithoutTags([]byte(input), 100)
 			NewWithT(t).Expect(err != nil).To(Equal(refused), "%v", err)
 		})
 	}

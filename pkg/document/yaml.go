@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -77,12 +78,31 @@ func eachDocument(data []byte, visit func(root *yaml.Node) error) error {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
-			return err
+			return withPasteHint(err, data)
 		}
 		if err := visit(document.Content[0]); err != nil {
 			return err
 		}
 	}
+}
+
+// pasteFaults are what copying from a chat or a wiki leaves in a file. The parser's errors do not name them.
+var pasteFaults = []struct {
+	pattern *regexp.Regexp
+	hint    string
+}{
+	{regexp.MustCompile("(?m)^```"), "is a Markdown fence; remove it"},
+	{regexp.MustCompile(`(?m)^( *|[ \w./-]*[:-])\x{A0}`), "has a no-break space; type a plain one"},
+	{regexp.MustCompile(`(?m)^\t`), "is indented with a tab; use spaces"},
+}
+
+func withPasteHint(err error, data []byte) error {
+	for _, fault := range pasteFaults {
+		if at := fault.pattern.FindIndex(data); at != nil {
+			return fmt.Errorf("%w (line %d %s)", err, 1+bytes.Count(data[:at[0]], []byte("\n")), fault.hint)
+		}
+	}
+	return err
 }
 
 // converter turns syntax trees into values in the shape of decoded JSON.
