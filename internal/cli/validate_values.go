@@ -27,10 +27,8 @@ var deploymentKinds = []struct {
 
 // chartValues is the part of the chart's values that makes up the ControllerConfiguration.
 type chartValues struct {
-	Config    map[string]any `json:"config"`
-	Overrides []struct {
-		Values chartValues `json:"values"`
-	} `json:"overrides"`
+	Config    map[string]any  `json:"config"`
+	Overrides []chartOverride `json:"overrides"`
 }
 
 // validateDeployments checks the Helm values of the objects that install our chart. They are recognised by their name,
@@ -89,6 +87,9 @@ func validateValues(cmd *cobra.Command, object *unstructured.Unstructured, path,
 	for i, override := range values.Overrides {
 		if override.Values.Config != nil {
 			add(fmt.Sprintf("%s.overrides[%d].values", path, i), override.Values.Config)
+			if last := &results[len(results)-1]; last.err == nil && restrainsByLabel(values.Config, values.Overrides, i) {
+				last.err = errRestrainsByLabel
+			}
 		}
 	}
 	return results, nil
