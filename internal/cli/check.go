@@ -172,6 +172,9 @@ func (c *checkCommand) inspectLive(cmd *cobra.Command, args []string, configs co
 // noteLeftOut tells the user what is not checked because the shoot or the garden was not given. suffix completes the flags'
 // names.
 func noteLeftOut(cmd *cobra.Command, s subject, in *inspection, suffix string) {
+	if in.SelfHosted() {
+		return
+	}
 	if s.shoot == nil && !in.Hibernated() {
 		note(cmd, "Without --shoot%s, the API server and the nodes are not checked.", suffix)
 	}

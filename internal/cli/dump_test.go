@@ -145,3 +145,18 @@ func TestADumpHasOnlyTheTimesOfTheOperatorsPauses(t *testing.T) {
 	is := func(request string) OmegaMatcher { return WithTransform(config.FormatPause, Equal(request)) }
 	g.Expect(status.Pauses).To(HaveExactElements(is(withTimes), is("(not saved)"), is(withTimes), is("(not saved)"), is("mine")))
 }
+
+func TestASavedConfigurationMeansTheSame(t *testing.T) {
+	for _, path := range []string{"../../example/notifications.yaml", "../../test/compat/testdata/v1alpha1/controllerconfiguration.yaml"} {
+		g := NewWithT(t)
+		given, err := loadConfigs(&cobra.Command{}, []string{path})
+		g.Expect(err).NotTo(HaveOccurred())
+		saved, err := given.operatorToSave()
+		g.Expect(err).NotTo(HaveOccurred())
+		again, err := config.DecodeOperator(saved)
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(again.Notifications).To(BeEmpty())
+		g.Expect(again.Remediation.Policies).To(Equal(given.operator.Remediation.Policies))
+		g.Expect(again.Checks).To(Equal(given.operator.Checks))
+	}
+}

@@ -130,7 +130,7 @@ func (s savedClusters) adviseOnSeed() string {
 
 // noteGaps names what a healthy shoot has and the dump lacks, since someone may have forgotten to save it.
 func (s savedClusters) noteGaps(cmd *cobra.Command, in *inspection) {
-	if in.Hibernated() {
+	if in.Hibernated() || in.SelfHosted() {
 		return
 	}
 	var inSeed, inShoot, inGarden []string
