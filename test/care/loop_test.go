@@ -146,9 +146,10 @@ func TestAShootThatCannotBeReached(t *testing.T) {
 }
 
 func TestBadConfiguration(t *testing.T) {
-	t.Run("of the operator stops it, with the field's name", func(t *testing.T) {
-		_, err := land.StartOperator(t.Context(), landscape.OperatorOptions{Config: "remediation: {policies: [{name: a, healthyDelay: 5}]}"})
-		NewWithT(t).Expect(err).To(MatchError(ContainSubstring("remediation.policies[0].healthyDelay")))
+	t.Run("of the operator stops only repairs, and is logged with the field's name", func(t *testing.T) {
+		g, operator := newGomega(t), operate(t, noThresholds+"remediation: {policies: [{name: a, healthyDelay: 5}]}")
+		g.Expect(operator.Log()).To(ContainSubstring("remediation.policies[0].healthyDelay"))
+		g.Eventually(web.Health).WithContext(t.Context()).Should(HaveField("Status.Remediation.Phase", v1alpha1.PhaseDisabled))
 	})
 
 	t.Run("of an owner stops neither the reconciliation nor the checks", func(t *testing.T) {
@@ -161,12 +162,12 @@ func TestBadConfiguration(t *testing.T) {
 			g.Expect(extension.Status.ObservedGeneration).To(Equal(extension.Generation))
 			g.Expect(extension.Status.LastOperation.State).To(Equal(gardencorev1beta1.LastOperationStateSucceeded))
 		}).Should(Succeed())
-		g.Expect(web.SetBackupHealthy(t.Context(), false)).To(Succeed())
 		g.Eventually(onShoot(t, web)).Should(And(
-			say(controlPlane, "False EtcdUnhealthy"), say(v1alpha1.NodeRemediationHealthy, "False InvalidConfiguration"),
-			mention(v1alpha1.NodeRemediationHealthy, "remediation.policies[0].minHealty"),
+			say(v1alpha1.NodeRemediationHealthy, "False InvalidConfiguration"), mention(v1alpha1.NodeRemediationHealthy, "remediation.policies[0].minHealty"),
 		))
 		g.Expect(must(t, onShoot(t, web)).of(v1alpha1.NodeRemediationHealthy).Codes).To(ConsistOf(gardencorev1beta1.ErrorConfigurationProblem))
+		g.Expect(web.SetBackupHealthy(t.Context(), false)).To(Succeed())
+		g.Eventually(onShoot(t, web)).Should(say(controlPlane, "False EtcdUnhealthy"))
 
 		g.Expect(web.SetBackupHealthy(t.Context(), true)).To(Succeed())
 		g.Expect(web.SetProviderConfig(t.Context(), "")).To(Succeed())
