@@ -104,7 +104,7 @@ func noteStaleOperator(cmd *cobra.Command, from clusterView) heartbeat {
 
 // qualify returns the ShootHealth as it may be shown: Unknown if it is stale, and with an annotation if that is not known.
 func (h heartbeat) qualify(health v1alpha1.ShootHealth) v1alpha1.ShootHealth {
-	stale := v1alpha1.Cause{Reason: view.ReasonStaleVerdict, Next: text.Command(name, "check", health.Namespace)}
+	stale := v1alpha1.Cause{Reason: v1alpha1.ReasonVerdictStale, Next: text.Command(name, "check", health.Namespace)}
 	switch {
 	case h.silent != "":
 		stale.Root, stale.Message = "heartbeat", h.silent+", so this verdict may be out of date."

@@ -11,12 +11,8 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
-const (
-	// ReasonStaleVerdict is shown for a verdict that the operator has not kept current. It is never stored.
-	ReasonStaleVerdict = "StaleVerdict"
-	// AnnotationUnchecked on a listed ShootHealth says why it is not known whether it is current. It is never stored.
-	AnnotationUnchecked = v1alpha1.GroupName + "/unchecked"
-)
+// AnnotationUnchecked on a listed ShootHealth says why it is not known whether it is current. It is never stored.
+const AnnotationUnchecked = v1alpha1.GroupName + "/unchecked"
 
 // Stale returns the status with every condition Unknown, and with why as its first cause. What was last known stays in the
 // messages, the findings and the other causes.
