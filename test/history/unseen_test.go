@@ -125,6 +125,18 @@ func TestTimeCountsAsWhatItWas(t *testing.T) {
 			g.Eventually(g.incidents(shoot)).Should(HaveExactElements(And(HaveField("Start", began), HaveField("End", &ended))))
 			g.Expect(g.sums(shoot, controlPlane).DownSeconds).NotTo(BeZero())
 		},
+		"an outage begins and ends while the verdict cannot be stored": func(g *test) {
+			shoot := g.addShoot(landscape.ShootOptions{Name: "unstored", Workerless: true})
+			goodSince := g.counts(shoot, controlPlane, v1alpha1.TimeGood)
+			fault := seed.Add(httpfault.Rule{Match: httpfault.Writes(shoot.Namespace + "/shoothealths"), Status: http.StatusServiceUnavailable})
+			g.Expect(shoot.SetBackupHealthy(g.ctx, false)).To(Succeed())
+			g.Eventually(fault.Hits).ShouldNot(BeZero())
+			g.awaitRenewal(time.Now().Add(4 * time.Second))
+			g.Expect(shoot.SetBackupHealthy(g.ctx, true)).To(Succeed())
+			fault.Release()
+			g.Eventually(func() time.Time { return g.counts(shoot, controlPlane, v1alpha1.TimeGood) }).Should(BeTemporally(">", goodSince))
+			g.Expect(g.sums(shoot, controlPlane).GoodSeconds).To(BeNumerically("<", time.Since(goodSince).Seconds()-2))
+		},
 		"a wake-up keeps failing": func(g *test) {
 			shoot := g.addShoot(landscape.ShootOptions{Name: "waking", Workerless: true})
 			g.Expect(shoot.Update(g.ctx, func(s *gardencorev1beta1.Shoot) {

@@ -49,7 +49,9 @@ type Recorder struct {
 	lease  *lease
 	// lastEvaluated returns when the care controller last confirmed a shoot's ShootHealth, or zero if it has not begun to.
 	lastEvaluated func(namespace string) time.Time
-	memory        pacing.Memory[observed]
+	// lastRefused returns when the seed last began to refuse a shoot's changed ShootHealth, or zero.
+	lastRefused func(namespace string) time.Time
+	memory      pacing.Memory[observed]
 	// due has the shoots whose backlog is to be written.
 	due     queue
 	writers pacing.Memory[writer]
@@ -63,7 +65,8 @@ type Recorder struct {
 func New(s *scope.Scope, namespace string, lastEvaluated func(namespace string) time.Time) *Recorder {
 	period := s.Config.SyncPeriod.Duration
 	return &Recorder{
-		scope: s, cached: s.Cached(), seed: s.Seed, clock: s.Clock, period: period, lastEvaluated: lastEvaluated,
+		scope: s, cached: s.Cached(), seed: s.Seed, clock: s.Clock, period: period,
+		lastEvaluated: lastEvaluated, lastRefused: s.Presence.LastRefused,
 		due: workqueue.NewTypedRateLimitingQueue(s.Retries()), writing: keymutex.NewHashed(writeLocks),
 		lease: &lease{seed: s.Seed, namespace: namespace, clock: s.Clock, interval: min(period, maxRenewInterval)},
 	}

@@ -24,35 +24,47 @@ const (
 type observed struct {
 	digest     [sha256.Size]byte
 	conditions []history.ObservedCondition
-	// inCare is set by the first reconciliation, and suspended while the shoot is not being evaluated.
-	inCare, suspended bool
+	// inCare is set by the first reconciliation.
+	inCare bool
+	// suspended is the start of the last time in which the stored verdict did not count.
+	suspended time.Time
 }
 
-// Reconcile implements scope.Reconciler. It makes no request.
+// Reconcile implements scope.Reconciler. It makes no request. It comes back in each period, because nothing wakes it when a
+// verdict turns stale or is refused.
 func (r *Recorder) Reconcile(ctx context.Context, namespace string) (time.Duration, error) {
 	var (
-		log, last  = logf.FromContext(ctx).V(1), r.memory.Of(namespace)
-		now        = r.clock.Now()
-		staleAfter = max(stalePeriods*r.period, minStale)
-		evaluated  = r.lastEvaluated(namespace)
+		log, last          = logf.FromContext(ctx).V(1), r.memory.Of(namespace)
+		now                = r.clock.Now()
+		evaluated, refused = r.lastEvaluated(namespace), r.lastRefused(namespace)
+		stale              = now.Sub(evaluated) > max(stalePeriods*r.period, minStale)
 	)
+	if !last.inCare && evaluated.After(refused) {
+		// That was before the shoot came into our care again.
+		last.suspended = refused
+	}
 	last.inCare = true
-	switch {
-	case evaluated.IsZero():
+	if evaluated.IsZero() {
 		log.Info("Recording nothing before the shoot has been evaluated")
 		return time.Second, nil
-	case now.Sub(evaluated) > staleAfter && last.suspended:
-		return r.period, nil
-	case now.Sub(evaluated) > staleAfter:
-		log.Info("Recording the shoot as unobserved", "since", evaluated)
-		r.enqueue(namespace, history.Change{At: evaluated})
-		*last = observed{inCare: true, suspended: true}
-		return r.period, nil
+	}
+	// The stored verdict is wrong from the moment at which a new one is refused, even if that is over by now.
+	doubted := refused
+	if stale && evaluated.After(refused) {
+		doubted = evaluated
+	}
+	if doubted.After(last.suspended) {
+		log.Info("Recording the shoot as unobserved", "since", doubted)
+		r.enqueue(namespace, history.Change{At: doubted})
+		*last = observed{inCare: true, suspended: doubted}
+	}
+	if !evaluated.After(doubted) {
+		return time.Second, nil
 	}
 
 	s, err := r.cached.Collect(ctx, namespace, seed.ForRepair)
 	if err != nil || len(s.Previous().Conditions) == 0 {
-		return staleAfter, err
+		return r.period, err
 	}
 	observation := history.Observe(s)
 	encoded, err := json.Marshal(observation)
@@ -66,8 +78,8 @@ func (r *Recorder) Reconcile(ctx context.Context, namespace string) (time.Durati
 		}
 		r.enqueue(namespace, observation.After(last.conditions, now))
 	}
-	*last = observed{digest: digest, conditions: observation.Conditions, inCare: true}
-	return staleAfter, nil
+	last.digest, last.conditions = digest, observation.Conditions
+	return r.period, nil
 }
 
 // seemsNew reports whether the ShootHealth was created while this process led, and no history of its shoot has been seen since.

@@ -40,6 +40,7 @@ type rig struct {
 	recorder  *Recorder
 	health    *v1alpha1.ShootHealth
 	evaluated time.Time
+	refused   time.Time
 
 	stored map[string]client.Object
 	// requests counts those for the history. Reads of it fail while readErr is set, and writes while writeErr is. If only the
@@ -67,7 +68,8 @@ func (r *rig) start(cached seed.Collector) {
 	}
 	r.recorder = &Recorder{
 		cached: cached, seed: r, clock: r.clock, period: period, lastEvaluated: func(string) time.Time { return r.evaluated },
-		lease: &lease{seed: r, clock: r.clock, interval: period}, writing: keymutex.NewHashed(1),
+		lastRefused: func(string) time.Time { return r.refused },
+		lease:       &lease{seed: r, clock: r.clock, interval: period}, writing: keymutex.NewHashed(1),
 		due: workqueue.NewTypedRateLimitingQueue(workqueue.DefaultTypedControllerRateLimiter[reconcile.Request]()),
 	}
 }
@@ -174,6 +176,22 @@ func TestAShootThatIsNoLongerEvaluatedIsNotGood(t *testing.T) {
 	r.Expect(r.requests).To(Equal(2), "one read and one write")
 	r.run(5, true)
 	r.Expect(r.periods()).To(Equal([2]int64{10 + 5, 0}))
+}
+
+func TestTimeIsNotGoodWhileANewVerdictIsRefused(t *testing.T) {
+	for name, noticed := range map[string]bool{"noticed at once": true, "noticed when it is over": false} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			r.run(10, true)
+			if r.refused = r.clock.Now(); noticed {
+				r.run(1, false)
+			} else {
+				r.clock.Step(period)
+			}
+			r.run(5, true)
+			r.Expect(r.periods()).To(Equal([2]int64{10 + 5, 0}))
+		})
+	}
 }
 
 func TestAFailureThatCouldNotBeWrittenKeepsItsStart(t *testing.T) {
