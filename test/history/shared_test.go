@@ -8,7 +8,6 @@ import (
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	. "github.com/onsi/gomega"
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -54,7 +53,7 @@ func TestADeadSeedNodeUnderTenShoots(t *testing.T) {
 	shoots := make([]*landscape.Shoot, 10)
 	for i := range shoots {
 		shoots[i] = must(land.AddShoot(g.ctx, landscape.ShootOptions{Name: fmt.Sprint("s", i), ShareWith: web, Workerless: true}))(g)
-		g.placePod(shoots[i])
+		g.Expect(shoots[i].PlacePod(g.ctx, workload, deadNode)).To(Succeed())
 	}
 	g.prints(`(demo/s\d +Healthy.*\n){10}`, "status", "demo/s")
 
@@ -83,25 +82,6 @@ func TestADeadSeedNodeUnderTenShoots(t *testing.T) {
 	events := &corev1.EventList{}
 	g.Expect(land.Garden.Client.List(g.ctx, events)).To(Succeed())
 	g.Expect(events.Items).To(And(ContainElement(HaveField("Message", ContainSubstring("NodeDown"))), HaveEach(HaveField("Message", Not(ContainSubstring(deadNode))))))
-}
-
-// placePod gives the workload a Pod on the dead node.
-func (g *test) placePod(shoot *landscape.Shoot) {
-	deployment := &appsv1.Deployment{}
-	g.Expect(land.Seed.Client.Get(g.ctx, client.ObjectKey{Namespace: shoot.Namespace, Name: workload}, deployment)).To(Succeed())
-	below := func(owner metav1.Object, kind string) metav1.ObjectMeta {
-		return metav1.ObjectMeta{
-			Namespace: shoot.Namespace, Name: owner.GetName() + "-x", Labels: deployment.Spec.Template.Labels,
-			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(owner, appsv1.SchemeGroupVersion.WithKind(kind))},
-		}
-	}
-	set := &appsv1.ReplicaSet{ObjectMeta: below(deployment, "Deployment"), Spec: appsv1.ReplicaSetSpec{Selector: deployment.Spec.Selector, Template: deployment.Spec.Template}}
-	g.Expect(land.Seed.Client.Create(g.ctx, set)).To(Succeed())
-	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: shoot.Namespace, Name: "default"}}
-	g.Expect(client.IgnoreAlreadyExists(land.Seed.Client.Create(g.ctx, account))).To(Succeed())
-	pod := &corev1.Pod{ObjectMeta: below(set, "ReplicaSet"), Spec: deployment.Spec.Template.Spec}
-	pod.Spec.NodeName = deadNode
-	g.Expect(land.Seed.Client.Create(g.ctx, pod)).To(Succeed())
 }
 
 // ownersKubeconfig is that of someone who may list the Shoots of the context's namespace, and nothing else.
