@@ -18,11 +18,11 @@ import (
 
 func TestRemediator(t *testing.T) {
 	t.Parallel()
-	s := newStage(t, landscape.ShootOptions{Pools: singles("cured", "failed", "slow", "removed", "foreign", "renamed", "claimed", "orphan")})
+	s := newStage(t, landscape.ShootOptions{Pools: singles("cured", "failed", "slow", "removed", "foreign", "renamed", "claimed", "orphan", "extended")})
 	s.useRemediator(
 		policy("cured", reboot, replace), policy("failed", reboot, replace), policy("slow", timeout(reboot, 3*time.Second), replace),
 		policy("removed", reboot, replace), policy("foreign", reboot, replace), policy("claimed", reboot, replace),
-		policy("renamed", reboot, replace),
+		policy("renamed", reboot, replace), policy("extended", reboot),
 	)
 
 	s.together(t, "succeeds", func(s *stage) {
@@ -64,6 +64,18 @@ func TestRemediator(t *testing.T) {
 		s.breakNode(node)
 		s.awaitCourse(node, "Running: template=TimedOut replaceMachine=Running")
 		s.expectStopBeforeDeletion(node)
+	})
+
+	// So it is when an outage has started the step's timeout anew.
+	s.together(t, "would outlast its Lease, which is renewed", func(s *stage) {
+		const node = "extended-1"
+		s.handOver(node)
+		lease, err := s.remediator.Lease(s.ctx, node)
+		s.Expect(err).NotTo(HaveOccurred())
+		lease.Spec.LeaseDurationSeconds = new(int32(600))
+		s.Expect(s.API.Client.Update(s.ctx, lease)).To(Succeed())
+		s.Eventually(s.remediator.Lease).WithArguments(s.ctx, node).Should(HaveField("Spec.LeaseDurationSeconds", HaveValue(BeNumerically(">", 3600))))
+		s.Expect(s.course(node)).To(Equal("Running: template=Running"))
 	})
 
 	s.together(t, "removes the node, and keeps its request until it has succeeded", func(s *stage) {

@@ -132,7 +132,8 @@ func running(deployment *appsv1.Deployment) bool {
 		return false
 	}
 	wanted, available := ptr.Deref(deployment.Spec.Replicas, 1), deployment.Status.AvailableReplicas
-	return wanted > 0 && available > 0 && (available < wanted || slices.ContainsFunc(deployment.Status.Conditions, func(c appsv1.DeploymentCondition) bool {
+	saysAvailable := slices.ContainsFunc(deployment.Status.Conditions, func(c appsv1.DeploymentCondition) bool {
 		return c.Type == appsv1.DeploymentAvailable && c.Status == corev1.ConditionTrue
-	}))
+	})
+	return wanted > 0 && available > 0 && (available < wanted || saysAvailable)
 }
