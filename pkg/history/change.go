@@ -21,10 +21,14 @@ func (o Observation) After(last []ObservedCondition, now time.Time) Change {
 	for i := range o.Conditions {
 		c := &o.Conditions[i]
 		for _, before := range last {
-			if before.Type == c.Type && before.UpdatedAt.Equal(c.UpdatedAt) {
+			// Times are whole seconds, so two changes of status can have the same.
+			if before.Type != c.Type || before.shown != c.shown {
+				continue
+			}
+			if before.UpdatedAt.Equal(c.UpdatedAt) {
 				c.UpdatedAt = now.Truncate(time.Second)
 			}
-			if before.Type == c.Type && before.TransitionAt.Equal(c.TransitionAt) {
+			if before.TransitionAt.Equal(c.TransitionAt) {
 				c.TransitionAt = c.UpdatedAt
 			}
 		}

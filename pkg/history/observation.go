@@ -42,6 +42,9 @@ type ObservedCondition struct {
 	TransitionAt time.Time
 	UpdatedAt    time.Time `json:"-"`
 	Causes       []v1alpha1.IncidentCause
+
+	// shown is the status that the ShootHealth shows.
+	shown gardencorev1beta1.ConditionStatus
 }
 
 // failingSince returns the time from which a failing condition is known to have had its state. Whose failure it is can change
@@ -80,7 +83,7 @@ func Observe(s *snapshot.Snapshot) Observation {
 }
 
 func observeCondition(c gardencorev1beta1.Condition, status v1alpha1.ShootHealthStatus, shoot *gardencorev1beta1.Shoot) ObservedCondition {
-	o := ObservedCondition{Type: c.Type, State: v1alpha1.TimeUnobserved}
+	o := ObservedCondition{Type: c.Type, State: v1alpha1.TimeUnobserved, shown: c.Status}
 	if c.Status != gardencorev1beta1.ConditionProgressing || !checker.BeingCreatedOrDeleted(shoot) {
 		c = onRecord(c, status)
 		o.State, o.Progressing = StateOf(c, status), c.Status == gardencorev1beta1.ConditionProgressing

@@ -205,6 +205,14 @@ func TestAChangeThatLeavesTheConditionAsItIsCountsFromWhenItIsSeen(t *testing.T)
 	w.Expect(w.status.Conditions[0]).To(And(HaveField("State", v1alpha1.TimeDown), HaveField("Days", ConsistOf(HaveField("OwnerSeconds", int64(3600))))))
 }
 
+func TestAFailureInTheSecondOfARecoveryKeepsItsStart(t *testing.T) {
+	w := newWorld(t).spend(healthy, 0)
+	last := history.Observe(&w.Snapshot).Conditions
+	w.show(failed)
+	history.Observe(&w.Snapshot).After(last, w.now.Add(time.Minute)).Apply(&w.status, w.coverage)
+	w.Expect(w.incidents()).To(Equal([]string{"0-"}))
+}
+
 func TestTimeIsTheOwnersOnlyIfEveryFailureIs(t *testing.T) {
 	var (
 		quota      = v1alpha1.Finding{Condition: controlPlane, Status: "False", Reason: "Quota", Codes: []gardencorev1beta1.ErrorCode{gardencorev1beta1.ErrorInfraQuotaExceeded}}
