@@ -47,7 +47,7 @@ func (h *HealthChecker) Check() []Verdict {
 	if !h.Workerless() {
 		verdicts = append(verdicts, h.CheckNodes())
 	}
-	if len(h.settings.Checks) > 0 {
+	if len(h.settings.Checks) > 0 || len(h.lostChecks()) > 0 {
 		verdicts = append(verdicts, h.CheckCustom())
 	}
 	return verdicts
@@ -83,7 +83,7 @@ func (h *HealthChecker) CheckNodes() Verdict {
 
 // CheckCustom returns the verdict on CustomChecksHealthy.
 func (h *HealthChecker) CheckCustom() Verdict {
-	return h.run(v1alpha1.CustomChecksHealthy, "ChecksPassed", "Every custom check passes.", customChecks)
+	return h.run(v1alpha1.CustomChecksHealthy, "ChecksPassed", "Every custom check passes.", customChecks, lostChecks)
 }
 
 // A check adds what it finds to the verdict. Thresholds are not its job.
