@@ -39,6 +39,7 @@ func TestOurConditionsBlameTheOwnerOnlyWhileNothingElseFails(t *testing.T) {
 			"a dead node":                           {healthy().WithDeadNode("a1", time.Minute), false},
 			"what cannot be read":                   {healthy().WithSnapshot(func(s *snapshot.Snapshot) { s.Etcds.Err = errDown }), false},
 			"an operation":                          {healthy().With(lastError()), false},
+			"one that names no error":               {healthy().WithOperation("Reconcile", "Failed", time.Hour), false},
 			"another writer's condition":            {healthy().With(onShoot("BackupsVerified")), false},
 		} {
 			t.Run(string(own)+" beside "+name, func(t *testing.T) {

@@ -22,7 +22,7 @@ func withEvidence(t *testing.T, shoot *fixture.Shoot) *fixture.Shoot {
 }
 
 func TestWhichPardonedFailuresGoOnRecord(t *testing.T) {
-	const apiServer, controlPlane = "APIServerAvailable", "ControlPlaneHealthy"
+	const apiServer, controlPlane, nodes = "APIServerAvailable", "ControlPlaneHealthy", "EveryNodeReady"
 	var (
 		rolling = func() *fixture.Shoot { return healthy().WithUnavailable("kube-scheduler") }
 		killed  = func() *fixture.Shoot {
@@ -42,16 +42,20 @@ func TestWhichPardonedFailuresGoOnRecord(t *testing.T) {
 		// falseFor is how long it has been False on record, or negative if it is not.
 		falseFor time.Duration
 	}{
-		"a rollout":                             {rolling(), controlPlane, "Reconcile", "Processing", "Progressing", time.Hour, -1},
-		"a failure that was there before":       {rolling(), controlPlane, "Reconcile", "Processing", "False", time.Hour, time.Hour},
-		"a root cause past its threshold":       {killed(), controlPlane, "Reconcile", "Processing", "Progressing", 61 * time.Second, 0},
-		"a root cause within it":                {killed(), controlPlane, "Reconcile", "Processing", "Progressing", 59 * time.Second, -1},
-		"a root cause just after the operation": {killed(), controlPlane, "Reconcile", "Succeeded", "Progressing", time.Hour, 0},
-		"an API server past its threshold":      {down(), apiServer, "Reconcile", "Processing", "Progressing", 61 * time.Second, 0},
-		"an API server that has just failed":    {down(), apiServer, "Reconcile", "Processing", "True", time.Hour, -1},
-		"an API server in a migration":          {down(), apiServer, "Migrate", "Processing", "Progressing", time.Hour, 0},
-		"an API server in a creation":           {down(), apiServer, "Create", "Processing", "Progressing", time.Hour, -1},
-		"an API server in a deletion":           {down(), apiServer, "Delete", "Processing", "False", time.Hour, -1},
+		"a rollout":                                  {rolling(), controlPlane, "Reconcile", "Processing", "Progressing", time.Hour, -1},
+		"a failure that was there before":            {rolling(), controlPlane, "Reconcile", "Processing", "False", time.Hour, time.Hour},
+		"a root cause past its threshold":            {killed(), controlPlane, "Reconcile", "Processing", "Progressing", 61 * time.Second, 0},
+		"a root cause within it":                     {killed(), controlPlane, "Reconcile", "Processing", "Progressing", 59 * time.Second, -1},
+		"a root cause just after the operation":      {killed(), controlPlane, "Reconcile", "Succeeded", "Progressing", time.Hour, 0},
+		"a node that stays down":                     {healthy().WithDeadNode("a1", 6*time.Minute), nodes, "Reconcile", "Processing", "Progressing", time.Hour, 0},
+		"one that has just failed in a long rollout": {healthy().WithDeadNode("a1", time.Minute), nodes, "Reconcile", "Processing", "Progressing", time.Hour, -1},
+		"one that the rollout removes": {
+			healthy().WithDeadNode("a1", time.Hour).WithMachinePhase("a1", "Terminating"), nodes, "Reconcile", "Processing", "Progressing", time.Hour, -1},
+		"an API server past its threshold":   {down(), apiServer, "Reconcile", "Processing", "Progressing", 61 * time.Second, 0},
+		"an API server that has just failed": {down(), apiServer, "Reconcile", "Processing", "True", time.Hour, -1},
+		"an API server in a migration":       {down(), apiServer, "Migrate", "Processing", "Progressing", time.Hour, 0},
+		"an API server in a creation":        {down(), apiServer, "Create", "Processing", "Progressing", time.Hour, -1},
+		"an API server in a deletion":        {down(), apiServer, "Delete", "Processing", "False", time.Hour, -1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g, shoot := NewWithT(t), tc.shoot.WithOperation(tc.operation, tc.state, time.Second).WithPrevious(fixture.Condition(tc.of, tc.was, "Broken", tc.age))

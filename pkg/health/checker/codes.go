@@ -36,6 +36,10 @@ func (h *HealthChecker) NeedsOperator(findings []v1alpha1.Finding) bool {
 		slices.ContainsFunc(h.Shoot.Status.LastErrors, func(e gardencorev1beta1.LastError) bool { return !BlamesOwner(e.Codes) }) {
 		return true
 	}
+	if operation := h.Shoot.Status.LastOperation; operation != nil && len(h.Shoot.Status.LastErrors) == 0 &&
+		(operation.State == gardencorev1beta1.LastOperationStateFailed || operation.State == gardencorev1beta1.LastOperationStateError) {
+		return true
+	}
 	return h.Garden.Shoot != nil && slices.ContainsFunc(h.Garden.Shoot.Status.Conditions, func(c gardencorev1beta1.Condition) bool {
 		// A condition that has findings may be our own report, which lacks its codes only because of this function's last answer.
 		return fails(c.Status) && !BlamesOwner(c.Codes) && !slices.ContainsFunc(findings, func(f v1alpha1.Finding) bool { return f.Condition == c.Type })
