@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
+	"strings"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
@@ -20,23 +23,31 @@ const (
 	maxLabelsCompared = 500
 )
 
-// CheckedAgainstNodes returns the settings, or a copy that is Invalid because an owner's selector has a misspelt key. Only the
-// nodes can show that, so Resolve does not.
+// CheckedAgainstNodes returns the settings, or a copy in which a misspelt key in a selector stops all repairs. An owner's makes
+// the settings Invalid. An operator's pauses them, because the owner may not read it. Only the nodes can show such a mistake, so
+// Resolve does not.
 func (s *Settings) CheckedAgainstNodes(shoot *snapshot.Snapshot) *Settings {
 	nodes := shoot.Inside.Nodes.Value
-	if s.Invalid != nil || len(nodes) == 0 {
+	if s.Invalid != nil || s.stoppedByNodes || len(nodes) == 0 {
 		return s
 	}
 	errs := misspeltKeys(s.asWritten, shoot.Shoot.Spec.Provider.Workers, nodes)
 	if len(errs) == 0 && s.Next != nil {
 		errs = misspeltKeys(s.Next.asWritten, cmp.Or(shoot.Garden.Shoot, shoot.Shoot).Spec.Provider.Workers, nodes)
 	}
-	if len(errs) == 0 {
+	operators := misspeltKeys(s.Operator.policies, shoot.Shoot.Spec.Provider.Workers, nodes)
+	if len(errs)+len(operators) == 0 {
 		return s
 	}
-	invalid := *s
-	invalid.Invalid = aggregate(errs)
-	return &invalid
+	stopped := *s
+	stopped.stoppedByNodes, stopped.pauses = true, slices.Clone(s.pauses)
+	if len(errs) > 0 {
+		stopped.Invalid = aggregate(errs)
+	}
+	if len(operators) > 0 {
+		stopped.addPauses(v1alpha1.PauseInControllerConfiguration, []string{operators[0].Error()})
+	}
+	return &stopped
 }
 
 // misspeltKeys refuses a selector's key that is no label of the nodes, but a near miss of one: the nodes that were meant would
@@ -47,7 +58,7 @@ func misspeltKeys(policies []Policy, pools []gardencorev1beta1.Worker, nodes []*
 		words    [][]string
 		compared int
 	)
-	check := func(path *field.Path, key string) {
+	check := func(path *field.Path, key string, author v1alpha1.Origin) {
 		if compared == maxKeysCompared || isLabel(key, pools, nodes) {
 			return
 		}
@@ -58,20 +69,34 @@ func misspeltKeys(policies []Policy, pools []gardencorev1beta1.Worker, nodes []*
 			}
 		}
 		written := text.Words(key)
-		if i := slices.IndexFunc(words, func(label []string) bool { return text.SameButForTypos(written, label) }); i >= 0 {
+		i := slices.IndexFunc(words, func(label []string) bool { return text.SameButForTypos(written, label) })
+		if i < 0 && author == v1alpha1.OriginOwner {
+			// An operator's key is meant for many shoots, and others may have it just as it is written.
+			i = slices.IndexFunc(known, func(label string) bool { return lacksPartOfPrefix(key, label) })
+		}
+		if i >= 0 {
 			errs = append(errs, field.Invalid(path, key, fmt.Sprintf("no worker pool gives its nodes this label; did you mean %q?", known[i])))
 		}
 	}
 	for i, policy := range policies {
 		path := policiesPath.Index(i).Child("nodeSelector")
 		for _, key := range slices.Sorted(maps.Keys(policy.NodeSelector.MatchLabels)) {
-			check(path.Child("matchLabels"), key)
+			check(path.Child("matchLabels"), key, policy.Origin)
 		}
 		for j, expression := range policy.NodeSelector.MatchExpressions {
-			check(path.Child("matchExpressions").Index(j).Child("key"), expression.Key)
+			check(path.Child("matchExpressions").Index(j).Child("key"), expression.Key, policy.Origin)
 		}
 	}
 	return errs
+}
+
+// lacksPartOfPrefix reports whether the key has the label's name, and no word in its prefix that the label lacks, the last of a
+// domain aside. A bare "role" or "os" is more likely a label of the owner's own than one of Kubernetes'.
+func lacksPartOfPrefix(key, label string) bool {
+	prefix, name := path.Split(key)
+	labelPrefix, labelName := path.Split(label)
+	missing := sets.New(text.Words(strings.ReplaceAll(prefix, "k8s", "kubernetes"))...).Delete(text.Words(labelPrefix)...).Delete("io", "com", "cloud")
+	return name == labelName && missing.Len() == 0 && (prefix != "" || !slices.Contains(systemLabels, label))
 }
 
 func isLabel(key string, pools []gardencorev1beta1.Worker, nodes []*snapshot.Node) bool {

@@ -2,6 +2,7 @@ package config_test
 
 import (
 	"testing"
+	"time"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	. "github.com/onsi/gomega"
@@ -20,8 +21,14 @@ func TestAnOwnersKeyThatNearlyNamesALabelOfTheNodesIsRefused(t *testing.T) {
 		"topology.kubernetes.io/zon": "topology.kubernetes.io/zone",
 		"example.com/databse":        "example.com/database",
 		"teir":                       "tier",
+		"pool":                       "worker.gardener.cloud/pool",
+		"worker.gardener.io/pool":    "worker.gardener.cloud/pool",
+		"gardener.cloud/pool":        "worker.gardener.cloud/pool",
+		"topology.k8s.io/zone":       "topology.kubernetes.io/zone",
+		"database":                   "example.com/database",
 		// A node has each of these, or the key is far from any.
 		"example.com/database": "", "example.com/databases": "", "tier": "", "node-role.kubernetes.io/worker": "",
+		"role": "", "example.com/pool": "", "topology.gke.io/zone": "",
 	} {
 		t.Run(key, func(t *testing.T) {
 			g := NewWithT(t)
@@ -42,6 +49,20 @@ func TestAnOperatorsKeyThatNearlyNamesALabelOfGardenersIsRefused(t *testing.T) {
 	g.Expect(config.DecodeOperator([]byte(policies("{nodeSelector: {matchLabels: {worker.gardner.cloud/pool: db}}}")))).Error().
 		To(MatchError(ContainSubstring(`did you mean "worker.gardener.cloud/pool"`)))
 	g.Expect(config.DecodeOperator([]byte(selecting("example.com/pool")))).Error().NotTo(HaveOccurred())
+}
+
+func TestAnOperatorsKeyThatNearlyNamesALabelOfOneShootPausesIt(t *testing.T) {
+	for key, pauses := range map[string]int{"example.com/statefull": 1, "example.com/stateful": 0, "stateful": 0} {
+		g, never := NewWithT(t), func(time.Time) bool { return false }
+		s, settings := fixture.HealthyShoot().WithOperatorConfig(selecting(key)).WithNodeLabel("a1", "example.com/stateful", "true").Read(t)
+		checked := settings.CheckedAgainstNodes(s).CheckedAgainstNodes(s)
+		g.Expect(checked.Invalid).NotTo(HaveOccurred(), "the owner would be blamed")
+		g.Expect(checked.ActivePauses(never)).To(HaveLen(pauses), key)
+		if pauses > 0 {
+			g.Expect(checked.ActivePauses(never)[0].Reason).To(ContainSubstring(`did you mean "example.com/stateful"`))
+			g.Expect(checked.PausedBy(never)).To(ConsistOf("a request of the operator"))
+		}
+	}
 }
 
 func TestAdmissionKnowsTheLabelsOfThePools(t *testing.T) {

@@ -39,6 +39,13 @@ func (p *Policy) OwnersRule(i int) v1alpha1.UnhealthyCondition {
 	return v1alpha1.UnhealthyCondition{}
 }
 
+// HasOwnersTime reports whether the owner has written into any rule how soon a node may be replaced.
+func (p *Policy) HasOwnersTime() bool {
+	return slices.ContainsFunc(p.ownersRules, func(rule v1alpha1.UnhealthyCondition) bool {
+		return rule.Duration != nil || rule.PoweredOffAfter != nil
+	})
+}
+
 // Selects reports whether the policy selects the node. An earlier policy that also selects the node takes precedence.
 func (p *Policy) Selects(node *snapshot.Node) bool {
 	return node.Matches(p.selector)

@@ -44,6 +44,7 @@ type Result struct {
 
 // Evaluate judges the snapshot. The previous status is the one in its ShootHealth.
 func Evaluate(s *snapshot.Snapshot, settings *config.Settings, clock clock.PassiveClock) Result {
+	settings = settings.CheckedAgainstNodes(s)
 	var (
 		tracker  = deadline.New(clock.Now())
 		checks   = checker.New(s, settings, tracker)
@@ -92,7 +93,7 @@ func Evaluate(s *snapshot.Snapshot, settings *config.Settings, clock clock.Passi
 			}
 		} else if before := v1beta1helper.GetCondition(previous.Conditions, verdict.Type); before != nil {
 			kept := *before
-			if needsOperator && (kept.Type == v1alpha1.NodeRemediationHealthy || kept.Type == v1alpha1.CustomChecksHealthy) {
+			if needsOperator && v1alpha1.IsOwnType(kept.Type) {
 				kept.Codes = checker.WithoutBlame(kept.Codes)
 			}
 			status.Conditions = append(status.Conditions, kept)

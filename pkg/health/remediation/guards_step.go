@@ -33,12 +33,12 @@ func autoPreservation(s *scheduler, t *target) *hold {
 }
 
 // ownerAllowsSooner reports whether the node is due for a replacement by a time that the owner wrote, and not by one that their
-// policy inherits. A request has no such time, so it needs only a policy of the owner's.
+// policy inherits. A request waits for no time, so it is enough that the owner has written one.
 func (s *scheduler) ownerAllowsSooner(t *target) bool {
 	if !t.byOwnersPolicy() {
 		return false
 	}
-	return t.status.RequestedStep != "" || slices.ContainsFunc(t.symptoms, func(symptom symptom) bool {
+	return t.status.RequestedStep != "" && t.policy.HasOwnersTime() || slices.ContainsFunc(t.symptoms, func(symptom symptom) bool {
 		if symptom.rule.OnlyInMaintenanceWindow && !s.nextWindow().IsZero() {
 			return false
 		}

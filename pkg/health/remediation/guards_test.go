@@ -274,7 +274,8 @@ func TestOnlyATimeThatTheOwnerWroteComesBeforeThePoolsTimeout(t *testing.T) {
 		"one that waits for the window":         {patient(faulty(time.Hour), gpuRule+", onlyInMaintenanceWindow: true}").WithShoot(window("220000+0000", "230000+0000")), held},
 		"a repair that the operator began":      {patient(stuck(), "{type: Ready, status: False, duration: 5m}").InSeed(repair(usual, 0, "TimedOut", "Pending")), held},
 		"a request under the operator's policy": {patient(asking(healthy(), "replaceMachine"), ""), held},
-		"one under the owner's":                 {patient(asking(healthy(), "replaceMachine"), "").WithPolicy("maxConcurrent: 1"), due},
+		"one under an owner's limit":            {patient(asking(healthy(), "replaceMachine"), "").WithPolicy("maxConcurrent: 1"), held},
+		"one under an owner's duration":         {patient(asking(healthy(), "replaceMachine"), "").WithPolicy("unhealthyConditions: [" + gpuRule + "}]"), due},
 	}.run(t)
 }
 

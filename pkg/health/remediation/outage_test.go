@@ -88,7 +88,7 @@ func TestUnseenTimeCountsForNothing(t *testing.T) {
 		"has the cooldown too":             {faulty().With(backFor(time.Minute)), cooling},
 		"so has a node that fails in it":   {off(30 * time.Second).With(backFor(time.Minute)), cooling},
 		"and a step that was pending":      {wedged().InSeed(toReplace()).With(seenFor(0)), cooling},
-		"a request has neither":            {asking(healthy(), "replaceMachine").With(seenFor(0)), due},
+		"a request made since has neither": {asking(healthy(), "replaceMachine").With(backFor(time.Second)), due},
 		"a short outage has only the time": {off(long).WithHealth(outage(v1alpha1.Outage{EndedAt: ago(30 * time.Second)})), due},
 	}.run(t)
 

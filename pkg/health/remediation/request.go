@@ -7,6 +7,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
@@ -61,6 +62,13 @@ func (f *facts) requestedSince(node *snapshot.Node, step v1alpha1.StepKind) meta
 			return *last.HeldSince
 		}
 	}
+	// One that first shows at the end of a long outage may be as old as the outage. Of an absence, the start is not known.
+	if f.outage != nil && !f.outage.CooldownSince.Equal(ptr.Deref(f.previous.Outage, v1alpha1.Outage{}).CooldownSince) {
+		if f.outage.StartedAt != nil && f.outage.EndedAt != nil {
+			return *f.outage.StartedAt
+		}
+		return metav1.NewTime(f.now.Add(-requestLifetime))
+	}
 	return f.now
 }
 
@@ -77,7 +85,7 @@ func (c *census) readRequest(t *target) {
 	refuse := func(why string) { drop(ReasonRequestInvalid, "is refused: "+why) }
 	switch {
 	case !Answers(t.repair, value) && c.time.Reached(c.requestedSince(t.node, value).Add(requestLifetime)):
-		drop(ReasonRequestLapsed, "has lapsed, because its step could not start within an hour")
+		drop(ReasonRequestLapsed, "has lapsed, because its step has not started and it may be an hour old")
 	case t.policy != nil && t.mode != v1alpha1.ModeDisabled && indexOfKind(t.policy.Steps, value) >= 0:
 		t.status.RequestedStep = value
 	case c.settings.Invalid != nil:

@@ -85,6 +85,10 @@ func TestARequestLapsesAfterAnHour(t *testing.T) {
 	seen := func(r v1alpha1.RepairRequest) *fixture.Shoot {
 		return asking(healthy(), replaceIt).WithHealth(v1alpha1.ShootHealthStatus{Remediation: &v1alpha1.RemediationStatus{Requests: []v1alpha1.RepairRequest{r}}})
 	}
+	unreachableFor := func(length time.Duration) *fixture.Shoot {
+		outage := &v1alpha1.Outage{Reason: v1alpha1.ReasonShootUnreachable, StartedAt: new(fixture.Ago(length))}
+		return asking(healthy(), replaceIt).WithHealth(v1alpha1.ShootHealthStatus{Remediation: &v1alpha1.RemediationStatus{Outage: outage}})
+	}
 	ofNamesake, forRestart := request(time.Hour), request(time.Hour)
 	ofNamesake.UID, forRestart.Step = "older", v1alpha1.StepRestartServices
 	moves{
@@ -96,6 +100,9 @@ func TestARequestLapsesAfterAnHour(t *testing.T) {
 		"a dry run removes nothing":    {seen(request(time.Hour)).WithPolicy("mode: DryRun"), ""},
 		"a namesake's time is not its": {seen(ofNamesake), "open Running Skipped Pending"},
 		"nor that of another step":     {seen(forRestart), "open Running Skipped Pending"},
+		"one made during an absence":   {asking(healthy(), replaceIt).WithSnapshot(func(s *snapshot.Snapshot) { s.SeenSince = fixture.Now }), "clearRequest"},
+		"during an outage of an hour":  {unreachableFor(time.Hour), "clearRequest"},
+		"but not during a shorter one": {unreachableFor(10 * time.Minute), "open Running Skipped Pending"},
 		"one that only its node's entry dates": {
 			asking(healthy(), replaceIt).WithHealth(listed(v1alpha1.NodeStatus{Name: "a1", State: "Held", RequestedStep: replaceIt, Since: fixture.Ago(time.Hour)})), "clearRequest"},
 	}.run(t)

@@ -12,6 +12,11 @@ const (
 	CustomChecksHealthy    gardencorev1beta1.ConditionType = "CustomChecksHealthy"
 )
 
+// IsOwnType reports whether the condition is one of the extension's own two.
+func IsOwnType(of gardencorev1beta1.ConditionType) bool {
+	return of == NodeRemediationHealthy || of == CustomChecksHealthy
+}
+
 // ShootHealth is the verdict on one shoot. There is one per control-plane namespace, named "shoot".
 //
 // +kubebuilder:object:root=true
