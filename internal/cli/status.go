@@ -193,7 +193,15 @@ func (c *statusCommand) runOnGarden(cmd *cobra.Command, garden *cluster) error {
 		return fmt.Errorf("there is no Shoot in namespace %s", c.namespace)
 	}
 	c.patterns = findPatterns(c.texts, shoots, func(id string) client.ObjectKey { return keys[id] })
+	if slices.ContainsFunc(shoots, hasOwnCondition) {
+		note(cmd, "A garden cannot show whether the operator runs. If it does not, %s and %s may be out of date.", v1alpha1.NodeRemediationHealthy, v1alpha1.CustomChecksHealthy)
+	}
 	return c.print(cmd, &listing{layout: view.Garden, now: time.Now(), shoots: shoots})
+}
+
+// hasOwnCondition reports whether the Shoot has a condition that only the operator keeps current.
+func hasOwnCondition(shoot v1alpha1.ShootHealth) bool {
+	return slices.ContainsFunc(shoot.Status.Conditions, func(c gardencorev1beta1.Condition) bool { return v1alpha1.IsOwnType(c.Type) })
 }
 
 // ownProjects returns the namespaces to list for a user who may not list all: the context's, and those of the Shoots named.
