@@ -137,6 +137,14 @@ func (c Coverage) StoreIn(lease *coordinationv1.Lease) error {
 	return nil
 }
 
+// Start is when the first run began, and zero if the extension has never run.
+func (c Coverage) Start() time.Time {
+	if len(c.runs) == 0 {
+		return time.Time{}
+	}
+	return c.runs[0].From
+}
+
 // LastRenewal is zero if the extension has never run.
 func (c Coverage) LastRenewal() time.Time {
 	if len(c.runs) == 0 {

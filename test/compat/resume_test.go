@@ -50,6 +50,10 @@ func TestAStoredRepairIsResumed(t *testing.T) {
 	withHistory, err := land.AddShoot(ctx, landscape.ShootOptions{NoExtension: true, ShareWith: upgraded})
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(upgraded.Nodes.SetFault(ctx, sickNode, fleet.Wedged)).To(Succeed())
+	// It has been so since before the samples' repair began. A later failure would have its time counted anew.
+	g.Expect(upgraded.Nodes.SetCondition(ctx, sickNode, corev1.NodeCondition{
+		Type: corev1.NodeReady, Status: corev1.ConditionFalse, Reason: "KubeletNotReady", LastTransitionTime: metav1.NewTime(time.Now().Add(-9 * time.Minute)),
+	})).To(Succeed())
 	_, err = land.StartOperator(ctx, landscape.OperatorOptions{Config: "syncPeriod: 2s"})
 	g.Expect(err).NotTo(HaveOccurred())
 

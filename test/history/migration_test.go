@@ -112,7 +112,7 @@ func (m move) failOnce(deployment string) {
 
 // saveShootState runs gardenlet's own step. The landscape's seed lacks some of the kinds that it lists.
 func (m move) saveShootState() (*gardencorev1beta1.ShootState, error) {
-	seed := interceptor.NewClient(land.Seed.Client.(client.WithWatch), interceptor.Funcs{
+	seed := interceptor.NewClient(land.Seed.Client, interceptor.Funcs{
 		List: func(ctx context.Context, c client.WithWatch, list client.ObjectList, options ...client.ListOption) error {
 			if err := c.List(ctx, list, options...); !meta.IsNoMatchError(err) {
 				return err

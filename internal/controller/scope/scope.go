@@ -14,6 +14,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/shootcache"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/watchguard"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
 // Scope is what a controller needs to work on the shoots of one seed.
@@ -39,6 +40,11 @@ func (s *Scope) Cached() seed.Collector {
 	return seed.Collector{Seed: s.Cache, Garden: s.Garden, GardenStale: s.Garden.Stale, SeenSince: s.seenSince}
 }
 
-func (s *Scope) seenSince(ctx context.Context, namespace string) time.Time {
-	return s.Presence.SeenSince(ctx, namespace, s.Clock.Now())
+// seenSince leaves out an absence that the ShootHealth is too young for. The care controller judges a first verdict by itself.
+func (s *Scope) seenSince(ctx context.Context, shoot *snapshot.Snapshot) time.Time {
+	since := s.Presence.SeenSince(ctx, shoot.Namespace, s.Clock.Now())
+	if shoot.Health == nil || since.Sub(shoot.Health.CreationTimestamp.Time) <= Failover {
+		return time.Time{}
+	}
+	return since
 }

@@ -33,7 +33,7 @@ type Collector struct {
 	// GardenStale, if set, returns why what Garden answers may be out of date.
 	GardenStale func() error
 	// SeenSince, if set, returns the snapshot's field of that name.
-	SeenSince func(ctx context.Context, namespace string) time.Time
+	SeenSince func(context.Context, *snapshot.Snapshot) time.Time
 }
 
 // Collect reads what the purpose needs, and nothing inside the shoot. It fails only if the shoot cannot be identified. Any other
@@ -57,7 +57,7 @@ func (c Collector) Collect(ctx context.Context, namespace string, purpose Purpos
 		s.OSConfigSecrets = observe.Part(c.osConfigSecrets(ctx, namespace))
 	}
 	if purpose >= ForRepair && c.SeenSince != nil {
-		s.SeenSince = c.SeenSince(ctx, namespace)
+		s.SeenSince = c.SeenSince(ctx, s)
 	}
 	if purpose >= ForConditions {
 		s.Reports = observe.Part(c.reports(ctx, s))
