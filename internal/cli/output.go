@@ -30,18 +30,21 @@ const (
 
 // addFlag adds -o, with json, yaml, wide and any further formats.
 func (f *format) addFlag(cmd *cobra.Command, more ...format) {
-	flag := &outputFlag{chosen: f}
+	flag, usage := &outputFlag{chosen: f, valueType: "FORMAT"}, "print "
+	if len(more) > 0 {
+		flag.valueType, usage = "string", "print as `FORMAT` "
+	}
 	for _, known := range append([]format{formatJSON, formatYAML}, more...) {
 		flag.forPrograms = append(flag.forPrograms, string(known))
 	}
-	cmd.Flags().VarP(flag, "output", "o", "print "+flag.choices())
+	cmd.Flags().VarP(flag, "output", "o", usage+flag.choices())
 	complete(cmd, "output", cobra.FixedCompletions(append(slices.Clone(flag.forPrograms), formatWide), cobra.ShellCompDirectiveNoFileComp))
 }
 
 type outputFlag struct {
-	chosen      *format
-	forPrograms []string
-	typed       string
+	chosen           *format
+	forPrograms      []string
+	valueType, typed string
 }
 
 func (o *outputFlag) choices() string {
@@ -50,7 +53,7 @@ func (o *outputFlag) choices() string {
 }
 
 func (o *outputFlag) String() string { return o.typed }
-func (*outputFlag) Type() string     { return "FORMAT" }
+func (o *outputFlag) Type() string   { return o.valueType }
 
 func (o *outputFlag) Set(value string) error {
 	switch o.typed = value; {

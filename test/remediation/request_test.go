@@ -81,7 +81,7 @@ func TestAPersonAsksForARepair(t *testing.T) {
 		}).WithPolling(time.Second).ShouldNot(HaveKey(v1alpha1.AnnotationRepair))
 		s.exclude(node, "null")
 		s.Eventually(s.listed(node)).Should(BeZero())
-		s.Expect(s.events(node)).To(ContainElement(And(HaveField("Reason", "RepairRequestLapsed"), says("within an hour"))))
+		s.Expect(s.events(node)).To(ContainElement(And(HaveField("Reason", "RepairRequestLapsed"), says("may be an hour old"))))
 		s.Expect(s.course(node)).To(BeEmpty())
 	})
 
