@@ -1,0 +1,119 @@
+// Package reason is the catalogue of the reasons that conditions, findings, root causes and holds can have. To add one, declare
+// it in catalogue.go, and use the variable in the rule that finds it. The package imports nothing but API types.
+package reason
+
+import (
+	"slices"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+)
+
+// Row is what is known about a reason, whichever shoot has it.
+type Row struct {
+	Name  string
+	Group Group
+	// Meaning is the reason's entry in the manual, in Markdown. For the group Healthy it is the condition's message too.
+	Meaning string
+	// Status is set for a finding that is never False.
+	Status gardencorev1beta1.ConditionStatus
+	// CopiedFrom is the Shoot's condition in which gardenlet reports a check that only it makes.
+	CopiedFrom gardencorev1beta1.ConditionType
+	MendedBy   Mender
+	// NeedsPerson marks what cannot mend by itself. As a hold on the whole shoot, it disables remediation.
+	NeedsPerson bool
+	Shared      Sharing
+
+	// AtRunTime marks a fault that strikes a Pod which was ready a moment ago, and which the other replicas may share.
+	AtRunTime bool
+	// MayFollow marks a fault that a component also shows when something that it needs is down.
+	MayFollow bool
+
+	// Deliberate marks a hold that someone has asked for. It never makes the condition False, however long it lasts.
+	Deliberate bool
+	// Outage marks a hold during which nodes cannot report, or we cannot see them. A repair's clocks count from its end.
+	Outage bool
+	// MassFailure marks a hold that does not apply to a repair that a person has requested.
+	MassFailure bool
+}
+
+// Group says what gives a reason. The manual has a table for each.
+type Group string
+
+// The groups of conditions' and findings' reasons, then of root causes, then of holds.
+const (
+	Healthy         Group = "healthy"
+	AnyCondition    Group = "any"
+	ControlPlane    Group = "control-plane"
+	Nodes           Group = "nodes"
+	ExtensionReport Group = "reports"
+	ManagedResource Group = "managed-resources"
+	Gardenlet       Group = "gardenlet"
+	CustomCheck     Group = "checks"
+	Remediation     Group = "remediation"
+	PodFault        Group = "pods"
+	MachineFault    Group = "machines"
+	ShootHold       Group = "shoot-holds"
+	NodeHold        Group = "node-holds"
+	StepHold        Group = "step-holds"
+)
+
+// Mender says who can mend a fault, or lift a hold. Whether one failure counts as the owner's own is up to its error codes.
+type Mender int
+
+// Those who can mend something.
+const (
+	Operator Mender = iota
+	Owner
+	OwnerOrOperator
+)
+
+// Sharing says which shoots have the same fault if their causes have the same root.
+type Sharing int
+
+// Two seeds can have nodes or webhooks of the same name, but a registry or a cloud is the same for all of them.
+const (
+	NotShared Sharing = iota
+	WithinSeed
+	AcrossSeeds
+)
+
+// rows are in the order of their declaration.
+var rows []Row
+
+func declare(row Row) string {
+	rows = append(rows, row)
+	return row.Name
+}
+
+// All returns the catalogue.
+func All() []Row { return slices.Clone(rows) }
+
+// Of returns the reason's row. It is empty for a reason that someone else has chosen, such as gardenlet or another extension.
+func Of(name string) Row {
+	if i := Position(name); i < len(rows) {
+		return rows[i]
+	}
+	return Row{}
+}
+
+// Position returns the reason's place in the catalogue, or a place after the last for one that it lacks.
+func Position(name string) int {
+	for i := range rows {
+		if rows[i].Name == name {
+			return i
+		}
+	}
+	return len(rows)
+}
+
+// FromEvidence reports whether the reason is a root cause that Pods, Events or Machines show, such as OutOfMemory.
+func (r Row) FromEvidence() bool { return r.Group == PodFault || r.Group == MachineFault }
+
+// Depth ranks root causes: one with a lower number can cause one with a higher, but not the other way round. All the reasons
+// that do not come from evidence share the highest.
+func Depth(name string) int {
+	if Of(name).FromEvidence() {
+		return Position(name)
+	}
+	return len(rows)
+}
