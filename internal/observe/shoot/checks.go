@@ -76,29 +76,29 @@ func (r Reader) checkedObjects(ctx context.Context, check *customcheck.Check) ([
 		objects             []unstructured.Unstructured
 		seen, bytes, weight int
 	)
-	err = shootclient.EachPage(ctx, reader, shootclient.UnstructuredList(CheckKind(check)), func(page *unstructured.UnstructuredList) error {
-		for _, object := range page.Items {
-			object.SetManagedFields(nil)
-			encoded, err := object.MarshalJSON()
-			if err != nil {
-				return err
-			}
-			if seen++; seen > customcheck.MaxObjects {
-				return snapshot.Limitf("more than the limit of %d objects match; narrow the check with a namespace or a selector", customcheck.MaxObjects)
-			}
-			if bytes += len(encoded); bytes > customcheck.MaxBytes {
-				return snapshot.Limitf("the objects take more than the limit of %d MiB; narrow the check with a namespace or a selector", customcheck.MaxBytes>>20)
-			}
-			if weight += shootclient.JSONWeight(encoded); weight > maxCheckWeight {
-				return snapshot.Limitf("the objects take more than the limit of %d MiB of memory; narrow the check with a namespace or a selector", maxCheckWeight>>20)
-			}
-			// A check of the seed sees only the shoot's own namespace. Listing a cluster-scoped kind would otherwise show it
-			// objects of the whole seed.
-			if check.Spec.Cluster != v1alpha1.CheckClusterSeed || object.GetNamespace() == namespace {
-				objects = append(objects, object)
-			}
+	const advice = "narrow the check with a namespace or a selector"
+	keep := func(object *unstructured.Unstructured) error {
+		object.SetManagedFields(nil)
+		encoded, err := object.MarshalJSON()
+		seen, bytes, weight = seen+1, bytes+len(encoded), weight+shootclient.JSONWeight(encoded)
+		switch {
+		case err != nil:
+			return err
+		case seen > customcheck.MaxObjects:
+			return snapshot.Limitf("more than the limit of %d objects match; %s", customcheck.MaxObjects, advice)
+		case bytes > customcheck.MaxBytes:
+			return snapshot.Limitf("the objects take more than the limit of %d MiB; %s", customcheck.MaxBytes>>20, advice)
+		case weight > maxCheckWeight:
+			return snapshot.Limitf("the objects take more than the limit of %d MiB of memory; %s", maxCheckWeight>>20, advice)
+		}
+		// A check of the seed sees only the shoot's own namespace. Listing a cluster-scoped kind would otherwise show it
+		// objects of the whole seed.
+		if check.Spec.Cluster != v1alpha1.CheckClusterSeed || object.GetNamespace() == namespace {
+			objects = append(objects, *object)
 		}
 		return nil
-	}, client.InNamespace(namespace), client.MatchingLabelsSelector{Selector: selector})
+	}
+	_, err = observe.EachItem(ctx, reader, shootclient.UnstructuredList(CheckKind(check)), observe.PageSize, keep,
+		client.InNamespace(namespace), client.MatchingLabelsSelector{Selector: selector})
 	return objects, err
 }

@@ -95,15 +95,14 @@ func ReadTemplate(ctx context.Context, cluster client.Reader, template v1alpha1.
 }
 
 func (r Reader) readRequests(ctx context.Context, template v1alpha1.TemplateReference, into *snapshot.Medik8s) error {
-	return shootclient.EachPageIn(ctx, shootclient.CustomReads, r.Cluster, shootclient.UnstructuredList(RequestKind(template)), func(page *unstructured.UnstructuredList) error {
-		for i := range page.Items {
-			into.Requests = append(into.Requests, projectRequest(&page.Items[i], template))
-		}
-		if len(into.Requests) > shootclient.MaxNodes {
+	empty := shootclient.UnstructuredList(RequestKind(template))
+	_, err := shootclient.EachItem(ctx, shootclient.CustomReads, r.Cluster, empty, func(object *unstructured.Unstructured) error {
+		if into.Requests = append(into.Requests, projectRequest(object, template)); len(into.Requests) > shootclient.MaxNodes {
 			return snapshot.Limitf("there are more than the limit of %d remediators' objects", shootclient.MaxNodes)
 		}
 		return nil
 	}, client.InNamespace(template.Namespace))
+	return err
 }
 
 func projectRequest(object *unstructured.Unstructured, template v1alpha1.TemplateReference) snapshot.Request {

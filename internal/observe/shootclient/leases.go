@@ -43,18 +43,14 @@ func ListLeases(ctx context.Context, cluster client.Reader, namespace string, ea
 		}
 		return take(lease)
 	})
-	return EachPageIn(ctx, builtInReads, cluster, func() *coordinationv1.LeaseList { return &coordinationv1.LeaseList{} }, func(page *coordinationv1.LeaseList) error {
-		for _, whole := range page.Items {
-			lease := Lease{Name: whole.Name, Holder: []byte(ptr.Deref(whole.Spec.HolderIdentity, "")), Expires: observe.Expiry(&whole)}
-			if !lease.Expires.IsZero() {
-				lease.Renewed = whole.Spec.RenewTime.Time
-			}
-			if err := take(lease); err != nil {
-				return err
-			}
+	_, err := EachItem(ctx, builtInReads, cluster, &coordinationv1.LeaseList{}, func(whole *coordinationv1.Lease) error {
+		lease := Lease{Name: whole.Name, Holder: []byte(ptr.Deref(whole.Spec.HolderIdentity, "")), Expires: observe.Expiry(whole)}
+		if !lease.Expires.IsZero() {
+			lease.Renewed = whole.Spec.RenewTime.Time
 		}
-		return nil
+		return take(lease)
 	}, client.InNamespace(namespace))
+	return err
 }
 
 // decodeLease picks the fields that we use out of a Lease's protobuf.

@@ -17,9 +17,8 @@ import (
 const (
 	mediumRead = 2 << 20
 	largeRead  = 32 << 20
-	// maxListBytes bounds all pages of one list, and maxPages stops a server that continues a list without end.
+	// maxListBytes bounds all pages of one list.
 	maxListBytes = 512 << 20
-	maxPages     = 1000
 )
 
 // There are two pools because an owner can serve custom kinds from a server of their own, as slowly as they like. Such

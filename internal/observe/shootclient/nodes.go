@@ -140,14 +140,8 @@ func ListNodes(ctx context.Context, cluster client.Reader) (nodes []*snapshot.No
 		}
 		return add(node)
 	})
-	err = EachPageIn(ctx, builtInReads, cluster, func() *corev1.NodeList { return &corev1.NodeList{} }, func(page *corev1.NodeList) error {
-		version = page.ResourceVersion
-		for i := range page.Items {
-			if err := add(SnapshotNode(&page.Items[i])); err != nil {
-				return err
-			}
-		}
-		return nil
+	version, err = EachItem(ctx, builtInReads, cluster, &corev1.NodeList{}, func(node *corev1.Node) error {
+		return add(SnapshotNode(node))
 	})
 	if err != nil {
 		return nil, "", err

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -11,10 +12,31 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
+// EachItem is observe.EachItem for a shoot: a big page takes a slot in the pool until it has been visited. It is for a caller
+// that keeps little of a page.
+func EachItem[T client.Object](
+	ctx context.Context, pool Pool, cluster client.Reader, empty client.ObjectList, visit func(T) error, options ...client.ListOption,
+) (version string, err error) {
+	ctx, meter := pool.Enter(ctx)
+	defer meter.Release()
+	releasing := observe.Router(func(runtime.Object) (client.Reader, error) {
+		meter.Release()
+		return cluster, nil
+	})
+	return observe.EachItem(ctx, releasing, empty, observe.PageSize, visit, options...)
+}
+
+// UnstructuredList returns an empty list of the kind.
+func UnstructuredList(kind schema.GroupVersionKind) *unstructured.UnstructuredList {
+	list := &unstructured.UnstructuredList{}
+	list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
+	return list
+}
+
 // EachPage reads a list in pages, so that only one page of a shoot's objects is in memory at a time.
 func EachPage[L client.ObjectList](ctx context.Context, reader client.Reader, newList func() L, each func(L) error, options ...client.ListOption) error {
 	next := ""
-	for range maxPages {
+	for range 1000 {
 		page := newList()
 		if err := reader.List(ctx, page, append(options, client.Limit(observe.PageSize), client.Continue(next))...); err != nil {
 			return err
@@ -26,7 +48,7 @@ func EachPage[L client.ObjectList](ctx context.Context, reader client.Reader, ne
 			return nil
 		}
 	}
-	return snapshot.Limitf("the list has more than the limit of %d pages", maxPages)
+	return snapshot.Limitf("the list has more than the limit of %d pages", 1000)
 }
 
 // EachPageIn is EachPage with a meter that is released after each page. It is for a caller that keeps little of a page.
@@ -37,13 +59,4 @@ func EachPageIn[L client.ObjectList](ctx context.Context, pool Pool, reader clie
 		defer meter.Release()
 		return each(page)
 	}, options...)
-}
-
-// UnstructuredList returns a function that makes empty lists of the kind.
-func UnstructuredList(kind schema.GroupVersionKind) func() *unstructured.UnstructuredList {
-	return func() *unstructured.UnstructuredList {
-		list := &unstructured.UnstructuredList{}
-		list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
-		return list
-	}
 }
