@@ -18,6 +18,12 @@ linters:
           - {pkg: os, desc: pure packages do no I/O}
           - {pkg: net/http, desc: pure packages do no I/O}
           - {pkg: github.com/shoot-care/gardener-extension-shoot-care/internal, desc: pure packages do no I/O}
+        # Health is judged from these, so they know nothing of it.
+        below-health:
+          files: ["**/pkg/apis/**", "**/pkg/config/**", "**/pkg/document/**", "**/pkg/expression/**", "**/pkg/snapshot/**", "**/pkg/text/**", "!$test"]
+          deny:
+          - {pkg: github.com/shoot-care/gardener-extension-shoot-care/pkg/health, desc: health stands above this package}
+          - {pkg: github.com/shoot-care/gardener-extension-shoot-care/pkg/summary, desc: summary stands above this package}
     revive:
       enable-default-rules: true
       rules:

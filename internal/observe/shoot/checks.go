@@ -12,12 +12,16 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/shootclient"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/expression"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/customcheck"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
-// maxCheckWeight bounds one check's objects, once decoded. Ordinary ones meet the limit on their JSON at about that point.
-const maxCheckWeight = 256 << 20
+// These bound one check's objects, as JSON and once decoded. Ordinary objects meet both limits at about the same point.
+const (
+	maxCheckBytes  = 64 << 20
+	maxCheckWeight = 256 << 20
+)
 
 // Checks reads the objects of each custom check and judges them at once, so that only findings are kept. A check that cannot be
 // read says so in its own findings, and does not affect the others.
@@ -39,7 +43,7 @@ func (r Reader) Check(ctx context.Context, check *customcheck.Check) (judged sna
 	if err == nil && check.DependsOnKind(objects) {
 		reader, _ := r.source(check)
 		var hasStatus bool
-		if hasStatus, err = shootclient.HasStatus(ctx, reader, CheckKind(check)); hasStatus {
+		if hasStatus, err = shootclient.HasStatus(ctx, reader, check.Kind()); hasStatus {
 			check = check.ForKindWithStatus()
 		}
 	}
@@ -84,10 +88,10 @@ func (r Reader) checkedObjects(ctx context.Context, check *customcheck.Check) ([
 		switch {
 		case err != nil:
 			return err
-		case seen > customcheck.MaxObjects:
-			return snapshot.Limitf("more than the limit of %d objects match; %s", customcheck.MaxObjects, advice)
-		case bytes > customcheck.MaxBytes:
-			return snapshot.Limitf("the objects take more than the limit of %d MiB; %s", customcheck.MaxBytes>>20, advice)
+		case seen > expression.MaxObjects:
+			return snapshot.Limitf("more than the limit of %d objects match; %s", expression.MaxObjects, advice)
+		case bytes > maxCheckBytes:
+			return snapshot.Limitf("the objects take more than the limit of %d MiB; %s", maxCheckBytes>>20, advice)
 		case weight > maxCheckWeight:
 			return snapshot.Limitf("the objects take more than the limit of %d MiB of memory; %s", maxCheckWeight>>20, advice)
 		}
@@ -98,7 +102,7 @@ func (r Reader) checkedObjects(ctx context.Context, check *customcheck.Check) ([
 		}
 		return nil
 	}
-	_, err = observe.EachItem(ctx, reader, shootclient.UnstructuredList(CheckKind(check)), observe.PageSize, keep,
+	_, err = observe.EachItem(ctx, reader, shootclient.UnstructuredList(check.Kind()), observe.PageSize, keep,
 		client.InNamespace(namespace), client.MatchingLabelsSelector{Selector: selector})
 	return objects, err
 }

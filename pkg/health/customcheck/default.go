@@ -25,7 +25,7 @@ const (
 // DependsOnKind reports whether judging these objects needs to know if their kind has a status, because none of them shows one. A
 // caller that can ask the cluster should then do so, and use ForKindWithStatus.
 func (c *Check) DependsOnKind(objects []unstructured.Unstructured) bool {
-	return c.usesDefaultRules() && c.aggregate == nil && len(objects) > 0 && !isBuiltIn(&objects[0]) && c.statusSource(objects) == noStatus
+	return c.usesDefaultRules() && c.Aggregate == nil && len(objects) > 0 && !isBuiltIn(&objects[0]) && c.statusSource(objects) == noStatus
 }
 
 // ForKindWithStatus returns a copy of the check that does not treat an object without a status as healthy.
@@ -36,7 +36,7 @@ func (c *Check) ForKindWithStatus() *Check {
 }
 
 func (c *Check) usesDefaultRules() bool {
-	return c.inProgress == nil && c.failed == nil && c.current == nil
+	return c.InProgress == nil && c.Failed == nil && c.Current == nil
 }
 
 func (c *Check) statusSource(objects []unstructured.Unstructured) statusSource {

@@ -43,10 +43,10 @@ var predicates = map[string]string{ReasonFailed: "failed", ReasonInProgress: "in
 
 // CompileError returns the finding of a check that did not compile, and nothing for any other check.
 func (c *Check) CompileError() []v1alpha1.Finding {
-	if c.compileErr == nil {
+	if c.Invalid == nil {
 		return nil
 	}
-	return []v1alpha1.Finding{c.finding(ReasonError, "does not compile: "+c.compileErr.Error())}
+	return []v1alpha1.Finding{c.finding(ReasonError, "does not compile: "+c.Invalid.Error())}
 }
 
 // NotInstalled returns the finding for a kind that the cluster does not serve. With minCount 0 the finding is an error and not a

@@ -12,19 +12,20 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/expression"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
 // Judge returns the check's findings on the objects that it matches, by reason, then by namespace and name. It does not change
 // the objects. If the check exceeds a limit or its context ends, the error is a LimitError, and Unreadable gives the finding for it.
 func (c *Check) Judge(ctx context.Context, objects []unstructured.Unstructured, now time.Time) ([]v1alpha1.Finding, error) {
-	if c.compileErr != nil {
+	if c.Invalid != nil {
 		return c.CompileError(), nil
 	}
-	if len(objects) > MaxObjects {
-		return nil, snapshot.Limitf("more than %d objects match; narrow the check with a namespace or a selector", MaxObjects)
+	if len(objects) > expression.MaxObjects {
+		return nil, snapshot.Limitf("more than %d objects match; narrow the check with a namespace or a selector", expression.MaxObjects)
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, maxCheckTime, errCheckTime)
+	ctx, cancel := expression.WithTimeLimit(ctx)
 	defer cancel()
 
 	objects = slices.SortedFunc(slices.Values(objects), func(a, b unstructured.Unstructured) int {
@@ -32,26 +33,26 @@ func (c *Check) Judge(ctx context.Context, objects []unstructured.Unstructured, 
 	})
 	byReason := map[string][]v1alpha1.Finding{}
 	add := func(f v1alpha1.Finding) { byReason[f.Reason] = append(byReason[f.Reason], f) }
-	r := &run{variables: map[string]any{"now": now}}
+	r := &expression.Run{Variables: map[string]any{"now": now}}
 
-	if c.aggregate != nil {
+	if c.Aggregate != nil {
 		items := make([]any, len(objects))
 		for i, object := range objects {
 			items[i] = object.Object
 		}
-		r.variables["items"] = items
-		switch passed, err := r.holds(ctx, c.aggregate); {
+		r.Variables["items"] = items
+		switch passed, err := r.Holds(ctx, c.Aggregate); {
 		case snapshot.IsLimit(err):
 			return nil, err
 		case err != nil:
 			add(c.finding(ReasonError, "could not be evaluated: "+err.Error()))
 		case !passed:
 			// Owners read the findings of the operator's checks, but not the operator's configuration.
-			expression := `expression "aggregate"`
+			quoted := `expression "aggregate"`
 			if c.Origin == v1alpha1.OriginOwner {
-				expression = c.Spec.Aggregate
+				quoted = c.Spec.Aggregate
 			}
-			add(c.finding(ReasonFailed, fmt.Sprintf("failed: %s is false for %s", expression, c.count(len(objects)))))
+			add(c.finding(ReasonFailed, fmt.Sprintf("failed: %s is false for %s", quoted, c.count(len(objects)))))
 		}
 	}
 
@@ -60,7 +61,7 @@ func (c *Check) Judge(ctx context.Context, objects []unstructured.Unstructured, 
 		if ctx.Err() != nil {
 			return nil, snapshot.Limitf("%v", context.Cause(ctx))
 		}
-		r.variables["self"] = objects[i].Object
+		r.Variables["self"] = objects[i].Object
 		v, err := c.judgeObject(ctx, r, &objects[i], source)
 		if snapshot.IsLimit(err) {
 			return nil, err
@@ -92,20 +93,22 @@ type verdict struct {
 func failed(detail string) verdict     { return verdict{reason: ReasonFailed, detail: detail} }
 func inProgress(detail string) verdict { return verdict{reason: ReasonInProgress, detail: detail} }
 
-func (c *Check) judgeObject(ctx context.Context, r *run, object *unstructured.Unstructured, source statusSource) (v verdict, err error) {
+func (c *Check) judgeObject(
+	ctx context.Context, r *expression.Run, object *unstructured.Unstructured, source statusSource,
+) (v verdict, err error) {
 	if c.usesDefaultRules() {
 		v, err = judgeByDefault(object, source)
-		if c.aggregate != nil && errors.Is(err, errNoSign) {
+		if c.Aggregate != nil && errors.Is(err, errNoSign) {
 			// The check has an aggregate expression, which defines health for this kind.
 			return verdict{}, nil
 		}
 	} else {
 		v, err = c.byExpressions(ctx, r)
 	}
-	if err != nil || v.reason == "" || c.message == nil {
+	if err != nil || v.reason == "" || c.Message == nil {
 		return v, err
 	}
-	switch message, err := r.eval(ctx, c.message); {
+	switch message, err := r.Eval(ctx, c.Message); {
 	case snapshot.IsLimit(err):
 		return v, err
 	case err != nil:
@@ -117,14 +120,14 @@ func (c *Check) judgeObject(ctx context.Context, r *run, object *unstructured.Un
 	return v, nil
 }
 
-func (c *Check) byExpressions(ctx context.Context, r *run) (verdict, error) {
-	if holds, err := r.holds(ctx, c.inProgress); holds || err != nil {
+func (c *Check) byExpressions(ctx context.Context, r *expression.Run) (verdict, error) {
+	if holds, err := r.Holds(ctx, c.InProgress); holds || err != nil {
 		return inProgress(`expression "inProgress" is true`), err
 	}
-	if holds, err := r.holds(ctx, c.failed); holds || err != nil {
+	if holds, err := r.Holds(ctx, c.Failed); holds || err != nil {
 		return failed(`expression "failed" is true`), err
 	}
-	if current, err := r.holds(ctx, c.current); current || c.current == nil || err != nil {
+	if current, err := r.Holds(ctx, c.Current); current || c.Current == nil || err != nil {
 		return verdict{}, err
 	}
 	return inProgress(`expression "current" is false`), nil

@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/expression"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/customcheck"
 )
 
@@ -157,7 +158,7 @@ func TestJudge(t *testing.T) {
 			want:    []string{"Unknown CheckError p"},
 		},
 		"too many objects are refused": {
-			objects: queues(t, customcheck.MaxObjects+1, ""), want: []string{"Unknown CheckError"}, mentions: "more than 10000 objects",
+			objects: queues(t, expression.MaxObjects+1, ""), want: []string{"Unknown CheckError"}, mentions: "more than 10000 objects",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -230,7 +231,7 @@ func TestTheKeyFollowsSpecAndOrigin(t *testing.T) {
 }
 
 func BenchmarkJudge(b *testing.B) {
-	objects := queues(b, customcheck.MaxObjects, "conditions: [{type: Synced, status: 'True'}, {type: Ready, status: 'True'}]")
+	objects := queues(b, expression.MaxObjects, "conditions: [{type: Synced, status: 'True'}, {type: Ready, status: 'True'}]")
 	for name, spec := range map[string]v1alpha1.Check{
 		"default":   {},
 		"failed":    {Failed: "self.status.conditions.exists(c, c.type == 'Ready' && c.status == 'False')"},

@@ -1,4 +1,4 @@
-package customcheck
+package expression
 
 import (
 	"fmt"

@@ -1,4 +1,4 @@
-package customcheck
+package expression
 
 import (
 	"context"
@@ -56,14 +56,15 @@ func newEnv(subject cel.EnvOption) func() (*cel.Env, error) {
 	})
 }
 
-type expression struct {
+// Expression is one compiled field of a check.
+type Expression struct {
 	field   string
 	result  *cel.Type
 	source  *cel.Ast
 	program cel.Program
 }
 
-func compile(field, source string, s signature) (*expression, error) {
+func compile(field, source string, s signature) (*Expression, error) {
 	if len(source) > maxExpressionBytes {
 		return nil, fmt.Errorf("has %d bytes, and the limit is %d", len(source), maxExpressionBytes)
 	}
@@ -90,7 +91,7 @@ func compile(field, source string, s signature) (*expression, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &expression{field: field, result: s.result, source: ast, program: program}, nil
+	return &Expression{field: field, result: s.result, source: ast, program: program}, nil
 }
 
 // firstIssue returns CEL's first error as one line. The later errors mostly follow from the first.
@@ -102,15 +103,21 @@ func firstIssue(issues *cel.Issues) error {
 	return fmt.Errorf("line %d, column %d: %s", first.Location.Line(), first.Location.Column()+1, first.Message)
 }
 
-// A run is one pass of a check over its objects, with the cost that it has had so far.
-type run struct {
-	variables map[string]any
+// WithTimeLimit returns the context for one Run.
+func WithTimeLimit(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, maxCheckTime, errCheckTime)
+}
+
+// A Run is one pass of a check over its objects, with the cost that it has had so far.
+type Run struct {
+	// Variables are "now", and "self" or "items".
+	Variables map[string]any
 	spent     uint64
 }
 
-// eval returns a value of the expression's result type, or an error that names the expression.
-func (r *run) eval(ctx context.Context, e *expression) (ref.Val, error) {
-	value, details, err := e.program.ContextEval(ctx, r.variables)
+// Eval returns a value of the expression's result type, or an error that names the expression.
+func (r *Run) Eval(ctx context.Context, e *Expression) (ref.Val, error) {
+	value, details, err := e.program.ContextEval(ctx, r.Variables)
 	if cost := details.ActualCost(); cost != nil {
 		r.spent += *cost
 	}
@@ -133,11 +140,11 @@ func (r *run) eval(ctx context.Context, e *expression) (ref.Val, error) {
 	return value, nil
 }
 
-// holds reports whether the expression is given and true.
-func (r *run) holds(ctx context.Context, e *expression) (bool, error) {
+// Holds reports whether the expression is given and true.
+func (r *Run) Holds(ctx context.Context, e *Expression) (bool, error) {
 	if e == nil {
 		return false, nil
 	}
-	value, err := r.eval(ctx, e)
+	value, err := r.Eval(ctx, e)
 	return err == nil && value == types.True, err
 }
