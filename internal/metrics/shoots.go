@@ -4,11 +4,10 @@ import (
 	"sync"
 	"time"
 
-	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 )
 
 // The label "shoot" is the control-plane namespace.
@@ -87,12 +86,10 @@ type counted struct {
 }
 
 func (o Observation) collect(gauge func(desc *prometheus.Desc, value float64, labels ...string)) {
+	meaning := summary.Of(o.Status)
 	for _, condition := range o.Status.Conditions {
 		gauge(conditionDesc, 1, string(condition.Type), string(condition.Status))
-		if o.BeingCreatedOrDeleted && condition.Status == gardencorev1beta1.ConditionProgressing {
-			continue
-		}
-		switch history.StateOf(condition, o.Status) {
+		switch meaning.OnRecord(condition, o.BeingCreatedOrDeleted).State {
 		case v1alpha1.TimeGood:
 			gauge(availableDesc, 1, string(condition.Type))
 		case v1alpha1.TimeDown:
@@ -101,7 +98,8 @@ func (o Observation) collect(gauge func(desc *prometheus.Desc, value float64, la
 	}
 	counts := map[counted]float64{}
 	for _, cause := range o.Status.Causes {
-		counts[counted{causesDesc, cause.Reason, cause.Root}]++
+		shared := summary.SharedCauseOf(cause)
+		counts[counted{causesDesc, shared.Reason, shared.Root}]++
 	}
 	for _, finding := range o.Status.Findings {
 		counts[counted{findingsDesc, string(finding.Condition), finding.Reason}]++

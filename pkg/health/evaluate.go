@@ -3,7 +3,6 @@
 package health
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -26,8 +25,6 @@ const (
 	// ReservedFindings is how many findings of each condition are always listed, so that many findings in one condition hide no
 	// other's.
 	ReservedFindings = 20
-
-	reasonLag = "TooManyChanges"
 )
 
 // Result is the whole status, and the next time at which it could change even if no object does (zero for never).
@@ -49,12 +46,12 @@ func Evaluate(s *snapshot.Snapshot, settings *config.Settings, clock clock.Passi
 		tracker  = deadline.New(clock.Now())
 		checks   = checker.New(s, settings, tracker)
 		plan     = remediation.Decide(s, settings, tracker)
-		previous = s.Previous()
 		status   = v1alpha1.ShootHealthStatus{Remediation: plan.Status, FailedOperation: FailedOperation(s.Shoot.Status.LastOperation)}
 		findings [][]v1alpha1.Finding
 		// unchanged are the conditions that are taken over from the previous status.
 		unchanged []gardencorev1beta1.ConditionType
 	)
+	previous, _ := CutLag(s.Previous())
 	verdicts := checks.Check()
 	if plan.Verdict != nil {
 		verdicts = append(verdicts, *plan.Verdict)
@@ -64,7 +61,7 @@ func Evaluate(s *snapshot.Snapshot, settings *config.Settings, clock clock.Passi
 		case awaitsInputs(verdict, before):
 			unchanged = append(unchanged, verdict.Type)
 			if before != nil {
-				findings = append(findings, keep(previous.Findings, func(f v1alpha1.Finding) bool { return f.Condition == verdict.Type && f.Reason != reasonLag }))
+				findings = append(findings, keep(previous.Findings, func(f v1alpha1.Finding) bool { return f.Condition == verdict.Type }))
 				status.OmittedFindings = previous.OmittedFindings
 			}
 		case verdict.Type == v1alpha1.NodeRemediationHealthy:
@@ -74,12 +71,7 @@ func Evaluate(s *snapshot.Snapshot, settings *config.Settings, clock clock.Passi
 			findings = append(findings, verdict.Findings)
 		}
 	}
-	room := maxFindings
-	if s.Lag > 0 {
-		// Leave room for the lagFinding.
-		room--
-	}
-	list(&status, findings, room)
+	list(&status, findings)
 	status.Causes = cause.Explain(s, status.Findings, unchanged, tracker)
 	// The conditions come after the causes, because their messages begin with them.
 	needsOperator := checks.NeedsOperator(slices.Concat(findings...))
@@ -100,9 +92,6 @@ func Evaluate(s *snapshot.Snapshot, settings *config.Settings, clock clock.Passi
 			status.Pardons = append(status.Pardons, keep(previous.Pardons, func(p v1alpha1.Pardon) bool { return p.Condition == verdict.Type })...)
 		}
 	}
-	if s.Lag > 0 && len(status.Conditions) > 0 {
-		status.Findings = append(status.Findings, lagFinding(status.Conditions, s.Lag))
-	}
 	pauses := settings.ActivePauses(tracker.Reached)
 	status.Pauses, status.ConfigPending = pauses[:min(len(pauses), maxPauses)], settings.Next != nil
 	suspects, explained := cause.Suspects(s, &status)
@@ -116,8 +105,8 @@ func awaitsInputs(verdict checker.Verdict, before *gardencorev1beta1.Condition) 
 }
 
 // list puts as many findings in the status as there is room for, in order, and counts the rest.
-func list(status *v1alpha1.ShootHealthStatus, byCondition [][]v1alpha1.Finding, room int) {
-	spare, omitted := room, 0
+func list(status *v1alpha1.ShootHealthStatus, byCondition [][]v1alpha1.Finding) {
+	spare, omitted := maxFindings, 0
 	for _, findings := range byCondition {
 		spare -= min(len(findings), ReservedFindings)
 	}
@@ -129,16 +118,6 @@ func list(status *v1alpha1.ShootHealthStatus, byCondition [][]v1alpha1.Finding, 
 		status.Findings = append(status.Findings, findings[:reserved+extra]...)
 	}
 	status.OmittedFindings = max(status.OmittedFindings, int32(omitted))
-}
-
-// lagFinding returns the finding that says that the status is written less often than it changes. It affects no condition's
-// status.
-func lagFinding(conditions []gardencorev1beta1.Condition, lag time.Duration) v1alpha1.Finding {
-	troubled := slices.IndexFunc(conditions, func(c gardencorev1beta1.Condition) bool { return c.Status != gardencorev1beta1.ConditionTrue })
-	return v1alpha1.Finding{
-		Condition: conditions[max(troubled, 0)].Type, Status: gardencorev1beta1.ConditionProgressing, Reason: reasonLag,
-		Message: fmt.Sprintf("The shoot changes faster than the limit of one write in %s, so this status may lag by that much. Look for something that flaps.", lag),
-	}
 }
 
 // FailedOperation returns the operation's type if Gardener has given up on it.

@@ -182,16 +182,22 @@ func TestABadCareConfigStopsOnlyRemediation(t *testing.T) {
 }
 
 func TestALagIsNotedOnceAndWithinTheLimit(t *testing.T) {
-	g, shoot := NewWithT(t), fixture.HealthyShootOf(201).WithSnapshot(func(s *snapshot.Snapshot) { s.Lag = 2 * time.Second })
+	g, shoot := NewWithT(t), fixture.HealthyShootOf(201)
 	for i := 1; i <= 201; i++ {
 		shoot.WithKubelet(fmt.Sprint("a", i), "v1.33.0")
 	}
-	first := judge(t, shoot).Status
+	lagging := func() v1alpha1.ShootHealthStatus {
+		status := judge(t, shoot).Status
+		health.NoteLag(&status, 2*time.Second)
+		return status
+	}
+	first := lagging()
 	g.Expect(first.Findings).To(HaveLen(200))
+	g.Expect(first.OmittedFindings).To(BeEquivalentTo(2))
 	g.Expect(first.Findings[199]).To(And(HaveField("Condition", BeEquivalentTo("EveryNodeReady")), HaveField("Message", ContainSubstring("limit of one write in 2s"))))
 
 	shoot.WithHealth(first).WithSnapshot(func(s *snapshot.Snapshot) { s.Inside = snapshot.Unread(snapshot.ErrPending) })
-	g.Expect(asJSON(t, judge(t, shoot).Status)).To(Equal(asJSON(t, first)), "while the nodes are read again")
+	g.Expect(asJSON(t, lagging())).To(Equal(asJSON(t, first)), "while the nodes are read again")
 }
 
 func TestAFailureStandsWholeUntilAllHasBeenReadAgain(t *testing.T) {

@@ -82,15 +82,3 @@ func Latest(incidents []v1alpha1.Incident, count int) []v1alpha1.Incident {
 	latest := slices.SortedStableFunc(slices.Values(incidents), func(a, b v1alpha1.Incident) int { return b.Start.Compare(a.Start.Time) })
 	return latest[:min(len(latest), count)]
 }
-
-// ForOwner returns a copy of the incidents without what only the operator may read.
-func ForOwner(incidents []v1alpha1.Incident) []v1alpha1.Incident {
-	incidents = slices.Clone(incidents)
-	for i, incident := range incidents {
-		incidents[i].Causes = nil
-		for _, cause := range incident.Causes {
-			incidents[i].Causes = append(incidents[i].Causes, v1alpha1.IncidentCause{Reason: cause.Reason, Message: cause.Summary})
-		}
-	}
-	return incidents
-}

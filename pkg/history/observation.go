@@ -11,6 +11,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/checker"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
@@ -66,8 +67,9 @@ func Observe(s *snapshot.Snapshot) Observation {
 		AllMachinesGo: s.Hibernated() || s.Shoot.DeletionTimestamp != nil, RepairsUnread: s.Repairs.Err != nil || s.Machines.Err != nil,
 		machines: s.Machines.Value, repairs: s.Repairs.Value,
 	}
+	meaning := summary.Of(status)
 	for _, c := range status.Conditions {
-		o.Conditions = append(o.Conditions, observeCondition(c, status, s.Shoot))
+		o.Conditions = append(o.Conditions, observeCondition(meaning, c, s.Shoot))
 	}
 	for _, repair := range s.Repairs.Value {
 		o.Repairs = append(o.Repairs, recordOf(repair))
@@ -82,39 +84,25 @@ func Observe(s *snapshot.Snapshot) Observation {
 	return o
 }
 
-func observeCondition(c gardencorev1beta1.Condition, status v1alpha1.ShootHealthStatus, shoot *gardencorev1beta1.Shoot) ObservedCondition {
-	o := ObservedCondition{Type: c.Type, State: v1alpha1.TimeUnobserved, shown: c.Status}
-	if c.Status != gardencorev1beta1.ConditionProgressing || !checker.BeingCreatedOrDeleted(shoot) {
-		c = onRecord(c, status)
-		o.State, o.Progressing = StateOf(c, status), c.Status == gardencorev1beta1.ConditionProgressing
-		o.OwnersOwn, o.Causes = ownersOwn(c, status), causesOf(c, status)
+func observeCondition(status summary.Summary, c gardencorev1beta1.Condition, shoot *gardencorev1beta1.Shoot) ObservedCondition {
+	record := status.OnRecord(c, checker.BeingCreatedOrDeleted(shoot))
+	o := ObservedCondition{
+		Type: c.Type, State: record.State, OwnersOwn: record.OwnersOwn, TransitionAt: record.LastTransitionTime.Time, shown: c.Status,
+		Progressing: record.Status == gardencorev1beta1.ConditionProgressing && record.State != v1alpha1.TimeUnobserved,
 	}
-	o.TransitionAt = c.LastTransitionTime.Time
 	if last := shoot.Status.LastOperation; failing(o.State) && last != nil && last.Type == gardencorev1beta1.LastOperationTypeCreate {
 		// A failure that has outlasted the creation counts from the creation's end.
 		o.TransitionAt = later(o.TransitionAt, last.LastUpdateTime.Time)
 	}
 	o.UpdatedAt = later(o.TransitionAt, c.LastUpdateTime.Time)
-	return o
-}
-
-// causesOf returns the causes of a condition that is False. It leaves out those whose evidence is still being read.
-func causesOf(c gardencorev1beta1.Condition, status v1alpha1.ShootHealthStatus) (causes []v1alpha1.IncidentCause) {
-	if c.Status != gardencorev1beta1.ConditionFalse {
-		return nil
-	}
-	explaining := status.CausesOf(c.Type)
-	// A status that a migration has restored has no findings, and its incident has its causes already.
-	if len(explaining) == 0 && len(status.Findings) > 0 {
-		explaining = []v1alpha1.Cause{{Reason: c.Reason, Message: c.Message, Summary: c.Message}}
-	}
-	for _, cause := range explaining {
-		if !cause.Pending && len(causes) < maxCauses {
-			causes = append(causes, v1alpha1.IncidentCause{
+	for _, cause := range record.Causes {
+		// A cause whose evidence is still being read may give way to a deeper one.
+		if !cause.Pending && len(o.Causes) < maxCauses {
+			o.Causes = append(o.Causes, v1alpha1.IncidentCause{
 				Reason: text.Line(cause.Reason, maxTextBytes), Name: text.Line(cause.Name, maxTextBytes),
 				Message: text.Line(cmp.Or(cause.Message, cause.Summary), maxTextBytes), Summary: text.Line(cause.Summary, maxTextBytes),
 			})
 		}
 	}
-	return causes
+	return o
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 )
 
 const (
@@ -251,7 +252,7 @@ func TestCausesAreKeptInOrderAndOwnersGetTheirWords(t *testing.T) {
 	w.causes[0].Pending = true
 	w.spend(failed, time.Second).because("NodeDown", "seed-node-7").spend(failed, time.Minute)
 	w.because("CrashLoop", "api").spend(failed, time.Minute).because("NodeDown", "seed-node-7").spend(failed, time.Minute)
-	w.Expect(history.ForOwner(w.status.Incidents)[0].Causes).To(Equal([]v1alpha1.IncidentCause{
+	w.Expect(summary.IncidentsForOwner(w.status.Incidents)[0].Causes).To(Equal([]v1alpha1.IncidentCause{
 		{Reason: "NodeDown", Message: "for the owner"}, {Reason: "CrashLoop", Message: "for the owner"},
 	}))
 	w.Expect(w.status.Incidents[0].Causes).To(HaveExactElements(HaveField("Name", "seed-node-7"), HaveField("Message", "operator's api")))

@@ -17,6 +17,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 )
 
 func TestHowAShootsTimeCounts(t *testing.T) {
@@ -93,7 +94,7 @@ func TestHowAShootsTimeCounts(t *testing.T) {
 			s.Health = &v1alpha1.ShootHealth{Status: status}
 			g.Expect(history.Observe(s).Conditions).To(ContainElement(And(HaveField("Type", c.of), HaveField("State", c.want))))
 			if c.want != v1alpha1.TimeUnobserved {
-				g.Expect(history.StateOf(*v1beta1helper.GetCondition(status.Conditions, c.of), status)).To(Equal(c.want))
+				g.Expect(summary.Of(status).OnRecord(*v1beta1helper.GetCondition(status.Conditions, c.of), false).State).To(Equal(c.want))
 			}
 		})
 	}

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 )
 
 // ChangeType says what happened.
@@ -41,8 +42,8 @@ type Change struct {
 	// Exactly one of Condition and Repair is set.
 	Condition *Condition `json:"condition,omitempty"`
 	Repair    *Repair    `json:"repair,omitempty"`
-	// Cause is the first root cause of a condition that fails.
-	Cause *Cause `json:"cause,omitempty"`
+	// Cause is the first root cause of a condition that fails, without its evidence.
+	Cause *v1alpha1.Cause `json:"cause,omitempty"`
 	// SharedCause is the last cause of the condition's failure that other shoots can have too. It is also set on the change that
 	// ends the failure.
 	SharedCause SharedCause `json:"sharedCause,omitzero"`
@@ -50,28 +51,15 @@ type Change struct {
 	SharedCauseGone bool `json:"sharedCauseGone,omitempty"`
 }
 
-// Cause is a root cause, with the fields that ShootHealth has under the same names.
-type Cause struct {
-	Reason  string `json:"reason"`
-	Kind    string `json:"kind,omitempty"`
-	Name    string `json:"name,omitempty"`
-	Root    string `json:"root,omitempty"`
-	Message string `json:"message,omitempty"`
-	Summary string `json:"summary,omitempty"`
-	Next    string `json:"next,omitempty"`
-	// NextInShoot is true if that command is for the shoot, and not for the seed.
-	NextInShoot bool `json:"nextInShoot,omitempty"`
-}
-
-// ForOwner returns the change without what only the operator may read: most of its cause, and the operator's checks.
+// ForOwner returns the change with only what the shoot's owner may read.
 func (c Change) ForOwner() Change {
 	c.SharedCause, c.SharedCauseGone = SharedCause{}, false
 	if c.Cause != nil {
-		c.Cause = &Cause{Reason: c.Cause.Reason, Message: c.Cause.Summary}
+		c.Cause = new(summary.CauseForOwner(*c.Cause))
 	}
 	if c.Condition != nil {
 		c.Condition = new(*c.Condition)
-		c.Condition.Findings = slices.DeleteFunc(slices.Clone(c.Condition.Findings), func(f v1alpha1.Finding) bool { return f.Origin == v1alpha1.OriginOperator })
+		c.Condition.Findings = summary.FindingsForOwner(c.Condition.Findings)
 	}
 	return c
 }

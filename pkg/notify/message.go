@@ -66,7 +66,7 @@ func Summary(changes []Change) Message {
 			change.Condition = abridge(*change.Condition)
 		}
 		if cause := change.Cause; cause != nil {
-			change.Cause = &Cause{Reason: cause.Reason, Kind: cause.Kind, Name: cause.Name, Root: cause.Root}
+			change.Cause = &v1alpha1.Cause{Reason: cause.Reason, Kind: cause.Kind, Name: cause.Name, Root: cause.Root}
 		}
 		if change.Alarming() {
 			alarming = append(alarming, change)

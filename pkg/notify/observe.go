@@ -15,8 +15,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health"
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/checker"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
@@ -66,7 +65,7 @@ func (l *Ledger) Observe(o Observation, routes []Route) (dropped []Entry) {
 		l.IgnoresAlerts = new(v1beta1helper.ShootIgnoresAlerts(o.Shoot))
 	}
 	s := observer{
-		Ledger: l, Observation: o, namespace: o.Health.Namespace, routes: routes,
+		Ledger: l, Observation: o, namespace: o.Health.Namespace, routes: routes, meaning: summary.Of(o.Health.Status),
 		silenced: ptr.Deref(l.IgnoresAlerts, v1beta1helper.ShootIgnoresAlerts(o.Shoot)),
 	}
 	conditions := o.Health.Status.Unpardoned()
@@ -123,6 +122,7 @@ type observer struct {
 	Observation
 	namespace string
 	routes    []Route
+	meaning   summary.Summary
 	// silenced is true for a Shoot that ignores alerts. Its channels hear only the end of what they have been told.
 	silenced bool
 }
@@ -132,7 +132,7 @@ type observer struct {
 func (s observer) condition(c gardencorev1beta1.Condition) {
 	failure, open := s.Failing[c.Type]
 	switch {
-	case c.Status == gardencorev1beta1.ConditionTrue && c.Reason == checker.NotChecked(c.Type).Reason:
+	case summary.NotChecked(c):
 		s.end(ConditionUnchecked, c)
 	case c.Status == gardencorev1beta1.ConditionTrue:
 		s.end(ConditionRecovered, c)
@@ -149,7 +149,8 @@ func (s observer) condition(c gardencorev1beta1.Condition) {
 }
 
 func (s observer) fail(c gardencorev1beta1.Condition) {
-	findings, complete := failingObjects(s.Health.Status, c.Type)
+	findings, complete := s.meaning.FindingsOf(c.Type)
+	findings = slices.DeleteFunc(findings, func(f v1alpha1.Finding) bool { return f.Status == gardencorev1beta1.ConditionProgressing })
 	was, causes := s.Failing[c.Type], s.Health.Status.CausesOf(c.Type)
 	wanting := s.channelsFor(c.Type)
 	newcomers := without(wanting, was.Told)
@@ -278,21 +279,6 @@ func (s observer) enqueue(change Change, channels []string) {
 	s.Outbox = append(s.Outbox, Entry{Change: change, Pending: slices.Clone(channels)})
 }
 
-// failingObjects returns the condition's findings that are not Progressing, and whether ShootHealth lists them all.
-func failingObjects(status v1alpha1.ShootHealthStatus, condition gardencorev1beta1.ConditionType) (findings []v1alpha1.Finding, complete bool) {
-	listed := 0
-	for _, finding := range status.Findings {
-		if finding.Condition != condition {
-			continue
-		}
-		listed++
-		if finding.Status != gardencorev1beta1.ConditionProgressing {
-			findings = append(findings, finding)
-		}
-	}
-	return findings, status.OmittedFindings == 0 || listed < health.ReservedFindings
-}
-
 func digestObjects(findings []v1alpha1.Finding) string {
 	objects := make([]string, len(findings))
 	for i, f := range findings {
@@ -315,8 +301,8 @@ func describe(c gardencorev1beta1.Condition, findings []v1alpha1.Finding) *Condi
 	return condition
 }
 
-func describeCause(c v1alpha1.Cause) *Cause {
-	return &Cause{
+func describeCause(c v1alpha1.Cause) *v1alpha1.Cause {
+	return &v1alpha1.Cause{
 		Reason: text.Line(c.Reason, maxNameBytes), Kind: text.Line(c.Kind, maxNameBytes), Name: text.Line(c.Name, maxNameBytes), Root: text.Line(c.Root, maxNameBytes),
 		Message: text.Line(c.Message, maxFindingBytes), Summary: text.Line(c.Summary, maxFindingBytes), Next: text.Line(c.Next, maxFindingBytes),
 		NextInShoot: c.NextInShoot,

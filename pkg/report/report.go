@@ -10,7 +10,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 )
 
 // Where the report is.
@@ -40,15 +40,13 @@ type Report struct {
 
 // New builds the report from what the owner may see.
 func New(status v1alpha1.ShootHealthStatus, repairs []*v1alpha1.NodeRemediation) Report {
-	report := Report{Remediation: status.Remediation.DeepCopy()}
-	if report.Remediation != nil {
-		report.Remediation.Warnings = slices.DeleteFunc(report.Remediation.Warnings, config.OperatorsWarning)
-	}
+	status = summary.ForOwner(status)
+	report := Report{Remediation: status.Remediation}
 	if status.ConfigPending {
 		report.Notice = ConfigPending
 	}
 	for _, finding := range status.Findings {
-		if finding.Origin == v1alpha1.OriginOwner {
+		if finding.Check != "" {
 			report.Findings = append(report.Findings, finding)
 		}
 	}

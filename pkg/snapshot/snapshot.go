@@ -76,9 +76,6 @@ type Snapshot struct {
 	// Health is nil before the first verdict.
 	Health  *v1alpha1.ShootHealth
 	Repairs Part[[]*v1alpha1.NodeRemediation]
-	// Lag is the pause between two writes of the status while the shoot changes so often that writes are rate-limited.
-	// It is zero otherwise.
-	Lag time.Duration
 	// SeenSince is the end of the extension's last absence that was longer than a failover: it did not run, or could not store this
 	// shoot's verdict. It is the present until a verdict has been stored again, and zero if no absence is known.
 	SeenSince time.Time

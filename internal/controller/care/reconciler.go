@@ -69,9 +69,6 @@ func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Dura
 		return pacing.Soonest(accessWait, r.Config.SyncPeriod.Duration), nil
 	}
 
-	if began.Before(pace.laggedAt.Add(lagNotedFor)) {
-		s.Lag = writeEvery
-	}
 	r.evidence.Fill(s)
 	result := health.Evaluate(s, settings, r.Clock)
 	if repairs := result.Status.Remediation; s.Previous().Remediation == nil && repairs != nil && len(repairs.Nodes) > 0 {
@@ -88,6 +85,9 @@ func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Dura
 	if len(s.Previous().Conditions) == 0 && len(result.Status.Findings) == 0 && snapshot.Pending(s.Inside.Nodes.Err, s.Inside.Leases.Err, s.Inside.OSConfigs.Err) {
 		log.Info("Nothing fails so far, so the first verdict waits for the nodes")
 		return pacing.Soonest(accessWait, r.Config.SyncPeriod.Duration), nil
+	}
+	if began.Before(pace.laggedAt.Add(lagNotedFor)) {
+		health.NoteLag(&result.Status, writeEvery)
 	}
 	changed := s.Health == nil || !apiequality.Semantic.DeepEqual(&s.Health.Status, &result.Status)
 	pace.evaluated(began, took, changed)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 )
 
 const ownersIncidents = 20
@@ -20,7 +21,7 @@ func (r *Recorder) OwnersIncidents(namespace string) ([]v1alpha1.Incident, bool)
 
 // keepForOwner updates OwnersIncidents from a history as the seed has stored it.
 func (r *Recorder) keepForOwner(stored *v1alpha1.ShootHistory) {
-	incidents := history.ForOwner(history.Latest(stored.Status.Incidents, ownersIncidents))
+	incidents := summary.IncidentsForOwner(history.Latest(stored.Status.Incidents, ownersIncidents))
 	if before := r.forOwner.Of(stored.Namespace).Swap(&incidents); before == nil || !apiequality.Semantic.DeepEqual(*before, incidents) {
 		r.Changes.Wake(stored.Namespace)
 	}

@@ -1,0 +1,103 @@
+package summary
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+)
+
+// Shoot is one of many shoots.
+type Shoot struct {
+	// Namespace is the control-plane namespace.
+	Namespace string
+	// Seed is empty if it is not known.
+	Seed string
+	// InGarden is true if the status is FromShoot. Its causes then do not say what they have in common with other shoots'.
+	InGarden bool
+	Summary
+}
+
+// ShortName turns a control-plane namespace into PROJECT/NAME.
+func ShortName(namespace string) string {
+	if parts := strings.SplitN(namespace, "--", 3); len(parts) == 3 && parts[0] == "shoot" {
+		return parts[1] + "/" + parts[2]
+	}
+	return namespace
+}
+
+// WorstFirst orders shoots by health, then by the importance of the condition at fault, the number of findings, the name and
+// the seed.
+func WorstFirst(a, b Shoot) int {
+	findings := func(s Shoot) int { return len(s.Status.Findings) + int(s.Status.OmittedFindings) }
+	return cmp.Or(cmp.Compare(a.Health, b.Health), a.worst-b.worst, findings(b)-findings(a),
+		strings.Compare(a.Namespace, b.Namespace), strings.Compare(a.Seed, b.Seed))
+}
+
+// SharedCause is what makes a cause the same in several shoots of a seed.
+type SharedCause struct {
+	Reason string `json:"reason"`
+	// Root is what the shoots have in common, such as a seed node. It is empty for a fault of one shoot alone.
+	Root string `json:"root,omitempty"`
+}
+
+// SharedCauseOf returns what the cause has in common with other shoots'.
+func SharedCauseOf(c v1alpha1.Cause) SharedCause {
+	return SharedCause{Reason: c.Reason, Root: c.Root}
+}
+
+// CauseGroup is one cause and the shoots that have it.
+type CauseGroup struct {
+	SharedCause
+	// Name is the object at fault, for a cause of a single shoot.
+	Name string `json:"name,omitempty"`
+	// Seed is set if the cause lies in one of several seeds.
+	Seed  string       `json:"seed,omitempty"`
+	Since *metav1.Time `json:"since,omitempty"`
+	// Shoots are named as PROJECT/NAME.
+	Shoots []string `json:"shoots"`
+}
+
+// GroupByCause returns the causes of the shoots that are not well, with the most shoots first.
+func GroupByCause(shoots []Shoot) []CauseGroup {
+	groups, index := []CauseGroup{}, map[groupKey]int{}
+	for _, shoot := range shoots {
+		counted := map[groupKey]bool{}
+		for _, cause := range shoot.Causes {
+			key := shoot.groupOf(cause)
+			if _, found := index[key]; !found {
+				index[key] = len(groups)
+				groups = append(groups, CauseGroup{SharedCause: key.SharedCause, Name: key.name, Seed: key.seed})
+			}
+			group := &groups[index[key]]
+			if !counted[key] {
+				counted[key], group.Shoots = true, append(group.Shoots, ShortName(shoot.Namespace))
+			}
+			if !cause.Since.IsZero() && (group.Since == nil || cause.Since.Before(group.Since)) {
+				group.Since = cause.Since
+			}
+		}
+	}
+	slices.SortStableFunc(groups, func(a, b CauseGroup) int { return len(b.Shoots) - len(a.Shoots) })
+	return groups
+}
+
+type groupKey struct {
+	SharedCause
+	name, seed, namespace string
+}
+
+func (s Shoot) groupOf(c v1alpha1.Cause) groupKey {
+	key := groupKey{SharedCause: SharedCauseOf(c)}
+	switch {
+	case c.Root == "" && !s.InGarden:
+		key.name, key.namespace = c.Name, s.Namespace
+	case s.InGarden || c.Reason != v1alpha1.CauseImagePullFailed && c.Reason != v1alpha1.CauseMachineCreationFailed:
+		// Two seeds can have nodes of the same name. Only a registry or a cloud is the same for all seeds.
+		key.seed = s.Seed
+	}
+	return key
+}
