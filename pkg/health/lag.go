@@ -8,13 +8,11 @@ import (
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 )
 
-// A stored status says that it lags in a last entry among its findings. That entry is no fault, so the code that judges or
-// interprets a status never sees it: NoteLag adds it just before a write, and CutLag takes it off after a read.
-const reasonLag = "TooManyChanges"
-
-// NoteLag adds the notice that the status is written only once in the given time, although it changes more often.
+// NoteLag adds the notice that the status is written only once in the given time, although it changes more often. It is
+// stored as the last finding, but is no fault: add it just before a write, and take it off with CutLag after a read.
 func NoteLag(status *v1alpha1.ShootHealthStatus, lag time.Duration) {
 	if len(status.Conditions) == 0 {
 		return
@@ -26,7 +24,7 @@ func NoteLag(status *v1alpha1.ShootHealthStatus, lag time.Duration) {
 		return c.Status != gardencorev1beta1.ConditionTrue
 	})
 	status.Findings = append(status.Findings, v1alpha1.Finding{
-		Condition: status.Conditions[max(troubled, 0)].Type, Status: gardencorev1beta1.ConditionProgressing, Reason: reasonLag,
+		Condition: status.Conditions[max(troubled, 0)].Type, Status: gardencorev1beta1.ConditionProgressing, Reason: reason.TooManyChanges,
 		Message: fmt.Sprintf("The shoot changes faster than the limit of one write in %s, so this status may lag by that much. "+
 			"Look for something that flaps.", lag),
 	})
@@ -48,7 +46,7 @@ func omitOneFinding(status *v1alpha1.ShootHealthStatus) {
 // CutLag returns the status without the notice of a lag, and that notice or nil.
 func CutLag(status v1alpha1.ShootHealthStatus) (v1alpha1.ShootHealthStatus, *v1alpha1.Finding) {
 	last := len(status.Findings) - 1
-	if last < 0 || status.Findings[last].Reason != reasonLag || status.Findings[last].Check != "" {
+	if last < 0 || status.Findings[last].Reason != reason.TooManyChanges || status.Findings[last].Check != "" {
 		return status, nil
 	}
 	notice := status.Findings[last]

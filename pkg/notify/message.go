@@ -129,7 +129,7 @@ func (m Message) groupDetails() (head, items []string) {
 			what = fmt.Sprintf("%s is %s", change.Condition.Type, change.Condition.Status)
 		}
 		if cause := change.Cause; cause != nil && cause.Root != m.Group.Root {
-			what += " (now " + cause.String() + ")"
+			what += " (now " + named(cause) + ")"
 		}
 		if i > 0 && change.Shoot == m.Changes[i-1].Shoot {
 			items[len(items)-1] += ", " + what
@@ -175,7 +175,7 @@ func (m Message) Body(limit int) string {
 	return body
 }
 
-func (c Cause) String() string { return strings.TrimSpace(c.Reason + " " + c.Name) }
+func named(c *v1alpha1.Cause) string { return strings.TrimSpace(c.Reason + " " + c.Name) }
 
 // hasDeeperCause reports whether the cause says more than the condition's reason and findings do.
 func (c Change) hasDeeperCause() bool {
@@ -184,7 +184,7 @@ func (c Change) hasDeeperCause() bool {
 
 func (c Change) title() string {
 	if c.hasDeeperCause() {
-		return fmt.Sprintf("Shoot %s: %s (%s is %s)", c.Shoot, c.Cause, c.Condition.Type, c.Condition.Status)
+		return fmt.Sprintf("Shoot %s: %s (%s is %s)", c.Shoot, named(c.Cause), c.Condition.Type, c.Condition.Status)
 	}
 	return fmt.Sprintf("Shoot %s: %s", c.Shoot, c.what())
 }

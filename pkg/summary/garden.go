@@ -10,6 +10,7 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 )
 
 // FromShoot returns the status that a Shoot in the garden implies. A Shoot has no list of causes, so they are read from the
@@ -62,7 +63,8 @@ func apiServerOutage(troubled []gardencorev1beta1.Condition) (v1alpha1.Cause, bo
 
 // noAnswer reports whether the cause only says that the API server does not answer as it should.
 func noAnswer(c v1alpha1.Cause) bool {
-	return slices.Contains([]string{"HealthzRequestFailed", "HealthzRequestError", "APIServerDown"}, c.Reason)
+	// APIServerDown is gardenlet's reason when it cannot even connect.
+	return slices.Contains([]string{reason.HealthzRequestFailed, reason.HealthzRequestError, "APIServerDown"}, c.Reason)
 }
 
 // canStopAPIServer reports whether a cause in the control plane explains an API server that is down. A fault of kube-scheduler

@@ -9,6 +9,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 )
 
 // Health sums up a shoot's conditions, its nodes and its last operation. A lower value is worse. In JSON it is its name.
@@ -51,7 +52,7 @@ func healthOf(c gardencorev1beta1.Condition) Health {
 
 // NotChecked reports whether the condition is True only because the shoot is hibernated, or left to gardenlet.
 func NotChecked(c gardencorev1beta1.Condition) bool {
-	return c.Status == gardencorev1beta1.ConditionTrue && c.Reason == "ConditionNotChecked"
+	return c.Status == gardencorev1beta1.ConditionTrue && c.Reason == reason.ConditionNotChecked
 }
 
 // Stale returns an outdated status as it may be shown: with every condition Unknown, and with why as its first cause. What was

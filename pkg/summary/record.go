@@ -10,6 +10,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/checker"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 )
 
 // Record is a condition as the history and the metric of availability take it. Thresholds and pardons soften a condition, not
@@ -32,7 +33,7 @@ func (s Summary) OnRecord(c gardencorev1beta1.Condition, beingCreatedOrDeleted b
 	case c.Status != gardencorev1beta1.ConditionProgressing:
 	case beingCreatedOrDeleted:
 		return Record{Condition: c, State: v1alpha1.TimeUnobserved}
-	case c.Reason == checker.ReasonWakeUpFailed,
+	case c.Reason == reason.WakeUpFailed,
 		c.Type == gardencorev1beta1.ShootAPIServerAvailable && slices.ContainsFunc(findings, isFailure):
 		c.Status = gardencorev1beta1.ConditionFalse
 	default:
@@ -70,7 +71,7 @@ func (r Record) state(findings []v1alpha1.Finding) v1alpha1.TimeState {
 		return v1alpha1.TimeDown
 	case health == Unknown:
 		return v1alpha1.TimeUnobserved
-	case health == Hibernated, r.Reason == checker.ReasonHibernationFailed:
+	case health == Hibernated, r.Reason == reason.HibernationFailed:
 		return v1alpha1.TimeHibernated
 	case health == Progressing && slices.ContainsFunc(findings, fails):
 		return v1alpha1.TimeUndecided

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 )
 
 // Shoot is one of many shoots.
@@ -95,8 +96,7 @@ func (s Shoot) groupOf(c v1alpha1.Cause) groupKey {
 	switch {
 	case c.Root == "" && !s.InGarden:
 		key.name, key.namespace = c.Name, s.Namespace
-	case s.InGarden || c.Reason != v1alpha1.CauseImagePullFailed && c.Reason != v1alpha1.CauseMachineCreationFailed:
-		// Two seeds can have nodes of the same name. Only a registry or a cloud is the same for all seeds.
+	case s.InGarden || reason.Of(c.Reason).Shared != reason.AcrossSeeds:
 		key.seed = s.Seed
 	}
 	return key
