@@ -8,6 +8,7 @@ import (
 	gotypes "go/types"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -16,66 +17,129 @@ import (
 type api struct {
 	structs map[string]*ast.StructType
 	docs    map[string]string
-	// values are the constants of each enumeration.
-	values map[string][]string
+	// constants are the values of all constants, as they are written.
+	constants map[string]string
+	// enums are the names of each enumeration's constants.
+	enums map[string][]string
+	// sections are the types that have a heading of their own.
+	sections []string
 }
 
-// types describes the named types and those that they contain, each once.
+// types gives each named type a section that lists its fields. The fields of any other type are nested under the field
+// that has it, as in YAML, so name every type that several fields have.
 func types(names []string) (string, error) {
 	a, err := parseAPI()
 	if err != nil {
 		return "", err
 	}
+	a.sections = names
 	var out strings.Builder
-	for i := 0; i < len(names); i++ {
-		if a.structs[names[i]] == nil {
-			return "", fmt.Errorf("there is no type %s", names[i])
+	for _, name := range names {
+		if a.structs[name] == nil {
+			return "", fmt.Errorf("there is no type %s", name)
 		}
-		fmt.Fprintf(&out, "### %s\n\n%s\n\n%s", names[i], a.docs[names[i]], tableHeader("Field", "Type", "Meaning"))
-		for _, field := range a.structs[names[i]].Fields.List {
-			if len(field.Names) == 0 {
-				continue
-			}
-			key, _, _ := strings.Cut(reflect.StructTag(strings.Trim(field.Tag.Value, "`")).Get("json"), ",")
-			// A comment starts with the Go name, which readers of YAML never see.
-			meaning := strings.Replace(prose(field.Doc), field.Names[0].Name, "`"+key+"`", 1)
-			out.WriteString(tableRow("`"+key+"`", a.describe(field.Type, &names), meaning))
-		}
-		out.WriteString("\n")
+		fmt.Fprintf(&out, "## %s\n\n%s\n\n%s\n", name, withoutSubject(a.docs[name]), a.fields(name, ""))
 	}
 	return out.String(), nil
 }
 
-// describe names a field's type, and adds the structs that it meets to those to be described.
-func (a api) describe(expr ast.Expr, queue *[]string) string {
+// fields lists a type's fields, each as "- `key` (type): meaning".
+func (a api) fields(typeName, indent string) string {
+	object := a.structs[typeName]
+	if object == nil {
+		return ""
+	}
+	var out strings.Builder
+	for _, field := range object.Fields.List {
+		description, element := a.describe(field.Type)
+		if len(field.Names) == 0 {
+			out.WriteString(a.fields(element, indent))
+			continue
+		}
+		key, _, _ := strings.Cut(reflect.StructTag(strings.Trim(field.Tag.Value, "`")).Get("json"), ",")
+		meaning, nested := a.withoutValues(withoutSubject(prose(field.Doc)), element), ""
+		if !slices.Contains(a.sections, element) {
+			// A type's first sentence says what its one field has just said.
+			_, more, _ := strings.Cut(a.docs[element], ". ")
+			meaning, nested = strings.TrimSpace(meaning+" "+more), a.fields(element, indent+"  ")
+		}
+		if meaning != "" {
+			meaning = ": " + meaning
+		}
+		fmt.Fprintf(&out, "%s- `%s` (%s)%s\n%s", indent, key, description, meaning, nested)
+	}
+	return out.String()
+}
+
+// describe words a field's type. It also returns the name of the type inside any pointer, list or map, if that is one of ours.
+func (a api) describe(expr ast.Expr) (description, element string) {
 	switch e := expr.(type) {
 	case *ast.StarExpr:
-		return a.describe(e.X, queue)
+		return a.describe(e.X)
 	case *ast.ArrayType:
-		return "list of " + a.describe(e.Elt, queue)
+		description, element = a.describe(e.Elt)
+		return "list of " + description, element
 	case *ast.MapType:
-		return "map of " + a.describe(e.Key, queue) + " to " + a.describe(e.Value, queue)
+		key, _ := a.describe(e.Key)
+		description, element = a.describe(e.Value)
+		return "map of " + key + " to " + description, element
 	case *ast.SelectorExpr:
-		return e.Sel.Name
+		return e.Sel.Name, ""
 	}
 	name := gotypes.ExprString(expr)
 	switch object := a.structs[name]; {
+	case slices.Contains(a.sections, name):
+		return fmt.Sprintf("[%s](#%s)", name, strings.ToLower(name)), name
 	case object != nil && len(object.Fields.List) == 0:
-		return "`{}`"
-	case object != nil:
-		if !slices.Contains(*queue, name) {
-			*queue = append(*queue, name)
-		}
-		return fmt.Sprintf("[%s](#%s)", name, strings.ToLower(name))
-	case a.values[name] != nil:
-		return strings.Join(a.values[name], ", ")
+		return "`{}`", name
+	case a.enums[name] != nil:
+		return "`" + strings.Join(a.values(name), "`, `") + "`", name
 	}
-	return name
+	return name, name
+}
+
+func (a api) values(enum string) []string {
+	var values []string
+	for _, value := range a.enums[enum] {
+		for a.constants[value] != "" {
+			value = a.constants[value]
+		}
+		values = append(values, strings.Trim(value, `"`))
+	}
+	return values
+}
+
+// withoutValues drops a first sentence that only lists an enumeration's values, which the field's type shows.
+func (a api) withoutValues(meaning, enum string) string {
+	values := a.values(enum)
+	if len(values) < 2 {
+		return meaning
+	}
+	last := len(values) - 1
+	first, rest, _ := strings.Cut(meaning, ".")
+	if strings.EqualFold(first, strings.Join(values[:last], ", ")+" or "+values[last]) {
+		return strings.TrimSpace(rest)
+	}
+	return meaning
+}
+
+var subject = regexp.MustCompile(`^\w+ (is |are )?`)
+
+// withoutSubject drops the Go name with which a comment starts: "Pool is the node's pool." becomes "The node's pool."
+func withoutSubject(comment string) string {
+	rest := subject.ReplaceAllString(comment, "")
+	if rest == "" {
+		return ""
+	}
+	return strings.ToUpper(rest[:1]) + rest[1:]
 }
 
 func parseAPI() (api, error) {
-	a := api{structs: map[string]*ast.StructType{}, docs: map[string]string{}, values: map[string][]string{}}
-	paths, err := filepath.Glob("pkg/apis/care/v1alpha1/types_*.go")
+	a := api{
+		structs: map[string]*ast.StructType{}, docs: map[string]string{},
+		constants: map[string]string{}, enums: map[string][]string{},
+	}
+	paths, err := filepath.Glob("pkg/apis/care/v1alpha1/*.go")
 	if err != nil {
 		return a, err
 	}
@@ -101,15 +165,19 @@ func (a api) add(declaration *ast.GenDecl) {
 				a.structs[s.Name.Name], a.docs[s.Name.Name] = object, prose(declaration.Doc)
 			}
 		case *ast.ValueSpec:
-			if name, ok := s.Type.(*ast.Ident); ok && len(s.Values) == 1 {
-				a.values[name.Name] = append(a.values[name.Name], strings.ReplaceAll(gotypes.ExprString(s.Values[0]), `"`, "`"))
+			if declaration.Tok != token.CONST || len(s.Values) != 1 {
+				continue
+			}
+			a.constants[s.Names[0].Name] = gotypes.ExprString(s.Values[0])
+			if enum, ok := s.Type.(*ast.Ident); ok {
+				a.enums[enum.Name] = append(a.enums[enum.Name], s.Names[0].Name)
 			}
 		}
 	}
 }
 
-// prose returns a comment without the markers for generators.
+// prose returns a comment on one line, without the markers for generators.
 func prose(comment *ast.CommentGroup) string {
 	lines := slices.DeleteFunc(strings.Split(comment.Text(), "\n"), func(line string) bool { return strings.HasPrefix(line, "+") })
-	return strings.TrimSpace(strings.Join(lines, "\n"))
+	return strings.Join(strings.Fields(strings.Join(lines, " ")), " ")
 }

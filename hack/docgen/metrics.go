@@ -34,13 +34,14 @@ func metricsTable() (string, error) {
 	var rows []string
 	for desc := range descriptions {
 		if match := description.FindStringSubmatch(desc.String()); match != nil {
-			rows = append(rows, tableRow("`"+match[1]+"`", strings.ReplaceAll(match[3], ",", ", "), match[2]))
+			series := strings.TrimSuffix(match[1]+"{"+match[3]+"}", "{}")
+			rows = append(rows, tableRow("`"+series+"`", match[2]))
 		} else if strings.Contains(desc.String(), "shootcare_") {
 			return "", fmt.Errorf("cannot read %s", desc)
 		}
 	}
 	slices.Sort(rows)
-	return tableHeader("Metric", "Labels", "Meaning") + strings.Join(rows, ""), nil
+	return tableHeader("Metric and labels", "Meaning") + strings.Join(rows, ""), nil
 }
 
 func alertsTable() (string, error) {
