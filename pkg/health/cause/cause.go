@@ -13,6 +13,7 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/deadline"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
@@ -87,7 +88,7 @@ func (e *explainer) rootOf(finding v1alpha1.Finding) v1alpha1.Cause {
 	root, neverRan := e.fromEvidence(finding)
 	// Store the cause before following dependencies, so that a cycle of dependencies ends here.
 	e.roots[reference] = root
-	if !neverRan && (IsOwn(root, reference) || slices.Contains(mayBeConsequences, root.Reason)) {
+	if !neverRan && (IsOwn(root, reference) || reason.Of(root.Reason).MayFollow) {
 		if needed, found := e.failingDependency(finding); found {
 			e.roots[reference] = e.rootOf(needed)
 		}
@@ -140,7 +141,7 @@ func IsOwn(c v1alpha1.Cause, finding v1alpha1.FindingReference) bool {
 // FromEvidence reports whether the cause is a fault that Pods, Events or Machines show, such as OutOfMemory. It is false for a
 // finding that stands for itself, and for the causes that did not fit in the list.
 func FromEvidence(c v1alpha1.Cause) bool {
-	return c.Check == "" && slices.Contains(byDepth, c.Reason)
+	return c.Check == "" && reason.Of(c.Reason).FromEvidence()
 }
 
 // first returns the first finding that matches. It leaves out those that are only Progressing, which cause nothing.

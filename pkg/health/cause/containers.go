@@ -9,7 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 )
 
 // exitsOnRequest are the exit codes of a program that the kubelet stops: a clean exit, Go's runtime exiting on a signal, SIGKILL
@@ -25,7 +25,7 @@ func restarting(s *workloadNamespace, pod *corev1.Pod) *fault {
 		initDone := i < len(pod.Status.InitContainerStatuses) && container.State.Terminated != nil && end.ExitCode == 0
 		switch {
 		case end == nil && backingOff:
-			faults = append(faults, &fault{reason: v1alpha1.CauseCrashLoop, problem: fmt.Sprintf("Container %q keeps exiting", container.Name), next: lookAt{logsOf: container.Name, logsFlag: "--previous"}})
+			faults = append(faults, &fault{reason: reason.CrashLoop, problem: fmt.Sprintf("Container %q keeps exiting", container.Name), next: lookAt{logsOf: container.Name, logsFlag: "--previous"}})
 		case end == nil, initDone, container.State.Running != nil && s.ReadAt.Sub(end.FinishedAt.Time) > recent:
 		default:
 			if f := s.whyEnded(pod, container, end); f != nil {
@@ -39,7 +39,7 @@ func restarting(s *workloadNamespace, pod *corev1.Pod) *fault {
 	if len(faults) == 0 {
 		return nil
 	}
-	return slices.MinFunc(faults, func(a, b *fault) int { return cmp.Compare(depthOf(a.reason), depthOf(b.reason)) })
+	return slices.MinFunc(faults, func(a, b *fault) int { return cmp.Compare(reason.Depth(a.reason), reason.Depth(b.reason)) })
 }
 
 func (s *workloadNamespace) whyEnded(pod *corev1.Pod, container corev1.ContainerStatus, end *corev1.ContainerStateTerminated) *fault {
@@ -58,7 +58,7 @@ func (s *workloadNamespace) whyEnded(pod *corev1.Pod, container corev1.Container
 		// One restart is not yet a loop.
 		return nil
 	}
-	f := &fault{reason: v1alpha1.CauseCrashLoop, problem: fmt.Sprintf("Container %q keeps exiting with code %d", container.Name, end.ExitCode)}
+	f := &fault{reason: reason.CrashLoop, problem: fmt.Sprintf("Container %q keeps exiting with code %d", container.Name, end.ExitCode)}
 	if end.Message != "" {
 		f.evidence = []string{"Termination message: " + end.Message}
 	}
@@ -66,7 +66,7 @@ func (s *workloadNamespace) whyEnded(pod *corev1.Pod, container corev1.Container
 }
 
 func outOfMemory(pod *corev1.Pod, name string) *fault {
-	f := &fault{reason: v1alpha1.CauseOutOfMemory, problem: fmt.Sprintf("Container %q was killed because its node ran out of memory", name)}
+	f := &fault{reason: reason.OutOfMemory, problem: fmt.Sprintf("Container %q was killed because its node ran out of memory", name)}
 	for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
 		if limit := container.Resources.Limits.Memory(); container.Name == name && !limit.IsZero() {
 			f.problem = fmt.Sprintf("Container %q was killed for passing its memory limit of %s", name, limit)
@@ -111,7 +111,7 @@ var (
 
 func probeFailed(container string, failures events) *fault {
 	probe := strings.ToLower(cmp.Or(probeName.FindString(failures.message()), "probe"))
-	f := &fault{reason: v1alpha1.CauseProbeFailed, problem: fmt.Sprintf("Container %q fails its %s", container, probe), next: lookAt{logsOf: container}}
+	f := &fault{reason: reason.ProbeFailed, problem: fmt.Sprintf("Container %q fails its %s", container, probe), next: lookAt{logsOf: container}}
 	for _, event := range failures.saying(probe) {
 		if answer := probeAnswer.FindStringSubmatch(event.Message); answer != nil {
 			f.detail = answer[1]

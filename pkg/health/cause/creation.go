@@ -9,7 +9,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
@@ -62,9 +62,9 @@ var (
 
 func (s *workloadNamespace) rejection(message string) *fault {
 	answer := strings.TrimSpace(rejectionPreamble.ReplaceAllString(message, ""))
-	f := &fault{reason: v1alpha1.CausePodsRejected, problem: "The API server refuses to create its Pods", detail: answer, root: s.shared(webhook.FindString(answer))}
+	f := &fault{reason: reason.PodsRejected, problem: "The API server refuses to create its Pods", detail: answer, root: webhook.FindString(answer)}
 	if says(answer, "exceeded quota", "failed quota", "insufficient quota") {
-		f.reason, f.problem, f.detail = v1alpha1.CauseQuotaExceeded, "A ResourceQuota leaves no room for its Pods", quotaUsage.ReplaceAllString(answer, ", limited:")
+		f.reason, f.problem, f.detail = reason.QuotaExceeded, "A ResourceQuota leaves no room for its Pods", quotaUsage.ReplaceAllString(answer, ", limited:")
 		f.evidence, f.next = []string{answer}, lookAt{kind: "ResourceQuota"}
 	}
 	return f

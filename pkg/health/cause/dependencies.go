@@ -11,12 +11,9 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
-
-// mayBeConsequences are the faults that a component also shows when something that it needs is down. Any other, such
-// as an image that cannot be pulled, is a fault of its own.
-var mayBeConsequences = []string{v1alpha1.CauseCrashLoop, v1alpha1.CauseProbeFailed}
 
 // A match selects findings.
 type match func(*explainer, v1alpha1.Finding) bool
@@ -36,10 +33,10 @@ var dependencies = []dependency{
 	{shootResourceNotJudged, deploymentDown(v1beta1constants.DeploymentNameGardenerResourceManager)},
 	{tunnel, deploymentDown(v1beta1constants.DeploymentNameVPNSeedServer)},
 
-	{reason("ControllersScaledDown"), reason("TooManyExpiredNodeLeases")},
-	{anyOf(reason("TooManyExpiredNodeLeases"), workerReportOnNodes), nodeDown},
+	{hasReason(reason.ControllersScaledDown), hasReason(reason.TooManyExpiredNodeLeases)},
+	{anyOf(hasReason(reason.TooManyExpiredNodeLeases), workerReportOnNodes), nodeDown},
 	{workerReportOnNodes, tooFewNodes},
-	{reason("NodesScalingUp"), reason("MissingNodes")},
+	{hasReason(reason.NodesScalingUp), hasReason(reason.MissingNodes)},
 }
 
 // failingDependency returns a finding that this one follows from.
@@ -73,8 +70,8 @@ func (e *explainer) sameObject(finding v1alpha1.Finding) (v1alpha1.Finding, bool
 var (
 	apiServer   = deployment(v1beta1constants.DeploymentNameKubeAPIServer)
 	healthz     = allOf(against(gardencorev1beta1.ShootAPIServerAvailable), hasStatus(gardencorev1beta1.ConditionFalse))
-	tunnel      = reason("NoTunnelDeployed", "TunnelConnectionBroken")
-	tooFewNodes = reason("MissingNodes", "NodesScalingUp", "NodesRollOutScalingUp")
+	tunnel      = hasReason(reason.NoTunnelDeployed, reason.TunnelConnectionBroken)
+	tooFewNodes = hasReason(reason.MissingNodes, reason.NodesScalingUp, reason.NodesRollOutScalingUp)
 
 	inControlPlane      = against(gardencorev1beta1.ShootControlPlaneHealthy)
 	workerReportOnNodes = allOf(reportOf(extensionsv1alpha1.WorkerResource), against(gardencorev1beta1.ShootEveryNodeReady))
@@ -83,7 +80,7 @@ var (
 		allOf(apiServerClient, running), unreadInShoot, shootResource, tunnel,
 		reportOf(extensionsv1alpha1.ControlPlaneResource, extensionsv1alpha1.WorkerResource, extensionsv1alpha1.NetworkResource, extensionsv1alpha1.ContainerRuntimeResource),
 		// Kubelets and node agents renew their Leases through the API server.
-		reason("NodeAgentUnhealthy", "TooManyExpiredNodeLeases"),
+		hasReason(reason.NodeAgentUnhealthy, reason.TooManyExpiredNodeLeases),
 	)
 )
 
@@ -123,11 +120,11 @@ func shootResource(e *explainer, f v1alpha1.Finding) bool {
 	return f.Kind == kindManagedResource && resource != nil && resource.Spec.Class == nil
 }
 
-var shootResourceNotJudged = allOf(shootResource, reason(gardencorev1beta1.OutdatedStatusError, gardencorev1beta1.ManagedResourceMissingConditionError))
+var shootResourceNotJudged = allOf(shootResource, hasReason(reason.OutdatedStatus, reason.MissingManagedResourceCondition))
 
 func nodeDown(e *explainer, f v1alpha1.Finding) bool {
 	node := snapshot.Named(e.Inside.Nodes.Value, f.Name)
-	return f.Reason == "NodeUnhealthy" && node != nil && !node.Is(corev1.NodeReady)
+	return f.Reason == reason.NodeUnhealthy && node != nil && !node.Is(corev1.NodeReady)
 }
 
 func deployment(names ...string) match {
@@ -144,7 +141,7 @@ func reportOf(kinds ...string) match {
 	}
 }
 
-func reason(reasons ...string) match {
+func hasReason(reasons ...string) match {
 	return func(_ *explainer, f v1alpha1.Finding) bool { return slices.Contains(reasons, f.Reason) }
 }
 

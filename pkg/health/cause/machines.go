@@ -14,6 +14,7 @@ import (
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
@@ -57,7 +58,7 @@ func (e *explainer) machineFaults() []machineFault {
 			alike.Evidence = append(alike.Evidence, f.Message)
 		}
 	}
-	slices.SortStableFunc(faults, func(a, b machineFault) int { return cmp.Compare(depthOf(a.Reason), depthOf(b.Reason)) })
+	slices.SortStableFunc(faults, func(a, b machineFault) int { return cmp.Compare(reason.Depth(a.Reason), reason.Depth(b.Reason)) })
 	return faults
 }
 
@@ -79,18 +80,18 @@ func (e *explainer) diagnose(machine *machinev1alpha1.Machine, f *machineFault) 
 		if !failed {
 			answer = fmt.Sprintf("its Pods have not been evicted in %.0f minutes", drainTime.Minutes())
 		}
-		f.Reason, f.Message = v1alpha1.CauseDrainBlocked, fmt.Sprintf("Node %q of pool %q cannot be drained: %s", node, f.pool, answer)
+		f.Reason, f.Message = reason.DrainBlocked, fmt.Sprintf("Node %q of pool %q cannot be drained: %s", node, f.pool, answer)
 	case phase == machinev1alpha1.MachineCrashLoopBackOff, failed && operation.Type == machinev1alpha1.MachineOperationCreate && !says(answer, "failed to join"):
-		f.Reason, f.Message = v1alpha1.CauseMachineCreationFailed, fmt.Sprintf("The cloud does not create the Machines of pool %q: %s", f.pool, answer)
+		f.Reason, f.Message = reason.MachineCreationFailed, fmt.Sprintf("The cloud does not create the Machines of pool %q: %s", f.pool, answer)
 		f.Root = text.Line(answer, maxRootBytes)
 		if operation.ErrorCode != "" {
 			f.Evidence = []string{text.Line("Error code: "+operation.ErrorCode, maxMessageBytes)}
 		}
 	case failed && says(answer, "failed to join"), phase == machinev1alpha1.MachinePending && e.lateToJoin(machine, f):
-		f.Reason, f.Message = v1alpha1.CauseMachineNotJoining, fmt.Sprintf("Machines of pool %q start, but have not joined the cluster after %.0f minutes", f.pool, joinTime.Minutes())
+		f.Reason, f.Message = reason.MachineNotJoining, fmt.Sprintf("Machines of pool %q start, but have not joined the cluster after %.0f minutes", f.pool, joinTime.Minutes())
 	case phase == "":
 		// This new Machine has no answer from the cloud yet. If it replaces one that failed, keep the previous cause.
-		before, found := e.previousMachineFault(f.Name, v1alpha1.CauseMachineCreationFailed, v1alpha1.CauseMachineNotJoining)
+		before, found := e.previousMachineFault(f.Name, reason.MachineCreationFailed, reason.MachineNotJoining)
 		f.Reason, f.Message, f.Root, f.Evidence = before.Reason, before.Message, before.Root, slices.Clone(before.Evidence)
 		return found
 	default:
@@ -101,7 +102,7 @@ func (e *explainer) diagnose(machine *machinev1alpha1.Machine, f *machineFault) 
 
 // lateToJoin is also true for the successor of a Machine that never joined, so that the cause lasts until one does.
 func (e *explainer) lateToJoin(machine *machinev1alpha1.Machine, f *machineFault) bool {
-	_, before := e.previousMachineFault(f.Name, v1alpha1.CauseMachineNotJoining)
+	_, before := e.previousMachineFault(f.Name, reason.MachineNotJoining)
 	return e.Inside.Nodes.Err == nil && (before || e.time.Reached(machine.CreationTimestamp.Add(joinTime)) && e.time.Reached(machine.Status.CurrentStatus.LastUpdateTime.Add(joinTime)))
 }
 
@@ -125,12 +126,12 @@ func (e *explainer) deploymentOf(machine *machinev1alpha1.Machine) string {
 func (e *explainer) machineFaultBehind(finding v1alpha1.Finding) (v1alpha1.Cause, bool) {
 	for _, f := range e.machines {
 		var explains bool
-		switch draining := f.Reason == v1alpha1.CauseDrainBlocked; finding.Reason {
-		case "MissingNodes":
+		switch draining := f.Reason == reason.DrainBlocked; finding.Reason {
+		case reason.MissingNodes:
 			explains = !draining && f.pool == finding.Name
-		case "NodesScalingDown":
+		case reason.NodesScalingDown:
 			explains = draining
-		case "NodesScalingUp", "NodesRollOutScalingUp":
+		case reason.NodesScalingUp, reason.NodesRollOutScalingUp:
 			explains = true
 		default:
 			// An error code on the Worker's report comes from the cloud, so a drain does not explain it.

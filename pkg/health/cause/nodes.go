@@ -6,7 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
@@ -34,7 +34,7 @@ func nodesThatAreDown(nodes []*snapshot.Node) []*corev1.Node {
 }
 
 func (s *workloadNamespace) nodeIsDown(node *corev1.Node) *fault {
-	f := &fault{reason: v1alpha1.CauseNodeDown, problem: fmt.Sprintf("Seed node %q is not ready", node.Name), root: s.shared(node.Name), next: lookAt{kind: kindNode, name: node.Name}}
+	f := &fault{reason: reason.NodeDown, problem: fmt.Sprintf("Seed node %q is not ready", node.Name), root: node.Name, next: lookAt{kind: kindNode, name: node.Name}}
 	if s.inShoot {
 		f.problem = fmt.Sprintf("Node %q is not ready", node.Name)
 	}

@@ -8,25 +8,10 @@ import (
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 )
 
 const maxCauses = 20
-
-// byDepth lists the reasons that come from evidence, the deepest first. An earlier one can cause a later one, but not the other
-// way round.
-var byDepth = []string{
-	v1alpha1.CauseNodeDown, v1alpha1.CauseQuotaExceeded, v1alpha1.CausePodsRejected, v1alpha1.CauseNotScheduled,
-	v1alpha1.CauseVolumeUnavailable, v1alpha1.CauseInsufficientResources, v1alpha1.CauseNoMatchingNode,
-	v1alpha1.CauseConfigurationMissing, v1alpha1.CauseImagePullFailed, v1alpha1.CauseOutOfMemory, v1alpha1.CauseProbeFailed, v1alpha1.CauseCrashLoop,
-	v1alpha1.CauseMachineCreationFailed, v1alpha1.CauseMachineNotJoining, v1alpha1.CauseDrainBlocked,
-}
-
-func depthOf(reason string) int {
-	if i := slices.Index(byDepth, reason); i >= 0 {
-		return i
-	}
-	return len(byDepth)
-}
 
 // byImportance ranks the causes: one that explains a finding which matches an earlier entry comes first.
 var byImportance = []match{
@@ -45,7 +30,8 @@ func (e *explainer) ranked(causes []v1alpha1.Cause) []v1alpha1.Cause {
 		}
 	}
 	slices.SortStableFunc(causes, func(a, b v1alpha1.Cause) int {
-		return cmp.Or(importance[identityOf(b)]-importance[identityOf(a)], len(b.Explains)-len(a.Explains), depthOf(a.Reason)-depthOf(b.Reason))
+		return cmp.Or(importance[identityOf(b)]-importance[identityOf(a)], len(b.Explains)-len(a.Explains),
+			reason.Depth(a.Reason)-reason.Depth(b.Reason))
 	})
 	return causes
 }
@@ -60,7 +46,7 @@ func limit(causes []v1alpha1.Cause) []v1alpha1.Cause {
 		}
 		frequent := slices.MaxFunc(causes, func(a, b v1alpha1.Cause) int { return count[a.Reason] - count[b.Reason] }).Reason
 		if count[frequent] == 1 {
-			rest := v1alpha1.Cause{Reason: v1alpha1.CauseOthers, Message: "There are more causes than fit in this list. See the findings."}
+			rest := v1alpha1.Cause{Reason: reason.OtherCauses, Message: "There are more causes than fit in this list. See the findings."}
 			rest.Summary = rest.Message
 			for _, c := range causes[maxCauses-1:] {
 				rest.Explains = append(rest.Explains, c.Explains...)

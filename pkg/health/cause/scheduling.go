@@ -12,7 +12,7 @@ import (
 	schedulinghelpers "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 )
 
 // schedulerGrace is how long a new Pod may wait before we conclude that no scheduler looks at it.
@@ -27,7 +27,7 @@ func unscheduled(s *workloadNamespace, pod *corev1.Pod) *fault {
 	answer := cmp.Or(scheduled.Message, s.eventsOf("Pod", pod, "FailedScheduling").message())
 	switch {
 	case scheduled.Reason == corev1.PodReasonSchedulingGated:
-		return &fault{reason: v1alpha1.CauseNotScheduled, problem: "Its Pod waits at a scheduling gate"}
+		return &fault{reason: reason.NotScheduled, problem: "Its Pod waits at a scheduling gate"}
 	case answer == "" && scheduled.Reason != corev1.PodReasonUnschedulable:
 		return s.notLookedAt(pod)
 	}
@@ -40,13 +40,13 @@ func unscheduled(s *workloadNamespace, pod *corev1.Pod) *fault {
 	case says(objections, "persistentvolumeclaim", "binding volumes"):
 		return s.claimNotBound(pod, objections)
 	case says(objections, "Insufficient", "Too many pods", "exceed max volume count"):
-		f.reason, f.problem, f.root = v1alpha1.CauseInsufficientResources, "No node has room for its Pod", s.shared("the seed's nodes")
+		f.reason, f.problem, f.root = reason.InsufficientResources, "No node has room for its Pod", "the seed's nodes"
 	case down >= 0 && says(objections, "taint"):
 		return s.nodeIsDown(s.Nodes[down])
 	case says(objections, "volume", "storage"):
 		return s.claimNotBound(pod, objections)
 	default:
-		f.reason, f.problem = v1alpha1.CauseNoMatchingNode, "No node may run its Pod"
+		f.reason, f.problem = reason.NoMatchingNode, "No node may run its Pod"
 	}
 	return f
 }
@@ -60,7 +60,7 @@ func (s *workloadNamespace) notLookedAt(pod *corev1.Pod) *fault {
 	if s.ReadAt.Sub(pod.CreationTimestamp.Time) < schedulerGrace {
 		return nil
 	}
-	return &fault{reason: v1alpha1.CauseNotScheduled, problem: "No scheduler has looked at its Pod", root: s.shared("the seed's scheduler")}
+	return &fault{reason: reason.NotScheduled, problem: "No scheduler has looked at its Pod", root: "the seed's scheduler"}
 }
 
 // CouldTake reports whether the Pod's selectors and tolerations admit the node, leaving aside the taints that the node

@@ -1,22 +1,18 @@
 package cause
 
 import (
-	"slices"
-
 	"github.com/Masterminds/semver/v3"
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	versionutils "github.com/gardener/gardener/pkg/utils/version"
 	"k8s.io/utils/ptr"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
 // A component has a finding as soon as it lacks one replica, or its rollout is stuck. It explains the findings about others only
 // once it has stopped serving. The matches here tell the two apart.
-
-// faultsAtRunTime are those that strike a Pod which was ready a moment ago, and which the other replicas may share.
-var faultsAtRunTime = []string{v1alpha1.CauseOutOfMemory, v1alpha1.CauseProbeFailed, v1alpha1.CauseCrashLoop}
 
 var (
 	etcdMainDown   = etcdDown(v1beta1constants.ETCDMain)
@@ -50,7 +46,7 @@ func deploymentDown(names ...string) match {
 // it is only ready between two crashes.
 func hasServingReplica(e *explainer, f v1alpha1.Finding) bool {
 	d := snapshot.Named(e.Deployments.Value, f.Name)
-	return d != nil && (d.Status.AvailableReplicas > 0 || d.Status.ReadyReplicas > 0 && !slices.Contains(faultsAtRunTime, e.rootOf(f).Reason))
+	return d != nil && (d.Status.AvailableReplicas > 0 || d.Status.ReadyReplicas > 0 && !reason.Of(e.rootOf(f).Reason).AtRunTime)
 }
 
 // apiServerDown matches the finding that kube-apiserver is down. A failing /healthz outweighs a replica that seems to serve, but
@@ -63,7 +59,7 @@ func apiServerDown(e *explainer, f v1alpha1.Finding) bool {
 		return true
 	}
 	root := e.rootOf(f)
-	return healthzFails(e, f) && (IsOwn(root, f.Reference()) || slices.Contains(faultsAtRunTime, root.Reason))
+	return healthzFails(e, f) && (IsOwn(root, f.Reference()) || reason.Of(root.Reason).AtRunTime)
 }
 
 // stillServes matches a finding about an Etcd that has only lost a member, or about a Deployment that has a replica left. A

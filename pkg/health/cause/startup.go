@@ -9,7 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 )
 
 func containers(pod *corev1.Pod) []corev1.ContainerStatus {
@@ -45,7 +45,7 @@ func containerNotCreated(s *workloadNamespace, pod *corev1.Pod) *fault {
 var aroundRegistryAnswer = regexp.MustCompile(`(?i)(back-off pulling image|failed to (pull|pull and unpack) image|failed to resolve (reference|image))( "[^"]*")?(: |$)|ErrImagePull: |rpc error: code = \w+ desc = `)
 
 func imagePullFailed(container, image, message string) *fault {
-	f := &fault{reason: v1alpha1.CauseImagePullFailed, problem: fmt.Sprintf("The image of container %q cannot be pulled", container), evidence: []string{"Image: " + image}}
+	f := &fault{reason: reason.ImagePullFailed, problem: fmt.Sprintf("The image of container %q cannot be pulled", container), evidence: []string{"Image: " + image}}
 	f.detail = cmp.Or(aroundRegistryAnswer.ReplaceAllString(message, ""), image)
 	f.root = "docker.io"
 	if host, _, hasPath := strings.Cut(image, "/"); hasPath && strings.ContainsAny(host, ".:") {
@@ -67,7 +67,7 @@ func cannotStart(pod *corev1.Pod, container, message string) *fault {
 	if says(message, tooLittleMemory...) {
 		return outOfMemory(pod, container)
 	}
-	return &fault{reason: v1alpha1.CauseCrashLoop, problem: fmt.Sprintf("Container %q cannot be started", container), detail: message, neverRan: true}
+	return &fault{reason: reason.CrashLoop, problem: fmt.Sprintf("Container %q cannot be started", container), detail: message, neverRan: true}
 }
 
 // tooLittleMemory is what a container runtime says of a memory limit that is too low even to set the container up.

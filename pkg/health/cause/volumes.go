@@ -8,7 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
@@ -21,7 +21,7 @@ func (s *workloadNamespace) claimNotBound(pod *corev1.Pod, objections string) *f
 		return s.volumeFault(pod, "is not available on any node", objections)
 	}
 	return &fault{
-		reason: v1alpha1.CauseVolumeUnavailable, problem: fmt.Sprintf("Claim %q has no volume", claim.Name),
+		reason: reason.VolumeUnavailable, problem: fmt.Sprintf("Claim %q has no volume", claim.Name),
 		detail: cmp.Or(s.claimEvents(claim).message(), objections), next: lookAt{kind: kindClaim, name: claim.Name},
 	}
 }
@@ -42,7 +42,7 @@ func (s *workloadNamespace) claimEvents(claim *corev1.PersistentVolumeClaim) eve
 
 // volumeFault names the claim that the message is about, or else the Pod's first.
 func (s *workloadNamespace) volumeFault(pod *corev1.Pod, problem, message string) *fault {
-	f := &fault{reason: v1alpha1.CauseVolumeUnavailable, problem: "A volume " + problem, detail: message}
+	f := &fault{reason: reason.VolumeUnavailable, problem: "A volume " + problem, detail: message}
 	claims := snapshot.ClaimsOf(pod)
 	if len(claims) == 0 || slices.ContainsFunc(pod.Spec.Volumes, func(v corev1.Volume) bool {
 		return v.PersistentVolumeClaim == nil && v.Ephemeral == nil && says(message, fmt.Sprintf("volume %q", v.Name))
@@ -68,5 +68,5 @@ func (s *workloadNamespace) mountFailed(pod *corev1.Pod, message string) *fault 
 }
 
 func configurationMissing(detail string) *fault {
-	return &fault{reason: v1alpha1.CauseConfigurationMissing, problem: "A Secret or ConfigMap that its Pod needs, or a key in one, is missing", detail: detail}
+	return &fault{reason: reason.ConfigurationMissing, problem: "A Secret or ConfigMap that its Pod needs, or a key in one, is missing", detail: detail}
 }

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
@@ -100,9 +101,9 @@ func (e *explainer) whileUnread(finding v1alpha1.Finding, own v1alpha1.Cause) v1
 // behindShootPod returns the finding about the nodes, for a system component whose Pod has no working node to run on.
 func (e *explainer) behindShootPod(f *fault) (v1alpha1.Finding, bool) {
 	switch {
-	case f.reason == v1alpha1.CauseNodeDown:
+	case f.reason == reason.NodeDown:
 		return e.first(allOf(nodeDown, named(f.next.name)))
-	case f.reason == v1alpha1.CauseInsufficientResources, f.reason == v1alpha1.CauseNoMatchingNode && says(f.detail, "no nodes available"):
+	case f.reason == reason.InsufficientResources, f.reason == reason.NoMatchingNode && says(f.detail, "no nodes available"):
 		return e.first(tooFewNodes)
 	}
 	return v1alpha1.Finding{}, false
@@ -142,15 +143,15 @@ func (s *workloadNamespace) faultOf(pod *corev1.Pod) *fault {
 	return nil
 }
 
-// depth ranks the faults of one workload's Pods; the lowest is reported. The ranks of byDepth are doubled to leave room between
-// them.
+// depth ranks the faults of one workload's Pods; the lowest is reported. The catalogue's depths are doubled to
+// leave room between them.
 func (s *workloadNamespace) depth(f *fault) int {
-	rank, afterAll := 2*depthOf(f.reason), 2*len(byDepth)+1
+	rank, afterAll := 2*reason.Depth(f.reason), 2*reason.Depth("")+1
 	switch {
-	case f.reason == v1alpha1.CauseNodeDown && s.inShoot:
+	case f.reason == reason.NodeDown && s.inShoot:
 		// The node has a finding of its own, so this ranks after a container's fault on another node.
-		return 2*depthOf(v1alpha1.CauseCrashLoop) + 1
-	case f.reason == v1alpha1.CauseNodeDown, f.pod == nil:
+		return 2*reason.Depth(reason.CrashLoop) + 1
+	case f.reason == reason.NodeDown, f.pod == nil:
 		return rank
 	case health.IsPodReady(f.pod):
 		// The Pod has recovered.
@@ -172,13 +173,17 @@ func (s *workloadNamespace) cause(f *fault) v1alpha1.Cause {
 	if f.detail != "" {
 		message = sentence(f.problem + ": " + withoutPodNames(f.detail, f.owner))
 	}
-	c := v1alpha1.Cause{Reason: f.reason, Message: text.Line(message, maxMessageBytes), Root: text.Line(f.root, maxRootBytes), Next: s.command(f)}
+	c := v1alpha1.Cause{Reason: f.reason, Message: text.Line(message, maxMessageBytes), Next: s.command(f)}
+	// A node or a webhook inside a shoot is that shoot's alone.
+	if shared := reason.Of(f.reason).Shared; shared == reason.AcrossSeeds || shared == reason.WithinSeed && !s.inShoot {
+		c.Root = text.Line(f.root, maxRootBytes)
+	}
 	c.NextInShoot = c.Next != "" && s.inShoot
 	for _, line := range f.evidence {
 		c.Evidence = append(c.Evidence, text.Line(withoutPodNames(line, f.owner), maxMessageBytes))
 	}
 
-	if f.reason == v1alpha1.CauseNodeDown {
+	if f.reason == reason.NodeDown {
 		c.Kind, c.Name, c.Summary = kindNode, f.next.name, c.Message
 		if !s.inShoot {
 			c.Summary = "A node of the seed is down, and with it Pods of the control plane."
@@ -196,12 +201,4 @@ func (s *workloadNamespace) cause(f *fault) v1alpha1.Cause {
 	}
 	c.Summary = text.Line(c.Summary, maxMessageBytes)
 	return c
-}
-
-// shared returns the given root for a fault in the seed, which other shoots can have too, and "" for a fault inside a shoot.
-func (s *workloadNamespace) shared(root string) string {
-	if s.inShoot {
-		return ""
-	}
-	return root
 }

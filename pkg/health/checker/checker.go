@@ -10,6 +10,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/deadline"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
@@ -55,49 +56,49 @@ func (h *HealthChecker) Check() []Verdict {
 
 // CheckAPIServer returns the verdict on APIServerAvailable.
 func (h *HealthChecker) CheckAPIServer() Verdict {
-	return h.run(gardencorev1beta1.ShootAPIServerAvailable, "HealthzRequestSucceeded", "The API server answers /healthz.", healthz)
+	return h.run(gardencorev1beta1.ShootAPIServerAvailable, reason.HealthzRequestSucceeded, healthz)
 }
 
 // CheckControlPlane returns the verdict on ControlPlaneHealthy.
 func (h *HealthChecker) CheckControlPlane() Verdict {
-	return h.run(gardencorev1beta1.ShootControlPlaneHealthy, "ControlPlaneRunning", "The control plane is healthy.",
+	return h.run(gardencorev1beta1.ShootControlPlaneHealthy, reason.ControlPlaneRunning,
 		extensionReports, etcds, controlPlaneDeployments, meltdown, managedResources)
 }
 
 // CheckObservability returns the verdict on ObservabilityComponentsHealthy.
 func (h *HealthChecker) CheckObservability() Verdict {
-	return h.run(gardencorev1beta1.ShootObservabilityComponentsHealthy, "ObservabilityComponentsRunning", "Monitoring and logging are healthy.",
+	return h.run(gardencorev1beta1.ShootObservabilityComponentsHealthy, reason.ObservabilityComponentsRunning,
 		extensionReports, monitoring, logging, managedResources, gardenletsFailure)
 }
 
 // CheckSystemComponents returns the verdict on SystemComponentsHealthy.
 func (h *HealthChecker) CheckSystemComponents() Verdict {
-	return h.run(gardencorev1beta1.ShootSystemComponentsHealthy, "SystemComponentsRunning", "The system components are healthy.",
+	return h.run(gardencorev1beta1.ShootSystemComponentsHealthy, reason.SystemComponentsRunning,
 		extensionReports, managedResources, gardenletsFailure)
 }
 
 // CheckNodes returns the verdict on EveryNodeReady.
 func (h *HealthChecker) CheckNodes() Verdict {
-	return h.run(gardencorev1beta1.ShootEveryNodeReady, "EveryNodeReady", "Every node is ready.", extensionReports, workers)
+	return h.run(gardencorev1beta1.ShootEveryNodeReady, reason.EveryNodeReady, extensionReports, workers)
 }
 
 // CheckCustom returns the verdict on CustomChecksHealthy.
 func (h *HealthChecker) CheckCustom() Verdict {
-	return h.run(v1alpha1.CustomChecksHealthy, "ChecksPassed", "Every custom check passes.", customChecks, lostChecks)
+	return h.run(v1alpha1.CustomChecksHealthy, reason.ChecksPassed, customChecks, lostChecks)
 }
 
 // A check adds what it finds to the verdict. Thresholds are not its job.
 type check func(*HealthChecker, *Verdict)
 
 // run runs the checks in their order, which is the order of the findings and so decides the condition's reason.
-func (h *HealthChecker) run(of gardencorev1beta1.ConditionType, healthyReason, healthyMessage string, checks ...check) Verdict {
+func (h *HealthChecker) run(of gardencorev1beta1.ConditionType, healthy string, checks ...check) Verdict {
 	if h.SelfHosted() {
-		return Verdict{Type: of, Reason: reasonNotChecked, Message: "The shoot is self-hosted, and only gardenlet checks it."}
+		return Verdict{Type: of, Reason: reason.ConditionNotChecked, Message: "The shoot is self-hosted, and only gardenlet checks it."}
 	}
 	if h.Hibernated() {
 		return h.hibernated(of)
 	}
-	verdict := Verdict{Type: of, Reason: healthyReason, Message: healthyMessage}
+	verdict := Verdict{Type: of, Reason: healthy, Message: reason.Of(healthy).Meaning}
 	for _, check := range checks {
 		check(h, &verdict)
 	}

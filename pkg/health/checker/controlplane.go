@@ -12,6 +12,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 )
 
 // healthzOK is the HTTP status of a healthy API server.
@@ -22,9 +23,9 @@ func healthz(h *HealthChecker, v *Verdict) {
 	switch {
 	case !v.ReadableInShoot("/healthz", h.Inside.Healthz.Err):
 	case answer.Failure != "":
-		v.Add(v1alpha1.Finding{Reason: "HealthzRequestFailed", Message: "The API server's /healthz failed: " + answer.Failure + "."})
+		v.Add(v1alpha1.Finding{Reason: reason.HealthzRequestFailed, Message: "The API server's /healthz failed: " + answer.Failure + "."})
 	case answer.StatusCode != healthzOK:
-		v.Add(v1alpha1.Finding{Reason: "HealthzRequestError", Message: fmt.Sprintf("The API server's /healthz answered with status %d.", answer.StatusCode)})
+		v.Add(v1alpha1.Finding{Reason: reason.HealthzRequestError, Message: fmt.Sprintf("The API server's /healthz answered with status %d.", answer.StatusCode)})
 	}
 }
 
@@ -34,10 +35,10 @@ func etcds(h *HealthChecker, v *Verdict) {
 		return
 	}
 	etcds := withRole(h.Etcds.Value, v1beta1constants.GardenRoleControlPlane)
-	missing(v, "Etcd", etcds, v1beta1constants.ETCDEvents, v1beta1constants.ETCDMain)
+	missing(v, reason.EtcdMissing, "Etcd", etcds, v1beta1constants.ETCDEvents, v1beta1constants.ETCDMain)
 	for _, etcd := range etcds {
 		if health.CheckEtcd(etcd) != nil {
-			v.Add(failure("EtcdUnhealthy", "Etcd", etcd.Name, unhealthy(etcdProblem(etcd))))
+			v.Add(failure(reason.EtcdUnhealthy, "Etcd", etcd.Name, unhealthy(etcdProblem(etcd))))
 		}
 	}
 }
@@ -66,7 +67,7 @@ func controlPlaneDeployments(h *HealthChecker, v *Verdict) {
 // meltdown reports the controllers that dependency-watchdog has scaled down to protect the nodes.
 func meltdown(h *HealthChecker, v *Verdict) {
 	for _, name := range h.scaledDownByWatchdog() {
-		v.Add(failure("ControllersScaledDown", "Deployment", name, "was scaled down by dependency-watchdog, because nodes cannot reach the API server."))
+		v.Add(failure(reason.ControllersScaledDown, "Deployment", name, "was scaled down by dependency-watchdog, because nodes cannot reach the API server."))
 	}
 }
 
@@ -87,15 +88,15 @@ func deployments(h *HealthChecker, v *Verdict, role string, required ...string) 
 		return
 	}
 	deployments := withRole(h.Deployments.Value, role)
-	missing(v, "Deployment", deployments, required...)
+	missing(v, reason.DeploymentMissing, "Deployment", deployments, required...)
 	for _, deployment := range deployments {
 		if scaledToZero(deployment) && slices.Contains(h.scaledDownByWatchdog(), deployment.Name) {
 			continue
 		}
 		if err := health.CheckDeployment(deployment); err != nil {
-			v.Add(failure("DeploymentUnhealthy", "Deployment", deployment.Name, unhealthy(deploymentProblem(deployment, err))))
+			v.Add(failure(reason.DeploymentUnhealthy, "Deployment", deployment.Name, unhealthy(deploymentProblem(deployment, err))))
 		} else if scaledToZero(deployment) && slices.Contains(required, deployment.Name) {
-			v.Add(failure("DeploymentUnhealthy", "Deployment", deployment.Name, "is required, but scaled to zero."))
+			v.Add(failure(reason.DeploymentUnhealthy, "Deployment", deployment.Name, "is required, but scaled to zero."))
 		}
 	}
 }
@@ -109,10 +110,10 @@ func withRole[T metav1.Object](objects []T, role string) []T {
 }
 
 // missing reports each of the required names that no present object has.
-func missing[T metav1.Object](v *Verdict, kind string, present []T, required ...string) {
+func missing[T metav1.Object](v *Verdict, reason, kind string, present []T, required ...string) {
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(required))) {
 		if !slices.ContainsFunc(present, func(object T) bool { return object.GetName() == name }) {
-			v.Add(failure(kind+"Missing", kind, name, "is missing."))
+			v.Add(failure(reason, kind, name, "is missing."))
 		}
 	}
 }

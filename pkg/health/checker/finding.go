@@ -8,6 +8,7 @@ import (
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
@@ -46,7 +47,7 @@ func (v *Verdict) readable(kind, what string, err error) bool {
 	}
 	message := text.Line(fmt.Sprintf("Could not read %s: %v.", what, err), maxFindingBytes)
 	if !slices.ContainsFunc(v.Findings, func(f v1alpha1.Finding) bool { return f.Message == message }) {
-		v.Add(v1alpha1.Finding{Status: gardencorev1beta1.ConditionUnknown, Reason: gardencorev1beta1.ConditionCheckError, Kind: kind, Message: message})
+		v.Add(v1alpha1.Finding{Status: gardencorev1beta1.ConditionUnknown, Reason: reason.ConditionCheckError, Kind: kind, Message: message})
 	}
 	return false
 }

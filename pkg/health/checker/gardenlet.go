@@ -7,18 +7,12 @@ import (
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 )
 
-// gardenletOnlyReasons are those of the checks that only gardenlet makes. They need a port-forward into the shoot, or a
-// query to Prometheus, and we have the right to neither.
-var gardenletOnlyReasons = map[gardencorev1beta1.ConditionType][]string{
-	gardencorev1beta1.ShootSystemComponentsHealthy:        {"NoTunnelDeployed", "TunnelConnectionBroken"},
-	gardencorev1beta1.ShootObservabilityComponentsHealthy: {"PrometheusHealthCheckDown", "PrometheusHealthCheckError"},
-}
-
 // OnlyGardenletChecks reports whether the reason belongs to a check that gardenlet makes and we do not.
-func OnlyGardenletChecks(of gardencorev1beta1.ConditionType, reason string) bool {
-	return slices.Contains(gardenletOnlyReasons[of], reason)
+func OnlyGardenletChecks(of gardencorev1beta1.ConditionType, name string) bool {
+	return of != "" && reason.Of(name).CopiedFrom == of
 }
 
 // gardenletsFailure copies, from the Shoot in the garden, a failure that only gardenlet checks. The copy of the Shoot in the

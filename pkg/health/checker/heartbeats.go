@@ -6,6 +6,7 @@ import (
 	nodeagentconfigv1alpha1 "github.com/gardener/gardener/pkg/apis/config/nodeagent/v1alpha1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
@@ -25,11 +26,11 @@ func (w *workerCheck) nodeAgents() {
 		switch live, exists := agents.Advance(node.Name); {
 		case live, w.readySinceLeasesWereRead(node):
 		case exists && snapshot.Named(w.Inside.Leases.Value.Agent, node.Name).Future != nil:
-			w.Add(failure("NodeAgentUnhealthy", "Node", node.Name, "has a gardener-node-agent whose Lease is dated in the future and was not seen to be renewed. Check the node's clock."))
+			w.Add(failure(reason.NodeAgentUnhealthy, "Node", node.Name, "has a gardener-node-agent whose Lease is dated in the future and was not seen to be renewed. Check the node's clock."))
 		case exists:
-			w.Add(failure("NodeAgentUnhealthy", "Node", node.Name, "has a gardener-node-agent whose Lease has expired."))
+			w.Add(failure(reason.NodeAgentUnhealthy, "Node", node.Name, "has a gardener-node-agent whose Lease has expired."))
 		default:
-			w.Add(failure("NodeAgentUnhealthy", "Node", node.Name, "has no running gardener-node-agent: there is no Lease."))
+			w.Add(failure(reason.NodeAgentUnhealthy, "Node", node.Name, "has no running gardener-node-agent: there is no Lease."))
 		}
 	}
 }
@@ -40,7 +41,7 @@ func (w *workerCheck) systemdUnits() {
 			continue
 		}
 		if units, reported := node.Condition(nodeagentconfigv1alpha1.ConditionTypeSystemdUnitsReady); reported {
-			w.Add(failure("SystemdUnitsNotReady", "Node", node.Name, "has systemd units that are not ready: "+units.Message))
+			w.Add(failure(reason.SystemdUnitsNotReady, "Node", node.Name, "has systemd units that are not ready: "+units.Message))
 		}
 	}
 }
@@ -77,7 +78,7 @@ func (w *workerCheck) kubeletLeases() {
 	if future > 0 {
 		message += fmt.Sprintf(" That includes %d dated in the future and not seen to be renewed: check the nodes' clocks.", future)
 	}
-	w.Add(v1alpha1.Finding{Reason: "TooManyExpiredNodeLeases", Message: message})
+	w.Add(v1alpha1.Finding{Reason: reason.TooManyExpiredNodeLeases, Message: message})
 }
 
 func (n worker) expectsAgent() bool {

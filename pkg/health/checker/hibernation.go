@@ -6,19 +6,19 @@ import (
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 )
 
-const (
-	reasonNotChecked = "ConditionNotChecked"
+var (
 	// ReasonWakeUpFailed is the reason of a wake-up that has run into an error, whether or not gardenlet tries again.
-	ReasonWakeUpFailed = "WakeUpFailed"
+	ReasonWakeUpFailed = reason.WakeUpFailed
 	// ReasonHibernationFailed is the same for a shoot that is going to sleep.
-	ReasonHibernationFailed = "HibernationFailed"
+	ReasonHibernationFailed = reason.HibernationFailed
 )
 
 // NotChecked is the verdict on any condition of a hibernated shoot.
 func NotChecked(conditionType gardencorev1beta1.ConditionType) Verdict {
-	return Verdict{Type: conditionType, Reason: reasonNotChecked, Message: "The shoot is hibernated."}
+	return Verdict{Type: conditionType, Reason: reason.ConditionNotChecked, Message: "The shoot is hibernated."}
 }
 
 // hibernated returns the verdict on a shoot that is asleep, going to sleep or waking up. It has no findings unless that
@@ -30,11 +30,11 @@ func (h *HealthChecker) hibernated(of gardencorev1beta1.ConditionType) Verdict {
 	if toSleep == status.IsHibernated || status.LastOperation == nil || of == v1alpha1.CustomChecksHealthy {
 		return v
 	}
-	reason, operation := ReasonWakeUpFailed, "The wake-up"
+	failed, operation := reason.WakeUpFailed, "The wake-up"
 	if toSleep {
-		reason, operation = ReasonHibernationFailed, "The hibernation"
+		failed, operation = reason.HibernationFailed, "The hibernation"
 	}
-	finding := v1alpha1.Finding{Reason: reason, Kind: "Shoot", Name: h.Shoot.Name}
+	finding := v1alpha1.Finding{Reason: failed, Kind: "Shoot", Name: h.Shoot.Name}
 	why := status.LastOperation.Description
 	if len(status.LastErrors) > 0 {
 		why, finding.Codes = status.LastErrors[0].Description, status.LastErrors[0].Codes
@@ -50,7 +50,7 @@ func (h *HealthChecker) hibernated(of gardencorev1beta1.ConditionType) Verdict {
 		// Require no Deployment: each may have been scaled down already, or not been scaled up yet.
 		deployments(h, &v, v1beta1constants.GardenRoleControlPlane)
 	case state == gardencorev1beta1.LastOperationStateFailed:
-		finding.Status, finding.Reason, finding.Codes = gardencorev1beta1.ConditionUnknown, reasonNotChecked, nil
+		finding.Status, finding.Reason, finding.Codes = gardencorev1beta1.ConditionUnknown, reason.ConditionNotChecked, nil
 		finding.Message = operation + " has failed, so this was not checked."
 		v.Add(finding)
 	case of == gardencorev1beta1.ShootControlPlaneHealthy && (state == gardencorev1beta1.LastOperationStateError || len(status.LastErrors) > 0):

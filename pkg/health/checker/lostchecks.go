@@ -7,7 +7,7 @@ import (
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/customcheck"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 )
 
 // lostChecks keeps a failure of an operator's check from passing for a recovery, when a mistake in the ControllerConfiguration has
@@ -15,7 +15,7 @@ import (
 func lostChecks(h *HealthChecker, v *Verdict) {
 	for _, name := range h.lostChecks() {
 		v.Add(v1alpha1.Finding{
-			Status: gardencorev1beta1.ConditionUnknown, Reason: customcheck.ReasonError, Check: name, Origin: v1alpha1.OriginOperator,
+			Status: gardencorev1beta1.ConditionUnknown, Reason: reason.CheckError, Check: name, Origin: v1alpha1.OriginOperator,
 			Message: fmt.Sprintf("Check %q did not pass when it last ran, and cannot run while the ControllerConfiguration is invalid.", name),
 		})
 	}

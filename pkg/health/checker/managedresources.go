@@ -14,6 +14,7 @@ import (
 	testingclock "k8s.io/utils/clock/testing"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
@@ -45,11 +46,11 @@ func managedResources(h *HealthChecker, v *Verdict) {
 			return failure(failed.Reason, "ManagedResource", resource.Name, problem)
 		}
 		switch failed.Reason {
-		case gardencorev1beta1.OutdatedStatusError:
+		case reason.OutdatedStatus:
 			outdated = append(outdated, found("has changed, and gardener-resource-manager has not caught up."))
-		case gardencorev1beta1.ManagedResourceProgressingRolloutStuck:
+		case reason.ProgressingRolloutStuck:
 			stuck = append(stuck, found("has been rolling out for more than "+threshold.Duration.String()+"."))
-		case gardencorev1beta1.ManagedResourceMissingConditionError:
+		case reason.MissingManagedResourceCondition:
 			// Use our own message, because Gardener's lists the missing conditions in random order.
 			incomplete = append(incomplete, found("lacks the conditions "+strings.Join(missingConditions(resource), ", ")+"."))
 		default:

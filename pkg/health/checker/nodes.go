@@ -16,6 +16,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
@@ -99,7 +100,7 @@ func (w *workerCheck) kubeletVersions() {
 		}
 		switch {
 		case problem == nil:
-		case problem.Reason == reasonVersionParseError:
+		case problem.Reason == reason.VersionParseError:
 			unreadable = append(unreadable, failure(problem.Reason, "Node", node.Name, problem.Message))
 		default:
 			outdated = append(outdated, failure(problem.Reason, "Node", node.Name, problem.Message))
@@ -107,8 +108,6 @@ func (w *workerCheck) kubeletVersions() {
 	}
 	w.addRanked(unreadable, outdated)
 }
-
-const reasonVersionParseError = "VersionParseError"
 
 func (w *workerCheck) compareVersion(p *pool, kubelet string) *v1alpha1.Finding {
 	wanted, err := semver.NewVersion(w.Shoot.Spec.Kubernetes.Version)
@@ -121,9 +120,9 @@ func (w *workerCheck) compareVersion(p *pool, kubelet string) *v1alpha1.Finding 
 	running, err := semver.NewVersion(kubelet)
 	switch {
 	case err != nil:
-		return &v1alpha1.Finding{Reason: reasonVersionParseError, Message: fmt.Sprintf("reports the kubelet version %q, which is not a version.", kubelet)}
+		return &v1alpha1.Finding{Reason: reason.VersionParseError, Message: fmt.Sprintf("reports the kubelet version %q, which is not a version.", kubelet)}
 	case running.Major() == wanted.Major() && running.Minor() == wanted.Minor() && running.Patch() < wanted.Patch():
-		return &v1alpha1.Finding{Reason: "KubeletVersionMismatch", Message: fmt.Sprintf("runs kubelet %s, but pool %q wants v%s.", kubelet, p.Name, wanted)}
+		return &v1alpha1.Finding{Reason: reason.KubeletVersionMismatch, Message: fmt.Sprintf("runs kubelet %s, but pool %q wants v%s.", kubelet, p.Name, wanted)}
 	}
 	return nil
 }
@@ -131,21 +130,21 @@ func (w *workerCheck) compareVersion(p *pool, kubelet string) *v1alpha1.Finding 
 func (w *workerCheck) poolMinimums() {
 	for _, p := range w.pools {
 		if p.nodes < int(p.Minimum) {
-			w.Add(failure("MissingNodes", "WorkerPool", p.Name, fmt.Sprintf("has %d of at least %d nodes.", p.nodes, p.Minimum)))
+			w.Add(failure(reason.MissingNodes, "WorkerPool", p.Name, fmt.Sprintf("has %d of at least %d nodes.", p.nodes, p.Minimum)))
 		}
 	}
 }
 
 // osConfigs reports nodes that have not applied their pool's operating system configuration.
 func (w *workerCheck) osConfigs() {
-	const reason = "OperatingSystemConfigOutdated"
+	outdated := reason.OperatingSystemConfigOutdated
 	if !w.Readable("the Worker", w.OSConfigSecrets.Err) || !w.ReadableInShoot("the operating system configurations", w.Inside.OSConfigs.Err) {
 		return
 	}
 	for _, p := range w.pools {
 		secret, named := w.OSConfigSecrets.Value[p.Name]
 		if _, exists := w.Inside.OSConfigs.Value[secret]; named && !exists {
-			finding := failure(reason, "Secret", secret, fmt.Sprintf("with the operating system configuration of pool %q is missing.", p.Name))
+			finding := failure(outdated, "Secret", secret, fmt.Sprintf("with the operating system configuration of pool %q is missing.", p.Name))
 			finding.Namespace = metav1.NamespaceSystem
 			w.Add(finding)
 		} else if !named && p.nodes > 0 {
@@ -162,9 +161,9 @@ func (w *workerCheck) osConfigs() {
 		switch {
 		case !exists, reported && applied == wanted, rollingAway(node.Node, secret):
 		case !reported:
-			w.Add(failure(reason, "Node", node.Name, "has not applied its operating system configuration yet."))
+			w.Add(failure(outdated, "Node", node.Name, "has not applied its operating system configuration yet."))
 		default:
-			w.Add(failure(reason, "Node", node.Name, fmt.Sprintf("has applied the operating system configuration %q, not %q.", applied, wanted)))
+			w.Add(failure(outdated, "Node", node.Name, fmt.Sprintf("has applied the operating system configuration %q, not %q.", applied, wanted)))
 		}
 	}
 }

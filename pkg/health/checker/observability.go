@@ -8,6 +8,8 @@ import (
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	"github.com/gardener/gardener/pkg/utils/kubernetes/health"
 	appsv1 "k8s.io/api/apps/v1"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 )
 
 func monitoring(h *HealthChecker, v *Verdict) {
@@ -28,10 +30,10 @@ func monitoring(h *HealthChecker, v *Verdict) {
 		// Accept either label, because Prometheus has only the first.
 		return s.Labels[v1beta1constants.LabelRole] != v1beta1constants.LabelMonitoring && s.Labels[v1beta1constants.GardenRole] != v1beta1constants.GardenRoleMonitoring
 	})
-	missing(v, "StatefulSet", statefulSets, config.RequiredStatefulSets...)
+	missing(v, reason.StatefulSetMissing, "StatefulSet", statefulSets, config.RequiredStatefulSets...)
 	for _, statefulSet := range statefulSets {
 		if health.CheckStatefulSet(statefulSet) != nil {
-			v.Add(failure("StatefulSetUnhealthy", "StatefulSet", statefulSet.Name, unhealthy(statefulSetProblem(statefulSet))))
+			v.Add(failure(reason.StatefulSetUnhealthy, "StatefulSet", statefulSet.Name, unhealthy(statefulSetProblem(statefulSet))))
 		}
 	}
 }

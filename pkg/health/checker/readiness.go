@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
@@ -69,7 +70,7 @@ func gardenersNodeFinding(node worker) (v1alpha1.Finding, bool) {
 	}
 	finding := nodeFinding(node, plain(err.Error()))
 	// Gardener, too, looks for these reasons in the error's text.
-	if slices.ContainsFunc(pressureReasons, func(reason string) bool { return strings.Contains(err.Error(), reason) }) {
+	if slices.ContainsFunc(pressureReasons, func(r string) bool { return strings.Contains(err.Error(), r) }) {
 		finding.Codes = []gardencorev1beta1.ErrorCode{gardencorev1beta1.ErrorConfigurationProblem}
 	}
 	return finding, true
@@ -80,7 +81,7 @@ func nodeFinding(node worker, problem string) v1alpha1.Finding {
 	if node.preserved {
 		where += ", preserved by machine-controller-manager,"
 	}
-	return failure("NodeUnhealthy", "Node", node.Name, where+" "+unhealthy(problem))
+	return failure(reason.NodeUnhealthy, "Node", node.Name, where+" "+unhealthy(problem))
 }
 
 // mcmConditions reports the node's first condition for which machine-controller-manager counts down to replace its Machine.

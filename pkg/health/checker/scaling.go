@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
@@ -50,11 +51,11 @@ func (w *workerCheck) scaling() {
 		w.scalingDown(registered, desired)
 		return
 	}
-	reason := "NodesRollOutScalingUp"
+	scaling := reason.NodesRollOutScalingUp
 	if registered < desired && !w.rollingOut() {
-		reason = "NodesScalingUp"
+		scaling = reason.NodesScalingUp
 	}
-	w.Add(v1alpha1.Finding{Reason: reason, Message: fmt.Sprintf("%d of %d wanted nodes are ready and schedulable: %s.", serving, desired, w.whyShort(desired))})
+	w.Add(v1alpha1.Finding{Reason: scaling, Message: fmt.Sprintf("%d of %d wanted nodes are ready and schedulable: %s.", serving, desired, w.whyShort(desired))})
 }
 
 func (w *workerCheck) rollingOut() bool {
@@ -121,7 +122,7 @@ func (w *workerCheck) scalingDown(registered, desired int) {
 	if surplus <= 0 {
 		return
 	}
-	finding := v1alpha1.Finding{Reason: "NodesScalingDown", Message: fmt.Sprintf("%d nodes are registered, but %d are wanted.", registered, desired)}
+	finding := v1alpha1.Finding{Reason: reason.NodesScalingDown, Message: fmt.Sprintf("%d nodes are registered, but %d are wanted.", registered, desired)}
 	switch {
 	case blocked >= surplus:
 		finding.Message += " Being drained: " + text.Enumerate(draining, ", ") + ". A PodDisruptionBudget blocks that."

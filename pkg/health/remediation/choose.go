@@ -7,6 +7,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 )
 
 // relapseWindow is how soon after a repair a new failure shows that the repair was not enough.
@@ -45,7 +46,7 @@ func (c *census) chooseStep(t *target) (v1alpha1.StepKind, *hold) {
 	for _, step := range steps[len(t.history):] {
 		if stepKinds[step.Kind()] == nil {
 			// Hold the node: skipping a step of an unknown kind would lead to a harsher step.
-			return "", holdf(v1alpha1.ReasonInvalidConfiguration, "this version of the extension does not know the kind of step %q", step.Kind())
+			return "", holdf(reason.InvalidConfiguration, "this version of the extension does not know the kind of step %q", step.Kind())
 		}
 		if obstacle = stepKinds[step.Kind()].obstacle(c.facts, t, step); obstacle == nil {
 			t.history = append(t.history, v1alpha1.StepStatus{Kind: step.Kind(), State: v1alpha1.StepPending})

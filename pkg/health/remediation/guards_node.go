@@ -11,7 +11,7 @@ import (
 	"github.com/gardener/machine-controller-manager/pkg/util/provider/machineutils"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 )
 
 const labelExcluded = "remediation.medik8s.io/exclude-from-remediation"
@@ -20,7 +20,7 @@ const labelExcluded = "remediation.medik8s.io/exclude-from-remediation"
 func foreignRequest(s *scheduler, t *target) *hold {
 	for _, request := range s.requests.byNode[t.node.Name] {
 		if request.Repair == "" {
-			return holdf(v1alpha1.ReasonConflictingRemediator, "someone else is repairing it until %s %s/%s is deleted", request.Kind, request.Namespace, request.Name)
+			return holdf(reason.ConflictingRemediator, "someone else is repairing it until %s %s/%s is deleted", request.Kind, request.Namespace, request.Name)
 		}
 	}
 	return nil
@@ -30,22 +30,22 @@ func excluded(_ *scheduler, t *target) *hold {
 	if t.node.Labels[labelExcluded] != "true" {
 		return nil
 	}
-	return holdf(v1alpha1.ReasonExcluded, "it is left alone while it has the label %s=true", labelExcluded)
+	return holdf(reason.Excluded, "it is left alone while it has the label %s=true", labelExcluded)
 }
 
 func preserved(_ *scheduler, t *target) *hold {
 	if t.keptForDiagnosis() {
-		return holdf(v1alpha1.ReasonPreserved, "it is kept for diagnosis until that expires or %s is set to false", machineutils.PreserveMachineAnnotationKey)
+		return holdf(reason.Preserved, "it is kept for diagnosis until that expires or %s is set to false", machineutils.PreserveMachineAnnotationKey)
 	}
 	return nil
 }
 
 func noRuleMatches(t *target) *hold {
 	if t.policy == nil {
-		return holdf(v1alpha1.ReasonNoRuleMatches, "it is not ready, and no policy selects it")
+		return holdf(reason.NoRuleMatches, "it is not ready, and no policy selects it")
 	}
 	ready, _ := t.node.Condition(corev1.NodeReady)
-	return holdf(v1alpha1.ReasonNoRuleMatches, "it is not ready, but no rule of policy %q matches Ready=%s with the reason %q", t.policy.Name, ready.Status, ready.Reason)
+	return holdf(reason.NoRuleMatches, "it is not ready, but no rule of policy %q matches Ready=%s with the reason %q", t.policy.Name, ready.Status, ready.Reason)
 }
 
 // maintenanceWindow holds a repair whose rule has onlyInMaintenanceWindow. It does not hold a step that a person requested.
@@ -54,7 +54,7 @@ func maintenanceWindow(s *scheduler, t *target) *hold {
 		return nil
 	}
 	if opens := s.nextWindow(); !opens.IsZero() {
-		return holdf(v1alpha1.ReasonMaintenanceWindow, "%s is repaired only in the Shoot's maintenance window, which opens at %s", t.symptom, clockTime(opens))
+		return holdf(reason.MaintenanceWindow, "%s is repaired only in the Shoot's maintenance window, which opens at %s", t.symptom, clockTime(opens))
 	}
 	return nil
 }
@@ -83,11 +83,11 @@ func (f *facts) nextWindow() time.Time {
 
 func upgrade(s *scheduler, t *target) *hold {
 	if updatingInPlace(t) {
-		return holdf(v1alpha1.ReasonUpgrade, "it is left alone until its update in place has ended")
+		return holdf(reason.Upgrade, "it is left alone until its update in place has ended")
 	}
 	deployment := s.machines.deploymentOf(t.machine)
 	if deployment != nil && !s.updatedByHand(t, deployment) && s.machines.stateOf(deployment).rolling {
-		return holdf(v1alpha1.ReasonUpgrade, "it is left alone until MachineDeployment %q has rolled out", deployment.Name)
+		return holdf(reason.Upgrade, "it is left alone until MachineDeployment %q has rolled out", deployment.Name)
 	}
 	return nil
 }
@@ -115,10 +115,10 @@ func controlPlaneQuorum(s *scheduler, t *target) *hold {
 		return nil
 	}
 	if count := s.controlPlane; 2*count.healthy <= count.observed {
-		return holdf(v1alpha1.ReasonControlPlaneQuorum, "%d of %d control-plane nodes are healthy, and most must be", count.healthy, count.observed)
+		return holdf(reason.ControlPlaneQuorum, "%d of %d control-plane nodes are healthy, and most must be", count.healthy, count.observed)
 	}
 	if others := s.slots.takenBefore(t, slot{controlPlane: true}); len(others) > 0 {
-		return holdf(v1alpha1.ReasonControlPlaneQuorum, "it waits for the repair of control-plane node %q", others[0].status.Name)
+		return holdf(reason.ControlPlaneQuorum, "it waits for the repair of control-plane node %q", others[0].status.Name)
 	}
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
@@ -22,13 +23,13 @@ func invalidConfiguration(f *facts) *hold {
 	if f.settings.Invalid == nil {
 		return nil
 	}
-	return holdf(v1alpha1.ReasonInvalidConfiguration, "the Shoot's CareConfig must be corrected: %v", f.settings.Invalid)
+	return holdf(reason.InvalidConfiguration, "the Shoot's CareConfig must be corrected: %v", f.settings.Invalid)
 }
 
 func templateNotFound(f *facts) *hold {
 	for _, template := range f.settings.Templates() {
 		if problem, unusable := f.Inside.Medik8s.Value.Unusable[template]; unusable {
-			return holdf(v1alpha1.ReasonTemplateNotFound, "%s %s/%s %s; put that right or change the policy", template.Kind, template.Namespace, template.Name, problem)
+			return holdf(reason.TemplateNotFound, "%s %s/%s %s; put that right or change the policy", template.Kind, template.Namespace, template.Name, problem)
 		}
 	}
 	return nil
@@ -38,7 +39,7 @@ func conflictingRemediator(f *facts) *hold {
 	if len(f.Inside.OtherRemediators.Value) == 0 || f.settings.Mode == v1alpha1.ModeDisabled {
 		return nil
 	}
-	return holdf(v1alpha1.ReasonConflictingRemediator, "%s also repairs nodes; delete it, or set remediation.mode to Disabled", text.Enumerate(f.Inside.OtherRemediators.Value, ", "))
+	return holdf(reason.ConflictingRemediator, "%s also repairs nodes; delete it, or set remediation.mode to Disabled", text.Enumerate(f.Inside.OtherRemediators.Value, ", "))
 }
 
 func paused(f *facts) *hold {
@@ -46,7 +47,7 @@ func paused(f *facts) *hold {
 	if len(requests) == 0 {
 		return nil
 	}
-	return holdf(v1alpha1.ReasonPaused, "remediation is paused until these requests are removed: %s", text.Enumerate(requests, ", "))
+	return holdf(reason.Paused, "remediation is paused until these requests are removed: %s", text.Enumerate(requests, ", "))
 }
 
 // shootLifecycle holds while the Shoot is created, hibernated, woken, migrated, restored or deleted, or is ignored. It does not
@@ -77,7 +78,7 @@ func shootLifecycle(f *facts) *hold {
 	default:
 		return nil
 	}
-	return holdf(v1alpha1.ReasonShootLifecycle, "nothing is repaired while the Shoot is %s", state)
+	return holdf(reason.ShootLifecycle, "nothing is repaired while the Shoot is %s", state)
 }
 
 func shootUnreachable(f *facts) *hold {
@@ -89,14 +90,14 @@ func shootUnreachable(f *facts) *hold {
 	if problem == "" {
 		return nil
 	}
-	return holdf(v1alpha1.ReasonShootUnreachable, "nothing is repaired until the shoot can be read again: %s", problem)
+	return holdf(reason.ShootUnreachable, "nothing is repaired until the shoot can be read again: %s", problem)
 }
 
 func gardenUnreachable(f *facts) *hold {
 	if f.Garden.Err == nil {
 		return nil
 	}
-	return holdf(v1alpha1.ReasonGardenUnreachable, "a pause could be missed until the garden can be read again: %v", f.Garden.Err)
+	return holdf(reason.GardenUnreachable, "a pause could be missed until the garden can be read again: %v", f.Garden.Err)
 }
 
 func meltdownProtection(f *facts) *hold {
@@ -104,14 +105,14 @@ func meltdownProtection(f *facts) *hold {
 	if len(names) == 0 {
 		return nil
 	}
-	return holdf(v1alpha1.ReasonMeltdownProtection, "nothing is repaired until dependency-watchdog scales %s up again", strings.Join(names, ", "))
+	return holdf(reason.MeltdownProtection, "nothing is repaired until dependency-watchdog scales %s up again", strings.Join(names, ", "))
 }
 
 // controlPlaneDown holds while a component that marks or replaces nodes does not run. One that merely rolls, scales or lacks a
 // replica does not hold, because each hold sets the nodes' unhealthy time back to zero.
 func controlPlaneDown(f *facts) *hold {
 	if err := cmp.Or(f.Deployments.Err, f.machines.err(), f.Repairs.Err); err != nil {
-		return holdf(v1alpha1.ReasonControlPlaneUnhealthy, "nothing is repaired until the control plane can be read again: %v", err)
+		return holdf(reason.ControlPlaneUnhealthy, "nothing is repaired until the control plane can be read again: %v", err)
 	}
 	needed := []string{v1beta1constants.DeploymentNameKubeAPIServer, v1beta1constants.DeploymentNameKubeControllerManager}
 	if !f.Workerless() && v1beta1helper.HasManagedInfrastructure(f.Shoot) {
@@ -119,7 +120,7 @@ func controlPlaneDown(f *facts) *hold {
 	}
 	for _, name := range needed {
 		if !running(snapshot.Named(f.Deployments.Value, name)) {
-			return holdf(v1alpha1.ReasonControlPlaneUnhealthy, "nothing is repaired until Deployment %q is available again", name)
+			return holdf(reason.ControlPlaneUnhealthy, "nothing is repaired until Deployment %q is available again", name)
 		}
 	}
 	return nil

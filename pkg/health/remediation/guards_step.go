@@ -6,6 +6,7 @@ import (
 	"github.com/gardener/machine-controller-manager/pkg/util/provider/machineutils"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
@@ -19,7 +20,7 @@ func healthTimeout(s *scheduler, t *target) *hold {
 	if timeout == nil || s.time.Reached(t.status.Since.Add(timeout.Duration)) || s.ownerAllowsSooner(t) {
 		return nil
 	}
-	return holdf(v1alpha1.ReasonHealthTimeout, "pool %q has a machineHealthTimeout of %s, which lasts until %s; only a duration that the owner writes into a rule may replace it sooner",
+	return holdf(reason.HealthTimeout, "pool %q has a machineHealthTimeout of %s, which lasts until %s; only a duration that the owner writes into a rule may replace it sooner",
 		pool, timeout.Duration, clockTime(t.status.Since.Add(timeout.Duration)))
 }
 
@@ -28,7 +29,7 @@ func autoPreservation(s *scheduler, t *target) *hold {
 	if !t.replacing() || !s.machines.wouldPreserve(t.node, t.machine) {
 		return nil
 	}
-	return holdf(v1alpha1.ReasonPreserved, "its pool has an autoPreserveFailedMachineMax, so machine-controller-manager is going to keep it for diagnosis, unless %s is set to false",
+	return holdf(reason.Preserved, "its pool has an autoPreserveFailedMachineMax, so machine-controller-manager is going to keep it for diagnosis, unless %s is set to false",
 		machineutils.PreserveMachineAnnotationKey)
 }
 
@@ -58,22 +59,22 @@ func replacementInProgress(s *scheduler, t *target) *hold {
 	if !t.replacing() {
 		return nil
 	}
-	const reason = v1alpha1.ReasonReplacementInProgress
+	waits := reason.ReplacementInProgress
 	deployment := s.machines.deploymentOf(t.machine)
 	state := s.machines.stateOf(deployment)
 	if state.frozen {
-		return holdf(reason, "it waits until machine-controller-manager unfreezes MachineDeployment %q", deployment.Name)
+		return holdf(waits, "it waits until machine-controller-manager unfreezes MachineDeployment %q", deployment.Name)
 	}
 	for _, other := range state.changing {
 		if other != t.machine {
-			return holdf(reason, "it waits until Machine %q of the same MachineDeployment has been created or deleted", other.Name)
+			return holdf(waits, "it waits until Machine %q of the same MachineDeployment has been created or deleted", other.Name)
 		}
 	}
 	if state.machines < int(deployment.Spec.Replicas) {
-		return holdf(reason, "it waits until MachineDeployment %q has all its Machines", deployment.Name)
+		return holdf(waits, "it waits until MachineDeployment %q has all its Machines", deployment.Name)
 	}
 	if others := s.slots.takenBefore(t, slot{replacementIn: deployment}); len(others) > 0 {
-		return holdf(reason, "it waits until node %q of the same MachineDeployment has been replaced", others[0].status.Name)
+		return holdf(waits, "it waits until node %q of the same MachineDeployment has been replaced", others[0].status.Name)
 	}
 	return nil
 }
@@ -82,7 +83,7 @@ func maxConcurrent(s *scheduler, t *target) *hold {
 	for _, p := range s.binding(t, slotLimit) {
 		limit := scaled(p.MaxConcurrent, p.group.own.all.observed+p.group.sharingSlots)
 		if len(s.slots.takenBefore(t, slot{repairIn: p.group})) >= limit {
-			return holdf(v1alpha1.ReasonMaxConcurrent, "policy %q allows %d at a time, so it waits for another repair to end", p.Name, limit)
+			return holdf(reason.MaxConcurrent, "policy %q allows %d at a time, so it waits for another repair to end", p.Name, limit)
 		}
 	}
 	return nil
@@ -95,7 +96,7 @@ func rateLimited(s *scheduler, t *target) *hold {
 	}
 	for _, p := range s.binding(t, hourlyLimit) {
 		if *p.MaxPerHour == 0 {
-			return holdf(v1alpha1.ReasonRateLimited, "policy %q allows no repairs until its maxPerHour is raised", p.Name)
+			return holdf(reason.RateLimited, "policy %q allows no repairs until its maxPerHour is raised", p.Name)
 		}
 		starts := slices.DeleteFunc(slices.Clone(s.starts), func(start start) bool { return !s.countsFor(start.repair, p.group, hourlyLimit) })
 		if len(starts)+len(s.slots.takenBefore(t, slot{firstStartIn: p.group})) < int(*p.MaxPerHour) {
@@ -105,7 +106,7 @@ func rateLimited(s *scheduler, t *target) *hold {
 			// Come back when the oldest no longer counts.
 			s.time.Reached(start.at.Add(rateWindow))
 		}
-		return holdf(v1alpha1.ReasonRateLimited, "policy %q allows %d repairs an hour, so it waits until the oldest of them is an hour old", p.Name, *p.MaxPerHour)
+		return holdf(reason.RateLimited, "policy %q allows %d repairs an hour, so it waits until the oldest of them is an hour old", p.Name, *p.MaxPerHour)
 	}
 	return nil
 }
@@ -116,7 +117,7 @@ func leaseHeld(s *scheduler, t *target) *hold {
 	if !exists || lease.Holder == "" || lease.Holder == snapshot.LeaseHolder || !lease.Expires.After(leases.ReadAt) {
 		return nil
 	}
-	return holdf(v1alpha1.ReasonLeaseHeld, "it waits until %q releases the Lease %s/%s%s", lease.Holder, snapshot.MaintenanceNamespace, snapshot.MaintenanceLeasePrefix, t.node.Name)
+	return holdf(reason.LeaseHeld, "it waits until %q releases the Lease %s/%s%s", lease.Holder, snapshot.MaintenanceNamespace, snapshot.MaintenanceLeasePrefix, t.node.Name)
 }
 
 // missingLeaseRole is what the owner must install before a template step can run.
@@ -127,7 +128,7 @@ func leaseRoleMissing(s *scheduler, t *target) *hold {
 	if t.status.Step != v1alpha1.StepTemplate || !s.Inside.Medik8s.Value.LeaseRoleMissing {
 		return nil
 	}
-	return holdf(v1alpha1.ReasonLeaseRoleMissing, "it waits until %s, without which a template step cannot hold its Lease", missingLeaseRole)
+	return holdf(reason.LeaseRoleMissing, "it waits until %s, without which a template step cannot hold its Lease", missingLeaseRole)
 }
 
 // earlierRequest holds a template step while an older request has the name that the new one needs, as after an earlier node of
@@ -135,7 +136,7 @@ func leaseRoleMissing(s *scheduler, t *target) *hold {
 func earlierRequest(s *scheduler, t *target) *hold {
 	for _, request := range s.requests.byNode[t.node.Name] {
 		if request.Answers(t.steps()[len(t.history)-1].Template) {
-			return holdf(v1alpha1.ReasonConflictingRemediator, "it waits until %s %s/%s of an earlier repair is gone", request.Kind, request.Namespace, request.Name)
+			return holdf(reason.ConflictingRemediator, "it waits until %s %s/%s of an earlier repair is gone", request.Kind, request.Namespace, request.Name)
 		}
 	}
 	return nil

@@ -8,8 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
@@ -18,7 +18,7 @@ func minHealthy(s *scheduler, t *target) *hold {
 	if p == nil {
 		return nil
 	}
-	return holdf(v1alpha1.ReasonMinHealthy, "%d of %d nodes are healthy and policy %q needs %d", count.healthy, count.observed, p.Name, p.limit().needs(count))
+	return holdf(reason.MinHealthy, "%d of %d nodes are healthy and policy %q needs %d", count.healthy, count.observed, p.Name, p.limit().needs(count))
 }
 
 // shootFloor holds every node while too few of the whole shoot's nodes are ready. It does not depend on how the policies divide
@@ -28,7 +28,7 @@ func shootFloor(s *scheduler, _ *target) *hold {
 	if !floor.missedBy(count) {
 		return nil
 	}
-	return holdf(v1alpha1.ReasonMinHealthy, "%d of the %d nodes that the shoot should have are ready, and %d must be", count.healthy, count.observed, floor.needs(count))
+	return holdf(reason.MinHealthy, "%d of the %d nodes that the shoot should have are ready, and %d must be", count.healthy, count.observed, floor.needs(count))
 }
 
 func zoneOutage(s *scheduler, t *target) *hold {
@@ -37,7 +37,7 @@ func zoneOutage(s *scheduler, t *target) *hold {
 	if zone == "" || p == nil {
 		return nil
 	}
-	return holdf(v1alpha1.ReasonZoneOutage, "%d of %d nodes in zone %q are healthy and policy %q needs %d", count.healthy, count.observed, zone, p.Name, p.limit().needs(count))
+	return holdf(reason.ZoneOutage, "%d of %d nodes in zone %q are healthy and policy %q needs %d", count.healthy, count.observed, zone, p.Name, p.limit().needs(count))
 }
 
 // stormCooldown holds the nodes that are still down after a mass failure, or after an outage that may have hidden one. They are
@@ -57,7 +57,7 @@ func stormCooldown(s *scheduler, t *target) *hold {
 	if ended.IsZero() || s.time.Reached(until) {
 		return nil
 	}
-	return holdf(v1alpha1.ReasonStormCooldown, "%s, so it waits until %s", why, clockTime(until))
+	return holdf(reason.StormCooldown, "%s, so it waits until %s", why, clockTime(until))
 }
 
 // limit is a minHealthy or a maxUnhealthy.

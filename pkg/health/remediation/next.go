@@ -1,6 +1,6 @@
 package remediation
 
-import "github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+import "github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 
 // An owner's edit of the CareConfig reaches the Extension only when the Shoot reconciles, which may be hours later. Until
 // then the plan is made under both versions, and a step starts only if both would start it.
@@ -31,7 +31,7 @@ func (s *scheduler) nextAgrees(t *target) bool {
 		return true
 	}
 	const differs = "the Shoot's CareConfig has been changed and would not start %s now, so it waits until the Shoot has reconciled"
-	held, other := holdf(v1alpha1.ReasonConfigurationPending, differs, t.status.Step), s.next.byUID[t.status.UID]
+	held, other := holdf(reason.ConfigurationPending, differs, t.status.Step), s.next.byUID[t.status.UID]
 	if other != nil && other.status.State == "" && other.status.RequestedStep == t.status.RequestedStep {
 		if !s.underNext.mayStart(other) {
 			t.status.State, t.status.Reason, t.status.Step = other.status.State, other.status.Reason, other.status.Step

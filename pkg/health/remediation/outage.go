@@ -3,15 +3,17 @@ package remediation
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 )
 
-// An outage is a time that counts for nothing: one of the outage guards held, or the extension was absent. Every clock of a repair
+// An outage is a time that counts for nothing: a hold applied that the catalogue marks as one, or the extension was absent. Every clock of a repair
 // starts anew at its end. A long one may also have hidden a mass failure, so stormCooldown follows it.
 //
 //	time   what happens                                  endedAt   cooldownSince
@@ -24,19 +26,20 @@ import (
 const longOutage = time.Minute
 
 // trackOutage returns the current outage, or else the last one with its end.
-func trackOutage(guards []shootGuard, f *facts) *v1alpha1.Outage {
-	held, last := firstShootHold(guards, f), f.previous.Outage
-	if held == nil && last == nil && f.SeenSince.IsZero() {
+func trackOutage(holds []*hold, f *facts) *v1alpha1.Outage {
+	i, last := slices.IndexFunc(holds, func(h *hold) bool { return reason.Of(h.reason).Outage }), f.previous.Outage
+	held := i >= 0
+	if !held && last == nil && f.SeenSince.IsZero() {
 		return nil
 	}
 	outage := ptr.Deref(last, v1alpha1.Outage{})
 	wasGoingOn := last != nil && last.EndedAt == nil
 	outage.EndedAt, outage.CooldownSince = f.notAhead(outage.EndedAt), f.notAhead(outage.CooldownSince)
 	switch {
-	case held != nil && wasGoingOn:
-		outage.Reason, outage.StartedAt = held.reason, cmp.Or(outage.StartedAt, &f.now)
-	case held != nil:
-		outage.Reason, outage.StartedAt, outage.EndedAt = held.reason, &f.now, nil
+	case held && wasGoingOn:
+		outage.Reason, outage.StartedAt = holds[i].reason, cmp.Or(outage.StartedAt, &f.now)
+	case held:
+		outage.Reason, outage.StartedAt, outage.EndedAt = holds[i].reason, &f.now, nil
 	case wasGoingOn:
 		outage.EndedAt = &f.now
 		if outage.StartedAt != nil && f.now.Sub(outage.StartedAt.Time) >= longOutage {
@@ -46,7 +49,7 @@ func trackOutage(guards []shootGuard, f *facts) *v1alpha1.Outage {
 	// An absence ends when we first judge the shoot again, since reading it takes a while.
 	if back := f.SeenSince.Truncate(time.Second); back.After(ptr.Deref(outage.CooldownSince, metav1.Time{}).Time) {
 		outage.CooldownSince = &f.now
-		if held == nil {
+		if !held {
 			outage.Reason, outage.StartedAt, outage.EndedAt = v1alpha1.OutageExtensionAbsent, nil, &f.now
 		}
 	}

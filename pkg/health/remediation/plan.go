@@ -3,6 +3,7 @@
 package remediation
 
 import (
+	"cmp"
 	"time"
 
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
@@ -21,6 +22,8 @@ type Plan struct {
 	Status *v1alpha1.RemediationStatus
 	// Verdict is on NodeRemediationHealthy. It is nil while remediation is not in use.
 	Verdict *checker.Verdict
+	// Pauses are those in force. Unlike the settings' own, they include one for a mistake that only the nodes can show.
+	Pauses []v1alpha1.Pause
 	// Actions are independent of each other, and each can be repeated after a crash.
 	Actions []Action
 }
@@ -84,11 +87,13 @@ func Decide(s *snapshot.Snapshot, settings *config.Settings, tracker *deadline.T
 }
 
 func decide(s *snapshot.Snapshot, settings *config.Settings, tracker *deadline.Tracker, guards guards) Plan {
-	previous, in := s.Previous().Remediation, s.Inside
-	if snapshot.Pending(s.Garden.Err, s.Machines.Err) || !s.Hibernated() && snapshot.Pending(in.Healthz.Err, in.Nodes.Err, in.Leases.Err, in.OtherRemediators.Err, in.Medik8s.Err) {
-		return Plan{Status: previous, Verdict: &checker.Verdict{Type: v1alpha1.NodeRemediationHealthy, Pending: true}}
-	}
 	settings = settings.CheckedAgainstNodes(s)
+	pauses := settings.ActivePauses(tracker.Reached)
+	previous, in := s.Previous().Remediation, s.Inside
+	if snapshot.Pending(s.Garden.Err, s.Machines.Err) ||
+		!s.Hibernated() && snapshot.Pending(in.Healthz.Err, in.Nodes.Err, in.Leases.Err, in.OtherRemediators.Err, in.Medik8s.Err) {
+		return Plan{Status: previous, Pauses: pauses, Verdict: &checker.Verdict{Type: v1alpha1.NodeRemediationHealthy, Pending: true}}
+	}
 	f := &facts{
 		Snapshot: s, settings: settings, time: tracker, now: metav1.NewTime(tracker.Now().Truncate(time.Second)),
 		machines: newMachineIndex(s), requests: newRequestIndex(s),
@@ -96,9 +101,10 @@ func decide(s *snapshot.Snapshot, settings *config.Settings, tracker *deadline.T
 	if previous != nil {
 		f.previous = *previous
 	}
-	f.outage, f.staleTaints, f.repairRequests = trackOutage(guards.outage, f), trackStaleTaints(f), trackRepairRequests(f)
-	d := runPhases(f, guards)
-	plan := Plan{Verdict: d.verdict(), Actions: d.actions}
+	holds := shootHolds(guards.shoot, f)
+	f.outage, f.staleTaints, f.repairRequests = trackOutage(holds, f), trackStaleTaints(f), trackRepairRequests(f)
+	d := runPhases(f, cmp.Or(holds...), guards)
+	plan := Plan{Verdict: d.verdict(), Pauses: pauses, Actions: d.actions}
 	if !s.Workerless() || settings.Invalid != nil {
 		plan.Status = d.status()
 	}
@@ -117,20 +123,19 @@ type decision struct {
 
 // runPhases makes the decision in phases, from the whole shoot down to the single node. Each phase gets the earlier results that
 // it needs as arguments.
-func runPhases(f *facts, guards guards) *decision {
-	// 1. Is the whole shoot held?
-	d := &decision{shootHold: firstShootHold(guards.shoot, f), slots: slots{}}
-	// 2. Which nodes are unhealthy, since when, and are they too many?
+func runPhases(f *facts, shootHold *hold, guards guards) *decision {
+	d := &decision{shootHold: shootHold, slots: slots{}}
+	// 1. Which nodes are unhealthy, since when, and are they too many?
 	d.census = takeCensus(f, censusUnderNext(f))
 	d.storms = trackStorms(d.census)
-	// 3. Open repairs advance, whatever holds apply. Those that are active take their slots.
+	// 2. Open repairs advance, whatever holds apply. Those that are active take their slots.
 	d.actions = advanceRepairs(d.census, d.slots)
-	// 4. What no step needs any more is taken out of the shoot.
+	// 3. What no step needs any more is taken out of the shoot.
 	d.actions = append(d.actions, cleanUp(d.census)...)
-	// 5. Each node that waits for a step either starts it, or gets the reason why not.
+	// 4. Each node that waits for a step either starts it, or gets the reason why not.
 	d.actions = append(d.actions, schedule(d, guards)...)
 	finishMessages(d.census)
-	// 6. Old records are deleted.
+	// 5. Old records are deleted.
 	d.actions = append(d.actions, forgetHistory(f)...)
 	return d
 }

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
@@ -116,7 +117,7 @@ func (s *scheduler) heldSince(t *target, kind v1alpha1.StepKind) *metav1.Time {
 	case last != nil && last.HeldSince != nil:
 		return last.HeldSince
 	case t.symptom != nil && t.repair == nil && t.status.RequestedStep == "" &&
-		(last == nil || last.State == v1alpha1.NodeHeld && !slices.Contains(intended, last.Reason)):
+		(last == nil || last.State == v1alpha1.NodeHeld && !reason.Of(last.Reason).Deliberate):
 		// No earlier status shows otherwise, so assume that the node has been held since it became due.
 		return new(metav1.NewTime(t.symptom.dueAt(kind).Truncate(time.Second)))
 	}

@@ -341,8 +341,8 @@ func TestRandomHistoriesAreSafeAndLive(t *testing.T) {
 
 func guardsWithout(removed any) guards {
 	return guards{
-		shoot: without(allGuards.shoot, removed), outage: without(allGuards.outage, removed),
-		node: without(allGuards.node, removed), step: without(allGuards.step, removed),
+		shoot: without(allGuards.shoot, removed),
+		node:  without(allGuards.node, removed), step: without(allGuards.step, removed),
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
@@ -36,7 +37,7 @@ func (t *target) reportSuspect(next v1alpha1.StepKind) {
 func (t *target) reportHeld(held *hold, since *metav1.Time) {
 	t.report(v1alpha1.NodeHeld, "is held: "+held.message+".")
 	t.status.Reason = held.reason
-	if !slices.Contains(intended, held.reason) {
+	if !reason.Of(held.reason).Deliberate {
 		t.status.HeldSince = since
 	}
 }
@@ -46,7 +47,7 @@ func finishMessages(c *census) {
 	isPaused := paused(c.facts) != nil
 	for _, t := range c.targets {
 		suffix := c.forecastMCM(t)
-		if isPaused && t.status.Reason != v1alpha1.ReasonPaused {
+		if isPaused && t.status.Reason != reason.Paused {
 			suffix = " Remediation is paused." + suffix
 		}
 		t.status.Message = text.Line(t.status.Message, maxMessageBytes-len(suffix)) + suffix
@@ -74,14 +75,14 @@ func (d *decision) status() *v1alpha1.RemediationStatus {
 	if d.shootHold != nil {
 		status.Reason, status.Message = d.shootHold.reason, sentence(d.shootHold.message)
 	} else if d.settings.Mode == v1alpha1.ModeDryRun {
-		status.Reason, status.Message = string(v1alpha1.ModeDryRun), "Decisions are reported, and nothing is changed."
+		status.Reason, status.Message = reason.DryRun, "Decisions are reported, and nothing is changed."
 	}
 	switch {
-	case slices.Contains(faults, status.Reason):
+	case reason.Of(status.Reason).NeedsPerson:
 		status.Phase = v1alpha1.PhaseDisabled
 	case d.settings.Mode == v1alpha1.ModeDisabled:
 		status.Phase, status.Reason, status.Message = v1alpha1.PhaseDisabled, "", "The mode is Disabled."
-	case status.Reason == v1alpha1.ReasonPaused:
+	case status.Reason == reason.Paused:
 		status.Phase = v1alpha1.PhasePaused
 	case len(listed) > 0 && listed[0].status.State == v1alpha1.NodeRemediating:
 		status.Phase = v1alpha1.PhaseRemediating

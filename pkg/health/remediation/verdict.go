@@ -9,6 +9,7 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/checker"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 )
 
 const (
@@ -24,9 +25,9 @@ func (d *decision) verdict() *checker.Verdict {
 	if d.Hibernated() {
 		return new(checker.NotChecked(v1alpha1.NodeRemediationHealthy))
 	}
-	v := &checker.Verdict{Type: v1alpha1.NodeRemediationHealthy, Reason: "NoRepairNeeded", Message: "No node needs a repair."}
+	v := &checker.Verdict{Type: v1alpha1.NodeRemediationHealthy, Reason: reason.NoRepairNeeded, Message: reason.Of(reason.NoRepairNeeded).Meaning}
 	pause := paused(d.facts)
-	disabled := d.shootHold != nil && slices.Contains(faults, d.shootHold.reason)
+	disabled := d.shootHold != nil && reason.Of(d.shootHold.reason).NeedsPerson
 	if disabled {
 		message := "Remediation is disabled: " + d.shootHold.message + "."
 		if pause != nil {
@@ -45,23 +46,23 @@ func (d *decision) verdict() *checker.Verdict {
 		}
 		switch {
 		case node.State == v1alpha1.NodeExhausted && !node.DryRun:
-			v.Add(finding("RepairExhausted"))
+			v.Add(finding(reason.RepairExhausted))
 		case t.repair != nil && d.time.Reached(t.repair.Spec.StartedAt.Add(repairTooLong)):
 			node.Message = fmt.Sprintf("NodeRemediation %q is older than 48 hours. %s", t.repair.Name, node.Message)
-			v.Add(finding("RepairTooOld"))
+			v.Add(finding(reason.RepairTooOld))
 		case node.HeldSince != nil && !node.DryRun && !disabled && d.time.Reached(node.HeldSince.Add(heldTooLong)):
-			v.Add(finding("NodeHeldTooLong"))
+			v.Add(finding(reason.NodeHeldTooLong))
 		case t.released && lastStarted(t.repair) < 0:
 			// Report nothing for a repair that is cancelled before any step started, or the condition would be Progressing for an
 			// instant.
 		case node.State == v1alpha1.NodeRemediating:
-			repairing = append(repairing, finding("RepairInProgress"))
+			repairing = append(repairing, finding(reason.RepairInProgress))
 		case node.State == v1alpha1.NodeHeld:
-			waiting = append(waiting, finding("NodesHeld"))
+			waiting = append(waiting, finding(reason.NodesHeld))
 		case node.State != v1alpha1.NodeSuspect && node.DryRun:
-			waiting = append(waiting, finding(string(v1alpha1.ModeDryRun)))
+			waiting = append(waiting, finding(reason.DryRun))
 		case node.State == v1alpha1.NodeDue:
-			waiting = append(waiting, finding("RepairDue"))
+			waiting = append(waiting, finding(reason.RepairDue))
 		}
 	}
 
@@ -77,7 +78,7 @@ func (d *decision) verdict() *checker.Verdict {
 		v.Message = sentence(pause.message)
 	}
 	if pause != nil {
-		v.Reason = v1alpha1.ReasonPaused
+		v.Reason = reason.Paused
 	}
 	return v
 }
@@ -89,7 +90,7 @@ func (d *decision) faultCodes() []gardencorev1beta1.ErrorCode {
 			return s.Template != nil && d.Inside.Medik8s.Value.Unusable[*s.Template] != ""
 		})
 	})
-	if d.shootHold.reason == v1alpha1.ReasonTemplateNotFound && !ownersTemplate {
+	if reason.Of(d.shootHold.reason).MendedBy != reason.Owner && !ownersTemplate {
 		return nil
 	}
 	return []gardencorev1beta1.ErrorCode{gardencorev1beta1.ErrorConfigurationProblem}

@@ -11,7 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
@@ -52,7 +52,7 @@ func zoneLacksMachines(s *scheduler, t *target) *hold {
 			count = own
 		}
 		if withSpared.observed > present && p.limit().missedBy(count) {
-			return holdf(v1alpha1.ReasonZoneOutage, "%d of the %d nodes that zone %q should have are healthy and policy %q needs %d",
+			return holdf(reason.ZoneOutage, "%d of the %d nodes that zone %q should have are healthy and policy %q needs %d",
 				count.healthy, count.observed, zone, p.Name, p.limit().needs(count))
 		}
 	}
