@@ -9,6 +9,7 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/customcheck"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/deadline"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
@@ -109,7 +110,7 @@ func customChecks(h *HealthChecker, v *Verdict) {
 	if !v.ReadableInShoot("the objects of the custom checks", h.Inside.Checks.Err) {
 		return
 	}
-	for _, check := range h.settings.Checks {
+	for _, check := range customcheck.All(h.settings.Checks...) {
 		if findings := check.CompileError(); findings != nil {
 			v.Findings = slices.Concat(v.Findings, findings)
 			continue
