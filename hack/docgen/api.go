@@ -8,7 +8,6 @@ import (
 	gotypes "go/types"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -38,12 +37,12 @@ func types(names []string) (string, error) {
 		if a.structs[name] == nil {
 			return "", fmt.Errorf("there is no type %s", name)
 		}
-		fmt.Fprintf(&out, "## %s\n\n%s\n\n%s\n", name, withoutSubject(a.docs[name]), a.fields(name, ""))
+		fmt.Fprintf(&out, "## %s\n\n%s\n\n%s\n", name, a.docs[name], a.fields(name, ""))
 	}
 	return out.String(), nil
 }
 
-// fields lists a type's fields, each as "- `key` (type): meaning".
+// fields lists a type's fields. Each is its comment, with the key and the type in place of the Go name that it starts with.
 func (a api) fields(typeName, indent string) string {
 	object := a.structs[typeName]
 	if object == nil {
@@ -51,53 +50,55 @@ func (a api) fields(typeName, indent string) string {
 	}
 	var out strings.Builder
 	for _, field := range object.Fields.List {
-		description, element := a.describe(field.Type)
+		_, meaning, _ := strings.Cut(prose(field.Doc), " ")
+		description, element := a.describe(field.Type, meaning)
 		if len(field.Names) == 0 {
 			out.WriteString(a.fields(element, indent))
 			continue
 		}
 		key, _, _ := strings.Cut(reflect.StructTag(strings.Trim(field.Tag.Value, "`")).Get("json"), ",")
-		meaning, nested := a.withoutValues(withoutSubject(prose(field.Doc)), element), ""
-		if !slices.Contains(a.sections, element) {
-			// A type's first sentence says what its one field has just said.
-			_, more, _ := strings.Cut(a.docs[element], ". ")
-			meaning, nested = strings.TrimSpace(meaning+" "+more), a.fields(element, indent+"  ")
+		nested := !slices.Contains(a.sections, element)
+		// A type's comment of one sentence only says what its field's has said.
+		if nested && strings.Contains(a.docs[element], ". ") {
+			meaning += " " + a.docs[element]
 		}
-		if meaning != "" {
-			meaning = ": " + meaning
+		fmt.Fprintf(&out, "%s- `%s` (%s) %s\n", indent, key, description, meaning)
+		if nested {
+			out.WriteString(a.fields(element, indent+"  "))
 		}
-		fmt.Fprintf(&out, "%s- `%s` (%s)%s\n%s", indent, key, description, meaning, nested)
 	}
 	return out.String()
 }
 
-// describe words a field's type. It also returns the name of the type inside any pointer, list or map, if that is one of ours.
-func (a api) describe(expr ast.Expr) (description, element string) {
+// describe words a field's type: an enumeration by its values, unless the meaning names them all. It also returns the name of
+// the type inside any pointer, list or map, if that is one of ours.
+func (a api) describe(expr ast.Expr, meaning string) (description, element string) {
 	switch e := expr.(type) {
 	case *ast.StarExpr:
-		return a.describe(e.X)
+		return a.describe(e.X, meaning)
 	case *ast.ArrayType:
-		description, element = a.describe(e.Elt)
+		description, element = a.describe(e.Elt, meaning)
 		return "list of " + description, element
 	case *ast.MapType:
-		key, _ := a.describe(e.Key)
-		description, element = a.describe(e.Value)
+		key, _ := a.describe(e.Key, meaning)
+		description, element = a.describe(e.Value, meaning)
 		return "map of " + key + " to " + description, element
 	case *ast.SelectorExpr:
 		return e.Sel.Name, ""
 	}
 	name := gotypes.ExprString(expr)
-	switch object := a.structs[name]; {
+	switch object, values := a.structs[name], a.values(name); {
 	case slices.Contains(a.sections, name):
 		return fmt.Sprintf("[%s](#%s)", name, strings.ToLower(name)), name
 	case object != nil && len(object.Fields.List) == 0:
 		return "`{}`", name
-	case a.enums[name] != nil:
-		return "`" + strings.Join(a.values(name), "`, `") + "`", name
+	case slices.ContainsFunc(values, func(value string) bool { return !strings.Contains(meaning, value) }):
+		return "`" + strings.Join(values, "`, `") + "`", name
 	}
 	return name, name
 }
 
+// values returns an enumeration's values, and none for any other type.
 func (a api) values(enum string) []string {
 	var values []string
 	for _, value := range a.enums[enum] {
@@ -107,31 +108,6 @@ func (a api) values(enum string) []string {
 		values = append(values, strings.Trim(value, `"`))
 	}
 	return values
-}
-
-// withoutValues drops a first sentence that only lists an enumeration's values, which the field's type shows.
-func (a api) withoutValues(meaning, enum string) string {
-	values := a.values(enum)
-	if len(values) < 2 {
-		return meaning
-	}
-	last := len(values) - 1
-	first, rest, _ := strings.Cut(meaning, ".")
-	if strings.EqualFold(first, strings.Join(values[:last], ", ")+" or "+values[last]) {
-		return strings.TrimSpace(rest)
-	}
-	return meaning
-}
-
-var subject = regexp.MustCompile(`^\w+ (is |are )?`)
-
-// withoutSubject drops the Go name with which a comment starts: "Pool is the node's pool." becomes "The node's pool."
-func withoutSubject(comment string) string {
-	rest := subject.ReplaceAllString(comment, "")
-	if rest == "" {
-		return ""
-	}
-	return strings.ToUpper(rest[:1]) + rest[1:]
 }
 
 func parseAPI() (api, error) {

@@ -1,5 +1,5 @@
 // Package admission tests the webhook against a real gardener-apiserver. It is installed by its charts, as
-// docs/admission.md says, and has only their rights.
+// docs/install.md says, and has only their rights.
 package admission
 
 import (

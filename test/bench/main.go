@@ -1,4 +1,4 @@
-// Command bench measures the operator beside the gardenlet stand-in on a full seed. docs/performance.md says what each
+// Command bench measures the operator beside the gardenlet stand-in on a full seed. README.md here says what each
 // figure means. It judges the operator from outside: by its process, its connections and the objects that it writes.
 package main
 
