@@ -11,6 +11,11 @@ import (
 // returns an error, the request fails with that.
 type Router func(runtime.Object) (client.Reader, error)
 
+// Failing stands in for a cluster that cannot be read. Its every request fails with the reason.
+func Failing(reason error) Router {
+	return func(runtime.Object) (client.Reader, error) { return nil, reason }
+}
+
 // Get implements client.Reader.
 func (route Router) Get(ctx context.Context, key client.ObjectKey, object client.Object, options ...client.GetOption) error {
 	reader, err := route(object)

@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"reflect"
 	"strings"
 
 	druidcorev1alpha1 "github.com/gardener/etcd-druid/api/core/v1alpha1"
@@ -14,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -30,6 +32,20 @@ var Scheme = func() *runtime.Scheme {
 	utilruntime.Must(builder.AddToScheme(scheme))
 	return scheme
 }()
+
+// KindOf returns the kind of a Go type, which must be a pointer to one in the Scheme.
+func KindOf[T runtime.Object]() schema.GroupVersionKind {
+	kind, err := apiutil.GVKForObject(reflect.New(reflect.TypeFor[T]().Elem()).Interface().(T), Scheme)
+	utilruntime.Must(err)
+	return kind
+}
+
+// NewList returns an empty list of a kind in the Scheme.
+func NewList(kind schema.GroupVersionKind) client.ObjectList {
+	list, err := Scheme.New(kind.GroupVersion().WithKind(kind.Kind + "List"))
+	utilruntime.Must(err)
+	return list.(client.ObjectList)
+}
 
 // ItemKind returns the kind of a list's items.
 func ItemKind(list runtime.Object) (schema.GroupVersionKind, error) {

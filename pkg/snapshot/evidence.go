@@ -1,7 +1,9 @@
 package snapshot
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -26,17 +28,19 @@ type Evidence struct {
 	// Of are the workloads that were asked about. The evidence says nothing of any other.
 	Of     []Workload
 	ReadAt time.Time
-	// Err says why the evidence could not be read.
-	Err error
+	// Unread names the kinds whose read failed, for a message. Err is the first one's error.
+	Unread []string
+	Err    error
 
-	ReplicaSets  []*appsv1.ReplicaSet
-	StatefulSets []*appsv1.StatefulSet
-	DaemonSets   []*appsv1.DaemonSet
-	Pods         []*corev1.Pod
-	Claims       []*corev1.PersistentVolumeClaim
-	Events       []*corev1.Event
+	// Each part fails by itself. Before a rule concludes anything from an object's absence, it must look at the part's Err.
+	ReplicaSets  Part[[]*appsv1.ReplicaSet]
+	StatefulSets Part[[]*appsv1.StatefulSet]
+	DaemonSets   Part[[]*appsv1.DaemonSet]
+	Pods         Part[[]*corev1.Pod]
+	Claims       Part[[]*corev1.PersistentVolumeClaim]
+	Events       Part[[]*corev1.Event]
 	// Nodes are the seed's nodes that are not ready and have, or could take, one of the Pods.
-	Nodes []*corev1.Node
+	Nodes Part[[]*corev1.Node]
 }
 
 // PodOwner is a ReplicaSet, StatefulSet or DaemonSet.
@@ -48,24 +52,51 @@ type PodOwner struct {
 	LacksPods bool
 }
 
-// PodOwners returns what creates the workload's Pods.
-func (e *Evidence) PodOwners(workload Workload) []PodOwner {
-	var owners []PodOwner
-	for _, set := range e.ReplicaSets {
-		owners = append(owners, PodOwner{set, "ReplicaSet", set.Spec.Selector, set.Status.Replicas < ptr.Deref(set.Spec.Replicas, 1)})
-	}
-	for _, set := range e.StatefulSets {
-		owners = append(owners, PodOwner{set, "StatefulSet", set.Spec.Selector, set.Status.Replicas < ptr.Deref(set.Spec.Replicas, 1)})
-	}
-	for _, set := range e.DaemonSets {
-		owners = append(owners, PodOwner{set, "DaemonSet", set.Spec.Selector, set.Status.CurrentNumberScheduled < set.Status.DesiredNumberScheduled})
-	}
-	return slices.DeleteFunc(owners, func(owner PodOwner) bool { return !workload.Includes(owner.Kind, owner) })
+// Workload returns the owner's kind and name.
+func (o PodOwner) Workload() Workload {
+	return Workload{o.Kind, o.GetName()}
 }
 
-// Includes reports whether the object, which is of that kind, is the workload or is controlled by it.
-func (w Workload) Includes(kind string, object metav1.Object) bool {
-	return w == Workload{kind, object.GetName()} || w == ControllerOf(object)
+// PodOwners returns what creates the workloads' Pods. Of an owner that could not be read, it has only what a Pod says.
+func (e *Evidence) PodOwners(workloads ...Workload) []PodOwner {
+	var owners []PodOwner
+	for _, set := range e.ReplicaSets.Value {
+		owners = append(owners, PodOwner{set, "ReplicaSet", set.Spec.Selector, set.Status.Replicas < ptr.Deref(set.Spec.Replicas, 1)})
+	}
+	for _, set := range e.StatefulSets.Value {
+		owners = append(owners, PodOwner{set, "StatefulSet", set.Spec.Selector, set.Status.Replicas < ptr.Deref(set.Spec.Replicas, 1)})
+	}
+	for _, set := range e.DaemonSets.Value {
+		owners = append(owners, PodOwner{set, "DaemonSet", set.Spec.Selector, set.Status.CurrentNumberScheduled < set.Status.DesiredNumberScheduled})
+	}
+	for _, pod := range e.Pods.Value {
+		owner := ControllerOf(pod)
+		i := slices.IndexFunc(workloads, owner.NamedAfter)
+		if i >= 0 && !slices.ContainsFunc(owners, func(known PodOwner) bool { return known.Workload() == owner }) {
+			controller := []metav1.OwnerReference{{Kind: workloads[i].Kind, Name: workloads[i].Name, Controller: new(true)}}
+			owners = append(owners, PodOwner{Object: &metav1.ObjectMeta{Name: owner.Name, OwnerReferences: controller}, Kind: owner.Kind})
+		}
+	}
+	return slices.DeleteFunc(owners, func(owner PodOwner) bool { return !Includes(workloads, owner.Kind, owner) })
+}
+
+// OwnerKind returns the kind of the objects that create the workload's Pods.
+func (w Workload) OwnerKind() string {
+	return cmp.Or(map[string]string{"Deployment": "ReplicaSet", "DaemonSet": "DaemonSet"}[w.Kind], "StatefulSet")
+}
+
+// NamedAfter reports whether a Pod's owner has the name that the workload would give it: a Deployment "a" has the ReplicaSet
+// "a-HASH", a Prometheus "a" the StatefulSet "prometheus-a", and an Etcd "a" the StatefulSet "a".
+func (w Workload) NamedAfter(workload Workload) bool {
+	if w.Kind == "ReplicaSet" {
+		return workload == Workload{"Deployment", w.Name[:max(0, strings.LastIndex(w.Name, "-"))]}
+	}
+	return w.Kind == workload.OwnerKind() && (w.Name == workload.Name || w.Name == strings.ToLower(workload.Kind)+"-"+workload.Name)
+}
+
+// Includes reports whether the object, which is of that kind, is one of the workloads or is controlled by one.
+func Includes(workloads []Workload, kind string, object metav1.Object) bool {
+	return slices.Contains(workloads, Workload{kind, object.GetName()}) || slices.Contains(workloads, ControllerOf(object))
 }
 
 // ControllerOf names the object's controller. It returns the zero value if there is none.
@@ -76,14 +107,15 @@ func ControllerOf(object metav1.Object) Workload {
 	return Workload{}
 }
 
-// ClaimsOf returns the names of the PersistentVolumeClaims that the Pod mounts.
-func ClaimsOf(pod *corev1.Pod) []string {
-	var names []string
-	for _, volume := range pod.Spec.Volumes {
-		if volume.PersistentVolumeClaim != nil {
-			names = append(names, volume.PersistentVolumeClaim.ClaimName)
-		} else if volume.Ephemeral != nil {
-			names = append(names, pod.Name+"-"+volume.Name)
+// ClaimsOf returns the names of the PersistentVolumeClaims that the Pods mount.
+func ClaimsOf(pods ...*corev1.Pod) (names []string) {
+	for _, pod := range pods {
+		for _, volume := range pod.Spec.Volumes {
+			if volume.PersistentVolumeClaim != nil {
+				names = append(names, volume.PersistentVolumeClaim.ClaimName)
+			} else if volume.Ephemeral != nil {
+				names = append(names, pod.Name+"-"+volume.Name)
+			}
 		}
 	}
 	return names

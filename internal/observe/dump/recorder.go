@@ -27,8 +27,9 @@ import (
 type Recorder struct {
 	Receipt Receipt
 
-	cluster client.Reader
-	objects map[string]recorded
+	cluster  client.Reader
+	objects  map[string]recorded
+	lastList map[schema.GroupVersionKind]Request
 }
 
 type recorded struct {
@@ -60,6 +61,7 @@ func Keeping(ctx context.Context, keep Keep) context.Context {
 // NewRecorder returns a Recorder for a cluster that is read at that time.
 func NewRecorder(cluster client.Reader, at time.Time) *Recorder {
 	r := &Recorder{Receipt: Receipt{TakenAt: metav1.NewMicroTime(at)}, cluster: cluster, objects: map[string]recorded{}}
+	r.lastList = map[schema.GroupVersionKind]Request{}
 	r.Receipt.SetGroupVersionKind(receiptKind)
 	return r
 }
@@ -84,8 +86,9 @@ func (r *Recorder) List(ctx context.Context, into client.ObjectList, options ...
 	if err != nil {
 		return err
 	}
+	r.lastList[kind] = listRequest(kind, (&client.ListOptions{}).ApplyOptions(options))
 	if err := r.cluster.List(shootclient.WithFullDecode(ctx), into, options...); err != nil {
-		r.failed(listRequest(kind, (&client.ListOptions{}).ApplyOptions(options)), err)
+		r.failed(r.lastList[kind], err)
 		return err
 	}
 	return meta.EachListItem(into, func(item runtime.Object) error { return r.record(ctx, kind, item.(client.Object)) })
@@ -100,16 +103,15 @@ func (r *Recorder) HasStatus(ctx context.Context, kind schema.GroupVersionKind) 
 	return hasStatus, err
 }
 
-// Add saves objects that the caller has trimmed.
-func (r *Recorder) Add(objects ...client.Object) error {
-	for _, object := range objects {
-		kind, err := apiutil.GVKForObject(object, observe.Scheme)
-		if err != nil {
-			return err
-		}
-		r.put(kind, object.DeepCopyObject().(client.Object), keepAsGiven)
+// AddObjects implements evidence.Sink. A kind can be unread although its requests succeeded, as when it exceeds a limit. Its
+// last list is then saved as failed, so that the dump does not show it as empty.
+func (r *Recorder) AddObjects(kind schema.GroupVersionKind, objects []client.Object, unread error) {
+	if unread != nil {
+		r.failed(r.lastList[kind], unread)
 	}
-	return nil
+	for _, object := range objects {
+		r.put(kind, object, keepAsGiven)
+	}
 }
 
 func (r *Recorder) record(ctx context.Context, kind schema.GroupVersionKind, read client.Object) error {
@@ -175,4 +177,16 @@ func (r *Recorder) Encode() ([]byte, error) {
 		encoded = append(encoded, entry...)
 	}
 	return append(encoded, "kind: List\n"...), nil
+}
+
+// Add saves objects that the caller has trimmed.
+func (r *Recorder) Add(objects ...client.Object) error {
+	for _, object := range objects {
+		kind, err := apiutil.GVKForObject(object, observe.Scheme)
+		if err != nil {
+			return err
+		}
+		r.put(kind, object, keepAsGiven)
+	}
+	return nil
 }

@@ -6,7 +6,6 @@ import (
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -19,10 +18,6 @@ import (
 // names in the operator's pauses. Neither changes a status or a reason.
 func redact(object runtime.Object) {
 	switch o := object.(type) {
-	case *corev1.Pod:
-		cause.RedactPod(o)
-	case *corev1.Event:
-		cause.RedactEvent(o)
 	case *gardencorev1beta1.Seed:
 		redactPauseAnnotations(&o.ObjectMeta)
 	case *gardencorev1beta1.Shoot:

@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"context"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -36,17 +37,19 @@ const (
 	// nodesEvery is the least time between two lists of the seed's nodes, which all shoots share.
 	nodesEvery = 500 * time.Millisecond
 
-	requestTimeout, shootTimeout = 10 * time.Second, 30 * time.Second
+	// seedTimeout and shootTimeout are for each kind.
+	seedTimeout, shootTimeout = 10 * time.Second, 30 * time.Second
 )
 
 // Cache keeps reading the evidence of each shoot that has failing workloads, in goroutines of its own, so that a slow cluster
 // delays a verdict by firstAnswer at most. A shoot without failing workloads costs no goroutine and no request.
 type Cache struct {
 	// seed reads live. cached is the seed's cache.
-	seed, cached client.Reader
-	shoot        func(ctx context.Context, namespace string) (client.Reader, error)
-	period       time.Duration
-	changed      func(namespace string)
+	seed    Source
+	cached  client.Reader
+	shoot   func(ctx context.Context, namespace string) (client.Reader, error)
+	period  time.Duration
+	changed func(namespace string)
 
 	firstReads, refreshes *rate.Limiter
 	slots                 *semaphore.Weighted
@@ -64,8 +67,8 @@ type place struct {
 
 type follower struct {
 	stop context.CancelFunc
-	// news tells the goroutine that the wanted workloads have changed.
-	news chan struct{}
+	// endRefreshes is called when the wanted workloads change. A read that is under way goes on.
+	endRefreshes context.CancelFunc
 	// answered is closed after the first read.
 	answered chan struct{}
 	wanted   []snapshot.Workload
@@ -75,12 +78,14 @@ type follower struct {
 }
 
 // NewCache returns a Cache that calls changed whenever it has read something for a control-plane namespace.
-func NewCache(seed, cached client.Reader, shoot func(ctx context.Context, namespace string) (client.Reader, error), period time.Duration, changed func(namespace string)) *Cache {
-	seed = observe.Bounded(seed, requestTimeout)
+func NewCache(
+	seed Source, cached client.Reader, shoot func(ctx context.Context, namespace string) (client.Reader, error),
+	period time.Duration, changed func(namespace string),
+) *Cache {
 	return &Cache{
 		seed: seed, cached: cached, shoot: shoot, period: period, changed: changed, followers: map[place]*follower{},
 		firstReads: rate.NewLimiter(firstReadsPerSecond, firstReadBurst), refreshes: rate.NewLimiter(refreshesPerSecond, refreshesPerSecond),
-		slots: semaphore.NewWeighted(readsAtOnce), nodes: sharedNodes{seed: seed, turn: semaphore.NewWeighted(1)},
+		slots: semaphore.NewWeighted(readsAtOnce), nodes: sharedNodes{turn: semaphore.NewWeighted(1)},
 	}
 }
 
@@ -130,102 +135,81 @@ func (c *Cache) follow(at place, wanted []snapshot.Workload, explained bool) {
 		delete(c.followers, at)
 	case f == nil:
 		ctx, stop := context.WithCancel(context.Background())
-		f = &follower{stop: stop, news: make(chan struct{}, 1), answered: make(chan struct{}), wanted: wanted}
+		f = &follower{stop: stop, endRefreshes: func() {}, answered: make(chan struct{})}
 		c.followers[at] = f
 		go c.run(ctx, at, f)
 	case !slices.Equal(f.wanted, wanted):
-		f.wanted = wanted
-		select {
-		case f.news <- struct{}{}:
-		default:
-		}
+		f.endRefreshes()
 	}
+	f.wanted = wanted
 	f.explained.Store(explained)
 }
 
+// run reads once for each new set of workloads, and then refreshes that evidence until the set changes.
 func (c *Cache) run(ctx context.Context, at place, f *follower) {
 	own, answer := rate.NewLimiter(rate.Every(ownEvery), ownBurst), sync.OnceFunc(func() { close(f.answered) })
-	for pause, budget := firstRefresh, c.firstReads; own.Wait(ctx) == nil; {
-		if !at.inShoot && !c.admit(ctx, budget, f) {
-			return
-		}
+	admit := func(ctx context.Context, inSeed *rate.Limiter) bool {
+		return own.Wait(ctx) == nil && (at.inShoot || inSeed.Wait(ctx) == nil)
+	}
+	for admit(ctx, c.firstReads) {
 		c.mutex.Lock()
+		refreshing, end := context.WithCancel(ctx)
 		wanted := f.wanted
+		f.endRefreshes = end
+		c.mutex.Unlock()
+
+		// The jitter adds up to a tenth, and a pause must not be longer than the period.
+		pauses := wait.Backoff{Duration: firstRefresh * 9 / 10, Cap: c.period * 9 / 10, Factor: 2, Jitter: 0.1, Steps: math.MaxInt}
+		for due := true; due; due = f.sleep(refreshing, &pauses) && admit(refreshing, c.refreshes) {
+			read := c.read(ctx, at, wanted)
+			c.mutex.Lock()
+			f.latest = read
+			c.mutex.Unlock()
+			answer()
+			c.changed(at.namespace)
+		}
+	}
+}
+
+// sleep waits for the next pause, or for the longest if the evidence has explained the failures by then. It returns false as
+// soon as the context ends.
+func (f *follower) sleep(ctx context.Context, pauses *wait.Backoff) bool {
+	short, cancel := context.WithTimeout(ctx, pauses.Step())
+	defer cancel()
+	long := time.After(wait.Jitter(pauses.Cap, pauses.Jitter))
+	if <-short.Done(); f.explained.Load() {
 		select {
-		case <-f.news:
-			pause = firstRefresh
-		default:
-		}
-		c.mutex.Unlock()
-
-		read := c.read(ctx, at, wanted)
-		c.mutex.Lock()
-		f.latest = read
-		c.mutex.Unlock()
-		answer()
-		c.changed(at.namespace)
-
-		if f.awaitNews(ctx, pause) || f.explained.Load() && f.awaitNews(ctx, c.period-pause) {
-			pause, budget = firstRefresh, c.firstReads
-		} else {
-			pause, budget = min(2*pause, c.period), c.refreshes
+		case <-long:
+		case <-ctx.Done():
 		}
 	}
-}
-
-// awaitNews waits for about the pause, and returns true early if the wanted workloads change.
-func (f *follower) awaitNews(ctx context.Context, pause time.Duration) bool {
-	select {
-	case <-f.news:
-		return true
-	case <-ctx.Done():
-	case <-time.After(wait.Jitter(pause*9/10, 0.1)):
-	}
-	return false
-}
-
-// admit waits until the seed's rate limit allows a read. If another workload fails while a refresh waits, the refresh counts as a
-// first read.
-func (c *Cache) admit(ctx context.Context, budget *rate.Limiter, f *follower) bool {
-	reservation := budget.Reserve()
-	news := f.news
-	if budget == c.firstReads {
-		news = nil
-	}
-	select {
-	case <-time.After(reservation.Delay()):
-		return true
-	case <-news:
-		reservation.Cancel()
-		return c.admit(ctx, c.firstReads, f)
-	case <-ctx.Done():
-		reservation.Cancel()
-		return false
-	}
+	return ctx.Err() == nil
 }
 
 func (c *Cache) read(ctx context.Context, at place, wanted []snapshot.Workload) snapshot.Evidence {
 	if at.inShoot {
-		ctx, cancel := context.WithTimeout(ctx, shootTimeout)
+		connecting, cancel := context.WithTimeout(ctx, shootTimeout)
 		defer cancel()
-		shoot, err := c.shoot(ctx, at.namespace)
+		shoot, err := c.shoot(connecting, at.namespace)
 		if err != nil {
-			return snapshot.Evidence{Of: wanted, Err: observe.Explain(err)}
+			shoot = observe.Failing(err)
 		}
-		return Namespace{Cluster: shoot, Name: metav1.NamespaceSystem}.Read(ctx, wanted, time.Now())
+		return namespace{source: shoot, name: metav1.NamespaceSystem}.read(ctx, wanted, time.Now(), shootTimeout)
 	}
 	if err := c.slots.Acquire(ctx, 1); err != nil {
 		return snapshot.Evidence{}
 	}
 	began, release := time.Now(), sync.OnceFunc(func() { c.slots.Release(1) })
 	defer release()
-	return Namespace{Cluster: c.seed, Name: at.namespace, Deployments: c.cached, NodesDown: func(ctx context.Context, pods []*corev1.Pod) ([]*corev1.Node, error) {
-		if node := onlyNodeOf(pods); node != "" {
+	nodesDown := func(ctx context.Context, pods []*corev1.Pod) ([]*corev1.Node, error) {
+		// If all Pods run on one node, reading that one is quicker than waiting for the shared list.
+		node := pods[0].Spec.NodeName
+		if node != "" && !slices.ContainsFunc(pods, func(pod *corev1.Pod) bool { return pod.Spec.NodeName != node }) {
 			return listNodesDown(ctx, c.seed, client.MatchingFields{metav1.ObjectNameField: node})
 		}
-		// The nodes are read last. Release the slot first, so that waiting for their list does not keep other shoots from reading
-		// Pods.
+		// Release the slot first, so that waiting for the list does not keep other shoots from reading Pods.
 		release()
-		return c.nodes.since(ctx, began)
-	}}.Read(ctx, wanted, began)
+		return c.nodes.since(ctx, c.seed, began)
+	}
+	return namespace{source: c.seed, name: at.namespace, deployments: c.cached, nodesDown: nodesDown}.read(ctx, wanted, began, seedTimeout)
 }

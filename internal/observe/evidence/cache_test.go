@@ -81,7 +81,7 @@ func TestEvidenceIsReadOnlyWhileAWorkloadFails(t *testing.T) {
 
 		c.Follow("0", snapshot.Suspects{Seed: scheduler}, false)
 		seed.during(0)
-		g.Expect(known(c, "0").SeedEvidence.Pods).To(HaveLen(1), "at once")
+		g.Expect(known(c, "0").SeedEvidence.Pods.Value).To(HaveLen(1), "at once")
 
 		seed.during(2 * period)
 		_, reads, _ := seed.during(10 * period)
@@ -140,7 +140,7 @@ func failAtOnce(t *testing.T, faults ...fixture.PodFault) {
 			g.Expect(nodeLists).To(BeNumerically("<=", 3))
 			if second == 11 {
 				for i := range 250 {
-					g.Expect(known(c, fmt.Sprint(i)).SeedEvidence.Pods).To(HaveLen(1))
+					g.Expect(known(c, fmt.Sprint(i)).SeedEvidence.Pods.Value).To(HaveLen(1))
 				}
 			}
 		}
@@ -160,7 +160,7 @@ func TestAShootThatHangsDelaysNothingElse(t *testing.T) {
 		}
 		c.Follow("0", snapshot.Suspects{Seed: scheduler, Shoot: scheduler}, false)
 		seed.during(0)
-		g.Expect(known(c, "0").SeedEvidence.Pods).To(HaveLen(1))
+		g.Expect(known(c, "0").SeedEvidence.Pods.Value).To(HaveLen(1))
 		seed.during(shootTimeout)
 		g.Expect(known(c, "0").ShootEvidence.Err).To(MatchError("no answer in time"))
 	})

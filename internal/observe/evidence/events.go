@@ -10,44 +10,42 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/cause"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
-// readEvents lists the namespace's Events once. Asking for each object's would make the server read them all each time.
-func (r *reading) readEvents(ctx context.Context) error {
-	if len(r.owners) == 0 {
+// similarEvents is how many of an object's Events with the same reason are kept, the newest first.
+const similarEvents = 12
+
+// selectEvents lists the namespace's Events once. Asking for each object's would make the server read them all each time.
+func selectEvents(_ context.Context, r *reading) *selection[*corev1.Event] {
+	owners, claims := r.PodOwners(r.Of...), snapshot.ClaimsOf(r.Pods.Value...)
+	if len(owners) == 0 {
 		return nil
 	}
-	type similar struct{ kind, name, fieldPath, reason, firstWord string }
-	kept := map[similar]*shortlist[*corev1.Event]{}
-	err := each(ctx, r.Namespace, &corev1.EventList{}, func(event *corev1.Event) error {
-		if !slices.Contains(cause.EventReasons, event.Reason) || !r.concerns(event) {
-			return nil
-		}
-		event = trimEvent(event)
-		// The message's first word distinguishes a liveness probe's failures from a readiness probe's.
-		firstWord, _, _ := strings.Cut(event.Message, " ")
-		key := similar{event.InvolvedObject.Kind, event.InvolvedObject.Name, event.InvolvedObject.FieldPath, event.Reason, firstWord}
-		if kept[key] == nil {
-			kept[key] = &shortlist[*corev1.Event]{length: similarEvents, order: func(a, b *corev1.Event) int {
-				return cmp.Or(cause.LastSeen(b).Compare(cause.LastSeen(a)), strings.Compare(a.Name, b.Name))
-			}}
-		}
-		return r.charge(kept[key].offer(event))
-	})
-	for _, list := range kept {
-		r.Events = append(r.Events, list.items...)
+	return &selection[*corev1.Event]{
+		wanted: func(event *corev1.Event) bool {
+			about, pod := event.InvolvedObject, snapshot.Named(r.Pods.Value, event.InvolvedObject.Name)
+			return slices.Contains(cause.EventReasons, event.Reason) && (pod != nil && cause.About(event, "Pod", pod) ||
+				about.Kind == "PersistentVolumeClaim" && slices.Contains(claims, about.Name) ||
+				slices.ContainsFunc(owners, func(owner snapshot.PodOwner) bool { return cause.About(event, owner.Kind, owner) }))
+		},
+		group: func(event *corev1.Event) string {
+			// The message's first word distinguishes a liveness probe's failures from a readiness probe's.
+			firstWord, _, _ := strings.Cut(event.Message, " ")
+			about := event.InvolvedObject
+			return strings.Join([]string{about.Kind, about.Name, about.FieldPath, event.Reason, firstWord}, " ")
+		},
+		most: similarEvents,
+		order: func(a, b *corev1.Event) int {
+			return cmp.Or(cause.LastSeen(b).Compare(cause.LastSeen(a)), strings.Compare(a.Name, b.Name))
+		},
 	}
-	snapshot.SortByName(r.Events)
-	return err
 }
 
-func (r *reading) concerns(event *corev1.Event) bool {
-	name := event.InvolvedObject.Name
-	if pod := snapshot.Named(r.Pods, name); pod != nil && cause.About(event, "Pod", pod) {
-		return true
+func trimEvent(event *corev1.Event) *corev1.Event {
+	return &corev1.Event{
+		ObjectMeta: trimMeta(&event.ObjectMeta), InvolvedObject: event.InvolvedObject,
+		Type: event.Type, Reason: event.Reason, Message: text.Clip(event.Message, maxMessageBytes),
+		FirstTimestamp: event.FirstTimestamp, LastTimestamp: event.LastTimestamp, EventTime: event.EventTime, Series: event.Series,
 	}
-	if claim := snapshot.Named(r.Claims, name); claim != nil && cause.About(event, "PersistentVolumeClaim", claim) {
-		return true
-	}
-	return slices.ContainsFunc(r.owners, func(owner snapshot.PodOwner) bool { return cause.About(event, owner.Kind, owner) })
 }

@@ -3,121 +3,46 @@ package evidence
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/gardener/gardener/pkg/utils/kubernetes/health"
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/selection"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
-func (r *reading) readOwners(ctx context.Context) (err error) {
-	var deployments, daemonSets, others bool
-	for _, workload := range r.Of {
-		deployments, daemonSets = deployments || workload.Kind == "Deployment", daemonSets || workload.Kind == "DaemonSet"
-		others = others || workload.Kind != "Deployment" && workload.Kind != "DaemonSet"
-	}
-	wanted := func(kind string, object client.Object) bool {
-		return slices.ContainsFunc(r.Of, func(w snapshot.Workload) bool { return w.Includes(kind, object) })
-	}
-	if deployments {
-		r.ReplicaSets, err = keep(ctx, r, &appsv1.ReplicaSetList{}, func(set *appsv1.ReplicaSet) bool { return wanted("ReplicaSet", set) }, trimReplicaSet,
-			client.MatchingLabelsSelector{Selector: r.replicaSetSelector(ctx)})
-	}
-	if err == nil && others {
-		r.StatefulSets, err = keep(ctx, r, &appsv1.StatefulSetList{}, func(set *appsv1.StatefulSet) bool { return wanted("StatefulSet", set) }, trimStatefulSet)
-	}
-	if err == nil && daemonSets {
-		r.DaemonSets, err = keep(ctx, r, &appsv1.DaemonSetList{}, func(set *appsv1.DaemonSet) bool { return wanted("DaemonSet", set) }, trimDaemonSet)
-	}
-	for _, workload := range r.Of {
-		r.owners = append(r.owners, r.PodOwners(workload)...)
-	}
-	return err
-}
+// podsPerOwner is how many Pods are kept of a ReplicaSet, StatefulSet or DaemonSet, the most troubled first.
+const podsPerOwner = 5
 
-func (r *reading) readPods(ctx context.Context) error {
-	if len(r.owners) == 0 {
+func selectPods(_ context.Context, r *reading) *selection[*corev1.Pod] {
+	owners, selectors := map[snapshot.Workload]bool{}, []*metav1.LabelSelector{}
+	for _, owner := range r.PodOwners(r.Of...) {
+		owners[owner.Workload()], selectors = true, append(selectors, owner.Selector)
+	}
+	ownersUnread := cmp.Or(r.ReplicaSets.Err, r.StatefulSets.Err, r.DaemonSets.Err) != nil
+	s := &selection[*corev1.Pod]{
+		wanted: func(pod *corev1.Pod) bool {
+			// Skip a Pod that has ended, such as an evicted one. Its owner has replaced it.
+			owner, ended := snapshot.ControllerOf(pod), pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded
+			return !ended && (owners[owner] || ownersUnread && slices.ContainsFunc(r.Of, owner.NamedAfter))
+		},
+		group: func(pod *corev1.Pod) string {
+			return snapshot.ControllerOf(pod).Kind + "/" + snapshot.ControllerOf(pod).Name
+		},
+		most:  podsPerOwner,
+		order: func(a, b *corev1.Pod) int { return cmp.Or(trouble(b)-trouble(a), strings.Compare(a.Name, b.Name)) },
+	}
+	switch common := commonRequirements(selectors); {
+	case ownersUnread:
+	case len(owners) == 0:
 		return nil
+	case len(common) > 0:
+		s.labels = common[:1]
 	}
-	byOwner := map[snapshot.Workload]*shortlist[*corev1.Pod]{}
-	for _, owner := range r.owners {
-		byOwner[snapshot.Workload{Kind: owner.Kind, Name: owner.GetName()}] = &shortlist[*corev1.Pod]{length: podsPerOwner, order: mostTroubledFirst}
-	}
-	selector, key := podSelector(r.owners)
-	err := each(ctx, r.Namespace, &corev1.PodList{}, func(pod *corev1.Pod) error {
-		// Skip a Pod that has ended, such as an evicted one. Its owner has replaced it.
-		if list := byOwner[snapshot.ControllerOf(pod)]; list != nil && pod.Status.Phase != corev1.PodFailed && pod.Status.Phase != corev1.PodSucceeded {
-			return r.charge(list.offer(trimPod(pod, key)))
-		}
-		return nil
-	}, client.MatchingLabelsSelector{Selector: selector})
-	for _, list := range byOwner {
-		r.Pods = append(r.Pods, list.items...)
-	}
-	snapshot.SortByName(r.Pods)
-	return err
-}
-
-// replicaSetSelector narrows the list of ReplicaSets, which is the largest part of a read, to those of the failing Deployments.
-func (r *reading) replicaSetSelector(ctx context.Context) labels.Selector {
-	if r.Deployments == nil {
-		return labels.Everything()
-	}
-	var selectors []*metav1.LabelSelector
-	for _, workload := range r.Of {
-		if workload.Kind != "Deployment" {
-			continue
-		}
-		deployment := &appsv1.Deployment{}
-		if r.Deployments.Get(ctx, client.ObjectKey{Namespace: r.Name, Name: workload.Name}, deployment) != nil {
-			return labels.Everything()
-		}
-		selectors = append(selectors, deployment.Spec.Selector)
-	}
-	return labels.NewSelector().Add(commonRequirements(selectors)...)
-}
-
-// podSelector narrows the list of Pods by one label that every owner selects on, and returns that label's key too.
-func podSelector(owners []snapshot.PodOwner) (selector labels.Selector, key string) {
-	var selectors []*metav1.LabelSelector
-	for _, owner := range owners {
-		selectors = append(selectors, owner.Selector)
-	}
-	if common := commonRequirements(selectors); len(common) > 0 {
-		return labels.NewSelector().Add(common[0]), common[0].Key()
-	}
-	return labels.Everything(), ""
-}
-
-// commonRequirements merges selectors, so that one request serves them all. It returns a requirement for each label that all of
-// them name, sorted by key: "app=a,role=x" and "app=b" give "app in (a,b)".
-func commonRequirements(selectors []*metav1.LabelSelector) (common []labels.Requirement) {
-	values := map[string][]string{}
-	for _, selector := range selectors {
-		if selector != nil {
-			for key, value := range selector.MatchLabels {
-				values[key] = append(values[key], value)
-			}
-		}
-	}
-	for _, key := range slices.Sorted(maps.Keys(values)) {
-		if requirement, err := labels.NewRequirement(key, selection.In, slices.Compact(slices.Sorted(slices.Values(values[key])))); err == nil && len(values[key]) == len(selectors) {
-			common = append(common, *requirement)
-		}
-	}
-	return common
-}
-
-func mostTroubledFirst(a, b *corev1.Pod) int {
-	return cmp.Or(trouble(b)-trouble(a), strings.Compare(a.Name, b.Name))
+	return s
 }
 
 // trouble ranks a Pod that is not ready above one that is, and then by whether a container waits or has restarted.
@@ -125,21 +50,75 @@ func trouble(pod *corev1.Pod) (rank int) {
 	if !health.IsPodReady(pod) {
 		rank += 2
 	}
-	if slices.ContainsFunc(slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses), func(c corev1.ContainerStatus) bool {
-		return c.State.Waiting != nil || c.RestartCount > 0
-	}) {
+	containers := slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses)
+	if slices.ContainsFunc(containers, func(c corev1.ContainerStatus) bool { return c.State.Waiting != nil || c.RestartCount > 0 }) {
 		rank++
 	}
 	return rank
 }
 
-func (r *reading) readClaims(ctx context.Context) (err error) {
-	var names []string
-	for _, pod := range r.Pods {
-		names = append(names, snapshot.ClaimsOf(pod)...)
+func trimPod(pod *corev1.Pod) *corev1.Pod {
+	trimmed := &corev1.Pod{
+		ObjectMeta: trimMeta(&pod.ObjectMeta),
+		Spec: corev1.PodSpec{
+			NodeName:       pod.Spec.NodeName,
+			InitContainers: trimContainers(pod.Spec.InitContainers), Containers: trimContainers(pod.Spec.Containers),
+		},
+		Status: corev1.PodStatus{
+			Phase: pod.Status.Phase, Conditions: slices.Clone(pod.Status.Conditions),
+			InitContainerStatuses: trimStatuses(pod.Status.InitContainerStatuses), ContainerStatuses: trimStatuses(pod.Status.ContainerStatuses),
+		},
 	}
-	if len(names) > 0 {
-		r.Claims, err = keep(ctx, r, &corev1.PersistentVolumeClaimList{}, func(claim *corev1.PersistentVolumeClaim) bool { return slices.Contains(names, claim.Name) }, trimClaim)
+	for i := range trimmed.Status.Conditions {
+		clip(&trimmed.Status.Conditions[i].Message)
 	}
-	return err
+	if pod.Spec.NodeName == "" {
+		trimmed.Spec.NodeSelector, trimmed.Spec.Tolerations = pod.Spec.NodeSelector, pod.Spec.Tolerations
+		if pod.Spec.Affinity != nil {
+			trimmed.Spec.Affinity = &corev1.Affinity{NodeAffinity: pod.Spec.Affinity.NodeAffinity}
+		}
+	}
+	for _, volume := range pod.Spec.Volumes {
+		kept := corev1.Volume{Name: volume.Name, VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: volume.PersistentVolumeClaim}}
+		if volume.Ephemeral != nil {
+			kept.Ephemeral = &corev1.EphemeralVolumeSource{}
+		}
+		trimmed.Spec.Volumes = append(trimmed.Spec.Volumes, kept)
+	}
+	return trimmed
+}
+
+func trimContainers(containers []corev1.Container) []corev1.Container {
+	var trimmed []corev1.Container
+	for _, container := range containers {
+		trimmed = append(trimmed, corev1.Container{Name: container.Name, Resources: corev1.ResourceRequirements{Limits: container.Resources.Limits}})
+	}
+	return trimmed
+}
+
+func trimStatuses(statuses []corev1.ContainerStatus) []corev1.ContainerStatus {
+	var trimmed []corev1.ContainerStatus
+	for _, status := range statuses {
+		trimmed = append(trimmed, corev1.ContainerStatus{
+			Name: status.Name, Image: status.Image, Ready: status.Ready, RestartCount: status.RestartCount,
+			State: trimState(status.State), LastTerminationState: trimState(status.LastTerminationState),
+		})
+	}
+	return trimmed
+}
+
+func trimState(state corev1.ContainerState) corev1.ContainerState {
+	trimmed := *state.DeepCopy()
+	if trimmed.Waiting != nil {
+		clip(&trimmed.Waiting.Message)
+	}
+	if trimmed.Terminated != nil {
+		trimmed.Terminated.ContainerID = ""
+		clip(&trimmed.Terminated.Message)
+	}
+	return trimmed
+}
+
+func clip(message *string) {
+	*message = text.Clip(*message, maxMessageBytes)
 }

@@ -1,61 +1,78 @@
-// Package evidence reads what explains a failing workload: the owners of its Pods, the Pods, their claims and Events,
-// and the seed's nodes. None of these is watched. They are listed only while a workload fails, and trimmed page by page.
 package evidence
 
 import (
+	"cmp"
 	"context"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
-const (
-	// maxListed is how many objects of one kind are read in a namespace at most. maxKeptBytes limits the size of all that are
-	// kept.
-	maxListed    = 10_000
-	maxKeptBytes = 1 << 20
-	// podsPerOwner is how many Pods are kept of a ReplicaSet, StatefulSet or DaemonSet, the most troubled first.
-	podsPerOwner = 5
-	// similarEvents is how many of an object's Events with the same reason are kept, the newest first.
-	similarEvents = 12
-)
-
-// Namespace is where evidence is read.
-type Namespace struct {
-	Cluster client.Reader
-	Name    string
-	// Deployments, if set, is a cache in which to look up the selectors of the namespace's Deployments.
-	Deployments client.Reader
-	// NodesDown lists the nodes that are not ready, or at least those that matter to the Pods. It is nil for a shoot, whose nodes
-	// are in the snapshot.
-	NodesDown func(context.Context, []*corev1.Pod) ([]*corev1.Node, error)
+// Source is a cluster, live or saved, as the caller gave it. A kind that is not made of objects adds the method that it reads with.
+type Source interface {
+	client.Reader
 }
 
-// Read returns the evidence about the workloads. If a part of it cannot be read, it holds nothing but the error.
-func (n Namespace) Read(ctx context.Context, workloads []snapshot.Workload, now time.Time) snapshot.Evidence {
-	r := &reading{Namespace: n, Evidence: snapshot.Evidence{Of: workloads, ReadAt: now}}
-	for _, step := range []func(context.Context) error{r.readOwners, r.readPods, r.readClaims, r.readEvents, r.readNodes} {
-		if err := step(ctx); err != nil {
-			return snapshot.Evidence{Of: workloads, ReadAt: now, Err: observe.Explain(err)}
+// Sink is a dump that is being taken. A kind that is not made of objects adds the method that it is saved with.
+type Sink interface {
+	// AddObjects saves objects as they are, or else why their kind could not be read.
+	AddObjects(kind schema.GroupVersionKind, objects []client.Object, unread error)
+}
+
+// ReadOnce puts the evidence about the suspects into the snapshot, for a caller that limits its requests and can wait for them.
+func ReadOnce(ctx context.Context, s *snapshot.Snapshot, suspects snapshot.Suspects, seed, shoot Source, now time.Time) {
+	nodesDown := func(ctx context.Context, _ []*corev1.Pod) ([]*corev1.Node, error) { return listNodesDown(ctx, seed) }
+	s.SeedEvidence = namespace{source: seed, name: s.Namespace, nodesDown: nodesDown}.read(ctx, suspects.Seed, now, time.Hour)
+	s.ShootEvidence = namespace{source: shoot, name: metav1.NamespaceSystem}.read(ctx, suspects.Shoot, now, time.Hour)
+}
+
+// Save passes on as much of the evidence as a dump may hold.
+func Save(e snapshot.Evidence, to Sink) {
+	for _, kind := range Kinds {
+		if !kind.OfPods || len(e.Pods.Value) > 0 {
+			kind.save(&e, to)
 		}
 	}
-	return r.Evidence
 }
 
+// namespace is where evidence is read.
+type namespace struct {
+	source Source
+	name   string
+	// deployments, if set, is a cache in which to look up the selectors of the namespace's Deployments.
+	deployments client.Reader
+	// nodesDown lists the nodes that are not ready, or at least those that matter to the Pods. It is nil in a shoot.
+	nodesDown func(context.Context, []*corev1.Pod) ([]*corev1.Node, error)
+}
+
+// reading is a read under way. Its Evidence has the kinds that have been read so far.
 type reading struct {
-	Namespace
+	namespace
 	snapshot.Evidence
-	owners    []snapshot.PodOwner
 	keptBytes int
 }
 
-func (r *reading) charge(bytes int) error {
-	if r.keptBytes += bytes; r.keptBytes > maxKeptBytes {
-		return snapshot.Limitf("the evidence is larger than the limit of %d MiB", maxKeptBytes>>20)
+// read returns the evidence about the workloads. Each kind fails by itself, and has the whole timeout.
+func (n namespace) read(ctx context.Context, workloads []snapshot.Workload, now time.Time, timeout time.Duration) snapshot.Evidence {
+	r := &reading{namespace: n, Evidence: snapshot.Evidence{Of: workloads, ReadAt: now}}
+	for _, kind := range Kinds {
+		switch err := kind.err(&r.Evidence); {
+		case len(workloads) == 0, kind.SeedOnly && n.nodesDown == nil:
+		case kind.OfPods && len(r.Pods.Value) == 0:
+			*err = r.Pods.Err
+		default:
+			ctx, cancel := context.WithTimeout(ctx, timeout)
+			if *err = observe.Explain(kind.read(ctx, r)); *err != nil {
+				r.Unread, r.Err = append(r.Unread, kind.Name), cmp.Or(r.Err, *err)
+			}
+			cancel()
+		}
 	}
-	return nil
+	return r.Evidence
 }

@@ -10,6 +10,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/testing/fixture"
@@ -70,12 +71,12 @@ func TestReplicaSetsAreListedByWhatTheFailingDeploymentsHaveInCommon(t *testing.
 		"scheduler plutono":   "",
 		"scheduler uncached":  "",
 	} {
-		r := &reading{Namespace: Namespace{Name: fixture.Namespace, Deployments: cached}}
+		r := &reading{namespace: namespace{name: fixture.Namespace, deployments: cached}}
 		r.Of = []snapshot.Workload{{Kind: "Etcd", Name: "etcd-main"}}
 		for name := range strings.FieldsSeq(failing) {
 			r.Of = append(r.Of, snapshot.Workload{Kind: "Deployment", Name: name})
 		}
-		NewWithT(t).Expect(r.replicaSetSelector(t.Context()).String()).To(Equal(want), failing)
+		NewWithT(t).Expect(labels.NewSelector().Add(r.replicaSetLabels(t.Context())...).String()).To(Equal(want), failing)
 	}
 }
 
@@ -85,7 +86,7 @@ func TestTheMostTroubledPodsAreKept(t *testing.T) {
 			pod.Status.Conditions[0].Status = corev1.ConditionTrue
 		}
 	}))
-	NewWithT(t).Expect(e.Pods).To(And(HaveLen(podsPerOwner), ContainElements(HaveField("Name", "copy-77"), HaveField("Name", "kube-scheduler-6f8d-x2k9q"))))
+	NewWithT(t).Expect(e.Pods.Value).To(And(HaveLen(podsPerOwner), ContainElements(HaveField("Name", "copy-77"), HaveField("Name", "kube-scheduler-6f8d-x2k9q"))))
 }
 
 func TestEvidencePastALimitIsRefused(t *testing.T) {
@@ -95,6 +96,6 @@ func TestEvidencePastALimitIsRefused(t *testing.T) {
 	} {
 		e := read(t, fault)
 		NewWithT(t).Expect(e.Err).To(MatchError(want))
-		NewWithT(t).Expect(Objects(e)).To(BeEmpty())
+		NewWithT(t).Expect(e.Pods.Value).To(BeEmpty())
 	}
 }

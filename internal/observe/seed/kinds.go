@@ -20,7 +20,6 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -113,10 +112,7 @@ type objects[T any] = snapshot.Part[[]T]
 
 // kind builds a row of Kinds. trim removes the fields that we do not read, and is nil if the objects are kept whole.
 func kind[T client.Object](row Kind, trim func(T)) Kind {
-	row.Object = reflect.New(reflect.TypeFor[T]().Elem()).Interface().(T)
-	var err error
-	row.GVK, err = apiutil.GVKForObject(row.Object, observe.Scheme)
-	utilruntime.Must(err)
+	row.Object, row.GVK = reflect.New(reflect.TypeFor[T]().Elem()).Interface().(T), observe.KindOf[T]()
 	if trim != nil {
 		row.trim = func(object client.Object) { trim(object.(T)) }
 	}
@@ -128,15 +124,9 @@ func listed[T client.Object](row Kind, trim func(T), field func(*snapshot.Snapsh
 	row = kind(row, trim)
 	row.err = func(s *snapshot.Snapshot) *error { return &field(s).Err }
 	row.fill = func(ctx context.Context, seed client.Reader, s *snapshot.Snapshot) {
-		*field(s) = observe.Part(list[T](ctx, seed, row.newList(), client.InNamespace(s.Namespace)))
+		*field(s) = observe.Part(list[T](ctx, seed, observe.NewList(row.GVK), client.InNamespace(s.Namespace)))
 	}
 	return row
-}
-
-func (k *Kind) newList() client.ObjectList {
-	// A scheme that knows a kind knows its list.
-	list, _ := observe.Scheme.New(k.GVK.GroupVersion().WithKind(k.GVK.Kind + "List"))
-	return list.(client.ObjectList)
 }
 
 func always(*snapshot.Snapshot) bool        { return true }

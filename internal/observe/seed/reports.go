@@ -52,7 +52,7 @@ func (c Collector) reports(ctx context.Context, s *snapshot.Snapshot) ([]snapsho
 		if !kind.reports || s.Workerless() && kind.GVK.Kind != extensionsv1alpha1.ExtensionResource {
 			continue
 		}
-		objects, err := list[extensionsv1alpha1.Object](ctx, c.Seed, kind.newList(), client.InNamespace(s.Namespace))
+		objects, err := list[extensionsv1alpha1.Object](ctx, c.Seed, observe.NewList(kind.GVK), client.InNamespace(s.Namespace))
 		firstErr = cmp.Or(firstErr, err)
 		for _, object := range objects {
 			add(kind.GVK.Kind, object)

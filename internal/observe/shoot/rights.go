@@ -60,7 +60,7 @@ func medik8sRights(wants Wants, resourceOf ResourceOf) (all []Right) {
 
 func checkRights(wants Wants, resourceOf ResourceOf) (all []Right) {
 	for _, check := range wants.Checks {
-		if kind := CheckKind(check); check.Spec.Cluster == v1alpha1.CheckClusterShoot {
+		if kind := check.Kind(); check.Spec.Cluster == v1alpha1.CheckClusterShoot {
 			all = append(all, allow(kind.Group, resourceOf(kind), "list"))
 		}
 	}

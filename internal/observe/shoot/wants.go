@@ -34,7 +34,7 @@ type Wants struct {
 
 // WantsOf works out the wants from what was collected for seed.ForAccess.
 func WantsOf(s *snapshot.Snapshot, settings *config.Settings) Wants {
-	w := Wants{Nodes: !s.Workerless(), Checks: settings.Checks, Announce: settings.Operator.Conditions.Target != v1alpha1.TargetNone}
+	w := Wants{Nodes: !s.Workerless(), Checks: customcheck.All(settings.Checks...), Announce: settings.Operator.Conditions.Target != v1alpha1.TargetNone}
 	if !w.Nodes {
 		return w
 	}

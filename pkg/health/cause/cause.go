@@ -49,8 +49,8 @@ func Explain(s *snapshot.Snapshot, findings []v1alpha1.Finding, unchanged []gard
 	e.machines = e.machineFaults()
 	e.seed = workloadNamespace{Evidence: s.SeedEvidence, namespace: s.Namespace, deployments: s.Deployments.Value}
 	e.shoot = workloadNamespace{Evidence: s.ShootEvidence, namespace: metav1.NamespaceSystem, inShoot: true}
-	if len(e.shoot.Pods) > 0 {
-		e.shoot.Nodes = nodesThatAreDown(s.Inside.Nodes.Value)
+	if len(e.shoot.Pods.Value) > 0 {
+		e.shoot.Nodes.Value = nodesThatAreDown(s.Inside.Nodes.Value)
 	}
 	for _, finding := range findings {
 		if before, found := e.previousCause(finding); found && slices.Contains(unchanged, finding.Condition) {

@@ -36,11 +36,11 @@ func (s *workloadNamespace) podsRejected(owner snapshot.PodOwner) *fault {
 	return nil
 }
 
-// deploymentRejected reads the ReplicaFailure condition of a Deployment in the seed. It is for dumps that lack the Deployment's
-// ReplicaSets.
+// deploymentRejected reads the ReplicaFailure condition of a Deployment in the seed. It is for a Deployment whose
+// ReplicaSets could not be read, or were not saved.
 func (s *workloadNamespace) deploymentRejected(workload snapshot.Workload) *fault {
 	deployment := snapshot.Named(s.deployments, workload.Name)
-	if workload.Kind != kindDeployment || deployment == nil || len(s.PodOwners(workload)) > 0 {
+	if workload.Kind != kindDeployment || deployment == nil || s.ReplicaSets.Err == nil && len(s.PodOwners(workload)) > 0 {
 		return nil
 	}
 	for _, c := range deployment.Status.Conditions {

@@ -40,7 +40,7 @@ func About(event *corev1.Event, kind string, object metav1.Object) bool {
 type events []*corev1.Event
 
 func (s *workloadNamespace) eventsOf(kind string, object metav1.Object, reasons ...string) events {
-	found := events(s.Events).where(func(event *corev1.Event) bool {
+	found := events(s.Events.Value).where(func(event *corev1.Event) bool {
 		return About(event, kind, object) && slices.Contains(reasons, event.Reason)
 	})
 	slices.SortFunc(found, func(a, b *corev1.Event) int {

@@ -99,7 +99,7 @@ func TestEvidenceThatIsNotThere(t *testing.T) {
 	read, settings = shoot.WithHealth(known).Read(t)
 	g.Expect(health.Evaluate(read, settings, clock).Status).To(Equal(known), "a restart of the operator changes nothing")
 
-	read.SeedEvidence = snapshot.Evidence{Of: first.Suspects.Seed, Err: errors.New("no answer in time")}
+	read.SeedEvidence = snapshot.Evidence{Of: first.Suspects.Seed, Unread: []string{"Pods"}, Err: errors.New("no answer in time")}
 	g.Expect(health.Evaluate(read, settings, clock).Status.Causes).To(ConsistOf(And(
 		HaveField("Reason", "DeploymentUnhealthy"), HaveField("Pending", false), HaveField("Message", HaveSuffix("Its Pods could not be read: no answer in time.")))))
 }

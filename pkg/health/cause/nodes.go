@@ -12,7 +12,7 @@ import (
 
 // onNodeThatIsDown finds a Pod whose node is down. It is the first rule, because such a Pod's status is outdated.
 func onNodeThatIsDown(s *workloadNamespace, pod *corev1.Pod) *fault {
-	for _, node := range s.Nodes {
+	for _, node := range s.Nodes.Value {
 		if node.Name == pod.Spec.NodeName {
 			return s.nodeIsDown(node)
 		}

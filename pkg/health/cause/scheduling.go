@@ -28,6 +28,8 @@ func unscheduled(s *workloadNamespace, pod *corev1.Pod) *fault {
 	switch {
 	case scheduled.Reason == corev1.PodReasonSchedulingGated:
 		return &fault{reason: reason.NotScheduled, problem: "Its Pod waits at a scheduling gate"}
+	case answer == "" && s.Events.Err != nil:
+		return nil
 	case answer == "" && scheduled.Reason != corev1.PodReasonUnschedulable:
 		return s.notLookedAt(pod)
 	}
@@ -36,13 +38,13 @@ func unscheduled(s *workloadNamespace, pod *corev1.Pod) *fault {
 	// selectors and tolerations.
 	objections := objectionsIn(answer)
 	f := &fault{detail: objections, evidence: []string{"The scheduler says: " + answer}}
-	switch down := slices.IndexFunc(s.Nodes, func(node *corev1.Node) bool { return CouldTake(node, pod) }); {
+	switch down := slices.IndexFunc(s.Nodes.Value, func(node *corev1.Node) bool { return CouldTake(node, pod) }); {
 	case says(objections, "persistentvolumeclaim", "binding volumes"):
 		return s.claimNotBound(pod, objections)
 	case says(objections, "Insufficient", "Too many pods", "exceed max volume count"):
 		f.reason, f.problem, f.root = reason.InsufficientResources, "No node has room for its Pod", "the seed's nodes"
 	case down >= 0 && says(objections, "taint"):
-		return s.nodeIsDown(s.Nodes[down])
+		return s.nodeIsDown(s.Nodes.Value[down])
 	case says(objections, "volume", "storage"):
 		return s.claimNotBound(pod, objections)
 	default:
@@ -57,7 +59,7 @@ func (s *workloadNamespace) notLookedAt(pod *corev1.Pod) *fault {
 	if claim := s.unboundClaim(pod); claim != nil && s.claimEvents(claim).message() != "" {
 		return s.claimNotBound(pod, "")
 	}
-	if s.ReadAt.Sub(pod.CreationTimestamp.Time) < schedulerGrace {
+	if s.Claims.Err != nil || s.ReadAt.Sub(pod.CreationTimestamp.Time) < schedulerGrace {
 		return nil
 	}
 	return &fault{reason: reason.NotScheduled, problem: "No scheduler has looked at its Pod", root: "the seed's scheduler"}

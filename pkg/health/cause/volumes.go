@@ -17,7 +17,9 @@ const kindClaim = "PersistentVolumeClaim"
 // claimNotBound explains a Pod that the scheduler holds back for a volume.
 func (s *workloadNamespace) claimNotBound(pod *corev1.Pod, objections string) *fault {
 	claim := s.unboundClaim(pod)
-	if claim == nil {
+	if s.Claims.Err != nil {
+		return &fault{reason: reason.VolumeUnavailable, problem: "A volume is not available", detail: objections}
+	} else if claim == nil {
 		return s.volumeFault(pod, "is not available on any node", objections)
 	}
 	return &fault{
@@ -28,7 +30,7 @@ func (s *workloadNamespace) claimNotBound(pod *corev1.Pod, objections string) *f
 
 func (s *workloadNamespace) unboundClaim(pod *corev1.Pod) *corev1.PersistentVolumeClaim {
 	for _, name := range snapshot.ClaimsOf(pod) {
-		if claim := snapshot.Named(s.Claims, name); claim != nil && claim.Status.Phase != corev1.ClaimBound {
+		if claim := snapshot.Named(s.Claims.Value, name); claim != nil && claim.Status.Phase != corev1.ClaimBound {
 			return claim
 		}
 	}
@@ -50,7 +52,7 @@ func (s *workloadNamespace) volumeFault(pod *corev1.Pod, problem, message string
 		return f
 	}
 	name := claims[max(0, slices.IndexFunc(claims, func(name string) bool {
-		claim := snapshot.Named(s.Claims, name)
+		claim := snapshot.Named(s.Claims.Value, name)
 		return says(message, `"`+name+`"`) || claim != nil && says(message, `"`+claim.Spec.VolumeName+`"`)
 	}))]
 	f.problem, f.next = fmt.Sprintf("The volume of claim %q %s", name, problem), lookAt{kind: kindClaim, name: name}

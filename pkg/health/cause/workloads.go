@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gardener/gardener/pkg/utils/kubernetes/health"
 	appsv1 "k8s.io/api/apps/v1"
@@ -62,9 +63,6 @@ func (e *explainer) fromEvidence(finding v1alpha1.Finding) (root v1alpha1.Cause,
 		return own, false
 	case snapshot.Pending(at.Err) || slices.ContainsFunc(workloads, func(w snapshot.Workload) bool { return !slices.Contains(at.Of, w) }):
 		return e.whileUnread(finding, own), false
-	case at.Err != nil:
-		own.Message = text.Line(fmt.Sprintf("%s Its Pods could not be read: %v.", sentence(own.Message), at.Err), maxMessageBytes)
-		return own, false
 	}
 
 	var faults []*fault
@@ -72,19 +70,28 @@ func (e *explainer) fromEvidence(finding v1alpha1.Finding) (root v1alpha1.Cause,
 		faults = append(faults, at.faultsOf(workload)...)
 	}
 	if len(faults) == 0 {
-		return own, false
+		return at.withUnread(own), false
 	}
 	deepest := slices.MinFunc(faults, func(a, b *fault) int { return cmp.Compare(at.depth(a), at.depth(b)) })
 	if deepest.reason == "" {
 		own.Evidence = []string{text.Line(deepest.evidence[0], maxMessageBytes)}
-		return own, deepest.neverRan
+		return at.withUnread(own), deepest.neverRan
 	}
 	if inShoot {
 		if ofNodes, found := e.behindShootPod(deepest); found {
 			return e.rootOf(ofNodes), false
 		}
 	}
-	return at.cause(deepest), deepest.neverRan
+	return at.withUnread(at.cause(deepest)), deepest.neverRan
+}
+
+// withUnread adds to the cause's message which evidence could not be read, since that might have shown a deeper cause.
+func (s *workloadNamespace) withUnread(c v1alpha1.Cause) v1alpha1.Cause {
+	if s.Err != nil {
+		unread := text.Line(fmt.Sprintf("Its %s could not be read: %v.", strings.Join(s.Unread, " and "), s.Err), 2*maxMessageBytes/3)
+		c.Message = text.Line(sentence(c.Message), maxMessageBytes-len(unread)-1) + " " + unread
+	}
+	return c
 }
 
 // whileUnread keeps the finding's previous cause until its evidence is read, so that a restart of the operator changes no
@@ -118,8 +125,8 @@ func (s *workloadNamespace) faultsOf(workload snapshot.Workload) []*fault {
 		if f := s.podsRejected(owner); f != nil {
 			f.owner, faults = owner, append(faults, f)
 		}
-		for _, pod := range s.Pods {
-			if snapshot.ControllerOf(pod) != (snapshot.Workload{Kind: owner.Kind, Name: owner.GetName()}) {
+		for _, pod := range s.Pods.Value {
+			if snapshot.ControllerOf(pod) != owner.Workload() {
 				continue
 			}
 			if f := s.faultOf(pod); f != nil {
