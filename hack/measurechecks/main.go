@@ -19,6 +19,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/customcheck"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/deadline"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 )
 
 const healthy = "healthy"
@@ -52,7 +53,7 @@ func run(args []string) error {
 	}
 	for _, label := range slices.Sorted(maps.Keys(counts)) {
 		fmt.Print(label)
-		for _, verdict := range []string{healthy, customcheck.ReasonInProgress, customcheck.ReasonFailed, customcheck.ReasonError} {
+		for _, verdict := range []string{healthy, reason.CheckInProgress, reason.CheckFailed, reason.CheckError} {
 			fmt.Printf("\t%s=%d", verdict, counts[label][verdict])
 		}
 		fmt.Println()

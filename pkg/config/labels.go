@@ -25,10 +25,10 @@ const (
 
 // CheckedAgainstNodes returns the settings, or a copy in which a misspelt key in a selector stops all repairs. An owner's makes
 // the settings Invalid. An operator's pauses them, because the owner may not read it. Only the nodes can show such a mistake, so
-// Resolve does not.
+// Resolve does not: remediation.Decide calls this.
 func (s *Settings) CheckedAgainstNodes(shoot *snapshot.Snapshot) *Settings {
 	nodes := shoot.Inside.Nodes.Value
-	if s.Invalid != nil || s.stoppedByNodes || len(nodes) == 0 {
+	if s.Invalid != nil || len(nodes) == 0 {
 		return s
 	}
 	errs := misspeltKeys(s.asWritten, shoot.Shoot.Spec.Provider.Workers, nodes)
@@ -40,7 +40,7 @@ func (s *Settings) CheckedAgainstNodes(shoot *snapshot.Snapshot) *Settings {
 		return s
 	}
 	stopped := *s
-	stopped.stoppedByNodes, stopped.pauses = true, slices.Clone(s.pauses)
+	stopped.pauses = slices.Clone(s.pauses)
 	if len(errs) > 0 {
 		stopped.Invalid = aggregate(errs)
 	}

@@ -55,7 +55,7 @@ func TestAnOperatorsKeyThatNearlyNamesALabelOfOneShootPausesIt(t *testing.T) {
 	for key, pauses := range map[string]int{"example.com/statefull": 1, "example.com/stateful": 0, "stateful": 0} {
 		g, never := NewWithT(t), func(time.Time) bool { return false }
 		s, settings := fixture.HealthyShoot().WithOperatorConfig(selecting(key)).WithNodeLabel("a1", "example.com/stateful", "true").Read(t)
-		checked := settings.CheckedAgainstNodes(s).CheckedAgainstNodes(s)
+		checked := settings.CheckedAgainstNodes(s)
 		g.Expect(checked.Invalid).NotTo(HaveOccurred(), "the owner would be blamed")
 		g.Expect(checked.ActivePauses(never)).To(HaveLen(pauses), key)
 		if pauses > 0 {

@@ -85,11 +85,11 @@ func both(a, b labels.Selector) labels.Selector {
 
 // SelectorWarnings names the policies that get none of the nodes, the owner's first, and the owner's rules whose type differs
 // only in letter case from a condition that a node has.
-func (s *Settings) SelectorWarnings(nodes []*snapshot.Node) []string {
+func (s *Settings) SelectorWarnings(nodes []*snapshot.Node) []v1alpha1.Warning {
 	if len(nodes) == 0 {
 		return nil
 	}
-	var warnings []string
+	var warnings []v1alpha1.Warning
 	for _, policies := range [][]Policy{s.asWritten, s.Operator.policies} {
 		for i, policy := range policies {
 			gets := func(node *snapshot.Node) bool {
@@ -104,7 +104,8 @@ func (s *Settings) SelectorWarnings(nodes []*snapshot.Node) []string {
 	for _, policy := range s.asWritten {
 		for _, rule := range policy.UnhealthyConditions {
 			if meant := spelledOtherwise(rule.Type, nodes); meant != "" {
-				warnings = append(warnings, fmt.Sprintf("Policy %q has a rule for %q, which no node has; did you mean %q?", policy.Name, rule.Type, meant))
+				warnings = append(warnings, v1alpha1.Warning{Type: v1alpha1.WarningConditionMisspelt, Audience: v1alpha1.AudienceOwner,
+					Message: fmt.Sprintf("Policy %q has a rule for %q, which no node has; did you mean %q?", policy.Name, rule.Type, meant)})
 			}
 		}
 	}
@@ -126,19 +127,11 @@ func spelledOtherwise(written corev1.NodeConditionType, nodes []*snapshot.Node) 
 	return meant
 }
 
-// aboutOperatorsPolicy starts each warning about a policy of the operator. OperatorsWarning goes by this text, not by the
-// settings, because a stored warning may come from an earlier configuration.
-const aboutOperatorsPolicy = "The operator's policy "
-
-// OperatorsWarning reports whether SelectorWarnings gives this warning about a policy of the operator. Such a policy
-// has nothing to do with the shoot, so its name is not for the owner to read.
-func OperatorsWarning(warning string) bool {
-	return strings.HasPrefix(warning, aboutOperatorsPolicy)
-}
-
-func (p *Policy) selectsNoNode() string {
+func (p *Policy) selectsNoNode() v1alpha1.Warning {
+	audience, format := v1alpha1.AudienceOwner, "Policy %q selects no node; check its nodeSelector, and the policies before it."
 	if p.Origin == v1alpha1.OriginOperator {
-		return fmt.Sprintf(aboutOperatorsPolicy+"%q selects no node of this shoot.", p.Name)
+		// Such a policy has nothing to do with the shoot, so its name is not for the owner to read.
+		audience, format = v1alpha1.AudienceOperator, "The operator's policy %q selects no node of this shoot."
 	}
-	return fmt.Sprintf("Policy %q selects no node; check its nodeSelector, and the policies before it.", p.Name)
+	return v1alpha1.Warning{Type: v1alpha1.WarningPolicySelectsNoNode, Audience: audience, Message: fmt.Sprintf(format, p.Name)}
 }

@@ -267,7 +267,8 @@ func TestWhatOnlyTheNodesShowIsAWarning(t *testing.T) {
 		"{name: a, unhealthyConditions: [{type: gpufault, status: True}]}":                                      `did you mean "GpuFault"?`,
 	} {
 		s, settings := fixture.HealthyShoot().WithNodeLabel("gpu1", "card", "old").WithNodeCondition("gpu1", "GpuFault", "False", "Fine", 0).WithCareConfig(policies(list)).Read(t)
-		NewWithT(t).Expect(settings.SelectorWarnings(s.Inside.Nodes.Value)).To(ConsistOf(ContainSubstring(want)))
+		NewWithT(t).Expect(settings.SelectorWarnings(s.Inside.Nodes.Value)).To(ConsistOf(And(
+			HaveField("Message", ContainSubstring(want)), HaveField("Audience", v1alpha1.AudienceOwner))))
 	}
 }
 
@@ -275,9 +276,9 @@ func TestAWarningAboutAnUnrelatedPolicyIsForTheOperatorAlone(t *testing.T) {
 	g := NewWithT(t)
 	s, settings := fixture.HealthyShoot().WithOperatorConfig(policies("{name: big-customer, " + inPool("other") + "}")).
 		WithPolicy("nodeSelector: {matchLabels: {team: none}}").Read(t)
-	warnings := settings.SelectorWarnings(s.Inside.Nodes.Value)
-	g.Expect(warnings).To(ContainElement(ContainSubstring("big-customer")))
-	g.Expect(slices.DeleteFunc(warnings, config.OperatorsWarning)).To(ConsistOf(HavePrefix(`Policy "own"`)))
+	g.Expect(settings.SelectorWarnings(s.Inside.Nodes.Value)).To(ConsistOf(
+		And(HaveField("Message", ContainSubstring("big-customer")), HaveField("Audience", v1alpha1.AudienceOperator)),
+		And(HaveField("Message", HavePrefix(`Policy "own"`)), HaveField("Audience", v1alpha1.AudienceOwner))))
 }
 
 func TestWarnings(t *testing.T) {

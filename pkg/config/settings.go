@@ -30,8 +30,6 @@ type Settings struct {
 	Next *Settings
 
 	pauses []v1alpha1.Pause
-	// stoppedByNodes is true in a copy that CheckedAgainstNodes has made.
-	stoppedByNodes bool
 	// asWritten has each of the owner's policies once, with its own selector.
 	asWritten []Policy
 }

@@ -41,7 +41,6 @@ type Result struct {
 
 // Evaluate judges the snapshot. The previous status is the one in its ShootHealth.
 func Evaluate(s *snapshot.Snapshot, settings *config.Settings, clock clock.PassiveClock) Result {
-	settings = settings.CheckedAgainstNodes(s)
 	var (
 		tracker  = deadline.New(clock.Now())
 		checks   = checker.New(s, settings, tracker)
@@ -92,8 +91,7 @@ func Evaluate(s *snapshot.Snapshot, settings *config.Settings, clock clock.Passi
 			status.Pardons = append(status.Pardons, keep(previous.Pardons, func(p v1alpha1.Pardon) bool { return p.Condition == verdict.Type })...)
 		}
 	}
-	pauses := settings.ActivePauses(tracker.Reached)
-	status.Pauses, status.ConfigPending = pauses[:min(len(pauses), maxPauses)], settings.Next != nil
+	status.Pauses, status.ConfigPending = plan.Pauses[:min(len(plan.Pauses), maxPauses)], settings.Next != nil
 	suspects, explained := cause.Suspects(s, &status)
 	return Result{Status: storable(&status), Next: tracker.Next(), Suspects: suspects, Explained: explained, RepairsPending: plan.Verdict != nil && plan.Verdict.Pending}
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
 )
 
 // ForOwner returns a copy of the status with only what the shoot's owner may read. A field that is added to the status stays
@@ -18,7 +17,8 @@ func ForOwner(status v1alpha1.ShootHealthStatus) v1alpha1.ShootHealthStatus {
 		shown.Causes = append(shown.Causes, CauseForOwner(cause))
 	}
 	if r := shown.Remediation; r != nil {
-		r.Warnings = slices.DeleteFunc(r.Warnings, config.OperatorsWarning)
+		// A warning without details, as an earlier release stored it, has no known audience.
+		r.SetWarnings(slices.DeleteFunc(r.WarningDetails, func(w v1alpha1.Warning) bool { return w.Audience != v1alpha1.AudienceOwner }))
 	}
 	return shown
 }

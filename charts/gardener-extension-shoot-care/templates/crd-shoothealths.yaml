@@ -546,6 +546,31 @@ spec:
                       - policy
                       type: object
                     type: array
+                  warningDetails:
+                    description: WarningDetails are the same warnings, each with its
+                      type and its audience.
+                    items:
+                      description: Warning names something that may not work as meant.
+                      properties:
+                        audience:
+                          description: Audience is Owner if the shoot's owner may
+                            read the warning. With any other value, such as Operator,
+                            only the operator may.
+                          type: string
+                        message:
+                          description: Message says what is wrong.
+                          type: string
+                        type:
+                          description: Type is LeaseRoleMissing, RequestNotFollowed,
+                            StepCutShort, PolicySelectsNoNode or ConditionMisspelt.
+                            More may be added.
+                          type: string
+                      required:
+                      - audience
+                      - message
+                      - type
+                      type: object
+                    type: array
                   warnings:
                     description: |-
                       Warnings name what may not work as meant: a step that machine-controller-manager would cut short, a selector that

@@ -17,6 +17,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/shootclient"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/customcheck"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 )
 
 func TestAMissingStatusPassesOnlyForAKindWithoutOne(t *testing.T) {
@@ -43,7 +44,7 @@ func TestAMissingStatusPassesOnlyForAKindWithoutOne(t *testing.T) {
 			return judged.Value
 		}
 		g.Expect(judge("Rule")).To(BeEmpty())
-		g.Expect(judge("Queue")).To(ConsistOf(And(HaveField("Reason", customcheck.ReasonError), HaveField("Message", ContainSubstring("no controller has written")))))
+		g.Expect(judge("Queue")).To(ConsistOf(And(HaveField("Reason", reason.CheckError), HaveField("Message", ContainSubstring("no controller has written")))))
 	}
 	recorder := dump.NewRecorder(live, time.Now())
 	expectVerdicts(recorder)

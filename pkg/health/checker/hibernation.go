@@ -9,13 +9,6 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 )
 
-var (
-	// ReasonWakeUpFailed is the reason of a wake-up that has run into an error, whether or not gardenlet tries again.
-	ReasonWakeUpFailed = reason.WakeUpFailed
-	// ReasonHibernationFailed is the same for a shoot that is going to sleep.
-	ReasonHibernationFailed = reason.HibernationFailed
-)
-
 // NotChecked is the verdict on any condition of a hibernated shoot.
 func NotChecked(conditionType gardencorev1beta1.ConditionType) Verdict {
 	return Verdict{Type: conditionType, Reason: reason.ConditionNotChecked, Message: "The shoot is hibernated."}

@@ -9,6 +9,8 @@ import (
 
 	kstatus "github.com/fluxcd/cli-utils/pkg/kstatus/status"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 )
 
 // builtInGroups are the API groups of Kubernetes itself. The suffix ".k8s.io" does not tell, because some custom
@@ -47,7 +49,7 @@ func judgeByKstatus(object *unstructured.Unstructured, status objectStatus) (v v
 			v = inProgress(cmp.Or(result.Message, "it is not ready"))
 		}
 	}
-	if c, isDown := status.notReady(); isDown && v.reason == ReasonInProgress {
+	if c, isDown := status.notReady(); isDown && v.reason == reason.CheckInProgress {
 		v.since = c.since
 	}
 	return suspensionOf(object, status).settle(v), nil
@@ -74,7 +76,7 @@ func correctKstatus(object *unstructured.Unstructured, status objectStatus) (v v
 			return inProgress("its load balancer has no address"), true
 		}
 	case kind == "PodDisruptionBudget" && status.condition("DisruptionAllowed").reason == "SyncFailed":
-		return status.condition("DisruptionAllowed").verdict(ReasonFailed), true
+		return status.condition("DisruptionAllowed").verdict(reason.CheckFailed), true
 	case onDelete && staleStatus(object, status).reason != "":
 		return staleStatus(object, status), true
 	// With OnDelete, Pods of an old revision are intended, so only readiness counts.
@@ -85,7 +87,7 @@ func correctKstatus(object *unstructured.Unstructured, status objectStatus) (v v
 	// Pausing a Deployment stops its rollout. Its Pods are still meant to run.
 	case kind == "Deployment" && suspensionOf(object, status) == paused:
 		if c, isDown := status.notReady(); isDown {
-			return c.verdict(ReasonFailed), true
+			return c.verdict(reason.CheckFailed), true
 		}
 	}
 	return verdict{}, false

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 )
 
 // The conventions that most controllers follow in a status. docs/custom-checks.md lists them for users.
@@ -58,8 +60,8 @@ func judgeByConventions(object *unstructured.Unstructured, status objectStatus, 
 	for i := range signs {
 		signs[i] = suspended.settle(signs[i])
 	}
-	for _, reason := range []string{ReasonFailed, ReasonInProgress} {
-		if i := slices.IndexFunc(signs, func(v verdict) bool { return v.reason == reason }); i >= 0 {
+	for _, worst := range []string{reason.CheckFailed, reason.CheckInProgress} {
+		if i := slices.IndexFunc(signs, func(v verdict) bool { return v.reason == worst }); i >= 0 {
 			return signs[i], nil
 		}
 	}
@@ -105,9 +107,9 @@ func (s objectStatus) conditionSigns(generation int64, suspended suspension) (si
 		case negatedFailures.MatchString(c.kind), outdated && upToDate[c.kind]:
 			continue
 		case c.isTrue() && failureConditions.MatchString(c.kind), c.kind == "Progressing" && c.reason == "ProgressDeadlineExceeded":
-			sign = c.verdict(ReasonFailed)
+			sign = c.verdict(reason.CheckFailed)
 		case c.isTrue() && c.kind == "Reconciling":
-			sign = c.verdict(ReasonInProgress)
+			sign = c.verdict(reason.CheckInProgress)
 		case downConditions.MatchString(c.kind):
 			if isPart := downConditions.FindString(c.kind) != c.kind; !c.isTrue() || isPart && hasMain {
 				continue

@@ -11,6 +11,7 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/deadline"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
@@ -25,20 +26,20 @@ func (c *Check) ApplyProgressDeadline(findings []v1alpha1.Finding, previous *v1a
 	findings = slices.Clone(findings)
 	for i, finding := range findings {
 		// The finding without a name only counts those that are not listed.
-		if finding.Reason != ReasonInProgress || finding.Name == "" {
+		if finding.Reason != reason.CheckInProgress || finding.Name == "" {
 			continue
 		}
 		// Stored times have no fractions of a second.
 		start := progressStart(finding, previous, tracker.Now()).Truncate(time.Second)
 		if tracker.Passed(start.Add(limit)) {
-			findings[i] = c.finding(ReasonFailed, "")
+			findings[i] = c.finding(reason.CheckFailed, "")
 			findings[i].Namespace, findings[i].Name = finding.Namespace, finding.Name
 			findings[i].Message = text.Line(fmt.Sprintf("Past its deadline of %s: %s", duration.HumanDuration(limit), finding.Message), maxMessageBytes)
 		}
 		findings[i].Since = new(metav1.NewTime(start))
 	}
 	slices.SortStableFunc(findings, func(a, b v1alpha1.Finding) int {
-		return slices.Index(reasons, a.Reason) - slices.Index(reasons, b.Reason)
+		return reason.Position(a.Reason) - reason.Position(b.Reason)
 	})
 	return findings
 }
@@ -60,7 +61,7 @@ func progressStart(finding v1alpha1.Finding, previous *v1alpha1.ShootHealthStatu
 	}
 	// In a status of v0.1.0, findings have no start, and only the condition says how long checks have been in progress.
 	if condition := v1beta1helper.GetCondition(previous.Conditions, v1alpha1.CustomChecksHealthy); condition != nil &&
-		condition.Reason == ReasonInProgress && !anyStored && finding.Since == nil {
+		condition.Reason == reason.CheckInProgress && !anyStored && finding.Since == nil {
 		starts = append(starts, condition.LastTransitionTime.Time)
 	}
 	return slices.MinFunc(starts, time.Time.Compare)

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 )
 
 // errMalformed quotes nothing of the object, because a finding's message is shown to everyone who can read the Shoot.
@@ -52,7 +54,7 @@ func (c *Check) statusSource(objects []unstructured.Unstructured) statusSource {
 // judgeByDefault judges an object for a check without expressions.
 func judgeByDefault(object *unstructured.Unstructured, source statusSource) (verdict, error) {
 	if deleted := object.GetDeletionTimestamp(); deleted != nil {
-		return verdict{reason: ReasonInProgress, detail: "it is being deleted", since: deleted.Time}, nil
+		return verdict{reason: reason.CheckInProgress, detail: "it is being deleted", since: deleted.Time}, nil
 	}
 	status, err := readStatus(object)
 	if err != nil {

@@ -1,6 +1,7 @@
 package customcheck
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 
@@ -10,16 +11,9 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
-)
-
-// The reasons of findings.
-const (
-	ReasonFailed     = "CheckFailed"
-	ReasonInProgress = "CheckInProgress"
-	ReasonError      = "CheckError"
-	ReasonTooFew     = "TooFewResources"
 )
 
 const (
@@ -29,60 +23,50 @@ const (
 	maxFindings = 200
 )
 
-// reasons are in the order in which findings are listed.
-var reasons = []string{ReasonFailed, ReasonInProgress, ReasonError, ReasonTooFew}
-
-var statuses = map[string]gardencorev1beta1.ConditionStatus{
-	ReasonFailed:     gardencorev1beta1.ConditionFalse,
-	ReasonInProgress: gardencorev1beta1.ConditionProgressing,
-	ReasonError:      gardencorev1beta1.ConditionUnknown,
-	ReasonTooFew:     gardencorev1beta1.ConditionFalse,
-}
-
-var predicates = map[string]string{ReasonFailed: "failed", ReasonInProgress: "in progress", ReasonError: "not judged"}
+var predicates = map[string]string{reason.CheckFailed: "failed", reason.CheckInProgress: "in progress", reason.CheckError: "not judged"}
 
 // CompileError returns the finding of a check that did not compile, and nothing for any other check.
 func (c *Check) CompileError() []v1alpha1.Finding {
 	if c.Invalid == nil {
 		return nil
 	}
-	return []v1alpha1.Finding{c.finding(ReasonError, "does not compile: "+c.Invalid.Error())}
+	return []v1alpha1.Finding{c.finding(reason.CheckError, "does not compile: "+c.Invalid.Error())}
 }
 
 // NotInstalled returns the finding for a kind that the cluster does not serve. With minCount 0 the finding is an error and not a
 // failure. The check must not count as healthy, because a misspelt kind looks the same.
 func (c *Check) NotInstalled() []v1alpha1.Finding {
-	reason := ReasonTooFew
+	why := reason.TooFewResources
 	if ptr.Deref(c.Spec.MinCount, 1) == 0 {
-		reason = ReasonError
+		why = reason.CheckError
 	}
 	kind := c.Spec.Resources
-	return []v1alpha1.Finding{c.finding(reason, fmt.Sprintf("found nothing: kind %s of %s is not installed", kind.Kind, kind.APIVersion))}
+	return []v1alpha1.Finding{c.finding(why, fmt.Sprintf("found nothing: kind %s of %s is not installed", kind.Kind, kind.APIVersion))}
 }
 
 // Unreadable returns the finding for objects that could not be read or judged. It blames the owner only for a LimitError:
 // any other error may be an outage of the API server.
 func (c *Check) Unreadable(err error) []v1alpha1.Finding {
 	if snapshot.IsLimit(err) {
-		return []v1alpha1.Finding{c.finding(ReasonError, "was stopped: "+err.Error())}
+		return []v1alpha1.Finding{c.finding(reason.CheckError, "was stopped: "+err.Error())}
 	}
-	finding := c.finding(ReasonError, fmt.Sprintf("could not read its %s objects: %v", c.Spec.Resources.Kind, err))
+	finding := c.finding(reason.CheckError, fmt.Sprintf("could not read its %s objects: %v", c.Spec.Resources.Kind, err))
 	finding.Codes = nil
 	return []v1alpha1.Finding{finding}
 }
 
 // finding returns a finding about the check as a whole.
-func (c *Check) finding(reason, what string) v1alpha1.Finding {
+func (c *Check) finding(why, what string) v1alpha1.Finding {
 	finding := v1alpha1.Finding{
 		Condition: v1alpha1.CustomChecksHealthy,
-		Status:    statuses[reason],
-		Reason:    reason,
+		Status:    cmp.Or(reason.Of(why).Status, gardencorev1beta1.ConditionFalse),
+		Reason:    why,
 		Kind:      c.Spec.Resources.Kind,
 		Check:     c.Spec.Name,
 		Origin:    c.Origin,
 		Message:   text.Line(fmt.Sprintf("Check %q %s", c.Spec.Name, what), maxMessageBytes),
 	}
-	if c.Origin == v1alpha1.OriginOwner && reason != ReasonInProgress {
+	if c.Origin == v1alpha1.OriginOwner && why != reason.CheckInProgress {
 		finding.Codes = []gardencorev1beta1.ErrorCode{gardencorev1beta1.ErrorConfigurationProblem}
 	}
 	return finding
@@ -96,7 +80,7 @@ func (c *Check) objectFinding(object *unstructured.Unstructured, v verdict) v1al
 	finding := c.finding(v.reason, fmt.Sprintf("%s for %s %q: %s",
 		predicates[v.reason], c.Spec.Resources.Kind, path.Join(namespace, name), text.Clip(v.detail, 4*maxMessageBytes)))
 	finding.Namespace, finding.Name = namespace, name
-	if v.reason == ReasonInProgress && !v.since.IsZero() {
+	if v.reason == reason.CheckInProgress && !v.since.IsZero() {
 		finding.Since = new(metav1.NewTime(v.since))
 	}
 	return finding
@@ -104,11 +88,11 @@ func (c *Check) objectFinding(object *unstructured.Unstructured, v verdict) v1al
 
 // capped lists the first findings of each reason, and counts the rest in one more.
 func (c *Check) capped(byReason map[string][]v1alpha1.Finding) (kept []v1alpha1.Finding) {
-	for _, reason := range reasons {
-		findings := byReason[reason]
+	for _, why := range reason.In(reason.CustomCheck) {
+		findings := byReason[why.Name]
 		kept = append(kept, findings[:min(len(findings), maxFindings)]...)
 		if more := len(findings) - maxFindings; more > 0 {
-			kept = append(kept, c.finding(reason, fmt.Sprintf("%s for %d more", predicates[reason], more)))
+			kept = append(kept, c.finding(why.Name, fmt.Sprintf("%s for %d more", predicates[why.Name], more)))
 		}
 	}
 	return kept

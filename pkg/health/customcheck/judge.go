@@ -13,6 +13,7 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/expression"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
@@ -45,14 +46,14 @@ func (c *Check) Judge(ctx context.Context, objects []unstructured.Unstructured, 
 		case snapshot.IsLimit(err):
 			return nil, err
 		case err != nil:
-			add(c.finding(ReasonError, "could not be evaluated: "+err.Error()))
+			add(c.finding(reason.CheckError, "could not be evaluated: "+err.Error()))
 		case !passed:
 			// Owners read the findings of the operator's checks, but not the operator's configuration.
 			quoted := `expression "aggregate"`
 			if c.Origin == v1alpha1.OriginOwner {
 				quoted = c.Spec.Aggregate
 			}
-			add(c.finding(ReasonFailed, fmt.Sprintf("failed: %s is false for %s", quoted, c.count(len(objects)))))
+			add(c.finding(reason.CheckFailed, fmt.Sprintf("failed: %s is false for %s", quoted, c.count(len(objects)))))
 		}
 	}
 
@@ -67,7 +68,7 @@ func (c *Check) Judge(ctx context.Context, objects []unstructured.Unstructured, 
 			return nil, err
 		}
 		if err != nil {
-			v = verdict{reason: ReasonError, detail: err.Error()}
+			v = verdict{reason: reason.CheckError, detail: err.Error()}
 		}
 		if v.reason != "" {
 			add(c.objectFinding(&objects[i], v))
@@ -75,7 +76,7 @@ func (c *Check) Judge(ctx context.Context, objects []unstructured.Unstructured, 
 	}
 
 	if least := int(ptr.Deref(c.Spec.MinCount, 1)); len(objects) < least {
-		add(c.finding(ReasonTooFew, fmt.Sprintf("found %s and needs at least %d", c.count(len(objects)), least)))
+		add(c.finding(reason.TooFewResources, fmt.Sprintf("found %s and needs at least %d", c.count(len(objects)), least)))
 	}
 	return c.capped(byReason), nil
 }
@@ -90,8 +91,10 @@ type verdict struct {
 	failsWhile suspension
 }
 
-func failed(detail string) verdict     { return verdict{reason: ReasonFailed, detail: detail} }
-func inProgress(detail string) verdict { return verdict{reason: ReasonInProgress, detail: detail} }
+func failed(detail string) verdict { return verdict{reason: reason.CheckFailed, detail: detail} }
+func inProgress(detail string) verdict {
+	return verdict{reason: reason.CheckInProgress, detail: detail}
+}
 
 func (c *Check) judgeObject(
 	ctx context.Context, r *expression.Run, object *unstructured.Unstructured, source statusSource,

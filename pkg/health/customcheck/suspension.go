@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 )
 
 // A suspension is the degree to which someone has turned an object off on purpose. A higher one excuses more kinds of "in
@@ -48,7 +50,7 @@ func suspensionOf(object *unstructured.Unstructured, status objectStatus) suspen
 // is healthy if the suspension explains the verdict, and has failed if it does not.
 func (s suspension) settle(v verdict) verdict {
 	switch {
-	case s == notSuspended || v.reason != ReasonInProgress:
+	case s == notSuspended || v.reason != reason.CheckInProgress:
 		return v
 	case v.failsWhile >= s:
 		return failed(v.detail)
@@ -58,12 +60,12 @@ func (s suspension) settle(v verdict) verdict {
 
 // down is the verdict on an object that does not work now, and may yet recover.
 func down(detail string) verdict {
-	return verdict{reason: ReasonInProgress, detail: detail, failsWhile: paused}
+	return verdict{reason: reason.CheckInProgress, detail: detail, failsWhile: paused}
 }
 
 // unmet is the verdict on a condition that is not as it should be.
 func (c condition) unmet() verdict {
-	v := c.verdict(ReasonInProgress)
+	v := c.verdict(reason.CheckInProgress)
 	switch {
 	case failureReasons.MatchString(c.reason):
 		v.failsWhile = stopped

@@ -74,7 +74,7 @@ var (
 		Meaning: "The verdict is out of date: the seed refuses the new one, or the operator has stopped"})
 	TooManyChanges = declare(Row{Name: "TooManyChanges", Group: AnyCondition, Status: progressing,
 		Meaning: "The shoot changes faster than its status is written. This changes no condition"})
-	ConditionNotChecked = declare(Row{Name: "ConditionNotChecked", Group: AnyCondition,
+	ConditionNotChecked = declare(Row{Name: "ConditionNotChecked", Group: AnyCondition, Status: unknown,
 		Meaning: "The shoot is hibernated or self-hosted"})
 	HibernationFailed = declare(Row{Name: "HibernationFailed", Group: AnyCondition, MendedBy: OwnerOrOperator,
 		Meaning: "Going to sleep has run into an error"})
@@ -132,8 +132,8 @@ var (
 		Meaning: "Its last change has not been observed"})
 	ProgressingRolloutStuck = declare(Row{Name: gardencorev1beta1.ManagedResourceProgressingRolloutStuck, Group: ManagedResource,
 		Meaning: "It has rolled out for `managedResourceProgressingThreshold`"})
-	MissingManagedResourceCondition = declare(Row{Name: gardencorev1beta1.ManagedResourceMissingConditionError, Group: ManagedResource,
-		Meaning: "It lacks one of its three conditions"})
+	MissingManagedResourceCondition = declare(Row{Name: gardencorev1beta1.ManagedResourceMissingConditionError,
+		Group: ManagedResource, Meaning: "It lacks one of its three conditions"})
 )
 
 // The findings about another extension's report. The kind of its resource goes in front, as in WorkerUnhealthyReport.
@@ -195,7 +195,8 @@ var (
 	Paused = declare(Row{Name: v1alpha1.ReasonPaused, Group: ShootHold, MendedBy: OwnerOrOperator, Deliberate: true,
 		Meaning: "There is a pause request"})
 	ShootLifecycle = declare(Row{Name: v1alpha1.ReasonShootLifecycle, Group: ShootHold,
-		MendedBy: OwnerOrOperator, Deliberate: true, Outage: true, Meaning: "The Shoot is being created, hibernated, woken, migrated, restored or deleted, or is ignored"})
+		MendedBy: OwnerOrOperator, Deliberate: true, Outage: true,
+		Meaning: "The Shoot is being created, hibernated, woken, migrated, restored or deleted, or is ignored"})
 	ShootUnreachable = declare(Row{Name: v1alpha1.ReasonShootUnreachable, Group: ShootHold, Outage: true,
 		Meaning: "The shoot cannot be read"})
 	GardenUnreachable = declare(Row{Name: v1alpha1.ReasonGardenUnreachable, Group: ShootHold,

@@ -85,8 +85,10 @@ func declare(row Row) string {
 	return row.Name
 }
 
-// All returns the catalogue.
-func All() []Row { return slices.Clone(rows) }
+// In returns the rows of a group.
+func In(group Group) []Row {
+	return slices.DeleteFunc(slices.Clone(rows), func(row Row) bool { return row.Group != group })
+}
 
 // Of returns the reason's row. It is empty for a reason that someone else has chosen, such as gardenlet or another extension.
 func Of(name string) Row {

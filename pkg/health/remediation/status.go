@@ -57,7 +57,7 @@ func finishMessages(c *census) {
 func (d *decision) status() *v1alpha1.RemediationStatus {
 	status := v1alpha1.RemediationStatus{Outage: d.outage, Storms: d.storms, ObservedNodes: int32(d.reported.observed), HealthyNodes: int32(d.reported.healthy)}
 	status.Requests, status.StaleShutdownTaints = d.repairRequests, d.staleTaints
-	status.Warnings = append(d.warnings(), d.settings.SelectorWarnings(d.Inside.Nodes.Value)...)
+	status.SetWarnings(append(d.warnings(), d.settings.SelectorWarnings(d.Inside.Nodes.Value)...))
 
 	// If not all nodes fit into the status, keep those with the most urgent states.
 	urgency := []v1alpha1.NodeState{v1alpha1.NodeRemediating, v1alpha1.NodeDue, v1alpha1.NodeExhausted, v1alpha1.NodeHeld, v1alpha1.NodeSuspect}
@@ -90,18 +90,23 @@ func (d *decision) status() *v1alpha1.RemediationStatus {
 	return &status
 }
 
-// warnings names what will not work as someone meant it to.
-func (d *decision) warnings() []string {
-	var warnings []string
-	if d.Inside.Medik8s.Value.LeaseRoleMissing {
-		warnings = append(warnings, "No template step can run until "+missingLeaseRole+".")
+// warnings names what will not work as someone meant it to. All of it is about the owner's own nodes.
+func (d *decision) warnings() (warnings []v1alpha1.Warning) {
+	warn := func(of v1alpha1.WarningType, message string) {
+		warnings = append(warnings, v1alpha1.Warning{Type: of, Audience: v1alpha1.AudienceOwner, Message: message})
 	}
-	warnings = append(warnings, d.refusals...)
+	if d.Inside.Medik8s.Value.LeaseRoleMissing {
+		warn(v1alpha1.WarningLeaseRoleMissing, "No template step can run until "+missingLeaseRole+".")
+	}
+	for _, refusal := range d.refusals {
+		warn(v1alpha1.WarningRequestNotFollowed, refusal)
+	}
 	for _, p := range d.policies {
 		for _, pool := range slices.Sorted(maps.Keys(p.pools)) {
 			timeout := d.machines.healthTimeout(pool)
 			if step, at := p.firstStepPast(timeout); step != "" && d.machines.pool(pool).Name != "" {
-				warnings = append(warnings, fmt.Sprintf("Policy %q needs %s for %s on a node that is not ready, but MCM replaces those of pool %q after %s.",
+				warn(v1alpha1.WarningStepCutShort, fmt.Sprintf(
+					"Policy %q needs %s for %s on a node that is not ready, but MCM replaces those of pool %q after %s.",
 					p.Name, at, step, pool, timeout))
 			}
 		}

@@ -5,7 +5,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
-// stepKind is all that a plan needs to know about one way to repair a node. Each is declared in a file step_*.go.
+// stepKind is all that a plan needs to know about one way to repair a node. Each has a file step_*.go.
 type stepKind interface {
 	// effect describes what the step would do to the node.
 	effect(node *snapshot.Node) Effect
@@ -13,8 +13,8 @@ type stepKind interface {
 	obstacle(f *facts, t *target, step v1alpha1.Step) *hold
 	// observe says what the clusters show of the current step of the target's repair. The node may be gone.
 	observe(f *facts, t *target) progress
-	// cleanUp takes back what steps of this kind have put in the shoot, unless the current step of one of these repairs
-	// needs it. It goes by what it sees in the shoot, so it also finds what a crash or a deleted record has left.
+	// cleanUp removes the annotations and objects that such steps create, unless an open repair's current step needs them. It
+	// looks at the clusters and not at the records, so it also finds what a crash or a deleted record has left.
 	cleanUp(f *facts, open openRepairs) []Action
 }
 
@@ -29,7 +29,11 @@ type progress struct {
 	message string
 }
 
-var stepKinds = map[v1alpha1.StepKind]stepKind{}
+var stepKinds = map[v1alpha1.StepKind]stepKind{
+	v1alpha1.StepRestartServices: restartServices{},
+	v1alpha1.StepTemplate:        template{},
+	v1alpha1.StepReplaceMachine:  replaceMachine{},
+}
 
 // Effect is what a step does to a node, as shown to the person who is about to request the step.
 type Effect struct {

@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
@@ -14,8 +15,6 @@ const UnmarkMachine Verb = "unmarkMachine"
 
 // replaceMachine annotates the node's Machine with the repair's name, and deletes it. MCM does the rest.
 type replaceMachine struct{}
-
-func init() { stepKinds[v1alpha1.StepReplaceMachine] = replaceMachine{} }
 
 func (replaceMachine) effect(node *snapshot.Node) Effect {
 	how := "Its Machine is deleted, and MCM creates a new node. If the node is off or has not been ready for 5 minutes, its Pods are deleted by force."
@@ -28,19 +27,19 @@ func (replaceMachine) effect(node *snapshot.Node) Effect {
 func (replaceMachine) obstacle(f *facts, t *target, _ v1alpha1.Step) *hold {
 	switch {
 	case !t.node.ManagedByMCM():
-		return holdf(v1alpha1.ReasonNotManagedByMCM, "machine-controller-manager does not manage it, so it must be repaired by hand")
+		return holdf(reason.NotManagedByMCM, "machine-controller-manager does not manage it, so it must be repaired by hand")
 	case t.machine == nil:
-		return holdf(v1alpha1.ReasonMachineNotFound, "%d Machines have the label node=%s, and exactly one must", len(f.machines.machinesOf(t.node.Name)), t.node.Name)
+		return holdf(reason.MachineNotFound, "%d Machines have the label node=%s, and exactly one must", len(f.machines.machinesOf(t.node.Name)), t.node.Name)
 	case t.repair != nil && (t.repair.Spec.Machine == nil || t.repair.Spec.Machine.UID != t.machine.UID):
-		return holdf(v1alpha1.ReasonMachineNotFound, "Machine %q is not the one that the repair began with; delete the NodeRemediation to begin anew", t.machine.Name)
+		return holdf(reason.MachineNotFound, "Machine %q is not the one that the repair began with; delete the NodeRemediation to begin anew", t.machine.Name)
 	}
 	deployment := f.machines.deploymentOf(t.machine)
 	if deployment == nil || deployment.DeletionTimestamp != nil {
-		return holdf(v1alpha1.ReasonMachineNotFound, "no MachineDeployment would replace Machine %q", t.machine.Name)
+		return holdf(reason.MachineNotFound, "no MachineDeployment would replace Machine %q", t.machine.Name)
 	}
 	if deployment.Spec.Strategy.Type == machinev1alpha1.InPlaceUpdateMachineDeploymentStrategyType ||
 		v1beta1helper.IsUpdateStrategyInPlace(f.machines.pool(poolName(t.node, t.machine)).UpdateStrategy) {
-		return holdf(v1alpha1.ReasonInPlacePool, "its pool is updated in place and keeps its machines, so it must be repaired by hand")
+		return holdf(reason.InPlacePool, "its pool is updated in place and keeps its machines, so it must be repaired by hand")
 	}
 	return nil
 }

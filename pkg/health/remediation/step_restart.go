@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
@@ -13,8 +14,6 @@ const WithdrawRestart Verb = "withdrawRestart"
 // restartServices asks gardener-node-agent for a restart. Beside the agent's annotation, ours names the repair.
 type restartServices struct{}
 
-func init() { stepKinds[v1alpha1.StepRestartServices] = restartServices{} }
-
 func (restartServices) effect(*snapshot.Node) Effect {
 	return Effect{Description: "gardener-node-agent restarts the policy's services. The Pods stay.", KeepsPods: true}
 }
@@ -23,7 +22,7 @@ func (restartServices) obstacle(f *facts, t *target, _ v1alpha1.Step) *hold {
 	if f.Inside.Leases.Value.Agent.Live(t.node.Name) {
 		return nil
 	}
-	return holdf(v1alpha1.ReasonNodeAgentUnavailable, "services cannot be restarted until gardener-node-agent runs on it again")
+	return holdf(reason.NodeAgentUnavailable, "services cannot be restarted until gardener-node-agent runs on it again")
 }
 
 func (restartServices) observe(_ *facts, t *target) progress {

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
@@ -26,15 +27,13 @@ const RenewLease Verb = "renewLease"
 // template takes the node's medik8s Lease, and creates a request for a remediator from a template in the shoot.
 type template struct{}
 
-func init() { stepKinds[v1alpha1.StepTemplate] = template{} }
-
 func (template) effect(*snapshot.Node) Effect {
 	return Effect{Description: "The policy's remediator gets the node. It may reboot or remove it."}
 }
 
 func (template) obstacle(f *facts, _ *target, step v1alpha1.Step) *hold {
 	if problem := f.Inside.Medik8s.Value.Unusable[*step.Template]; problem != "" {
-		return holdf(v1alpha1.ReasonTemplateNotFound, "%s %q, which the repair began with, %s", step.Template.Kind, step.Template.Name, problem)
+		return holdf(reason.TemplateNotFound, "%s %q, which the repair began with, %s", step.Template.Kind, step.Template.Name, problem)
 	}
 	return nil
 }

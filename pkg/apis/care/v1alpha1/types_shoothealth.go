@@ -143,6 +143,8 @@ type RemediationStatus struct {
 	// Warnings name what may not work as meant: a step that machine-controller-manager would cut short, a selector that
 	// matches no node, a request for a repair that cannot be followed.
 	Warnings []string `json:"warnings,omitempty"`
+	// WarningDetails are the same warnings, each with its type and its audience.
+	WarningDetails []Warning `json:"warningDetails,omitempty"`
 	// ObservedNodes counts the nodes that a policy looks after.
 	// +optional
 	ObservedNodes int32 `json:"observedNodes"`

@@ -30,3 +30,11 @@ const (
 	AudienceOwner    Audience = "Owner"
 	AudienceOperator Audience = "Operator"
 )
+
+// SetWarnings sets both WarningDetails and Warnings.
+func (s *RemediationStatus) SetWarnings(warnings []Warning) {
+	s.WarningDetails, s.Warnings = warnings, nil
+	for _, warning := range warnings {
+		s.Warnings = append(s.Warnings, warning.Message)
+	}
+}
