@@ -80,9 +80,8 @@ func workers(h *HealthChecker, v *Verdict) {
 	for _, check := range []func(){w.readiness, w.kubeletVersions, w.poolMinimums, w.osConfigs, w.nodeAgents, w.systemdUnits, w.scaling, w.kubeletLeases, w.preservedNodes} {
 		check()
 	}
-	// When the operator starts, it lists the Machines last. Wait for them if they matter: they may hold the cause of any
-	// finding, and they say which node conditions count.
-	v.Pending = v.Pending || (len(v.Findings) > 0 || w.conditionsByNode != nil) && snapshot.Pending(h.Machines.Err)
+	// When the operator starts, it lists the Machines last. Wait for them, because they may hold the cause of any finding.
+	v.Pending = v.Pending || len(v.Findings) > 0 && snapshot.Pending(h.Machines.Err)
 }
 
 // kubeletVersions reports a kubelet that runs an older patch of its pool's minor version. Other minors come and go

@@ -104,6 +104,7 @@ func (w *workerCheck) mcmConditions(node worker) {
 // healthy shoots do not need it.
 func (w *workerCheck) machineConditions() map[string]string {
 	if w.conditionsByNode == nil {
+		w.Readable("the Machines", w.Machines.Err)
 		w.conditionsByNode = map[string]string{}
 		for _, machine := range w.Machines.Value {
 			if c := machine.Spec.MachineConfiguration; c != nil && c.NodeConditions != nil {

@@ -1,6 +1,7 @@
 package remediation
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -35,7 +36,9 @@ func (d *decision) verdict() *checker.Verdict {
 		}
 		v.Add(v1alpha1.Finding{Reason: d.shootHold.reason, Message: message, Codes: d.faultCodes()})
 	}
-	v.Readable("the nodes", d.Inside.Nodes.Err)
+	if v.Readable("the nodes", d.Inside.Nodes.Err) {
+		v.ReadableInShoot("the remediators' objects", cmp.Or(d.Inside.OtherRemediators.Err, d.Inside.Medik8s.Err))
+	}
 	v.Readable("the NodeRemediations", d.Repairs.Err)
 
 	var repairing, waiting []v1alpha1.Finding
@@ -55,6 +58,8 @@ func (d *decision) verdict() *checker.Verdict {
 		case t.released && lastStarted(t.repair) < 0:
 			// Report nothing for a repair that is cancelled before any step started, or the condition would be Progressing for an
 			// instant.
+		case node.State == v1alpha1.NodeRemediating && d.machines.err() != nil:
+			v.Readable("the Machines under repair", d.machines.err())
 		case node.State == v1alpha1.NodeRemediating:
 			repairing = append(repairing, finding(reason.RepairInProgress))
 		case node.State == v1alpha1.NodeHeld:
