@@ -23,13 +23,15 @@ func onNode(node string) v1alpha1.Cause {
 	return v1alpha1.Cause{Reason: "NodeDown", Name: node, Root: node, Message: "It is not ready.", Next: "kubectl describe node " + node}
 }
 
-// fail reports that the shoot's API server is down for that cause.
-func (r *rig) fail(shoot string, cause v1alpha1.Cause) {
+// failingFor is the status of a shoot whose API server is down for that cause.
+func failingFor(cause v1alpha1.Cause) v1alpha1.ShootHealthStatus {
 	cause.Explains = []v1alpha1.FindingReference{{Condition: "API", Reason: "NoAnswer"}}
-	r.observe(shoot, v1alpha1.ShootHealthStatus{
+	return v1alpha1.ShootHealthStatus{
 		Conditions: []gardencorev1beta1.Condition{{Type: "API", Status: "False", Reason: "NoAnswer"}}, Causes: []v1alpha1.Cause{cause},
-	})
+	}
 }
+
+func (r *rig) fail(shoot string, cause v1alpha1.Cause) { r.observe(shoot, failingFor(cause)) }
 
 func (r *rig) failEach(shoots int, apart time.Duration) {
 	for i := range shoots {
