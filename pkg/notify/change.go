@@ -46,14 +46,14 @@ type Change struct {
 	Cause *v1alpha1.Cause `json:"cause,omitempty"`
 	// SharedCause is the last cause of the condition's failure that other shoots can have too. It is also set on the change that
 	// ends the failure.
-	SharedCause SharedCause `json:"sharedCause,omitzero"`
+	SharedCause summary.SharedCause `json:"sharedCause,omitzero"`
 	// SharedCauseGone is true if the condition still fails, but no longer for that cause.
 	SharedCauseGone bool `json:"sharedCauseGone,omitempty"`
 }
 
 // ForOwner returns the change with only what the shoot's owner may read.
 func (c Change) ForOwner() Change {
-	c.SharedCause, c.SharedCauseGone = SharedCause{}, false
+	c.SharedCause, c.SharedCauseGone = summary.SharedCause{}, false
 	if c.Cause != nil {
 		c.Cause = new(summary.CauseForOwner(*c.Cause))
 	}

@@ -1,11 +1,14 @@
 package notify
 
 import (
+	"iter"
 	"maps"
 	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 )
 
 const (
@@ -16,20 +19,16 @@ const (
 	maxRecoveryWait = 15 * time.Minute
 	// maxGrouped keeps a message small enough for a receiver.
 	maxGrouped = 500
+	// maxSummarized keeps a summary small enough for a receiver, and bounds what is lost if it refuses one.
+	maxSummarized = 100
 )
 
-// SharedCause is a cause that several shoots can have at once.
-type SharedCause struct {
-	Reason string `json:"reason"`
-	Root   string `json:"root"`
-}
-
 // Affected holds the open failures of each shared cause, as the control-plane namespaces of their shoots.
-type Affected map[SharedCause]affectedShoots
+type Affected map[summary.SharedCause]affectedShoots
 
 type affectedShoots struct {
 	// failing still fail for the cause. lingering did until a short while ago, and have not recovered.
-	failing, lingering []string
+	failing, lingering sets.Set[string]
 	// goneAt is when the last of the lingering ones lost the cause.
 	goneAt time.Time
 }
@@ -37,14 +36,18 @@ type affectedShoots struct {
 // Add adds the open failures of one shoot that the channel has been told of, or is about to be.
 func (a Affected) Add(namespace string, ledger *Ledger, channel string) {
 	for _, failure := range ledger.Failing {
-		if failure.SharedCause == (SharedCause{}) || !slices.Contains(failure.Told, channel) {
+		if failure.SharedCause == (summary.SharedCause{}) || !slices.Contains(failure.Told, channel) {
 			continue
 		}
-		shoots := a[failure.SharedCause]
+		shoots, known := a[failure.SharedCause]
+		if !known {
+			shoots = affectedShoots{failing: sets.New[string](), lingering: sets.New[string]()}
+		}
 		if failure.SharedCauseGoneAt == nil {
-			shoots.failing = append(shoots.failing, namespace)
+			shoots.failing.Insert(namespace)
 		} else {
-			shoots.lingering, shoots.goneAt = append(shoots.lingering, namespace), latest(shoots.goneAt, failure.SharedCauseGoneAt.Time)
+			shoots.lingering.Insert(namespace)
+			shoots.goneAt = latest(shoots.goneAt, failure.SharedCauseGoneAt.Time)
 		}
 		a[failure.SharedCause] = shoots
 	}
@@ -54,6 +57,8 @@ func (a Affected) Add(namespace string, ledger *Ledger, channel string) {
 type Delivery struct {
 	Message Message
 	Changes []Change
+	// Partial is true for a summary that has left changes for the next one.
+	Partial bool
 }
 
 // A Grouper decides which of one channel's changes are sent now, and which wait for others with the same cause. If a seed
@@ -72,58 +77,91 @@ type Grouper struct {
 	// Wait is the channel's groupWait. With zero, nothing is held.
 	Wait time.Duration
 	// lastAlarm is when a failure with each cause was last sent.
-	lastAlarm map[SharedCause]time.Time
+	lastAlarm map[summary.SharedCause]time.Time
+	lastSent  time.Time
 }
 
-// batchKey says which changes can share a message. It is the zero value for those that are sent one by one.
-type batchKey struct {
-	cause    SharedCause
-	alarming bool
-	// causeGone is true for conditions that go on failing without the cause.
-	causeGone bool
-}
-
-type batch struct {
-	batchKey
-	changes []Change
-	// blocking is true if a later change of one of its conditions cannot be sent until this batch has been.
-	blocking bool
-}
-
-// Due returns what can be sent now, in order, and when the first of the rest can be; that is zero if nothing is held.
-// The pending changes must be in order for each shoot.
+// Due returns the messages that can be sent now and wait for no other, and when the first of the held ones can be; that is
+// zero if nothing is held. The pending changes must come shoot by shoot, and in order for each.
 func (g *Grouper) Due(pending []Change, affected Affected, now time.Time) (due []Delivery, next time.Time) {
-	batches := g.batches(pending)
-	for _, b := range batches {
-		shoots, first := affected[b.cause], b.changes[0]
-		oldest, newest := slices.MinFunc(b.changes, CompareAge).Time, slices.MaxFunc(b.changes, CompareAge).Time
-		// at is when the batch may be sent. Zero is at once.
-		var at time.Time
-		switch {
-		case b.batchKey == batchKey{}:
-			// A change without a shared cause waits for nothing.
-		case b.alarming && first.Type == ConditionFailed && oldest.Sub(g.lastAlarm[b.cause]) > g.Wait:
-			// The cause is news, so its first failure goes ahead of the others.
-			b.changes = b.changes[:1]
-		case b.blocking:
-			// Holding the batch would hold a later change too.
-		case b.alarming:
-			at = g.settled(oldest.Time, newest.Time)
-		case b.awaits(shoots.failing),
-			slices.ContainsFunc(batches, func(other *batch) bool { return other.batchKey == batchKey{cause: b.cause, alarming: true} }):
-			// Recoveries wait while one of several shoots still fails, or while failures with this cause are yet to be sent.
-			at = oldest.Add(maxRecoveryWait)
-		case b.awaits(shoots.lingering):
-			// The cause has gone. The shoots that still fail may be about to recover, or have another fault.
-			at = earliest(g.settled(latest(oldest.Time, shoots.goneAt), latest(newest.Time, shoots.goneAt)), oldest.Add(maxRecoveryWait))
+	maps.DeleteFunc(g.lastAlarm, func(_ summary.SharedCause, at time.Time) bool { return g.lastSent.Sub(at) > (maxWaits+1)*g.Wait })
+	open, queue := newBatches(pending, g.Wait > 0)
+	for _, q := range queue {
+		b := q.batch
+		if b == nil || b.oldest != q {
+			continue
 		}
-		if !at.After(now) {
-			due = append(due, b.delivery(shoots))
+		if members, at := g.release(b, open, affected[b.cause], now); members != nil {
+			due = append(due, b.delivery(members, affected[b.cause]))
 		} else if next.IsZero() || at.Before(next) {
 			next = at
 		}
 	}
 	return due, next
+}
+
+// Drain yields the messages that can be sent now, one after the other and the oldest first. The caller sends each, and calls
+// Sent, before it takes the next: the changes that have waited for one message join those that follow.
+func (g *Grouper) Drain(pending []Change, affected Affected, now time.Time) iter.Seq[Delivery] {
+	return func(yield func(Delivery) bool) {
+		open, queue := newBatches(pending, g.Wait > 0)
+		slices.SortFunc(queue, byTurn)
+		for _, q := range queue {
+			b := q.batch
+			if b == nil {
+				continue
+			}
+			if members, _ := g.release(b, open, affected[b.cause], now); members != nil {
+				if !yield(b.delivery(members, affected[b.cause])) {
+					return
+				}
+				open.advance(b, members)
+			}
+		}
+	}
+}
+
+// Summarize returns one message for the first changes of the deliveries.
+func Summarize(due []Delivery) Delivery {
+	var all []Change
+	for _, delivery := range due {
+		all = append(all, delivery.Changes...)
+	}
+	first := all[:min(len(all), maxSummarized)]
+	return Delivery{Message: Summary(first), Changes: first, Partial: len(first) < len(all)}
+}
+
+// release returns the members of the batch that may be sent now, or else until when it is held.
+func (g *Grouper) release(b *batch, open batches, shoots affectedShoots, now time.Time) (members []*queued, at time.Time) {
+	oldest := b.oldest.Time.Time
+	switch {
+	case b.batchKey == batchKey{}:
+		// A change without a shared cause waits for nothing.
+	case b.alarming && b.oldest.Type == ConditionFailed && oldest.Sub(g.lastAlarm[b.cause]) > g.Wait:
+		// The cause is news, so its first failure goes ahead of the others.
+		return []*queued{b.oldest}, time.Time{}
+	case b.blocking:
+		// Holding the batch would hold a later change too.
+	case b.alarming:
+		at = g.settled(oldest, b.newest)
+	case b.awaits(shoots.failing), open[batchKey{cause: b.cause, alarming: true}] != nil:
+		// Recoveries wait while one of several shoots still fails, or while failures with this cause are yet to be sent.
+		at = oldest.Add(maxRecoveryWait)
+	case b.awaits(shoots.lingering):
+		// The cause has gone. The shoots that still fail may be about to recover, or have another fault.
+		at = earliest(g.settled(latest(oldest, shoots.goneAt), latest(b.newest, shoots.goneAt)), oldest.Add(maxRecoveryWait))
+	}
+	if at.After(now) {
+		return nil, at
+	}
+	slices.SortFunc(b.members, func(p, q *queued) int { return p.index - q.index })
+	if len(b.members) <= maxGrouped {
+		return b.members, time.Time{}
+	}
+	// Split between two shoots. Otherwise a message about recoveries could end with a change that came before one. A shoot has
+	// at most maxOutbox changes, so some remain.
+	divided := b.members[maxGrouped].Shoot
+	return b.members[:slices.IndexFunc(b.members, func(q *queued) bool { return q.Shoot == divided })], time.Time{}
 }
 
 // settled returns when to stop waiting for more changes, given the times of the first and the last so far.
@@ -136,73 +174,38 @@ func latest(times ...time.Time) time.Time   { return slices.MaxFunc(times, time.
 
 // Sent records that the changes have been delivered.
 func (g *Grouper) Sent(changes []Change, now time.Time) {
-	maps.DeleteFunc(g.lastAlarm, func(_ SharedCause, at time.Time) bool { return now.Sub(at) > (maxWaits+1)*g.Wait })
+	g.lastSent = now
 	for _, change := range changes {
-		if change.Alarming() && change.SharedCause != (SharedCause{}) && !change.SharedCauseGone {
+		if change.Alarming() && change.SharedCause != (summary.SharedCause{}) && !change.SharedCauseGone {
 			set(&g.lastAlarm, change.SharedCause, now)
 		}
 	}
 }
 
-// batches sorts the changes by the message that they would go in. It leaves out those that must not overtake an earlier
-// change of the same condition in another batch.
-func (g *Grouper) batches(pending []Change) (batches []*batch) {
-	keys, following := make([]batchKey, len(pending)), map[string]batchKey{}
-	for i, change := range slices.Backward(pending) {
-		if g.Wait > 0 && change.SharedCause != (SharedCause{}) {
-			keys[i] = batchKey{change.SharedCause, change.Alarming(), change.SharedCauseGone}
-		}
-		if later, found := following[change.subject()]; found && change.Type == ConditionChanged && later.cause == keys[i].cause {
-			// A condition often changes once more on its way to recovery. Put that change in the recovery's batch, instead of a
-			// message of its own.
-			keys[i] = later
-		}
-		following[change.subject()] = keys[i]
-	}
-
-	byKey, bySubject, blocked := map[batchKey]*batch{}, map[string]*batch{}, sets.New[string]()
-	for i, change := range pending {
-		subject, b := change.subject(), byKey[keys[i]]
-		if earlier := bySubject[subject]; blocked.Has(subject) || earlier != nil && earlier.batchKey != keys[i] {
-			earlier.blocking = true
-			blocked.Insert(subject)
-			continue
-		}
-		if b == nil || keys[i] == (batchKey{}) {
-			b = &batch{batchKey: keys[i]}
-			byKey[keys[i]], batches = b, append(batches, b)
-		}
-		b.changes, bySubject[subject] = append(b.changes, change), b
-	}
-	return batches
-}
-
 // awaits reports whether some shoots still fail, and they and the batch's are more than one.
-func (b *batch) awaits(shoots []string) bool {
-	return len(shoots) > 0 && len(shootsOf(b.changes).Insert(shoots...)) > 1
+func (b *batch) awaits(shoots sets.Set[string]) bool {
+	other := func(q *queued) bool { return !shoots.Has(q.Shoot.ControlPlaneNamespace) }
+	return len(shoots) > 1 || len(shoots) == 1 && slices.ContainsFunc(b.members, other)
 }
 
-func (b *batch) delivery(affected affectedShoots) Delivery {
-	changes, failing := b.changes, sets.New(affected.failing...)
-	if len(changes) > maxGrouped {
-		// Split between two shoots. Otherwise a message about recoveries could end with a change that came before one. A shoot has
-		// at most maxOutbox changes, so some remain.
-		divided := changes[maxGrouped].Shoot
-		changes = slices.DeleteFunc(slices.Clone(changes[:maxGrouped]), func(c Change) bool { return c.Shoot == divided })
+func (b *batch) delivery(members []*queued, affected affectedShoots) Delivery {
+	changes := make([]Change, len(members))
+	for i, q := range members {
+		changes[i] = *q.Change
 	}
 	if len(changes) == 1 {
 		return Delivery{Message: Single(changes[0]), Changes: changes}
 	}
-	message, shoots := Summary(changes), shootsOf(changes)
-	message.Group = &Group{SharedCause: b.cause, Failing: len(failing)}
+	message, notFailing := Summary(changes), len(shootsOf(changes).Difference(affected.failing))
+	message.Group = &Group{SharedCause: b.cause, Failing: len(affected.failing)}
 	if b.alarming && !b.causeGone {
-		message.Group.Failing = len(failing.Union(shoots))
+		message.Group.Failing += notFailing
 		if i := slices.IndexFunc(changes, func(c Change) bool { return c.Cause != nil && c.Cause.Root == b.cause.Root }); i >= 0 {
 			cause := changes[i].Cause
 			message.Group.Message, message.Group.Next, message.Group.NextInShoot = cause.Message, cause.Next, cause.NextInShoot
 		}
 	} else {
-		message.Group.Recovered = len(shoots.Difference(failing))
+		message.Group.Recovered = notFailing
 		message.Group.lingering = len(affected.lingering) > 0
 	}
 	return Delivery{Message: message, Changes: changes}

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 )
 
 // maxOutbox keeps a ledger well below the size of a ConfigMap.
@@ -53,7 +54,7 @@ type Failure struct {
 	// Causes are digests of the root causes that have been announced. One that comes back is not announced again.
 	Causes []string `json:"causes,omitempty"`
 	// SharedCause is the last cause that other shoots can have too.
-	SharedCause SharedCause `json:"sharedCause,omitzero"`
+	SharedCause summary.SharedCause `json:"sharedCause,omitzero"`
 	// SharedCauseGoneAt is set if the condition has gone on failing without that cause.
 	SharedCauseGoneAt *metav1.Time `json:"sharedCauseGoneAt,omitempty"`
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
@@ -31,7 +32,7 @@ type Message struct {
 
 // Group is the cause that all changes of a message share. Its JSON form is part of the webhook's documented body.
 type Group struct {
-	SharedCause
+	summary.SharedCause
 	// Message, Next and NextInShoot are those of the cause in one of the shoots.
 	Message     string `json:"message,omitempty"`
 	Next        string `json:"next,omitempty"`

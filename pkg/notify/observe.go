@@ -138,7 +138,7 @@ func (s observer) condition(c gardencorev1beta1.Condition) {
 		s.end(ConditionRecovered, c)
 	case s.silenced && open:
 		// The failure stays as it was announced, so that a change is news when the silence ends. No other shoot waits for it.
-		failure.SharedCause, failure.SharedCauseGoneAt = SharedCause{}, nil
+		failure.SharedCause, failure.SharedCauseGoneAt = summary.SharedCause{}, nil
 		s.Failing[c.Type] = failure
 	case s.silenced, s.AwaitsEvidence():
 	case c.Status != gardencorev1beta1.ConditionProgressing:
@@ -186,13 +186,13 @@ func (f Failure) withCauses(causes []v1alpha1.Cause, now time.Time) Failure {
 	switch {
 	case len(causes) > 0 && causes[0].Root != "":
 		f.SharedCause, f.SharedCauseGoneAt = sharedCauseOf(causes[0]), nil
-	case f.SharedCause == SharedCause{}:
+	case f.SharedCause == summary.SharedCause{}:
 	case slices.ContainsFunc(causes, func(c v1alpha1.Cause) bool { return sharedCauseOf(c) == f.SharedCause }):
 		f.SharedCauseGoneAt = nil
 	case f.SharedCauseGoneAt == nil:
 		f.SharedCauseGoneAt = new(metav1.NewTime(now).Rfc3339Copy())
 	case now.Sub(f.SharedCauseGoneAt.Time) >= maxLinger:
-		f.SharedCause, f.SharedCauseGoneAt = SharedCause{}, nil
+		f.SharedCause, f.SharedCauseGoneAt = summary.SharedCause{}, nil
 	}
 	return f
 }
@@ -309,9 +309,8 @@ func describeCause(c v1alpha1.Cause) *v1alpha1.Cause {
 	}
 }
 
-func sharedCauseOf(c v1alpha1.Cause) SharedCause {
-	described := describeCause(c)
-	return SharedCause{Reason: described.Reason, Root: described.Root}
+func sharedCauseOf(c v1alpha1.Cause) summary.SharedCause {
+	return summary.SharedCauseOf(*describeCause(c))
 }
 
 func describeRepair(repair *v1alpha1.NodeRemediation, phase v1alpha1.RepairPhase) *Repair {

@@ -11,6 +11,7 @@ import (
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/go-logr/logr"
 	. "github.com/onsi/gomega"
+	"github.com/prometheus/client_golang/prometheus/testutil"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/notify/channel"
@@ -31,10 +32,11 @@ var (
 		{name: "own causes", causes: func(int) []v1alpha1.Cause { return []v1alpha1.Cause{ownFault} }},
 		{name: "a node for each five", causes: func(i int) []v1alpha1.Cause { return []v1alpha1.Cause{onNode(fmt.Sprint("n", i/5))} }},
 		{name: "own then shared", causes: func(int) []v1alpha1.Cause { return []v1alpha1.Cause{ownFault, onNode("n7")} }},
-		{
-			name: "summaries", causes: func(int) []v1alpha1.Cause { return []v1alpha1.Cause{ownFault} },
-			limit: &v1alpha1.RateLimit{Messages: new(int32(1)), Period: &metav1.Duration{Duration: 50 * time.Millisecond}},
-		},
+	}
+	// After each wait for the rate limit, the backlog is read anew for a summary.
+	rateLimited = outage{
+		name: "summaries", causes: outages[0].causes,
+		limit: &v1alpha1.RateLimit{Messages: new(int32(1)), Period: &metav1.Duration{Duration: 50 * time.Millisecond}},
 	}
 )
 
@@ -113,6 +115,32 @@ func allocated(work func()) uint64 {
 	return after.TotalAlloc - before.TotalAlloc
 }
 
+func TestTheWorkOfADrainGrowsOnlyWithTheBacklog(t *testing.T) {
+	for _, o := range outages {
+		t.Run(o.name, func(t *testing.T) {
+			perShoot := func(shoots int) float64 {
+				s, changes := o.backlog(t, shoots)
+				return float64(allocated(func() { drain(t, s, changes) })) / float64(shoots)
+			}
+			// Quadratic work would make that four times as much.
+			NewWithT(t).Expect(perShoot(800)).To(BeNumerically("<", 1.5*perShoot(200)))
+		})
+	}
+}
+
+func TestAChannelThatIsDownDoesNotReadItsBacklogWhenItIsWoken(t *testing.T) {
+	s, changes := outages[0].backlog(t, 500)
+	wake := breakDown(t, s)
+	hundredWakeUps := allocated(func() {
+		for range 100 {
+			wake()
+		}
+	})
+	g := NewWithT(t)
+	g.Expect(hundredWakeUps).To(BeNumerically("<", allocated(func() { s.store.pending("ops") })))
+	g.Expect(testutil.ToFloat64(pending.WithLabelValues("ops"))).To(BeEquivalentTo(changes))
+}
+
 func cpuTime(b *testing.B) time.Duration {
 	var usage syscall.Rusage
 	NewWithT(b).Expect(syscall.Getrusage(syscall.RUSAGE_SELF, &usage)).To(Succeed())
@@ -121,7 +149,7 @@ func cpuTime(b *testing.B) time.Duration {
 
 // BenchmarkDrain also reports the CPU time, which leaves out the waits for a rate limit.
 func BenchmarkDrain(b *testing.B) {
-	for _, o := range outages {
+	for _, o := range append(outages, rateLimited) {
 		for _, shoots := range []int{50, 500, 5000} {
 			b.Run(fmt.Sprintf("%s/%d", o.name, shoots), func(b *testing.B) {
 				b.ReportAllocs()

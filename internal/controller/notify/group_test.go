@@ -15,6 +15,7 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/notify"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 )
 
 const firstOfMany = "Shoot p/s0: NodeDown n7 (API is False)"
@@ -104,7 +105,7 @@ func TestAGroupThatIsTooLargeIsSplitBetweenShoots(t *testing.T) {
 		for _, kind := range []notify.ChangeType{notify.ConditionChanged, notify.ConditionChanged, notify.ConditionRecovered} {
 			changes = append(changes, notify.Change{
 				Type: kind, Shoot: notify.Shoot{ControlPlaneNamespace: fmt.Sprint("s", i)}, Condition: &notify.Condition{Type: "API"},
-				SharedCause: notify.SharedCause{Reason: "NodeDown", Root: "n7"},
+				SharedCause: summary.SharedCause{Reason: "NodeDown", Root: "n7"},
 			})
 		}
 	}

@@ -27,7 +27,7 @@ var (
 
 // initMetrics creates the channel's series, so that an alert sees their first increase.
 func initMetrics(channel string) {
-	pending.WithLabelValues(channel)
+	pending.WithLabelValues(channel).Set(0)
 	for _, outcome := range []string{outcomeDelivered, outcomeFailed, outcomeDropped, outcomeRefused, outcomeSummarized} {
 		deliveries.WithLabelValues(channel, outcome)
 	}

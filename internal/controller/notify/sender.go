@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -24,13 +25,14 @@ const (
 	// shutdownGrace lets a delivery finish and be recorded when the process stops, or the next leader would repeat it.
 	shutdownGrace = 5 * time.Second
 
-	firstBackoff = time.Second
-	maxBackoff   = time.Minute
 	// maxRejections is how often a message that the receiver calls malformed is sent, before it is dropped.
 	maxRejections = 5
-	// maxSummarized keeps a summary small enough for a receiver, and bounds what is lost if it refuses one.
-	maxSummarized = 100
+	// The sender reads its backlog anew once it has sent a tenth of it. So a backlog of any length takes work in proportion to
+	// that length, and new changes soon join their groups.
+	readsPerBacklog = 10
 )
+
+var retries = wait.Backoff{Duration: time.Second, Factor: 2, Cap: time.Minute, Jitter: 0.2, Steps: math.MaxInt}
 
 var errNoAnswer = fmt.Errorf("no answer within %s", sendTimeout)
 
@@ -51,30 +53,24 @@ type sender struct {
 
 	// notBefore is the end of the back-off.
 	notBefore  time.Time
-	backoff    time.Duration
+	backoff    wait.Backoff
 	rejections int
-	// attempt is the message that failed last. It is sent again unchanged, so that receivers can recognise a duplicate by its ID.
-	attempt *attempt
+	// unsent is the message that failed last. It is sent again unchanged, so that receivers can recognise a duplicate by its ID.
+	unsent *notify.Delivery
 
 	periodEnd time.Time
 	sent      int32
-	// overflowing is true once a change has had to wait for the rate limit.
+	// overflowing is true from reaching the rate limit until the changes that waited for it are sent.
 	overflowing bool
-}
-
-// An attempt is a message, and the changes that count as delivered once it is sent.
-type attempt struct {
-	notify.Delivery
-	// partial is true for a summary that has left changes for the next one.
-	partial bool
 }
 
 func newSender(config v1alpha1.Notification, receiver receiver, store *store, log logr.Logger) *sender {
 	initMetrics(config.Name)
+	store.channels = append(store.channels, config.Name)
 	return &sender{
 		grouper: notify.Grouper{Wait: ptr.Deref(config.GroupWait, metav1.Duration{}).Duration},
 		channel: config.Name, limit: config.RateLimit, receiver: receiver, store: store,
-		log: log.WithValues("channel", config.Name), woken: make(chan struct{}, 1),
+		log: log.WithValues("channel", config.Name), woken: make(chan struct{}, 1), backoff: retries,
 	}
 }
 
@@ -98,20 +94,14 @@ func (s *sender) Start(ctx context.Context) error {
 	context.AfterFunc(ctx, func() { time.AfterFunc(shutdownGrace, cancel) })
 
 	for ctx.Err() == nil {
-		changes, affected := s.store.pending(s.channel)
-		pending.WithLabelValues(s.channel).Set(float64(len(changes)))
-		ready, heldUntil := s.grouper.Due(changes, affected, time.Now())
 		var due <-chan time.Time
-		if len(ready) > 0 {
-			delay := s.delay()
-			if delay <= 0 {
-				s.deliver(graceful, s.next(changes, ready))
-				continue
-			}
+		if delay := s.delay(); delay > 0 {
 			s.log.V(1).Info("Waiting for the rate limit or the next attempt", "delay", delay)
 			due = time.After(delay)
+		} else if tried, heldUntil := s.sendDue(ctx, graceful); tried {
+			continue
 		} else if !heldUntil.IsZero() {
-			s.log.V(1).Info("Waiting for more shoots with the same cause", "changes", len(changes), "until", heldUntil)
+			s.log.V(1).Info("Waiting for more shoots with the same cause", "until", heldUntil)
 			due = time.After(time.Until(heldUntil))
 		}
 		select {
@@ -132,37 +122,50 @@ func (s *sender) delay() time.Duration {
 	return time.Until(s.notBefore)
 }
 
-// next repeats the last attempt if that has failed. Otherwise it takes the first message that is ready or, once the rate
-// limit has been reached, a summary of them all.
-func (s *sender) next(changes []notify.Change, ready []notify.Delivery) *attempt {
-	if s.attempt != nil && s.attempt.stillPending(changes) {
-		return s.attempt
+// sendDue reads the backlog, and repeats the last message if that has failed. Otherwise it sends the first messages that are
+// due or, once the rate limit has been reached, a summary. If none is due, it returns until when changes are held, or zero.
+// It begins no delivery after ctx has ended, and gives none up before graceful has.
+func (s *sender) sendDue(ctx, graceful context.Context) (tried bool, heldUntil time.Time) {
+	changes, affected := s.store.pending(s.channel)
+	now := time.Now()
+	due, heldUntil := s.grouper.Due(changes, affected, now)
+	if len(due) == 0 {
+		s.overflowing = false
+		return false, heldUntil
 	}
-	s.rejections = 0
-	if !s.overflowing || len(ready) == 1 {
-		return &attempt{Delivery: ready[0]}
+	if s.unsent != nil && allPending(s.unsent.Changes, changes) {
+		s.deliver(graceful, *s.unsent)
+		return true, time.Time{}
 	}
-	var all []notify.Change
-	for _, delivery := range ready {
-		all = append(all, delivery.Changes...)
+	if s.rejections = 0; s.overflowing && len(due) > 1 {
+		s.deliver(graceful, notify.Summarize(due))
+		return true, time.Time{}
 	}
-	first := all[:min(len(all), maxSummarized)]
-	return &attempt{Delivery: notify.Delivery{Message: notify.Summary(first), Changes: first}, partial: len(first) < len(all)}
+	share := len(changes) / readsPerBacklog
+	for delivery := range s.grouper.Drain(changes, affected, now) {
+		if share -= len(delivery.Changes); !s.deliver(graceful, delivery) || share <= 0 || s.delay() > 0 || ctx.Err() != nil {
+			break
+		}
+	}
+	return true, time.Time{}
 }
 
-// stillPending is false if any of the attempt's changes has been dropped meanwhile, or its shoot has gone.
-func (a *attempt) stillPending(changes []notify.Change) bool {
-	return !slices.ContainsFunc(a.Changes, func(sent notify.Change) bool {
-		return !slices.ContainsFunc(changes, func(c notify.Change) bool { return c.ID == sent.ID })
-	})
+// allPending is false if any of the changes has been dropped meanwhile, or its shoot has gone.
+func allPending(changes, pending []notify.Change) bool {
+	ids := sets.New[string]()
+	for _, change := range pending {
+		ids.Insert(change.ID)
+	}
+	return !slices.ContainsFunc(changes, func(c notify.Change) bool { return !ids.Has(c.ID) })
 }
 
-func (s *sender) deliver(ctx context.Context, a *attempt) {
+// deliver reports whether the receiver has taken the message.
+func (s *sender) deliver(ctx context.Context, d notify.Delivery) bool {
 	sendCtx, cancel := context.WithTimeoutCause(ctx, sendTimeout, errNoAnswer)
 	defer cancel()
-	err := s.receiver.Send(sendCtx, a.Message)
+	err := s.receiver.Send(sendCtx, d.Message)
 	if ctx.Err() != nil {
-		return
+		return false
 	}
 	failure, known := errors.AsType[*channel.Error](err)
 	if !known {
@@ -170,28 +173,29 @@ func (s *sender) deliver(ctx context.Context, a *attempt) {
 	}
 	if failure.Refused > 0 {
 		s.count(outcomeRefused, failure.Refused)
-		s.log.Error(err, "Some recipients did not get a notification", "id", a.Message.ID)
+		s.log.Error(err, "Some recipients did not get a notification", "id", d.Message.ID)
 	}
 	outcome := outcomeDelivered
 	if err == nil || failure.Refused > 0 {
-		s.succeeded(a)
-		s.log.Info("Delivered a notification", "id", a.Message.ID, "title", a.Message.Title())
+		s.succeeded(d)
+		s.log.Info("Delivered a notification", "id", d.Message.ID, "title", d.Message.Title())
 	} else {
-		outcome = s.failed(a, failure)
-		s.log.Error(err, "Could not deliver a notification", "id", a.Message.ID, "outcome", outcome, "nextAttempt", s.notBefore)
+		outcome = s.failed(d, failure)
+		s.log.Error(err, "Could not deliver a notification", "id", d.Message.ID, "outcome", outcome, "nextAttempt", s.notBefore)
 	}
-	s.record(ctx, a.Changes, outcome != outcomeFailed, err)
+	s.record(ctx, d.Changes, outcome != outcomeFailed, err)
+	return outcome == outcomeDelivered
 }
 
 func (s *sender) count(outcome string, n int) {
 	deliveries.WithLabelValues(s.channel, outcome).Add(float64(n))
 }
 
-func (s *sender) succeeded(a *attempt) {
+func (s *sender) succeeded(d notify.Delivery) {
 	s.count(outcomeDelivered, 1)
-	s.count(outcomeSummarized, a.Message.Summarized)
-	s.attempt, s.backoff, s.overflowing = nil, 0, a.partial
-	s.grouper.Sent(a.Changes, time.Now())
+	s.count(outcomeSummarized, d.Message.Summarized)
+	s.unsent, s.backoff, s.overflowing = nil, retries, d.Partial
+	s.grouper.Sent(d.Changes, time.Now())
 	if s.limit == nil {
 		return
 	}
@@ -201,9 +205,8 @@ func (s *sender) succeeded(a *attempt) {
 	s.sent++
 }
 
-func (s *sender) failed(a *attempt, failure *channel.Error) (outcome string) {
-	s.attempt, s.backoff = a, min(max(2*s.backoff, firstBackoff), maxBackoff)
-	s.notBefore = time.Now().Add(max(wait.Jitter(s.backoff, 0.2), failure.RetryAfter))
+func (s *sender) failed(d notify.Delivery, failure *channel.Error) (outcome string) {
+	s.unsent, s.notBefore = &d, time.Now().Add(max(s.backoff.Step(), failure.RetryAfter))
 	if failure.Rejected {
 		s.rejections++
 	}
@@ -211,8 +214,8 @@ func (s *sender) failed(a *attempt, failure *channel.Error) (outcome string) {
 		s.count(outcomeFailed, 1)
 		return outcomeFailed
 	}
-	s.attempt, s.backoff = nil, 0
-	s.count(outcomeDropped, len(a.Changes))
+	s.unsent, s.backoff = nil, retries
+	s.count(outcomeDropped, len(d.Changes))
 	return outcomeDropped
 }
 

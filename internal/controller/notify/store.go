@@ -30,6 +30,8 @@ const (
 type store struct {
 	live   client.Reader
 	writer client.Writer
+	// channels are those that have a sender.
+	channels []string
 
 	// mutex guards the map and the ledgers in it. It is never held during a request.
 	mutex   sync.Mutex
@@ -39,6 +41,8 @@ type store struct {
 // A storedLedger is a ledger and what is known about its ConfigMap.
 type storedLedger struct {
 	ledger *notify.Ledger
+	// counted is, by channel, what the ledger has added to the metric of pending changes.
+	counted map[string]int
 
 	// writing keeps the writes of one ConfigMap in order, and guards the fields below.
 	writing sync.Mutex
@@ -62,7 +66,10 @@ func (s *store) open(ctx context.Context, namespace string, health types.UID) er
 	if client.IgnoreNotFound(err) != nil {
 		return fmt.Errorf("reading the delivery state: %w", err)
 	}
-	opened := &storedLedger{ledger: notify.NewLedger(health, time.Now()), saved: configMap.Data[ledgerKey], absent: apierrors.IsNotFound(err)}
+	opened := &storedLedger{
+		ledger: notify.NewLedger(health, time.Now()), counted: map[string]int{},
+		saved: configMap.Data[ledgerKey], absent: apierrors.IsNotFound(err),
+	}
 	if opened.saved != "" {
 		if stored, err := notify.DecodeLedger([]byte(opened.saved)); err != nil {
 			log.FromContext(ctx).Error(err, "The delivery state is damaged, so open failures are announced again", "configMap", ConfigMapName)
@@ -77,6 +84,7 @@ func (s *store) open(ctx context.Context, namespace string, health types.UID) er
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.ledgers[namespace] = opened
+	s.count(opened)
 	return nil
 }
 
@@ -86,6 +94,16 @@ func (s *store) edit(namespace string, change func(*notify.Ledger)) {
 	defer s.mutex.Unlock()
 	if entry := s.ledgers[namespace]; entry != nil {
 		change(entry.ledger)
+		s.count(entry)
+	}
+}
+
+// count updates the metric of pending changes from one ledger. The caller holds the mutex.
+func (s *store) count(entry *storedLedger) {
+	for _, channel := range s.channels {
+		waiting := len(entry.ledger.Pending(channel))
+		pending.WithLabelValues(channel).Add(float64(waiting - entry.counted[channel]))
+		entry.counted[channel] = waiting
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 
 const webhookTextBytes = 8000
 
-// WebhookBody is what a webhook gets, as docs/notifications.md describes it.
+// WebhookBody is what a webhook gets, as docs/alerting.md describes it.
 type WebhookBody struct {
 	APIVersion string          `json:"apiVersion"`
 	ID         string          `json:"id"`
