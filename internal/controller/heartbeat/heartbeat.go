@@ -24,12 +24,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/scope"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
-
-// stalledPeriods is how long the care controller may go without evaluating any shoot.
-const stalledPeriods = 3
 
 // Add starts the controller with the manager. The Lease is in the extension's own namespace.
 func Add(ctx context.Context, mgr manager.Manager, s *scope.Scope, namespace string) error {
@@ -66,7 +64,7 @@ func newReconciler(ctx context.Context, seedClient client.Client, namespace stri
 }
 
 func (r *reconciler) interval() time.Duration {
-	return min(r.presence.Period, 30*time.Second)
+	return min(r.presence.Period, observe.HeartbeatEvery)
 }
 
 func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
@@ -74,7 +72,7 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	if err := r.nameStaleShoots(ctx); err != nil {
 		log.Error(err, "Could not name the shoots with stale verdicts on the heartbeat Lease")
 	}
-	if !r.presence.AnyConfirmedSince(r.clock.Now().Add(-stalledPeriods * r.presence.Period)) {
+	if !r.presence.AnyConfirmedSince(r.clock.Now().Add(-observe.StalePeriods * r.presence.Period)) {
 		log.Info("Not renewing the heartbeat, because the care loop makes no progress")
 		return reconcile.Result{RequeueAfter: r.interval()}, nil
 	}

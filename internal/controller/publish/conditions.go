@@ -8,19 +8,21 @@ import (
 	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/checker"
 )
 
-var (
-	// reportTypes are the conditions that gardenlet reads from extension resources.
-	reportTypes = []gardencorev1beta1.ConditionType{
-		gardencorev1beta1.ShootControlPlaneHealthy, gardencorev1beta1.ShootObservabilityComponentsHealthy,
-		gardencorev1beta1.ShootSystemComponentsHealthy, gardencorev1beta1.ShootEveryNodeReady,
-	}
-	standardTypes = append([]gardencorev1beta1.ConditionType{gardencorev1beta1.ShootAPIServerAvailable}, reportTypes...)
-	ownTypes      = []gardencorev1beta1.ConditionType{v1alpha1.NodeRemediationHealthy, v1alpha1.CustomChecksHealthy}
-)
+// isReported reports whether gardenlet reads the condition from extension resources.
+func isReported(of gardencorev1beta1.ConditionType) bool {
+	return isStandard(of) && of != gardencorev1beta1.ShootAPIServerAvailable
+}
+
+func isStandard(of gardencorev1beta1.ConditionType) bool { return slices.Contains(standardTypes, of) }
+
+var standardTypes = []gardencorev1beta1.ConditionType{
+	gardencorev1beta1.ShootAPIServerAvailable, gardencorev1beta1.ShootControlPlaneHealthy,
+	gardencorev1beta1.ShootObservabilityComponentsHealthy, gardencorev1beta1.ShootSystemComponentsHealthy,
+	gardencorev1beta1.ShootEveryNodeReady,
+}
 
 // conditions is a list whose methods never change it, because it may belong to a cached object.
 type conditions []gardencorev1beta1.Condition
@@ -34,21 +36,23 @@ func (cs conditions) String() string {
 	return strings.Join(words, ", ")
 }
 
-func (cs conditions) only(types []gardencorev1beta1.ConditionType) conditions {
-	return slices.DeleteFunc(slices.Clone(cs), func(c gardencorev1beta1.Condition) bool { return !slices.Contains(types, c.Type) })
+func (cs conditions) only(types func(gardencorev1beta1.ConditionType) bool) conditions {
+	return slices.DeleteFunc(slices.Clone(cs), func(c gardencorev1beta1.Condition) bool { return !types(c.Type) })
 }
 
 // with returns a copy in which the conditions of the given types are replaced by the wanted ones. The others keep their
 // positions.
-func (cs conditions) with(wanted conditions, types []gardencorev1beta1.ConditionType) conditions {
-	unwanted := slices.DeleteFunc(slices.Clone(types), func(t gardencorev1beta1.ConditionType) bool { return v1beta1helper.GetCondition(wanted, t) != nil })
-	return v1beta1helper.BuildConditions(cs, wanted, unwanted)
+func (cs conditions) with(wanted conditions, types func(gardencorev1beta1.ConditionType) bool) conditions {
+	kept := cs.only(func(of gardencorev1beta1.ConditionType) bool {
+		return !types(of) || v1beta1helper.GetCondition(wanted, of) != nil
+	})
+	return v1beta1helper.MergeConditions(kept, wanted...)
 }
 
 // withoutStandard drops the five standard conditions, except for a failure that only gardenlet can have written.
 func (cs conditions) withoutStandard() conditions {
 	return slices.DeleteFunc(slices.Clone(cs), func(c gardencorev1beta1.Condition) bool {
-		return slices.Contains(standardTypes, c.Type) && !checker.OnlyGardenletChecks(c.Type, c.Reason)
+		return isStandard(c.Type) && !checker.OnlyGardenletChecks(c.Type, c.Reason)
 	})
 }
 

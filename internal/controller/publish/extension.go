@@ -36,12 +36,12 @@ func (r *toExtension) Reconcile(ctx context.Context, namespace string) (time.Dur
 // SetReports replaces our reports on the Extension. With none wanted, it removes them.
 func SetReports(ctx context.Context, seedClient client.Client, before *extensionsv1alpha1.Extension, wanted conditions) error {
 	current := conditions(before.Status.Conditions)
-	if current.only(reportTypes).equal(wanted) {
+	if current.only(isReported).equal(wanted) {
 		return nil
 	}
 	logf.FromContext(ctx).V(1).Info("Changing the reports on the Extension", "reports", wanted.String())
 	extension := before.DeepCopy()
-	extension.Status.Conditions = current.with(wanted, reportTypes).deepCopy()
+	extension.Status.Conditions = current.with(wanted, isReported).deepCopy()
 	if err := seedClient.Status().Patch(ctx, extension, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); err != nil {
 		return fmt.Errorf("writing the reports on the Extension: %w", err)
 	}
@@ -56,7 +56,7 @@ func reports(s *snapshot.Snapshot) conditions {
 		return nil
 	}
 	var failed conditions
-	for _, c := range conditions(s.Health.Status.Unpardoned()).only(reportTypes) {
+	for _, c := range conditions(s.Health.Status.Unpardoned()).only(isReported) {
 		if c.Status != gardencorev1beta1.ConditionFalse || leftToGardenlet(s, c.Type) {
 			continue
 		}

@@ -56,7 +56,7 @@ func (r *toShoot) Forget(namespace string) { r.memory.Forget(namespace) }
 
 func (r *toShoot) Reconcile(ctx context.Context, namespace string) (time.Duration, error) {
 	s, recheck, err := r.collect(ctx, namespace, seed.ForIdentity)
-	if err == nil && s.Extension != nil && len(conditions(s.Extension.Status.Conditions).only(reportTypes)) > 0 {
+	if err == nil && s.Extension != nil && len(conditions(s.Extension.Status.Conditions).only(isReported)) > 0 {
 		// What gardenlet makes of a report also depends on the other Extensions and on kube-apiserver.
 		s, recheck, err = r.collect(ctx, namespace, seed.ForConditions)
 	}
@@ -67,7 +67,7 @@ func (r *toShoot) Reconcile(ctx context.Context, namespace string) (time.Duratio
 		target  = r.config.Conditions.Target
 		marked  = metav1.HasAnnotation(s.Extension.ObjectMeta, annotationWritesShoot)
 		current = conditions(s.Garden.Shoot.Status.Conditions)
-		next    = current.with(r.ownConditions(s), ownTypes)
+		next    = current.with(r.ownConditions(s), v1alpha1.IsOwnType)
 		last    = r.memory.Of(namespace)
 		// updated replaces last once the write has succeeded.
 		updated = *last
@@ -107,7 +107,7 @@ func (r *toShoot) ownConditions(s *snapshot.Snapshot) conditions {
 	}
 	operation := s.Garden.Shoot.Status.LastOperation
 	failed := operation != nil && operation.State == gardencorev1beta1.LastOperationStateFailed
-	return slices.DeleteFunc(conditions(s.Health.Status.Conditions).only(ownTypes), func(c gardencorev1beta1.Condition) bool {
+	return slices.DeleteFunc(conditions(s.Health.Status.Conditions).only(v1alpha1.IsOwnType), func(c gardencorev1beta1.Condition) bool {
 		return failed && c.Status != gardencorev1beta1.ConditionTrue
 	})
 }
@@ -116,7 +116,7 @@ func (r *toShoot) ownConditions(s *snapshot.Snapshot) conditions {
 // to write.
 func (r *toShoot) withReports(s *snapshot.Snapshot, onShoot conditions, last *published) conditions {
 	written := map[gardencorev1beta1.ConditionType]writtenReport{}
-	for _, report := range conditions(s.Extension.Status.Conditions).only(reportTypes) {
+	for _, report := range conditions(s.Extension.Status.Conditions).only(isReported) {
 		if verdict := v1beta1helper.GetCondition(s.Health.Status.Unpardoned(), report.Type); verdict == nil || verdict.Status != gardencorev1beta1.ConditionFalse {
 			// The report is about to be removed.
 			continue
@@ -139,7 +139,7 @@ func (r *toShoot) withReports(s *snapshot.Snapshot, onShoot conditions, last *pu
 // withVerdict sets the five standard conditions to ShootHealth's. A new verdict is written at once. Another writer is
 // corrected at most once in a sync period, and the result says how long the next correction must wait.
 func (r *toShoot) withVerdict(s *snapshot.Snapshot, onShoot conditions, last *published) (conditions, time.Duration) {
-	types := slices.DeleteFunc(slices.Clone(standardTypes), func(of gardencorev1beta1.ConditionType) bool { return leftToGardenlet(s, of) })
+	types := func(of gardencorev1beta1.ConditionType) bool { return isStandard(of) && !leftToGardenlet(s, of) }
 	verdict := conditions(s.Health.Status.Conditions).only(types)
 	if s.Hibernated() {
 		// Report a hibernated shoot as not checked. A failed hibernation or wake-up stays in ShootHealth only: on the Shoot, a

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/garden"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
@@ -25,7 +26,7 @@ func Withdraw(ctx context.Context, gardenClient client.Client, s *snapshot.Snaps
 	} else if err != nil {
 		return fmt.Errorf("reading the Shoot: %w", err)
 	}
-	remaining := conditions(shoot.Status.Conditions).with(nil, ownTypes)
+	remaining := conditions(shoot.Status.Conditions).with(nil, v1alpha1.IsOwnType)
 	if s.Extension != nil && metav1.HasAnnotation(s.Extension.ObjectMeta, annotationWritesShoot) {
 		remaining = remaining.withoutStandard()
 	}

@@ -9,16 +9,14 @@ import (
 
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
 )
 
-const (
-	// A ShootHealth that has not been confirmed for three sync periods, and for at least minStale, no longer counts.
-	stalePeriods = 3
-	minStale     = time.Minute
-)
+// minStale is the least time for which a ShootHealth counts after it was confirmed, however short the sync period is.
+const minStale = time.Minute
 
 // observed is what is remembered of a shoot, so that only a change is added to its backlog.
 type observed struct {
@@ -37,7 +35,7 @@ func (r *Recorder) Reconcile(ctx context.Context, namespace string) (time.Durati
 		log, last          = logf.FromContext(ctx).V(1), r.memory.Of(namespace)
 		now                = r.clock.Now()
 		evaluated, refused = r.lastEvaluated(namespace), r.lastRefused(namespace)
-		stale              = now.Sub(evaluated) > max(stalePeriods*r.period, minStale)
+		stale              = now.Sub(evaluated) > max(observe.StalePeriods*r.period, minStale)
 	)
 	if !last.inCare && evaluated.After(refused) {
 		// That was before the shoot came into our care again.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"runtime/debug"
 	"time"
@@ -42,7 +43,8 @@ func (t *trigger) pull() {
 // loop repeats a poll after the pause that it returns, or sooner and with back-off if it fails.
 func (s *Shoot) loop(ctx context.Context, what string, early *trigger, poll func() (time.Duration, error)) {
 	var (
-		retry   = firstRetry
+		fresh   = wait.Backoff{Duration: firstRetry, Factor: 2, Cap: s.cache.Period, Steps: math.MaxInt}
+		backoff = fresh
 		pulled  <-chan struct{}
 		lastErr string
 		spread  bool
@@ -64,7 +66,7 @@ func (s *Shoot) loop(ctx context.Context, what string, early *trigger, poll func
 			if lastErr != "" {
 				s.log.Info("Reading the shoot again", "what", what)
 			}
-			retry, lastErr = firstRetry, ""
+			backoff, lastErr = fresh, ""
 			if !spread && pause >= s.cache.Period {
 				// All shoots' polls begin when the operator starts. Shorten one pause at random, since jitter alone would take
 				// hours to spread them.
@@ -74,7 +76,7 @@ func (s *Shoot) loop(ctx context.Context, what string, early *trigger, poll func
 			pause = max(pause, s.cache.Period)
 		default:
 			// The time that an attempt spent waiting for an answer counts towards the pause.
-			pause, retry = max(retry-time.Since(began), firstRetry), min(2*retry, s.cache.Period)
+			pause = max(backoff.Step()-time.Since(began), firstRetry)
 		}
 		if err != nil && observe.Explain(err).Error() != lastErr {
 			lastErr = observe.Explain(err).Error()

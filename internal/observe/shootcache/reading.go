@@ -4,11 +4,9 @@ import (
 	"errors"
 	"time"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
-
-// A poll's result is used for stalePolls periods, so that one lost request changes no verdict. Then it counts as unread.
-const stalePolls = 3
 
 var errStale = errors.New("no answer in time")
 
@@ -49,9 +47,9 @@ func (r *reading[T]) view(key string, period time.Duration) snapshot.Part[T] {
 	switch age := time.Since(r.at); {
 	case key != r.key || r.tried.IsZero():
 		return snapshot.Part[T]{Err: snapshot.ErrPending}
-	case r.err != nil && age > stalePolls*period:
+	case r.err != nil && age > observe.StalePeriods*period:
 		return snapshot.Part[T]{Err: r.err}
-	case age > stalePolls*period+2*listTimeout:
+	case age > observe.StalePeriods*period+2*listTimeout:
 		return snapshot.Part[T]{Err: errStale}
 	}
 	return snapshot.Part[T]{Value: r.value}

@@ -51,7 +51,7 @@ func (s *Shoot) listAndWatch(ctx context.Context, connection *shootclient.Connec
 	period := s.cache.Period.Round(time.Second)
 	s.mutex.Lock()
 	version, first := s.nodes.version, s.nodes.tried.IsZero()
-	if time.Since(s.nodes.at) > (stalePolls-1)*period {
+	if time.Since(s.nodes.at) > (observe.StalePeriods-1)*period {
 		version = ""
 	}
 	s.mutex.Unlock()

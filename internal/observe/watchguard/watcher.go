@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"net/http"
 	"sync"
 	"time"
@@ -44,9 +45,9 @@ type watcher struct {
 	expiry      *time.Timer
 	confirmedAt time.Time
 	stale       bool
-	// failure is the error of the last request, and pause the current back-off. A successful request resets both.
+	// failure is the error of the last request, and nil after a success. The back-off starts anew with the first failure.
 	failure error
-	pause   time.Duration
+	backoff wait.Backoff
 }
 
 // list gets one page.
@@ -178,8 +179,11 @@ func (w *watcher) backOff(ctx context.Context, err error) bool {
 	if w.failure == nil || observe.Explain(w.failure).Error() != observe.Explain(err).Error() {
 		w.log.Info("Could not watch, will keep trying", "error", err.Error())
 	}
-	w.failure, w.pause = err, min(max(2*w.pause, firstPause), w.guard.longestPause())
-	pause := wait.Jitter(w.pause, 1)
+	if w.failure == nil {
+		w.backoff = wait.Backoff{Duration: firstPause, Factor: 2, Cap: w.guard.longestPause(), Jitter: 1, Steps: math.MaxInt}
+	}
+	w.failure = err
+	pause := w.backoff.Step()
 	w.mutex.Unlock()
 	select {
 	case <-time.After(pause):
@@ -193,7 +197,7 @@ func (w *watcher) backOff(ctx context.Context, err error) bool {
 func (w *watcher) confirm() {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	w.failure, w.pause = nil, 0
+	w.failure = nil
 	if w.expiry == nil {
 		w.expiry = time.AfterFunc(w.guard.staleAfter(), w.expire)
 	}

@@ -26,8 +26,7 @@ const (
 	// minLifetime leaves room for the bookmark that a server sends two seconds before it ends a watch.
 	minLifetime = 4 * time.Second
 	// slack is how late the server may end a watch before we treat the watch as dead.
-	slack        = 4 * time.Second
-	stalePeriods = 3
+	slack = 4 * time.Second
 )
 
 // Guard monitors the informers of one cluster. The zero value has none, so it finds nothing stale.
@@ -73,7 +72,7 @@ func (g *Guard) Reader(cache, live client.Reader, essential ...client.Object) cl
 
 // staleAfter is three periods. With a very short period it is longer, so that one silent watch can still be replaced in time.
 func (g *Guard) staleAfter() time.Duration {
-	return max(stalePeriods*g.Period, 2*(max(g.Period, minLifetime)+slack))
+	return max(observe.StalePeriods*g.Period, 2*(max(g.Period, minLifetime)+slack))
 }
 
 func (g *Guard) longestPause() time.Duration { return min(g.Period/4, 5*time.Second) }
