@@ -17,14 +17,14 @@ const (
 	// coalesceFor is the shortest wait between evaluations. Changes that arrive during the wait are evaluated together.
 	coalesceFor = 50 * time.Millisecond
 	maxRest     = time.Second
-	// lagNotedFor is how long the finding TooManyChanges stays. It equals the time that the write budget takes to refill, so that
-	// the finding itself does not flap.
+	// lagNotedFor is how long the notice TooManyChanges stays. It equals the time that the write budget takes to refill, so that
+	// the notice itself does not flap.
 	lagNotedFor = writeBurst * writeEvery
 )
 
-// pace is what is remembered about a shoot between evaluations. Most of it limits how often the shoot is evaluated and written,
-// so that one that flaps does not slow the others down.
-type pace struct {
+// shootState is what is remembered about a shoot between evaluations. Most of it limits how often the shoot is evaluated and
+// written, so that one that flaps does not slow the others down.
+type shootState struct {
 	evaluatedAt, restUntil time.Time
 	// took is the duration of the last evaluation.
 	took   time.Duration
@@ -39,11 +39,11 @@ type pace struct {
 
 // evaluated records an evaluation, and delays the next one if this one changed the status or closely followed another. A periodic
 // evaluation delays nothing, so the first change after a quiet time is evaluated at once.
-func (p *pace) evaluated(began time.Time, took time.Duration, changed bool) {
+func (s *shootState) evaluated(began time.Time, took time.Duration, changed bool) {
 	// Of two evaluations, the quicker counts. The other may only have waited for a core.
-	rest := min(max(restFactor*min(took, p.took), coalesceFor), maxRest)
-	if changed || began.Sub(p.evaluatedAt) < 2*rest {
-		p.restUntil = began.Add(rest)
+	rest := min(max(restFactor*min(took, s.took), coalesceFor), maxRest)
+	if changed || began.Sub(s.evaluatedAt) < 2*rest {
+		s.restUntil = began.Add(rest)
 	}
-	p.evaluatedAt, p.took = began, took
+	s.evaluatedAt, s.took = began, took
 }

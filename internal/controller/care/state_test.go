@@ -23,7 +23,7 @@ func TestOnlyNewsOrARunOfEvaluationsIsFollowedByARest(t *testing.T) {
 		"but not for above a second": {time.Second, 500 * ms, false, time.Second},
 	} {
 		began := time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC)
-		p := pace{evaluatedAt: began.Add(-tc.sinceLast), took: tc.took}
+		p := shootState{evaluatedAt: began.Add(-tc.sinceLast), took: tc.took}
 		p.evaluated(began, tc.took, tc.news)
 		NewWithT(t).Expect(max(p.restUntil.Sub(began), 0)).To(Equal(tc.want), name)
 	}
@@ -31,7 +31,7 @@ func TestOnlyNewsOrARunOfEvaluationsIsFollowedByARest(t *testing.T) {
 
 func TestOneSlowEvaluationDoesNotLengthenTheRest(t *testing.T) {
 	began := time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC)
-	var p pace
+	var p shootState
 	p.evaluated(began.Add(-period), time.Millisecond, false)
 	p.evaluated(began, 90*time.Millisecond, true)
 	NewWithT(t).Expect(p.restUntil.Sub(began)).To(Equal(coalesceFor))
