@@ -26,7 +26,8 @@ func (r *reconciler) clearRequest(ctx context.Context, shoot client.Client, acti
 		return nil
 	}
 	if action.Message != "" {
-		if err := shoot.Create(ctx, events.UnusedRequest(before, action.Reason, action.Message, r.clock.Now())); client.IgnoreAlreadyExists(err) != nil {
+		event := events.UnusedRequest(before, action.Reason, action.Message, r.clock.Now())
+		if err := shoot.Create(ctx, event); client.IgnoreAlreadyExists(err) != nil {
 			return fmt.Errorf("creating the Event: %w", err)
 		}
 	}

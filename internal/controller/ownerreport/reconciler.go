@@ -89,7 +89,8 @@ func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Dura
 		nodeWait, errs[1] = last.onNode.send(ctx, shoot.Established(), news, now, events.News.OnNode)
 	}
 	if s.Garden.Err == nil {
-		shootWait, errs[2] = last.onShoot.send(ctx, r.Garden.Live, news, now, func(n events.News) *corev1.Event { return n.OnShoot(s.Garden.Shoot) })
+		onShoot := func(n events.News) *corev1.Event { return n.OnShoot(&s.Garden.Shoot.ObjectMeta) }
+		shootWait, errs[2] = last.onShoot.send(ctx, r.Garden.Live, news, now, onShoot)
 	}
 	return pacing.Soonest(nodeWait, shootWait, max(last.recheckAt.Sub(now), r.Config.SyncPeriod.Duration)), errors.Join(errs[:]...)
 }
