@@ -53,8 +53,8 @@ type Recorder struct {
 	lastRefused func(namespace string) time.Time
 	memory      pacing.Memory[observed]
 	// due has the shoots whose backlog is to be written.
-	due     queue
-	writers pacing.Memory[writer]
+	due    queue
+	writes pacing.Memory[pacing.Budget]
 	// writing is held, by namespace, from the read of a history to the end of its write.
 	writing keymutex.KeyMutex
 	// forOwner holds the result of OwnersIncidents. It is nil until the shoot's history has been read or created.

@@ -76,15 +76,11 @@ func (all *backlogs) starts() map[string]time.Time {
 	return starts
 }
 
-// waiting reports whether the shoot has a backlog. If that is a single change, it returns it.
-func (all *backlogs) waiting(namespace string) (only *history.Change, waits bool) {
+// waiting reports whether the shoot has a backlog.
+func (all *backlogs) waiting(namespace string) bool {
 	all.mutex.Lock()
 	defer all.mutex.Unlock()
-	b := all.byShoot[namespace]
-	if b != nil && len(b.changes) == 1 && b.unwritten == nil && !b.lost {
-		only = new(b.changes[0])
-	}
-	return only, b != nil
+	return all.byShoot[namespace] != nil
 }
 
 // applyTo brings a history that has just been read up to date. Call written once the result is stored.
@@ -108,8 +104,8 @@ func (all *backlogs) applyTo(namespace string, status *v1alpha1.ShootHistoryStat
 	b.unwritten.DeepCopyInto(status)
 }
 
-// written drops what applyTo has applied, and so many more changes. Later ones stay.
-func (all *backlogs) written(namespace string, more int) {
+// written drops what applyTo has applied. Later changes stay.
+func (all *backlogs) written(namespace string) {
 	all.mutex.Lock()
 	defer all.mutex.Unlock()
 	b := all.byShoot[namespace]
@@ -117,7 +113,7 @@ func (all *backlogs) written(namespace string, more int) {
 		return
 	}
 	delete(all.byShoot, namespace)
-	for _, change := range b.changes[more:] {
-		all.reachingBack(namespace, change.At).changes = b.changes[more:]
+	for _, change := range b.changes {
+		all.reachingBack(namespace, change.At).changes = b.changes
 	}
 }

@@ -32,8 +32,6 @@ type lease struct {
 	namespace string
 	clock     clock.PassiveClock
 	interval  time.Duration
-	// started is when this process became the leader, and nil before that.
-	started atomic.Pointer[time.Time]
 	// stored is nil until the first renewal.
 	stored atomic.Pointer[history.Coverage]
 	// Each renewal stores since when the backlogs wait, so that no time is covered whose changes a crash would lose. The first
@@ -44,7 +42,6 @@ type lease struct {
 
 // Start renews the Lease until the context ends.
 func (l *lease) Start(ctx context.Context) error {
-	l.started.Store(new(l.clock.Now()))
 	wait.UntilWithContext(ctx, func(ctx context.Context) {
 		if err := l.renew(ctx); err != nil && ctx.Err() == nil {
 			logf.FromContext(ctx).Error(err, "Could not renew the history's Lease; until that works, time counts as unobserved")

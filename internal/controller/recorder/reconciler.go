@@ -11,7 +11,6 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
 )
 
@@ -71,20 +70,10 @@ func (r *Recorder) Reconcile(ctx context.Context, namespace string) (time.Durati
 	}
 	digest := sha256.Sum256(encoded)
 	if digest != last.digest {
-		if last.conditions == nil {
-			r.writers.Of(namespace).seemsNew.Store(r.seemsNew(s.Health))
-		}
 		r.enqueue(namespace, observation.After(last.conditions, now))
 	}
 	last.digest, last.conditions = digest, observation.Conditions
 	return r.period, nil
-}
-
-// seemsNew reports whether the ShootHealth was created while this process led, and no history of its shoot has been seen since.
-func (r *Recorder) seemsNew(health *v1alpha1.ShootHealth) bool {
-	_, seen := r.OwnersIncidents(health.Namespace)
-	leadingSince := r.lease.started.Load()
-	return !seen && leadingSince != nil && health.CreationTimestamp.After(*leadingSince)
 }
 
 // Forget implements scope.Reconciler. Nobody looks at a shoot that has left our care, so its time is unobserved from now on,
@@ -94,6 +83,6 @@ func (r *Recorder) Forget(namespace string) {
 		r.enqueue(namespace, history.Change{At: r.clock.Now()})
 	}
 	r.memory.Forget(namespace)
-	r.writers.Forget(namespace)
+	r.writes.Forget(namespace)
 	r.forOwner.Forget(namespace)
 }

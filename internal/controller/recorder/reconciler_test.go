@@ -11,7 +11,6 @@ import (
 	. "github.com/onsi/gomega"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/util/workqueue"
 	testingclock "k8s.io/utils/clock/testing"
@@ -276,35 +275,6 @@ func TestAShootThatHasLeftOurCareIsNotGood(t *testing.T) {
 				r.clock.Step(period)
 			}
 			r.Expect(r.periods()).To(Equal([2]int64{10, 0}))
-		})
-	}
-}
-
-func TestAHistoryIsCreatedUnreadOnlyForANewShoot(t *testing.T) {
-	for name, c := range map[string]struct {
-		createdAfterStart time.Duration
-		hasHistory        bool
-		requests          int
-	}{
-		"a new shoot":                  {time.Second, false, 1},
-		"an old one without a history": {-time.Hour, false, 2},
-		"an old one, after a restart":  {-time.Hour, true, 1},
-		"one that brings its history":  {time.Second, true, 2},
-	} {
-		t.Run(name, func(t *testing.T) {
-			r, good := newRig(t), int64(3)
-			if c.hasHistory {
-				r.run(5, true)
-				r.restart()
-				r.requests, good = 0, good+5
-			}
-			r.recorder.lease.started.Store(new(r.clock.Now()))
-			r.health.CreationTimestamp = metav1.NewTime(r.clock.Now().Add(c.createdAfterStart))
-			r.run(3, true)
-			_, known := r.recorder.OwnersIncidents(fixture.Namespace)
-			r.Expect(known).To(BeTrue())
-			r.Expect(r.requests).To(Equal(c.requests))
-			r.Expect(r.periods()).To(Equal([2]int64{good, 0}))
 		})
 	}
 }

@@ -68,7 +68,7 @@ func (r *Recorder) change(ctx context.Context, namespace string, edit edit) (v1a
 			return v1alpha1.ShootHistoryStatus{}, err
 		}
 	}
-	r.lease.backlogs.written(namespace, 0)
+	r.lease.backlogs.written(namespace)
 	return stored.Status, nil
 }
 

@@ -2,7 +2,6 @@ package recorder
 
 import (
 	"context"
-	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -11,7 +10,6 @@ import (
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/pacing"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
 )
@@ -21,13 +19,6 @@ const (
 	writeBurst = 20
 	writeEvery = 2 * time.Second
 )
-
-// writer is what is remembered between two writes of a shoot's history.
-type writer struct {
-	budget pacing.Budget
-	// seemsNew is true until the first write for a shoot that seems to have no history.
-	seemsNew atomic.Bool
-}
 
 // enqueue has the change written, as soon as the seed takes it.
 func (r *Recorder) enqueue(namespace string, change history.Change) {
@@ -42,43 +33,20 @@ func (r *Recorder) wakeWriter(namespace string) {
 // writeBacklog writes what a shoot's history lacks, whether or not the shoot is still in our care.
 func (r *Recorder) writeBacklog(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	namespace := request.Namespace
-	if _, waits := r.lease.backlogs.waiting(namespace); !waits {
+	if !r.lease.backlogs.waiting(namespace) {
 		return reconcile.Result{}, nil
 	}
-	if wait := r.writers.Of(namespace).budget.Take(r.clock.Now(), writeBurst, writeEvery); wait > 0 {
+	if wait := r.writes.Of(namespace).Take(r.clock.Now(), writeBurst, writeEvery); wait > 0 {
 		logf.FromContext(ctx).V(1).Info("Delaying the history's write, because the shoot changes too often", "wait", wait)
 		return reconcile.Result{RequeueAfter: wait}, nil
-	}
-	if r.createUnread(ctx, namespace) {
-		return reconcile.Result{}, nil
 	}
 	_, err := r.change(ctx, namespace, nil)
 	if apierrors.IsNotFound(err) || apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) {
 		// The shoot has gone, and its history with it.
-		r.lease.backlogs.written(namespace, 0)
+		r.lease.backlogs.written(namespace)
 		return reconcile.Result{}, nil
 	}
 	return reconcile.Result{}, err
-}
-
-// createUnread saves a request for a new shoot, which has no history. If it fails, as it does for a shoot that has brought its
-// history from another seed, the history is read like any other.
-func (r *Recorder) createUnread(ctx context.Context, namespace string) bool {
-	r.writing.LockKey(namespace)
-	defer r.writing.UnlockKey(namespace) //nolint:errcheck // It always returns nil.
-	// A creation that fails may have succeeded all the same. Only a single change can be applied twice without harm.
-	only, _ := r.lease.backlogs.waiting(namespace)
-	if !r.writers.Of(namespace).seemsNew.Swap(false) || only == nil || only.Observation == nil {
-		return false
-	}
-	// A first observation ends no state, so it needs no coverage.
-	created := emptyHistory(namespace)
-	only.Apply(&created.Status, history.Coverage{})
-	if r.write(ctx, created) != nil {
-		return false
-	}
-	r.lease.backlogs.written(namespace, 1)
-	return true
 }
 
 // writeInherited has the backlogs of an earlier leader written for the shoots that are no longer in our care. For the others, the
