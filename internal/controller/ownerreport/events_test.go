@@ -71,3 +71,31 @@ func TestAHoldGivesAnotherEventOnlyForAnotherReason(t *testing.T) {
 	g.Expect(eventName("Paused", "another wording", fixture.Now.Add(time.Minute))).To(Equal(first))
 	g.Expect(eventName("ShootUnreachable", "one wording", fixture.Now)).NotTo(Equal(first))
 }
+
+// An Event with another name would be sent again after an upgrade.
+func TestEventsKeepTheirNamesAndWords(t *testing.T) {
+	s := shootWith(
+		v1alpha1.NodeRemediationStatus{
+			Phase: v1alpha1.RepairAborted, Message: "It was paused.", CompletedAt: ago(0),
+			Steps: []v1alpha1.StepStatus{{Kind: "template", State: v1alpha1.StepFailed, StartedAt: ago(time.Minute), EndedAt: ago(0)}},
+		},
+		v1alpha1.NodeStatus{UID: "b", State: v1alpha1.NodeHeld, Since: *ago(time.Hour), Reason: "Paused", Message: "b is held."},
+		v1alpha1.NodeStatus{UID: "c", State: v1alpha1.NodeExhausted, Since: *ago(time.Hour), Message: "c has had every step."},
+		v1alpha1.NodeStatus{UID: "d", State: v1alpha1.NodeDue, DryRun: true, Since: *ago(time.Hour), Message: "d would be repaired."},
+	)
+	s.Repairs.Value[0].Spec = v1alpha1.NodeRemediationSpec{NodeName: "a", NodeUID: "a", Policy: "default", Pool: "gpu"}
+	s.Repairs.Value[0].Spec.Trigger = v1alpha1.UnhealthyCondition{Type: "Ready", Status: "False"}
+	var got []string
+	for _, item := range newsOf(s, fixture.Now) {
+		event := item.OnNode()
+		got = append(got, event.Name+" "+event.Reason+": "+event.Message)
+	}
+	NewWithT(t).Expect(got).To(Equal([]string{
+		`shoot-care.3b53429920b19582a72f RepairStepStarted: Node "a" has Ready=False: policy "default" has started template. Its machine: pool gpu.`,
+		`shoot-care.1e383ced4f971dd67188 RepairStepFailed: Node "a": template did not help. Its machine: pool gpu.`,
+		`shoot-care.b7aada8b3bb352b679fd RepairAborted: The repair of node "a" has ended. It was paused. Its machine: pool gpu.`,
+		`shoot-care.deba7028b6b8d9f59897 RepairHeld: b is held.`,
+		`shoot-care.e5de7b53165be11a5032 RepairExhausted: c has had every step.`,
+		`shoot-care.8438332c3ac30788fb72 RepairDryRun: d would be repaired.`,
+	}))
+}
