@@ -51,7 +51,7 @@ func run(ctx context.Context, o *options, cfg *config.Operator) error {
 		return err
 	}
 	observed := &metrics.Shoots{}
-	histories := recorder.New(s, o.namespace, s.Presence.LastConfirmed)
+	histories := recorder.New(s, o.namespace)
 	s.Presence.Period, s.Presence.RunningSince = cfg.SyncPeriod.Duration, histories.RunningSince
 	if err := errors.Join(
 		mgr.AddHealthzCheck("ping", healthz.Ping),

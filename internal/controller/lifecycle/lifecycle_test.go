@@ -53,7 +53,7 @@ func newRig(t *testing.T, shoot *fixture.Shoot) *rig {
 		Cache: inSeed, Seed: inSeed, Garden: &garden.Garden{Live: inGarden}, Shoots: &shootcache.Cache{Clusters: inSeed, Seed: inSeed},
 		Config: operator, Resolver: config.NewResolver(operator), Clock: r.clock,
 	}
-	r.actuator = &actuator{Scope: s, histories: recorder.New(s, "extension", nil), granter: &granter{Scope: s, cached: seed.Collector{Seed: inSeed, Garden: inGarden}}}
+	r.actuator = &actuator{Scope: s, histories: recorder.New(s, "extension"), granter: &granter{Scope: s, cached: seed.Collector{Seed: inSeed, Garden: inGarden}}}
 	return r
 }
 

@@ -166,20 +166,8 @@ func (s *store) save(ctx context.Context, namespace string) error {
 	return nil
 }
 
-// remove forgets a shoot, and deletes its ConfigMap if it may have one.
+// remove forgets a shoot, and deletes its ConfigMap if it may have one. No sender writes that afterwards.
 func (s *store) remove(ctx context.Context, namespace string) error {
-	if absent := s.close(namespace); absent {
-		return nil
-	}
-	if err := s.writer.Delete(ctx, configMapIn(namespace)); client.IgnoreNotFound(err) != nil {
-		return fmt.Errorf("deleting the delivery state: %w", err)
-	}
-	return nil
-}
-
-// close drops the namespace's ledger, and returns once no sender can write its ConfigMap any more. It reports whether that is
-// known not to exist.
-func (s *store) close(namespace string) (absent bool) {
 	s.mutex.Lock()
 	entry := s.ledgers[namespace]
 	delete(s.ledgers, namespace)
@@ -187,9 +175,14 @@ func (s *store) close(namespace string) (absent bool) {
 	if entry != nil {
 		entry.writing.Lock()
 		defer entry.writing.Unlock()
-		entry.closed = true
+		if entry.closed = true; entry.absent {
+			return nil
+		}
 	}
-	return entry != nil && entry.absent
+	if err := s.writer.Delete(ctx, configMapIn(namespace)); client.IgnoreNotFound(err) != nil {
+		return fmt.Errorf("deleting the delivery state: %w", err)
+	}
+	return nil
 }
 
 func (s *store) get(namespace string) *storedLedger {

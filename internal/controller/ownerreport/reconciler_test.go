@@ -28,7 +28,7 @@ func TestTheReportKeepsItsRepairsWhileTheyCannotBeRead(t *testing.T) {
 	// One fake cluster stands for both the seed and the shoot.
 	cluster := fake.NewClientBuilder().WithScheme(observe.Scheme).WithObjects(configMap).Build()
 	r := &reconciler{Scope: &scope.Scope{Seed: cluster, Config: operator, Clock: testingclock.NewFakePassiveClock(fixture.Now)}}
-	r.histories = recorder.New(r.Scope, "extension", nil)
+	r.histories = recorder.New(r.Scope, "extension")
 	g.Expect(r.histories.Import(ctx, fixture.Namespace, v1alpha1.ShootHistoryStatus{})).To(Succeed())
 
 	s, last := shootWith(v1alpha1.NodeRemediationStatus{}), &delivered{}

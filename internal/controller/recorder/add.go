@@ -62,11 +62,11 @@ type Recorder struct {
 }
 
 // New returns a Recorder that keeps its Lease in the namespace.
-func New(s *scope.Scope, namespace string, lastEvaluated func(namespace string) time.Time) *Recorder {
+func New(s *scope.Scope, namespace string) *Recorder {
 	period := s.Config.SyncPeriod.Duration
 	return &Recorder{
 		scope: s, cached: s.Cached(), seed: s.Seed, clock: s.Clock, period: period,
-		lastEvaluated: lastEvaluated, lastRefused: s.Presence.LastRefused,
+		lastEvaluated: s.Presence.LastConfirmed, lastRefused: s.Presence.LastRefused,
 		due: workqueue.NewTypedRateLimitingQueue(s.Retries()), writing: keymutex.NewHashed(writeLocks),
 		lease: &lease{seed: s.Seed, namespace: namespace, clock: s.Clock, interval: min(period, maxRenewInterval)},
 	}

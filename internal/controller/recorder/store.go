@@ -14,9 +14,6 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
 )
 
-// An edit changes a history, given the times in which the extension ran.
-type edit func(*v1alpha1.ShootHistoryStatus, history.Coverage)
-
 // Close ends the open incidents of a shoot whose extension was switched off at that time. Its time counts as unobserved from then on.
 func (r *Recorder) Close(ctx context.Context, namespace string, at time.Time) error {
 	r.enqueue(namespace, history.Change{At: at, Observation: &history.Observation{AllMachinesGo: true}})
@@ -45,12 +42,14 @@ func (r *Recorder) Preview(ctx context.Context, namespace string) (v1alpha1.Shoo
 
 // Import stores what Export has returned in another seed.
 func (r *Recorder) Import(ctx context.Context, namespace string, exported v1alpha1.ShootHistoryStatus) error {
-	_, err := r.change(ctx, namespace, func(status *v1alpha1.ShootHistoryStatus, _ history.Coverage) { *status = exported })
+	_, err := r.change(ctx, namespace, &exported)
 	return err
 }
 
-// change reads the history, adds the shoot's backlog, makes the edit unless that is nil, and writes what has changed.
-func (r *Recorder) change(ctx context.Context, namespace string, edit edit) (v1alpha1.ShootHistoryStatus, error) {
+// change reads the history, adds the shoot's backlog, and writes what has changed. An imported status takes the place of both.
+func (r *Recorder) change(
+	ctx context.Context, namespace string, imported *v1alpha1.ShootHistoryStatus,
+) (v1alpha1.ShootHistoryStatus, error) {
 	r.writing.LockKey(namespace)
 	defer r.writing.UnlockKey(namespace) //nolint:errcheck // It always returns nil.
 	stored, coverage, err := r.read(ctx, namespace)
@@ -60,8 +59,8 @@ func (r *Recorder) change(ctx context.Context, namespace string, edit edit) (v1a
 	r.keepForOwner(stored)
 	before := stored.Status.DeepCopy()
 	r.lease.backlogs.applyTo(namespace, &stored.Status, coverage)
-	if edit != nil {
-		edit(&stored.Status, coverage)
+	if imported != nil {
+		stored.Status = *imported
 	}
 	if !apiequality.Semantic.DeepEqual(before, &stored.Status) {
 		if err := r.write(ctx, stored); err != nil {

@@ -6,11 +6,11 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	"k8s.io/apimachinery/pkg/util/wait"
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/scope"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
 )
 
@@ -23,11 +23,7 @@ const (
 // enqueue has the change written, as soon as the seed takes it.
 func (r *Recorder) enqueue(namespace string, change history.Change) {
 	r.lease.backlogs.add(namespace, change)
-	r.wakeWriter(namespace)
-}
-
-func (r *Recorder) wakeWriter(namespace string) {
-	r.due.Add(reconcile.Request{NamespacedName: client.ObjectKey{Namespace: namespace, Name: v1alpha1.ShootHealthName}})
+	r.due.Add(scope.Request(namespace))
 }
 
 // writeBacklog writes what a shoot's history lacks, whether or not the shoot is still in our care.
@@ -52,16 +48,12 @@ func (r *Recorder) writeBacklog(ctx context.Context, request reconcile.Request) 
 // writeInherited has the backlogs of an earlier leader written for the shoots that are no longer in our care. For the others, the
 // first observation has done that within one period.
 func (r *Recorder) writeInherited(ctx context.Context) error {
-	ticker := time.NewTicker(r.period)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-ticker.C:
-			for namespace := range r.lease.backlogs.starts() {
-				r.wakeWriter(namespace)
-			}
+	// The only error is that the context has ended.
+	_ = wait.PollUntilContextCancel(ctx, r.period, false, func(context.Context) (bool, error) {
+		for namespace := range r.lease.backlogs.starts() {
+			r.due.Add(scope.Request(namespace))
 		}
-	}
+		return false, nil
+	})
+	return nil
 }

@@ -87,12 +87,12 @@ func TestOnlyAShootInOurCareIsWorkedOn(t *testing.T) {
 				leave(extension)
 				g.Expect(s.Quiet(t.Context(), fixture.Namespace)).To(BeFalse(), "while a reconciliation is under way")
 			}}
-			g.Expect(s.gated(first)(t.Context(), request(fixture.Namespace))).To(HaveField("RequeueAfter", time.Minute))
+			g.Expect(s.gated(first)(t.Context(), Request(fixture.Namespace))).To(HaveField("RequeueAfter", time.Minute))
 			g.Expect(s.gate.namespaces()).To(ConsistOf(fixture.Namespace))
 			g.Expect(s.Quiet(t.Context(), fixture.Namespace)).To(BeTrue())
 
 			second := &fakeReconciler{}
-			g.Expect(s.gated(second)(t.Context(), request(fixture.Namespace))).To(BeZero())
+			g.Expect(s.gated(second)(t.Context(), Request(fixture.Namespace))).To(BeZero())
 			g.Expect(second).To(Equal(&fakeReconciler{forgotten: true}))
 			g.Expect(s.gate.namespaces()).To(BeEmpty())
 		})
@@ -104,7 +104,7 @@ func TestASelfHostedShootIsLeftAlone(t *testing.T) {
 		s.InCluster.Spec.Provider.Workers[0].ControlPlane = &gardencorev1beta1.WorkerControlPlane{}
 	})
 	g, r := NewWithT(t), &fakeReconciler{}
-	g.Expect(s.gated(r)(t.Context(), request(fixture.Namespace))).To(BeZero())
+	g.Expect(s.gated(r)(t.Context(), Request(fixture.Namespace))).To(BeZero())
 	g.Expect(r.called).To(BeFalse())
 }
 
@@ -128,7 +128,7 @@ func TestAConflictHidesNoOtherError(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
 			s, _ := inCare(t)
-			result, err := s.gated(&fakeReconciler{err: c.err})(t.Context(), request(fixture.Namespace))
+			result, err := s.gated(&fakeReconciler{err: c.err})(t.Context(), Request(fixture.Namespace))
 			if c.logged {
 				g.Expect(err).To(BeIdenticalTo(c.err))
 			} else {
@@ -154,10 +154,10 @@ func TestAControllerPollsWhileAWatchIsStale(t *testing.T) {
 		waitsForAChange := s.gated(&fakeReconciler{})
 
 		time.Sleep(10 * period)
-		g.Expect(waitsForAChange(t.Context(), request(fixture.Namespace))).To(BeZero())
+		g.Expect(waitsForAChange(t.Context(), Request(fixture.Namespace))).To(BeZero())
 		server.Set(fixture.SilentWatches, "")
 		time.Sleep(4 * period)
-		g.Expect(waitsForAChange(t.Context(), request(fixture.Namespace))).To(HaveField("RequeueAfter", And(BeNumerically(">", 0), BeNumerically("<", period))))
+		g.Expect(waitsForAChange(t.Context(), Request(fixture.Namespace))).To(HaveField("RequeueAfter", And(BeNumerically(">", 0), BeNumerically("<", period))))
 	})
 }
 
@@ -165,7 +165,7 @@ func TestNoRetryWaitsForAPeriod(t *testing.T) {
 	s, _ := inCare(t)
 	retries := s.Retries()
 	for range 100 {
-		NewWithT(t).Expect(retries.When(request(fixture.Namespace))).To(BeNumerically("<", period))
+		NewWithT(t).Expect(retries.When(Request(fixture.Namespace))).To(BeNumerically("<", period))
 	}
 }
 
@@ -177,7 +177,7 @@ func TestAnObjectWakesItsShoot(t *testing.T) {
 		&gardencorev1beta1.Shoot{ObjectMeta: metav1.ObjectMeta{Namespace: "garden-demo"}, Status: gardencorev1beta1.ShootStatus{TechnicalID: fixture.Namespace}},
 	} {
 		g, newer := NewWithT(t), object.DeepCopyObject().(client.Object)
-		g.Expect(ItsShoot(t.Context(), object)).To(ConsistOf(request(fixture.Namespace)))
+		g.Expect(ItsShoot(t.Context(), object)).To(ConsistOf(Request(fixture.Namespace)))
 		newer.SetResourceVersion("2")
 		g.Expect(Changed.Update(event.UpdateEvent{ObjectOld: object, ObjectNew: newer})).To(BeFalse())
 		newer.SetGeneration(2)

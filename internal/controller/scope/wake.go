@@ -17,7 +17,8 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
-func request(namespace string) reconcile.Request {
+// Request returns the request with which every controller works on a shoot.
+func Request(namespace string) reconcile.Request {
 	return reconcile.Request{NamespacedName: client.ObjectKey{Namespace: namespace, Name: v1alpha1.ShootHealthName}}
 }
 
@@ -35,14 +36,14 @@ func ItsShoot(_ context.Context, object client.Object) []reconcile.Request {
 	if namespace == "" {
 		return nil
 	}
-	return []reconcile.Request{request(namespace)}
+	return []reconcile.Request{Request(namespace)}
 }
 
 // AllShoots wakes the controller for every shoot in our care.
 func (s *Scope) AllShoots() handler.EventHandler {
 	return handler.EnqueueRequestsFromMapFunc(func(context.Context, client.Object) (requests []reconcile.Request) {
 		for _, namespace := range s.gate.namespaces() {
-			requests = append(requests, request(namespace))
+			requests = append(requests, Request(namespace))
 		}
 		return requests
 	})
