@@ -16,7 +16,7 @@ import (
 // care controller changes the ShootHealth.
 func Add(mgr manager.Manager, s *scope.Scope) error {
 	return s.Add(mgr, scope.Controller{
-		Name: "node", Workers: scope.WaitingWorkers,
+		Name: "noderepair", Workers: scope.WaitingWorkers,
 		Watches: []client.Object{&v1alpha1.ShootHealth{}, &v1alpha1.NodeRemediation{}, &machinev1alpha1.Machine{}, &machinev1alpha1.MachineDeployment{}},
 		Sources: []crsource.Source{&s.Shoots.Changes},
 	}, &reconciler{view: liveView{s}, seed: s.Seed, resolver: s.Resolver, clock: s.Clock, syncPeriod: s.Config.SyncPeriod.Duration})

@@ -43,7 +43,7 @@ func Add(mgr manager.Manager, s *scope.Scope, histories *recorder.Recorder) erro
 		return nil
 	}
 	return s.Add(mgr, scope.Controller{
-		Name: "announce", Workers: scope.WaitingWorkers,
+		Name: "ownerreport", Workers: scope.WaitingWorkers,
 		Watches: []client.Object{&v1alpha1.ShootHealth{}, &v1alpha1.NodeRemediation{}},
 		Sources: []crsource.Source{&s.Shoots.Changes, &histories.Changes},
 	}, &reconciler{Scope: s, histories: histories})
