@@ -56,6 +56,9 @@ func TestMain(m *testing.M) {
 		if pods, err = l.StartWorkloads(ctx); err != nil {
 			return err
 		}
+		if err = createAccount(ctx); err != nil {
+			return err
+		}
 		if ha, err = l.AddShoot(ctx, landscape.ShootOptions{Name: "ha", Workerless: true, HighlyAvailable: true, KubernetesVersion: "1.34.3"}); err != nil {
 			return err
 		}
@@ -63,7 +66,7 @@ func TestMain(m *testing.M) {
 			return err
 		}
 		stopGardenlet = l.StartGardenlet(gardenlet.Options{Period: time.Second, Thresholds: gardenlet.ShortThresholds(0)})
-		operator, err = l.StartOperator(ctx, landscape.OperatorOptions{Config: configuration})
+		operator, err = l.StartOperator(ctx, landscape.OperatorOptions{Config: configuration, SeedKubeconfig: seedKubeconfig})
 		return errors.Join(err, l.StartWorkerHealthCheck(time.Second))
 	}, func() error { return errors.Join(operator.Stop(context.Background()), stopGardenlet()) })
 }

@@ -10,7 +10,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/component-helpers/auth/rbac/validation"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/evidence"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
 )
 
@@ -34,4 +36,33 @@ func TestTheChartLetsUsWatchExactlyTheKindsThatWeRead(t *testing.T) {
 		}
 	}
 	NewWithT(t).Expect(granted).To(ConsistOf(needed))
+}
+
+func TestTheChartLetsUsReadExactlyTheKindsOfEvidence(t *testing.T) {
+	g, granted := NewWithT(t), render[rbacv1.ClusterRole](t, "", "rbac.yaml", "ClusterRole").Rules
+	var needed []rbacv1.PolicyRule
+	for _, kind := range evidence.Kinds {
+		_, missing := validation.Covers(granted, []rbacv1.PolicyRule{kind.Rule})
+		g.Expect(missing).To(BeEmpty(), "the ClusterRole in the chart's rbac.yaml needs this rule for the %s", kind.Name)
+		needed = append(needed, kind.Rule)
+	}
+	// Everything else that is listed in the seed is watched too.
+	onlyListed := slices.DeleteFunc(granted, func(rule rbacv1.PolicyRule) bool {
+		return !slices.Contains(rule.Verbs, "list") || slices.Contains(rule.Verbs, "watch")
+	})
+	_, unused := validation.Covers(needed, onlyListed)
+	g.Expect(unused).To(BeEmpty(), "no kind of evidence needs this rule of the chart")
+}
+
+func TestTheManualExplainsTheRightsOfEachKindOfEvidence(t *testing.T) {
+	g := NewWithT(t)
+	page := readFile(g, root+"docs/permissions.md")
+	for _, kind := range evidence.Kinds {
+		needed := permissions(slices.Concat(kind.Rule.Resources, kind.Rule.NonResourceURLs), kind.Rule.Verbs)
+		for heading, read := range map[string]bool{"In the seed": true, "In a shoot": !kind.SeedOnly} {
+			if read {
+				g.Expect(needed.Difference(explained(page, heading))).To(BeEmpty(), "docs/permissions.md needs this right under %q", heading)
+			}
+		}
+	}
 }
