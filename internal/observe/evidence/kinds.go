@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/shoot"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/cause"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
@@ -24,7 +25,7 @@ type Kind struct {
 	// OfPods is true if the Pods say what to read. Without Pods nothing is requested, and the kind is unread if they are.
 	OfPods bool
 
-	read func(context.Context, *reading) error
+	read func(context.Context, *reading)
 	err  func(*snapshot.Evidence) *error
 	save func(*snapshot.Evidence, Sink)
 }
@@ -33,11 +34,11 @@ type Kind struct {
 // in a shoot follow from this table. To add a kind, add a row, a file with the row's functions, and a field to
 // snapshot.Evidence. The tests in test/install then name what the chart and the manual lack.
 var Kinds = []Kind{
-	listed(Kind{Name: "ReplicaSets", Rule: mayList("apps", "replicasets")}, selectReplicaSets, trimReplicaSet, nil,
+	listed(Kind{Name: "ReplicaSets", Rule: mayList("apps", "replicasets")}, selectOwners, trimReplicaSet, nil,
 		func(e *snapshot.Evidence) *objects[*appsv1.ReplicaSet] { return &e.ReplicaSets }),
-	listed(Kind{Name: "StatefulSets", Rule: mayList("apps", "statefulsets")}, selectStatefulSets, trimStatefulSet, nil,
+	listed(Kind{Name: "StatefulSets", Rule: mayList("apps", "statefulsets")}, selectOwners, trimStatefulSet, nil,
 		func(e *snapshot.Evidence) *objects[*appsv1.StatefulSet] { return &e.StatefulSets }),
-	listed(Kind{Name: "DaemonSets", Rule: mayList("apps", "daemonsets")}, selectDaemonSets, trimDaemonSet, nil,
+	listed(Kind{Name: "DaemonSets", Rule: mayList("apps", "daemonsets")}, selectOwners, trimDaemonSet, nil,
 		func(e *snapshot.Evidence) *objects[*appsv1.DaemonSet] { return &e.DaemonSets }),
 	listed(Kind{Name: "Pods", Rule: mayList("", "pods")}, selectPods, trimPod, cause.RedactPod,
 		func(e *snapshot.Evidence) *objects[*corev1.Pod] { return &e.Pods }),
@@ -61,19 +62,13 @@ func ShootRules(wants shoot.Wants, clusterWide bool) (rules []rbacv1.PolicyRule)
 	return rules
 }
 
-// kind builds a row for evidence of any type, from any method of the Source. read returns it trimmed, and save passes on
-// what a dump may hold of it. What read returns together with an error is discarded.
+// kind builds a row for evidence of any type, from any method of the Source. read returns it trimmed, or else only an
+// error. save passes on what a dump may hold of it.
 func kind[T any](
 	row Kind, read func(context.Context, *reading) (T, error), save func(snapshot.Part[T], Sink),
 	field func(*snapshot.Evidence) *snapshot.Part[T],
 ) Kind {
-	row.read = func(ctx context.Context, r *reading) error {
-		value, err := read(ctx, r)
-		if err == nil {
-			field(&r.Evidence).Value = value
-		}
-		return err
-	}
+	row.read = func(ctx context.Context, r *reading) { *field(&r.Evidence) = observe.Part(read(ctx, r)) }
 	row.err = func(e *snapshot.Evidence) *error { return &field(e).Err }
 	row.save = func(e *snapshot.Evidence, to Sink) { save(*field(e), to) }
 	return row

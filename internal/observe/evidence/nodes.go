@@ -15,12 +15,15 @@ import (
 
 func readNodes(ctx context.Context, r *reading) ([]*corev1.Node, error) {
 	down, err := r.nodesDown(ctx, r.Pods.Value)
+	if err != nil {
+		return nil, err
+	}
 	// Clone the list, which other shoots share.
 	return slices.DeleteFunc(slices.Clone(down), func(node *corev1.Node) bool {
 		return !slices.ContainsFunc(r.Pods.Value, func(pod *corev1.Pod) bool {
 			return pod.Spec.NodeName == node.Name || pod.Spec.NodeName == "" && cause.CouldTake(node, pod)
 		})
-	}), err
+	}), nil
 }
 
 // listNodesDown returns the nodes that are not ready, sorted by name. It keeps their condition Ready, and what a Pod's

@@ -47,16 +47,15 @@ func listed[T sized](
 	row Kind, choose func(context.Context, *reading) *selection[T], trim func(T) T, redact func(T),
 	field func(*snapshot.Evidence) *objects[T],
 ) Kind {
-	return kind(row, func(ctx context.Context, r *reading) ([]T, error) {
-		if s := choose(ctx, r); s != nil {
-			return s.list(ctx, r, trim)
-		}
-		return nil, nil
-	}, saveObjects(redact), field)
+	read := func(ctx context.Context, r *reading) ([]T, error) { return list(ctx, r, choose(ctx, r), trim) }
+	return kind(row, read, saveObjects(redact), field)
 }
 
 // list returns the selected objects, trimmed and sorted by name. If it fails, it uses up none of the reading's bytes.
-func (s *selection[T]) list(ctx context.Context, r *reading, trim func(T) T) ([]T, error) {
+func list[T sized](ctx context.Context, r *reading, s *selection[T], trim func(T) T) ([]T, error) {
+	if s == nil {
+		return nil, nil
+	}
 	groups, bytes := map[string][]T{}, r.keptBytes
 	err := each(ctx, r.source, func(whole T) error {
 		if !s.wanted(whole) {

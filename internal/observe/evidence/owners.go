@@ -12,27 +12,21 @@ import (
 	operator "k8s.io/apimachinery/pkg/selection"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
-func selectReplicaSets(ctx context.Context, r *reading) *selection[*appsv1.ReplicaSet] {
-	return selectOwners[*appsv1.ReplicaSet](r, "ReplicaSet", r.replicaSetLabels(ctx))
-}
-
-func selectStatefulSets(_ context.Context, r *reading) *selection[*appsv1.StatefulSet] {
-	return selectOwners[*appsv1.StatefulSet](r, "StatefulSet", nil)
-}
-
-func selectDaemonSets(_ context.Context, r *reading) *selection[*appsv1.DaemonSet] {
-	return selectOwners[*appsv1.DaemonSet](r, "DaemonSet", nil)
-}
-
-// selectOwners selects the objects of that kind that create the workloads' Pods.
-func selectOwners[T sized](r *reading, kind string, narrow []labels.Requirement) *selection[T] {
+// selectOwners selects the ReplicaSets, StatefulSets or DaemonSets that create the workloads' Pods.
+func selectOwners[T sized](ctx context.Context, r *reading) *selection[T] {
+	kind := observe.KindOf[T]().Kind
 	if !slices.ContainsFunc(r.Of, func(w snapshot.Workload) bool { return w.OwnerKind() == kind }) {
 		return nil
 	}
-	return &selection[T]{labels: narrow, wanted: func(object T) bool { return snapshot.Includes(r.Of, kind, object) }}
+	s := &selection[T]{wanted: func(object T) bool { return snapshot.Includes(r.Of, kind, object) }}
+	if kind == "ReplicaSet" {
+		s.labels = r.replicaSetLabels(ctx)
+	}
+	return s
 }
 
 // replicaSetLabels narrows the list of ReplicaSets, which is the largest part of a read, to those of the failing Deployments.

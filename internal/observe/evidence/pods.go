@@ -40,6 +40,7 @@ func selectPods(_ context.Context, r *reading) *selection[*corev1.Pod] {
 	case len(owners) == 0:
 		return nil
 	case len(common) > 0:
+		// One label only: the Pods in a dump have no other.
 		s.labels = common[:1]
 	}
 	return s

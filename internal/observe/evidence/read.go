@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
@@ -35,7 +34,8 @@ func ReadOnce(ctx context.Context, s *snapshot.Snapshot, suspects snapshot.Suspe
 // Save passes on as much of the evidence as a dump may hold.
 func Save(e snapshot.Evidence, to Sink) {
 	for _, kind := range Kinds {
-		if !kind.OfPods || len(e.Pods.Value) > 0 {
+		// Leave out a kind that is unread only because the Pods are. A dump would blame it on a request of its own.
+		if !kind.OfPods || e.Pods.Err == nil {
 			kind.save(&e, to)
 		}
 	}
@@ -68,7 +68,7 @@ func (n namespace) read(ctx context.Context, workloads []snapshot.Workload, now 
 			*err = r.Pods.Err
 		default:
 			ctx, cancel := context.WithTimeout(ctx, timeout)
-			if *err = observe.Explain(kind.read(ctx, r)); *err != nil {
+			if kind.read(ctx, r); *err != nil {
 				r.Unread, r.Err = append(r.Unread, kind.Name), cmp.Or(r.Err, *err)
 			}
 			cancel()
