@@ -52,9 +52,11 @@ func generate(name []string) (string, error) {
 	case "shootcare":
 		return transcript(name[1:])
 	case "commands":
-		return commands()
+		return commands(name[1:]...)
 	case "types":
 		return types(name[1:])
+	case "reasons":
+		return reasonsTable(name[1:])
 	case "metrics":
 		return metricsTable()
 	case "alerts":
