@@ -37,7 +37,10 @@ func Connect(config *rest.Config) (*Connection, error) {
 		return nil, err
 	}
 	// Follow no redirects: a shoot's API server must not be able to send us elsewhere in the seed's network.
-	httpClient = &http.Client{Transport: httpClient.Transport, Timeout: httpClient.Timeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	httpClient = &http.Client{
+		Transport: httpClient.Transport, Timeout: httpClient.Timeout,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
 
 	config.NegotiatedSerializer = serializer.NewCodecFactory(observe.Scheme).WithoutConversion()
 	restClient, err := rest.UnversionedRESTClientForConfigAndClient(config, httpClient)

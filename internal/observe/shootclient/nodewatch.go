@@ -47,7 +47,7 @@ func (c *Connection) WatchNodes(ctx context.Context, version string, lifetime ti
 		return err
 	}
 	defer func() { _ = stream.Close() }()
-	pace := rate.NewLimiter(watchBytesPerSecond, maxEventBytes)
+	limiter := rate.NewLimiter(watchBytesPerSecond, maxEventBytes)
 	for {
 		var length uint32
 		if err := binary.Read(stream, binary.BigEndian, &length); errors.Is(err, io.EOF) {
@@ -59,7 +59,7 @@ func (c *Connection) WatchNodes(ctx context.Context, version string, lifetime ti
 			return fmt.Errorf("an event is larger than the limit of %d MiB", maxEventBytes>>20)
 		}
 		// Count each event as at least 1 KiB, so that a flood of empty events is limited too.
-		if err := pace.WaitN(ctx, max(int(length), 1<<10)); err != nil {
+		if err := limiter.WaitN(ctx, max(int(length), 1<<10)); err != nil {
 			return context.DeadlineExceeded
 		}
 		if err := passEvent(stream, int64(length), each); err != nil {

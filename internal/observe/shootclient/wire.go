@@ -8,7 +8,8 @@ import (
 )
 
 // Decoding whole Nodes and Leases would be most of the work on a quiet seed, though we use little of them. So their
-// protobuf is searched, and shortened, before it is decoded.
+// protobuf is searched, and shortened, before it is decoded. For 100 nodes, the typed client takes 1.7 times the CPU time
+// for a list and 4.7 times for a watch, and allocates 6 to 340 times as much. BenchmarkReading compares the two.
 
 // These are the field numbers in the protobuf tags of Kubernetes' Go types, each named after its type and field.
 const (
