@@ -119,12 +119,12 @@ func aggregate(errs field.ErrorList) error {
 
 // KindOf returns the kind that a configuration declares, which may be none.
 func KindOf(data []byte) (string, error) {
-	_, declared, err := onlyDocument(data)
+	_, declared, err := onlyDocument(data, document.Decode)
 	return declared.Kind, err
 }
 
 func decode[T any](data []byte, kind string, into *T) error {
-	raw, declared, err := onlyDocument(data)
+	raw, declared, err := onlyDocument(data, document.DecodeWithoutTags)
 	if err != nil {
 		return err
 	}
@@ -134,19 +134,16 @@ func decode[T any](data []byte, kind string, into *T) error {
 	if declared.Kind != "" && declared.Kind != kind {
 		return field.NotSupported(field.NewPath("kind"), declared.Kind, []string{kind})
 	}
-	if err := document.RefuseTags(data); err != nil {
-		return err
-	}
 	return aggregate(assign(raw, reflect.ValueOf(into).Elem(), nil))
 }
 
 // onlyDocument returns the one document in data as JSON. A second is refused, because it would be ignored.
-func onlyDocument(data []byte) (json.RawMessage, metav1.TypeMeta, error) {
+func onlyDocument(data []byte, parse func(data []byte, maxText int) ([]any, error)) (json.RawMessage, metav1.TypeMeta, error) {
 	var declared metav1.TypeMeta
 	if len(data) > MaxBytes {
 		return nil, declared, errTooLarge
 	}
-	values, err := document.Decode(data, MaxBytes)
+	values, err := parse(data, MaxBytes)
 	values = slices.DeleteFunc(values, func(value any) bool { return value == nil })
 	switch {
 	case errors.Is(err, document.ErrAliases):

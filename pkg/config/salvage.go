@@ -25,9 +25,11 @@ type sections map[string]json.RawMessage
 // could have been meant to stop that, or to make a verdict milder.
 func SalvageOperator(data []byte, fault error) *Operator {
 	var written sections
-	raw, _, err := onlyDocument(data)
+	// A tag is a stray mistake, in spite of which the sections can be read.
+	raw, _, _ := onlyDocument(data, document.Decode)
+	_, _, err := onlyDocument(data, document.DecodeWithoutTags)
 	// With a stray mistake, it is not known which setting was meant.
-	stray := err != nil || document.RefuseTags(data) != nil || json.Unmarshal(raw, &written) != nil || written == nil
+	stray := err != nil || json.Unmarshal(raw, &written) != nil || written == nil
 	kept, refused := sections{}, []string{}
 	for name, value := range written {
 		_, err := decodeSections(sections{name: value})

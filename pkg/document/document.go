@@ -18,11 +18,7 @@ import (
 
 var startOfJSON = regexp.MustCompile(`^\s*\{\s*["}]`)
 
-// ErrCutOff says that JSON ends too early.
-var ErrCutOff = errors.New("the file is cut off: it ends in the middle of an object; save it again")
-
-// StartsAsJSON reports whether the text begins with a JSON object.
-func StartsAsJSON(data []byte) bool { return startOfJSON.Match(data) }
+var errCutOff = errors.New("the file is cut off: it ends in the middle of an object; save it again")
 
 // Decode returns the stream's values, in the shape of decoded JSON. A duplicate key is an error, because one of its values would
 // be lost. Appending one saved list to another gives such keys. Aliases may expand to maxText bytes of text.
@@ -30,12 +26,17 @@ func Decode(data []byte, maxText int) ([]any, error) {
 	return decode(data, maxText, false)
 }
 
+// DecodeWithoutTags is Decode, but refuses text that starts with an unquoted "!", of which YAML silently drops the first word.
+func DecodeWithoutTags(data []byte, maxText int) ([]any, error) {
+	return decode(data, maxText, true)
+}
+
 func decode(data []byte, maxText int, refuseTags bool) ([]any, error) {
 	data, err := AsUTF8(data)
 	if err != nil {
 		return nil, err
 	}
-	if !StartsAsJSON(data) {
+	if !startOfJSON.Match(data) {
 		return decodeYAML(data, maxText, refuseTags)
 	}
 	values, err := decodeJSON(data)
@@ -71,7 +72,7 @@ func decodeJSON(data []byte) ([]any, error) {
 		case errors.Is(err, io.EOF):
 			return values, nil
 		case errors.Is(err, io.ErrUnexpectedEOF):
-			return nil, ErrCutOff
+			return nil, errCutOff
 		case err != nil:
 			return nil, err
 		}

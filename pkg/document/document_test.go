@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	. "github.com/onsi/gomega"
+	"go.yaml.in/yaml/v3"
 	kubectlyaml "sigs.k8s.io/yaml"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/document"
@@ -59,9 +60,7 @@ func TestOnlyATagThatSwallowsTextIsRefused(t *testing.T) {
 		`{"a": "!b \/"}`:             false,
 	} {
 		t.Run(input, func(t *testing.T) {
-			err := document.RefuseTags([]byte(input))
-			NewWithT(t).Expect(err != nil).To(Equal(refused), "%v", err)
-			_, err = document.DecodeWithoutTags([]byte(input), 100)
+			_, err := document.DecodeWithoutTags([]byte(input), 100)
 			NewWithT(t).Expect(err != nil).To(Equal(refused), "%v", err)
 		})
 	}
@@ -91,4 +90,26 @@ func TestAliasesCannotFillTheMemory(t *testing.T) {
 	g.Expect(document.Decode([]byte(doubling), 1<<30)).Error().To(MatchError(document.ErrAliases))
 	g.Expect(document.Decode([]byte("[&a ten-bytes, *a, *a, *a]"), 30)).Error().To(MatchError(document.ErrAliases))
 	g.Expect(document.Decode([]byte("&a [*a]"), 100)).Error().To(MatchError(ContainSubstring("contains itself")))
+}
+
+func BenchmarkLargeMap(b *testing.B) {
+	var data []byte
+	for i := range 20_000 {
+		data = fmt.Appendf(data, "key%d: value\n", i)
+	}
+	for way, decode := range map[string]func() error{
+		"ours": func() error {
+			_, err := document.Decode(data, len(data))
+			return err
+		},
+		"parser":  func() error { return yaml.Unmarshal(data, new(any)) },
+		"kubectl": func() error { return kubectlyaml.UnmarshalStrict(data, new(any)) },
+	} {
+		b.Run(way, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				NewWithT(b).Expect(decode()).To(Succeed())
+			}
+		})
+	}
 }

@@ -1,8 +1,6 @@
 package document
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -19,20 +17,6 @@ var (
 )
 
 var errTag = errors.New(`YAML reads "!" as a tag and drops it; an expression that starts with ! must be quoted`)
-
-// RefuseTags reports text that starts with an unquoted "!", of which YAML silently drops the first word.
-func RefuseTags(data []byte) error {
-	data, err := AsUTF8(data)
-	if err != nil || !bytes.Contains(data, []byte("!")) || json.Valid(data) {
-		return err
-	}
-	return eachDocument(data, tagRefuser(data))
-}
-
-// DecodeWithoutTags is Decode and RefuseTags, with one run of the parser.
-func DecodeWithoutTags(data []byte, maxText int) ([]any, error) {
-	return decode(data, maxText, true)
-}
 
 // tagRefuser returns what checks the syntax tree of one of the text's documents.
 func tagRefuser(data []byte) func(*yaml.Node) error {

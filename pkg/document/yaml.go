@@ -45,15 +45,19 @@ func decodeYAML(data []byte, maxText int, refuseTags bool) ([]any, error) {
 	if refuseTags {
 		check = tagRefuser(data)
 	}
-	err := eachDocument(data, func(root *yaml.Node) error {
-		value, err := c.value(root)
+	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return values, nil
+		} else if err != nil {
+			return nil, withPasteHint(err, data)
+		}
+		value, err := c.value(document.Content[0])
+		if err := cmp.Or(err, check(document.Content[0])); err != nil {
+			return nil, err
+		}
 		values = append(values, value)
-		return cmp.Or(err, check(root))
-	})
-	if err != nil {
-		return nil, err
 	}
-	return values, nil
 }
 
 // mostEntries counts every character that could begin an entry of a map or a list, or a document.
@@ -70,20 +74,6 @@ func mostEntries(data []byte) (count int) {
 		}
 	}
 	return count
-}
-
-func eachDocument(data []byte, visit func(root *yaml.Node) error) error {
-	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
-		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return withPasteHint(err, data)
-		}
-		if err := visit(document.Content[0]); err != nil {
-			return err
-		}
-	}
 }
 
 // pasteFaults are what copying from a chat or a wiki leaves in a file. The parser's errors do not name them.
@@ -105,7 +95,9 @@ func withPasteHint(err error, data []byte) error {
 	return err
 }
 
-// converter turns syntax trees into values in the shape of decoded JSON.
+// converter turns syntax trees into values in the shape of decoded JSON. The parser's own Decode takes quadratic time for
+// a map, and reads "no" as text. sigs.k8s.io/yaml, if strict, refuses a key that overrides a merged one. Neither limits
+// the text that aliases repeat. BenchmarkLargeMap compares the three.
 type converter struct {
 	textLeft, aliasedValues int
 	// expanding has the aliases that are being expanded.

@@ -46,7 +46,7 @@ func Load(stdin io.Reader, paths ...string) (*Store, error) {
 		if left -= int64(len(data)); left < 0 {
 			err = errTooLarge
 		} else {
-			err = store.addFile(f, data)
+			err = store.addFile(f, data, dumpLimits)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", Name(f.path), err)
@@ -58,7 +58,7 @@ func Load(stdin io.Reader, paths ...string) (*Store, error) {
 // Parse is Load for one file that has been read already.
 func Parse(path string, data []byte) (*Store, error) {
 	store := newStore()
-	if err := store.addFile(file{path: path}, data); err != nil {
+	if err := store.addFile(file{path: path}, data, dumpLimits); err != nil {
 		return nil, fmt.Errorf("%s: %w", Name(path), err)
 	}
 	return store, nil

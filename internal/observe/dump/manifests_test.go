@@ -12,20 +12,13 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/document"
 )
 
-func TestJSONInPiecesHoldsTheSameObjects(t *testing.T) {
+func TestManifestsInJSONHoldTheSameObjectsAsADump(t *testing.T) {
 	const count = 3000
 	var items []string
 	for i := range count {
 		items = append(items, fmt.Sprintf(`{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"a%d"},"data":{"items":"]}, %s"}}`, i, strings.Repeat("x", 200)))
 	}
-	inPieces := func(text string) (*Store, error) {
-		store := newStore()
-		return store, eachJSONPiece([]byte(text), func(line int, piece []byte) error {
-			NewWithT(t).Expect(len(piece)).To(BeNumerically("<", pieceBytes+1000))
-			_, err := store.addPiece(file{path: "a"}, line, piece)
-			return err
-		})
-	}
+	parse := func(text string) (*Store, error) { return ParseManifests("a", []byte(text), nil) }
 	list := "{\"apiVersion\": \"v1\", \"items\": [\n" + strings.Join(items, " ,\n") + "\n], \"kind\": \"List\", \"metadata\": {}}\n"
 	for name, text := range map[string]string{
 		"as kubectl prints it": list,
@@ -38,7 +31,7 @@ func TestJSONInPiecesHoldsTheSameObjects(t *testing.T) {
 			g := NewWithT(t)
 			atOnce, err := Parse("a", []byte(text))
 			g.Expect(err).NotTo(HaveOccurred())
-			store, err := inPieces(text)
+			store, err := parse(text)
 			g.Expect(err).NotTo(HaveOccurred())
 			g.Expect(len(store.objects[schema.GroupKind{Kind: "ConfigMap"}])).To(Equal(count))
 			g.Expect(reflect.DeepEqual(store.objects, atOnce.objects)).To(BeTrue())
@@ -48,14 +41,14 @@ func TestJSONInPiecesHoldsTheSameObjects(t *testing.T) {
 		{list[:len(list)/2], "cut off"},
 		{list[:strings.LastIndex(list, "\n]")], "cut off"},
 		{list[:len(list)-2], "cut off"},
-		{list + "]", "after line 3003"},
+		{list + "]", "line 3003"},
 		{list + "1", "not a Kubernetes object"},
-		{strings.Replace(list, `"a2000"`, "a2000", 1), "after line 200"},
+		{strings.Replace(list, `"a2000"`, `"a2000"]`, 1), "line 2002"},
 		{strings.Replace(list, `"metadata": {}`, `"metadata": {"continue": "a"}`, 1), "one page"},
 		{strings.Replace(list, `"metadata": {}`, `"items": []`, 1), "duplicate field"},
 		{`{"kind":"List","items":{}}`, "no array"},
 	} {
-		_, err := inPieces(c[0])
+		_, err := parse(c[0])
 		NewWithT(t).Expect(err).To(MatchError(ContainSubstring(c[1])))
 	}
 }

@@ -21,20 +21,23 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/document"
 )
 
-// The memory for decoding grows with the number of values, not with their size. These limits keep it under 2 GiB.
+// fileLimits bound the memory for decoding one file, which grows with the number of values, not with their size.
+type fileLimits struct {
+	// weight is the memory as shootclient.JSONWeight estimates it.
+	values, weight int
+	advice         string
+}
+
+// These limits keep the reading of a dump under 2 GiB.
+var dumpLimits = fileLimits{values: 8_000_000, weight: 768 << 20, advice: "save one shoot's namespace only"}
+
 const (
-	maxValues = 8_000_000
-	// maxJSONWeight is for one file, as shootclient.JSONWeight estimates it.
-	maxJSONWeight = 768 << 20
 	// maxKeptBytes is for all objects of a Store, each counted as its JSON and entryBytes.
 	maxKeptBytes = 2 * MaxBytes
 	entryBytes   = 600
 )
 
-var (
-	errNoObject = errors.New("this is not a Kubernetes object; save objects with kubectl get -o yaml or -o json")
-	errNoItems  = errors.New("the list has no array of items")
-)
+var errNoObject = errors.New("this is not a Kubernetes object; save objects with kubectl get -o yaml or -o json")
 
 // entry is one saved object.
 type entry struct {
@@ -48,13 +51,13 @@ func (e *entry) String() string {
 	return fmt.Sprintf("%s %q", e.kind.Kind, strings.TrimPrefix(e.meta.Namespace+"/"+e.meta.Name, "/"))
 }
 
-func (s *Store) addFile(f file, data []byte) error {
+func (s *Store) addFile(f file, data []byte, limits fileLimits) error {
 	data, err := document.AsUTF8(data)
 	if err != nil {
 		return err
 	}
-	if err := checkWeight(data); err != nil {
-		return fmt.Errorf("the file %w; save one shoot's namespace only", err)
+	if err := limits.check(data); err != nil {
+		return err
 	}
 	empty, err := s.addStream(f, data)
 	if errors.Is(err, document.ErrTooLarge) {
@@ -71,14 +74,13 @@ func (s *Store) addFile(f file, data []byte) error {
 	return nil
 }
 
-// checkWeight refuses text that is too large to be decoded. Its error is a sentence without a subject.
-func checkWeight(data []byte) error {
+func (l fileLimits) check(data []byte) error {
 	count := func(token string) int { return bytes.Count(data, []byte(token)) }
-	if max(count("\n"), count(",")+count("{")+count("[")) > maxValues {
-		return fmt.Errorf("has more than the limit of %d million lines or values", maxValues/1_000_000)
+	if max(count("\n"), count(",")+count("{")+count("[")) > l.values {
+		return fmt.Errorf("the file has more than the limit of %d million lines or values; %s", l.values/1_000_000, l.advice)
 	}
-	if shootclient.JSONWeight(data) > maxJSONWeight {
-		return fmt.Errorf("would take more than the limit of %d MiB of memory", maxJSONWeight>>20)
+	if shootclient.JSONWeight(data) > l.weight {
+		return fmt.Errorf("the file would take more than the limit of %d MiB of memory; %s", l.weight>>20, l.advice)
 	}
 	return nil
 }
@@ -86,24 +88,13 @@ func checkWeight(data []byte) error {
 func (s *Store) addInPieces(f file, data []byte) (empty bool, _ error) {
 	empty = true
 	for line, piece := range pieces(data) {
-		nothing, err := s.addPiece(f, line, piece)
-		if err != nil {
-			return false, err
+		nothing, err := s.addStream(f, piece)
+		if errors.Is(err, document.ErrTooLarge) {
+			return false, fmt.Errorf("line %d: %w; save it with kubectl get -o yaml or -o json", line, err)
+		} else if err != nil {
+			return false, fmt.Errorf("in the part that starts at line %d: %w", line, err)
 		}
 		empty = empty && nothing
-	}
-	return empty, nil
-}
-
-func (s *Store) addPiece(f file, line int, piece []byte) (empty bool, _ error) {
-	if err := checkWeight(piece); err != nil {
-		return false, fmt.Errorf("the part that starts at line %d %w", line, err)
-	}
-	empty, err := s.addStream(f, piece)
-	if errors.Is(err, document.ErrTooLarge) {
-		return false, fmt.Errorf("line %d: %w; save it with kubectl get -o yaml or -o json", line, err)
-	} else if err != nil {
-		return false, fmt.Errorf("in the part that starts at line %d: %w", line, err)
 	}
 	return empty, nil
 }
@@ -169,7 +160,7 @@ func (s *Store) addList(list *unstructured.Unstructured, itemKind, file string) 
 	value, present := list.Object["items"]
 	items, isArray := value.([]any)
 	if !present || !isArray && value != nil {
-		return errNoItems
+		return errors.New("the list has no array of items")
 	}
 	var implied metav1.TypeMeta
 	if itemKind != "" {

@@ -16,7 +16,10 @@ var (
 )
 
 // pieces cuts YAML that is too large to be parsed at once into streams that hold the same objects, each with the number of
-// its first line. A YAML parser needs up to 100 times the size of its input.
+// its first line.
+//
+// apimachinery's YAMLReader cuts only between documents, and kubectl prints a list as one. Parsed at once, a list of 30 MiB
+// takes five times the memory. BenchmarkYAMLList compares the two.
 func pieces(data []byte) iter.Seq2[int, []byte] {
 	return func(yield func(int, []byte) bool) {
 		line := 1

@@ -1,13 +1,18 @@
 package dump
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
 	"reflect"
+	"runtime"
 	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 )
 
 func TestYAMLInPiecesHoldsTheSameObjects(t *testing.T) {
@@ -46,5 +51,37 @@ func TestYAMLInPiecesHoldsTheSameObjects(t *testing.T) {
 		"one page":    strings.Replace(list, "resourceVersion: ''", "continue: a", 1),
 	} {
 		NewWithT(t).Expect(newStore().addInPieces(file{path: "a"}, []byte(text))).Error().To(MatchError(ContainSubstring(message)))
+	}
+}
+
+// BenchmarkYAMLList compares pieces with apimachinery's reader. The peak is the process's, so run each way by itself.
+func BenchmarkYAMLList(b *testing.B) {
+	var list bytes.Buffer
+	list.WriteString("apiVersion: v1\nitems:\n")
+	for i := range 2500 {
+		fmt.Fprintf(&list, "- apiVersion: example.com/v1\n  kind: Thing\n  metadata:\n    name: a%d\n  spec:\n", i)
+		list.WriteString(strings.Repeat("  - name: a name of the usual length\n    value: another text of that length\n", 170))
+	}
+	list.WriteString("kind: List\n")
+	for way, parse := range map[string]func() error{
+		"pieces": func() error {
+			_, err := newStore().addInPieces(file{path: "a"}, list.Bytes())
+			return err
+		},
+		"library": func() error {
+			var value any
+			err := utilyaml.NewYAMLToJSONDecoder(bytes.NewReader(list.Bytes())).Decode(&value)
+			return cmp.Or(err, newStore().add(value, metav1.TypeMeta{}, "a"))
+		},
+	} {
+		b.Run(way, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				NewWithT(b).Expect(parse()).To(Succeed())
+			}
+			var memory runtime.MemStats
+			runtime.ReadMemStats(&memory)
+			b.ReportMetric(float64(memory.Sys>>20), "peak-MiB")
+		})
 	}
 }
