@@ -68,7 +68,8 @@ func compilePolicies(specs []v1alpha1.Policy, origin v1alpha1.Origin) ([]Policy,
 		if canSelect(selector) && !canSelect(selector, earlier...) {
 			first := slices.IndexFunc(policies, func(p Policy) bool { return canSelect(both(selector, p.selector)) })
 			errs = append(errs, field.Invalid(path, field.OmitValueType{}, fmt.Sprintf(
-				"policy %q can never apply, because a node belongs to the first policy that selects it; did you mean to put it before %q?", spec.Name, policies[max(first, 0)].Name)))
+				"policy %q can never apply, because a node belongs to the first policy that selects it; did you mean to put it before %q?",
+				spec.Name, policies[max(first, 0)].Name)))
 		}
 		policies, earlier = append(policies, Policy{Policy: spec, Origin: origin, selector: selector}), append(earlier, selector)
 	}

@@ -11,6 +11,7 @@ import (
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"pgregory.net/rapid"
@@ -181,8 +182,9 @@ func TestAnyFieldLeftBlankIsRefused(t *testing.T) {
 	visit(root)
 }
 
-// The oracle tries every node that two labels with three values can make.
-func TestAPolicyIsRefusedExactlyIfEarlierOnesTakeAllItsNodes(t *testing.T) {
+// The oracle tries every node that two labels with three values can make. A refusal is certain if one earlier policy takes
+// all the nodes, or if each earlier one names a single label.
+func TestAPolicyIsRefusedOnlyIfEarlierOnesTakeAllItsNodes(t *testing.T) {
 	requirement := rapid.Custom(func(t *rapid.T) string {
 		return fmt.Sprintf("{key: %s, operator: %s}", rapid.SampledFrom([]string{"a", "b"}).Draw(t, "key"), rapid.SampledFrom([]string{
 			"Exists", "DoesNotExist", "In, values: [u]", "In, values: [v]", "In, values: [u, v]", "NotIn, values: [u]", "NotIn, values: [u, v]",
@@ -203,21 +205,65 @@ func TestAPolicyIsRefusedExactlyIfEarlierOnesTakeAllItsNodes(t *testing.T) {
 	empty, _ := fixture.HealthyShoot().Read(t)
 	rapid.Check(t, func(t *rapid.T) {
 		var (
-			g, free  = NewWithT(t), slices.Clone(nodes)
-			list     []string
-			shadowed bool
+			g, free                    = NewWithT(t), slices.Clone(nodes)
+			list                       []string
+			leftByEach                 [][]*snapshot.Node
+			shadowed, certain, crossed bool
 		)
 		for i, requirements := range rapid.SliceOfN(rapid.SliceOfN(requirement, 1, 2), 2, 4).Draw(t, "selectors") {
 			list = append(list, fmt.Sprintf("{name: p%d, %s}", i, matching(strings.Join(requirements, ", "))))
 			alone, err := config.DecodeOperator([]byte(policies(list[i])))
 			g.Expect(err).NotTo(HaveOccurred())
 			selects := config.NewResolver(alone).Resolve(empty).Policies[0].Selects
-			shadowed = shadowed || slices.ContainsFunc(nodes, selects) && !slices.ContainsFunc(free, selects)
-			free = slices.DeleteFunc(free, selects)
+			getsNone := func(left []*snapshot.Node) bool { return !slices.ContainsFunc(left, selects) }
+			if !getsNone(nodes) && getsNone(free) {
+				shadowed, certain = true, certain || !crossed || slices.ContainsFunc(leftByEach, getsNone)
+			}
+			free, leftByEach = slices.DeleteFunc(free, selects), append(leftByEach, slices.DeleteFunc(slices.Clone(nodes), selects))
+			crossed = crossed || strings.Contains(list[i], "key: a") && strings.Contains(list[i], "key: b")
 		}
 		_, err := config.DecodeOwner([]byte(policies(strings.Join(list, ", "))))
-		g.Expect(err != nil).To(Equal(shadowed), "%v", err)
+		g.Expect(err != nil).To(BeElementOf(shadowed, certain), "%v", err)
 	})
+}
+
+func TestWhichPoliciesShadowTheLast(t *testing.T) {
+	var many []string
+	for i := range 30 {
+		many = append(many, fmt.Sprintf("pool=p%d,zone=z%[1]d", i))
+	}
+	for selectors, refused := range map[string]bool{
+		"; pool=a":                                    true,
+		"pool=a; pool=a":                              true,
+		"pool=a; pool=a,zone=z":                       true,
+		"pool in (a, b); pool in (a)":                 true,
+		"pool=a; pool=b; pool in (a, b)":              true,
+		"pool=a; pool notin (a); tier=db":             true,
+		"gpu; !gpu; ":                                 true,
+		"pool=a,gpu; pool=a,!gpu; pool=a":             true,
+		strings.Join(many, ";") + "; ; pool=db":       true,
+		"pool=a; ":                                    false,
+		"pool=a,zone=z; pool=a":                       false,
+		"pool=a; pool in (a, b)":                      false,
+		"pool=a,zone=z; pool=b; pool in (a, b)":       false,
+		"pool=a,gpu; pool=a,!gpu; pool notin (a); !x": false,
+	} {
+		g := NewWithT(t)
+		var list []string
+		for i, written := range strings.Split(selectors, ";") {
+			selector, err := metav1.ParseToLabelSelector(written)
+			g.Expect(err).NotTo(HaveOccurred())
+			encoded, err := json.Marshal(selector)
+			g.Expect(err).NotTo(HaveOccurred())
+			list = append(list, fmt.Sprintf("{name: p%d, nodeSelector: %s}", i, encoded))
+		}
+		want := Succeed()
+		if refused {
+			want = MatchError(ContainSubstring(`"p%d" can never apply`, len(list)-1))
+		}
+		_, err := config.DecodeOwner([]byte(policies(strings.Join(list, ", "))))
+		g.Expect(err).To(want, selectors)
+	}
 }
 
 func TestAPoolMayGoTogetherWithItsPolicy(t *testing.T) {
