@@ -22,12 +22,12 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/care"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/heartbeat"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/history"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/lifecycle"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/noderepair"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/notify"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/ownerreport"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/publish"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/recorder"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/scope"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/metrics"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
@@ -51,7 +51,7 @@ func run(ctx context.Context, o *options, cfg *config.Operator) error {
 		return err
 	}
 	observed := &metrics.Shoots{}
-	histories := recorder.New(s, o.namespace)
+	histories := history.New(s, o.namespace)
 	s.Presence.Period, s.Presence.RunningSince = cfg.SyncPeriod.Duration, histories.RunningSince
 	if err := errors.Join(
 		mgr.AddHealthzCheck("ping", healthz.Ping),

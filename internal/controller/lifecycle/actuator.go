@@ -15,9 +15,9 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/history"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/noderepair/step"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/publish"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/recorder"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/retain"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/scope"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
@@ -35,7 +35,7 @@ const (
 type actuator struct {
 	*scope.Scope
 	granter   *granter
-	histories *recorder.Recorder
+	histories *history.Recorder
 }
 
 // Reconcile grants us access to the shoot. The Shoot's reconciliation waits for this call, so it does not wait for the access to

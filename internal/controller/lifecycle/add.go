@@ -15,17 +15,18 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	crsource "sigs.k8s.io/controller-runtime/pkg/source"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/recorder"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/history"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/scope"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
 // Add starts the actuator, and the controller that keeps our rights in step with the configuration between two
 // reconciliations of the Extension.
-func Add(ctx context.Context, mgr manager.Manager, s *scope.Scope, histories *recorder.Recorder) error {
+func Add(ctx context.Context, mgr manager.Manager, s *scope.Scope, histories *history.Recorder) error {
 	granter := &granter{Scope: s, cached: s.Cached()}
 	return errors.Join(
-		addActuator(ctx, mgr, &actuator{Scope: s, granter: granter, histories: histories}, controller.Options{MaxConcurrentReconciles: scope.WaitingWorkers, RateLimiter: s.Retries(),
+		addActuator(ctx, mgr, &actuator{Scope: s, granter: granter, histories: histories}, controller.Options{
+			MaxConcurrentReconciles: scope.WaitingWorkers, RateLimiter: s.Retries(),
 			// With warm-up, a standby would queue every operation that the leader carries out, and repeat them all when it takes
 			// over.
 			EnableWarmup: new(false),

@@ -13,8 +13,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/history"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/pacing"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/recorder"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/scope"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -29,12 +29,12 @@ const handoverPeriod = 5 * time.Second
 type handover struct {
 	*scope.Scope
 	cached    seed.Collector
-	histories *recorder.Recorder
+	histories *history.Recorder
 	// saved is a digest of what the state was last made from.
 	saved pacing.Memory[[sha256.Size]byte]
 }
 
-func addHandover(mgr manager.Manager, s *scope.Scope, histories *recorder.Recorder) error {
+func addHandover(mgr manager.Manager, s *scope.Scope, histories *history.Recorder) error {
 	return s.Add(mgr, scope.Controller{
 		Name: "handover", Workers: 4,
 		Watches: []client.Object{&extensionsv1alpha1.Cluster{}, &v1alpha1.ShootHealth{}, &v1alpha1.NodeRemediation{}},
@@ -66,14 +66,14 @@ func (h *handover) save(ctx context.Context, namespace string) error {
 	if err != nil || s.Extension == nil {
 		return err
 	}
-	history := &v1alpha1.ShootHistory{}
-	err = h.Seed.Get(ctx, client.ObjectKey{Namespace: namespace, Name: v1alpha1.ShootHealthName}, history)
+	stored := &v1alpha1.ShootHistory{}
+	err = h.Seed.Get(ctx, client.ObjectKey{Namespace: namespace, Name: v1alpha1.ShootHealthName}, stored)
 	if err := errors.Join(client.IgnoreNotFound(err), s.Repairs.Err); err != nil {
 		return fmt.Errorf("reading the records: %w", err)
 	}
 	// The digest takes the history as it is stored. Summed up to the present, it would differ every second.
 	current := stateOf(s)
-	current.History = history.Status
+	current.History = stored.Status
 	encoded, err := json.Marshal(current)
 	if err != nil {
 		return fmt.Errorf("encoding status.state: %w", err)

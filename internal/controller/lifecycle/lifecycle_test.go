@@ -16,7 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/recorder"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/history"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/scope"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/garden"
@@ -53,7 +53,7 @@ func newRig(t *testing.T, shoot *fixture.Shoot) *rig {
 		Cache: inSeed, Seed: inSeed, Garden: &garden.Garden{Live: inGarden}, Shoots: &shootcache.Cache{Clusters: inSeed, Seed: inSeed},
 		Config: operator, Resolver: config.NewResolver(operator), Clock: r.clock,
 	}
-	r.actuator = &actuator{Scope: s, histories: recorder.New(s, "extension"), granter: &granter{Scope: s, cached: seed.Collector{Seed: inSeed, Garden: inGarden}}}
+	r.actuator = &actuator{Scope: s, histories: history.New(s, "extension"), granter: &granter{Scope: s, cached: seed.Collector{Seed: inSeed, Garden: inGarden}}}
 	return r
 }
 

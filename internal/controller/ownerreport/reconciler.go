@@ -18,8 +18,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	crsource "sigs.k8s.io/controller-runtime/pkg/source"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/history"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/pacing"
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/recorder"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/scope"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/events"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
@@ -38,7 +38,7 @@ const (
 )
 
 // Add starts the controller with the manager, unless the target is none.
-func Add(mgr manager.Manager, s *scope.Scope, histories *recorder.Recorder) error {
+func Add(mgr manager.Manager, s *scope.Scope, histories *history.Recorder) error {
 	if s.Config.Conditions.Target == v1alpha1.TargetNone {
 		return nil
 	}
@@ -51,7 +51,7 @@ func Add(mgr manager.Manager, s *scope.Scope, histories *recorder.Recorder) erro
 
 type reconciler struct {
 	*scope.Scope
-	histories *recorder.Recorder
+	histories *history.Recorder
 	memory    pacing.Memory[delivered]
 }
 

@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/recorder"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/history"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/scope"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/testing/fixture"
@@ -28,7 +28,7 @@ func TestTheReportKeepsItsRepairsWhileTheyCannotBeRead(t *testing.T) {
 	// One fake cluster stands for both the seed and the shoot.
 	cluster := fake.NewClientBuilder().WithScheme(observe.Scheme).WithObjects(configMap).Build()
 	r := &reconciler{Scope: &scope.Scope{Seed: cluster, Config: operator, Clock: testingclock.NewFakePassiveClock(fixture.Now)}}
-	r.histories = recorder.New(r.Scope, "extension")
+	r.histories = history.New(r.Scope, "extension")
 	g.Expect(r.histories.Import(ctx, fixture.Namespace, v1alpha1.ShootHistoryStatus{})).To(Succeed())
 
 	s, last := shootWith(v1alpha1.NodeRemediationStatus{}), &delivered{}

@@ -1,4 +1,4 @@
-package recorder
+package history
 
 import (
 	apiequality "k8s.io/apimachinery/pkg/api/equality"

@@ -1,9 +1,10 @@
-// Package recorder writes each shoot's ShootHistory. One controller observes the shoots from the caches, and adds each change to
-// a backlog. Another writes the backlogs, so that no change goes unseen while the seed is slow or refuses writes.
+// Package history writes each shoot's ShootHistory. The controller history-observer looks at the shoots in the caches, and adds
+// each change to a backlog. The controller history writes the backlogs, so that no change goes unseen while the seed is slow or
+// refuses writes.
 //
 // ShootHistories are not cached: one is read from the seed when there is something to add to it. Only the few incidents that a
 // shoot's owner is shown stay in memory.
-package recorder
+package history
 
 import (
 	"errors"
