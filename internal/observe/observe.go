@@ -7,6 +7,7 @@ import (
 	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
@@ -21,6 +22,11 @@ const (
 // Part returns the outcome of a read as a part of a snapshot, with the error worded by Explain.
 func Part[T any](value T, err error) snapshot.Part[T] {
 	return snapshot.Part[T]{Value: value, Err: Explain(err)}
+}
+
+// Rule returns the RBAC rule that permits the verbs on one resource.
+func Rule(group, resource string, verbs ...string) rbacv1.PolicyRule {
+	return rbacv1.PolicyRule{APIGroups: []string{group}, Resources: []string{resource}, Verbs: verbs}
 }
 
 // Expiry returns when the Lease runs out. It is the zero time for a Lease without a renewal or a duration.

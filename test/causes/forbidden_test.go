@@ -82,7 +82,8 @@ func TestForbiddenEvidenceCostsNoOther(t *testing.T) {
 
 	shootKubeconfig, err := web.API.WriteKubeconfig(web.Proxy.Address, web.API.Config.BearerToken)
 	s.Expect(err).NotTo(HaveOccurred())
-	live, dump := []string{"-n", web.Namespace, "--kubeconfig", seedKubeconfig, "--shoot-kubeconfig", shootKubeconfig}, filepath.Join(t.TempDir(), "dump")
+	live := []string{"-n", web.Namespace, "--kubeconfig", seedKubeconfig, "--shoot-kubeconfig", shootKubeconfig}
+	dump := filepath.Join(t.TempDir(), "dump")
 	shootcare(append([]string{"dump", "--to", dump}, live...)...)
 	for _, source := range [][]string{live, {"--dump", dump}} {
 		checked := &v1alpha1.ShootHealth{}

@@ -10,12 +10,13 @@ import (
 	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	resourcesv1alpha1 "github.com/gardener/gardener/pkg/apis/resources/v1alpha1"
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/evidence"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/shoot"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -61,39 +62,29 @@ func Objects(wants shoot.Wants, resourceOf shoot.ResourceOf) []client.Object {
 	objects := []client.Object{&corev1.ServiceAccount{ObjectMeta: createOnly(v1alpha1.ExtensionType), AutomountServiceAccountToken: new(false)}}
 	objects = append(objects, grant("", clusterRules(wants, resourceOf)...)...)
 
-	system := shoot.ReadRules(wants, metav1.NamespaceSystem, resourceOf)
+	system := append(shoot.ReadRules(wants, metav1.NamespaceSystem, resourceOf), evidence.ShootRules(wants, false)...)
 	if wants.Announce {
 		objects = append(objects, &corev1.ConfigMap{ObjectMeta: createOnly(report.Name)})
 		system = append(system, rbacv1.PolicyRule{APIGroups: []string{""}, Resources: []string{"configmaps"}, ResourceNames: []string{report.Name}, Verbs: []string{"get", "patch"}})
 	}
-	if wants.Nodes {
-		// These are read only to find the root cause of a system component that fails.
-		system = append(system,
-			rbacv1.PolicyRule{APIGroups: []string{""}, Resources: []string{"pods", "events", "persistentvolumeclaims"}, Verbs: []string{"list"}},
-			rbacv1.PolicyRule{APIGroups: []string{appsv1.GroupName}, Resources: []string{"replicasets", "statefulsets", "daemonsets"}, Verbs: []string{"list"}})
-	}
 	if wants.Announce && wants.Nodes {
-		system = append(system, rule("", "events", "create"))
+		system = append(system, observe.Rule("", "events", "create"))
 	}
 	return append(objects, grant(metav1.NamespaceSystem, system...)...)
 }
 
 // clusterRules are the rules for reading the shoot, and those that the configured steps need.
 func clusterRules(wants shoot.Wants, resourceOf shoot.ResourceOf) []rbacv1.PolicyRule {
-	rules := shoot.ReadRules(wants, metav1.NamespaceAll, resourceOf)
+	rules := append(shoot.ReadRules(wants, metav1.NamespaceAll, resourceOf), evidence.ShootRules(wants, true)...)
 	if wants.AnnotateNodes {
-		rules = append(rules, rule("", "nodes", "patch"))
+		rules = append(rules, observe.Rule("", "nodes", "patch"))
 	}
 	for _, template := range wants.Templates {
 		if request := shoot.RequestKind(template); wants.Remediators {
-			rules = append(rules, rule(request.Group, resourceOf(request), "create", "patch", "delete"))
+			rules = append(rules, observe.Rule(request.Group, resourceOf(request), "create", "patch", "delete"))
 		}
 	}
 	return slices.CompactFunc(rules, func(a, b rbacv1.PolicyRule) bool { return a.String() == b.String() })
-}
-
-func rule(group, resource string, verbs ...string) rbacv1.PolicyRule {
-	return rbacv1.PolicyRule{APIGroups: []string{group}, Resources: []string{resource}, Verbs: verbs}
 }
 
 // grant returns a role and its binding: in the namespace, or for the cluster if that is empty.

@@ -114,3 +114,10 @@ func TestRightsAreGrantedOnceTheyAreApplied(t *testing.T) {
 		NewWithT(t).Expect(Granted(s, wants)).To(Equal(tc.want), name)
 	}
 }
+
+func TestEvidenceMayBeListedOnlyInKubeSystem(t *testing.T) {
+	g, granted := NewWithT(t), rights(t, healthy())
+	for _, resource := range []string{"pods", "events", "persistentvolumeclaims", "replicasets", "statefulsets", "daemonsets"} {
+		g.Expect(granted).To(And(HaveKey("list "+resource+" in kube-system"), Not(HaveKey("list "+resource))))
+	}
+}

@@ -34,20 +34,20 @@ type Kind struct {
 // in a shoot follow from this table. To add a kind, add a row, a file with the row's functions, and a field to
 // snapshot.Evidence. The tests in test/install then name what the chart and the manual lack.
 var Kinds = []Kind{
-	listed(Kind{Name: "ReplicaSets", Rule: mayList("apps", "replicasets")}, selectOwners, trimReplicaSet, nil,
+	listed(Kind{Name: "ReplicaSets", Rule: observe.Rule("apps", "replicasets", "list")}, selectOwners, trimReplicaSet, nil,
 		func(e *snapshot.Evidence) *objects[*appsv1.ReplicaSet] { return &e.ReplicaSets }),
-	listed(Kind{Name: "StatefulSets", Rule: mayList("apps", "statefulsets")}, selectOwners, trimStatefulSet, nil,
+	listed(Kind{Name: "StatefulSets", Rule: observe.Rule("apps", "statefulsets", "list")}, selectOwners, trimStatefulSet, nil,
 		func(e *snapshot.Evidence) *objects[*appsv1.StatefulSet] { return &e.StatefulSets }),
-	listed(Kind{Name: "DaemonSets", Rule: mayList("apps", "daemonsets")}, selectOwners, trimDaemonSet, nil,
+	listed(Kind{Name: "DaemonSets", Rule: observe.Rule("apps", "daemonsets", "list")}, selectOwners, trimDaemonSet, nil,
 		func(e *snapshot.Evidence) *objects[*appsv1.DaemonSet] { return &e.DaemonSets }),
-	listed(Kind{Name: "Pods", Rule: mayList("", "pods")}, selectPods, trimPod, cause.RedactPod,
+	listed(Kind{Name: "Pods", Rule: observe.Rule("", "pods", "list")}, selectPods, trimPod, cause.RedactPod,
 		func(e *snapshot.Evidence) *objects[*corev1.Pod] { return &e.Pods }),
-	listed(Kind{Name: "claims", Rule: mayList("", "persistentvolumeclaims"), OfPods: true}, selectClaims, trimClaim, nil,
-		func(e *snapshot.Evidence) *objects[*corev1.PersistentVolumeClaim] { return &e.Claims }),
-	listed(Kind{Name: "Events", Rule: mayList("", "events")}, selectEvents, trimEvent, cause.RedactEvent,
+	listed(Kind{Name: "claims", Rule: observe.Rule("", "persistentvolumeclaims", "list"), OfPods: true},
+		selectClaims, trimClaim, nil, func(e *snapshot.Evidence) *objects[*corev1.PersistentVolumeClaim] { return &e.Claims }),
+	listed(Kind{Name: "Events", Rule: observe.Rule("", "events", "list")}, selectEvents, trimEvent, cause.RedactEvent,
 		func(e *snapshot.Evidence) *objects[*corev1.Event] { return &e.Events }),
 	// A shoot's nodes are in the snapshot anyway. The seed's come last, because waiting for their list frees the read's slot.
-	kind(Kind{Name: "nodes", Rule: mayList("", "nodes"), ClusterWide: true, SeedOnly: true, OfPods: true},
+	kind(Kind{Name: "nodes", Rule: observe.Rule("", "nodes", "list"), ClusterWide: true, SeedOnly: true, OfPods: true},
 		readNodes, saveObjects[*corev1.Node](nil), func(e *snapshot.Evidence) *objects[*corev1.Node] { return &e.Nodes }),
 }
 
@@ -72,8 +72,4 @@ func kind[T any](
 	row.err = func(e *snapshot.Evidence) *error { return &field(e).Err }
 	row.save = func(e *snapshot.Evidence, to Sink) { save(*field(e), to) }
 	return row
-}
-
-func mayList(group, resource string) rbacv1.PolicyRule {
-	return rbacv1.PolicyRule{APIGroups: []string{group}, Resources: []string{resource}, Verbs: []string{"list"}}
 }

@@ -92,7 +92,8 @@ func trimPod(pod *corev1.Pod) *corev1.Pod {
 func trimContainers(containers []corev1.Container) []corev1.Container {
 	var trimmed []corev1.Container
 	for _, container := range containers {
-		trimmed = append(trimmed, corev1.Container{Name: container.Name, Resources: corev1.ResourceRequirements{Limits: container.Resources.Limits}})
+		limits := corev1.ResourceRequirements{Limits: container.Resources.Limits}
+		trimmed = append(trimmed, corev1.Container{Name: container.Name, Resources: limits})
 	}
 	return trimmed
 }

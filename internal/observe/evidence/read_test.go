@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/testing/fixture"
@@ -38,18 +39,24 @@ func copies(count int, edit func(int, *corev1.Pod)) fixture.PodFault {
 	}
 }
 
+type savedNames []string
+
+func (names *savedNames) AddObjects(_ schema.GroupVersionKind, objects []client.Object, _ error) {
+	for _, object := range objects {
+		*names = append(*names, object.GetName())
+	}
+}
+
 func TestOnlyWhatConcernsTheWorkloadIsKept(t *testing.T) {
 	const secret = "hunter2"
 	e := read(t, fixture.Claiming("", ""), fixture.PodEvent("Unhealthy", 0, "its own"), fixture.PodEvent("Started", 0, "of no use"), func(w *fixture.Workload) {
 		w.Pod.Annotations, w.Pod.Labels["token"] = map[string]string{"token": secret}, secret
 		w.Pod.Spec.Containers[0].Args, w.Pod.Spec.Containers[0].Env = []string{secret}, []corev1.EnvVar{{Name: "TOKEN", Value: secret}}
 	})
-	var names []string
-	for _, object := range Objects(e) {
-		names = append(names, object.GetName())
-	}
+	var names savedNames
+	Save(e, &names)
 	g := NewWithT(t)
-	g.Expect(names).To(Equal([]string{"kube-scheduler-6f8d", "kube-scheduler-6f8d-x2k9q", "data", "kube-scheduler-6f8d-x2k9q.1", "seed-1"}))
+	g.Expect(names).To(Equal(savedNames{"kube-scheduler-6f8d", "kube-scheduler-6f8d-x2k9q", "data", "kube-scheduler-6f8d-x2k9q.1", "seed-1"}))
 	g.Expect(json.Marshal(e)).NotTo(ContainSubstring(secret))
 }
 

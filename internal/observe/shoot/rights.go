@@ -4,6 +4,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
@@ -33,7 +34,7 @@ func ReadRules(wants Wants, namespace string, resourceOf ResourceOf) []rbacv1.Po
 }
 
 func allow(group, resource string, verbs ...string) Right {
-	return Right{Rule: rbacv1.PolicyRule{APIGroups: []string{group}, Resources: []string{resource}, Verbs: verbs}}
+	return Right{Rule: observe.Rule(group, resource, verbs...)}
 }
 
 // rights is for an input whose rights do not depend on the configuration.
