@@ -24,6 +24,15 @@ linters:
           deny:
           - {pkg: github.com/shoot-care/gardener-extension-shoot-care/pkg/health, desc: health stands above this package}
           - {pkg: github.com/shoot-care/gardener-extension-shoot-care/pkg/summary, desc: summary stands above this package}
+        # A query answers with data, so that any output can format it.
+        no-terminal:
+          files: ["**/internal/query/**", "!$test"]
+          deny:
+          - {pkg: github.com/shoot-care/gardener-extension-shoot-care/internal/cli, desc: a query knows no output}
+          - {pkg: github.com/spf13, desc: a query knows no flags}
+          - {pkg: github.com/charmbracelet, desc: a query knows no terminal}
+          - {pkg: golang.org/x/term, desc: a query knows no terminal}
+          - {pkg: os, desc: a query prints nothing}
     revive:
       enable-default-rules: true
       rules:

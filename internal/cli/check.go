@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -12,6 +15,8 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/dump"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 )
 
 type checkCommand struct {
@@ -19,7 +24,7 @@ type checkCommand struct {
 	paths     paths
 	directory string
 	configs   []string
-	output    format
+	output    output
 }
 
 func newCheck() *cobra.Command {
@@ -53,7 +58,7 @@ Exit codes: 0 every condition is True, 1 at least one is not, 2 an error.`,
 	flags.StringArrayVar(&c.paths.shoot, "shoot", nil, "`PATH` of the shoot's saved objects")
 	flags.StringArrayVar(&c.paths.garden, "garden", nil, "`PATH` of the garden's saved objects")
 	flags.StringVar(&c.directory, "dump", "", "`DIR` with seed.yaml, shoot.yaml, garden.yaml")
-	c.now.addFlag(cmd)
+	addNowFlag(cmd, &c.Now)
 	addConfigFlag(cmd, &c.configs)
 	c.output.addFlag(cmd)
 	return cmd
@@ -63,37 +68,44 @@ func (c *checkCommand) run(cmd *cobra.Command, args []string) error {
 	if err := c.validate(); err != nil {
 		return err
 	}
-	configs, err := c.loadConfigs(cmd)
-	if err != nil {
+	var notes query.Notes
+	in, err := c.inspect(cmd.Context(), cmp.Or(args...), &notes)
+	if tell(cmd, notes); err != nil {
 		return err
 	}
-	inspect := c.inspectLive
-	if len(c.paths.seed) > 0 {
-		inspect = c.inspectSaved
-	}
-	in, err := inspect(cmd, args, configs)
-	if err != nil {
+	if err := c.print(cmd.OutOrStdout(), in); err != nil {
 		return err
 	}
-	if c.output != "" {
-		err = c.output.print(cmd.OutOrStdout(), in.health)
-	} else {
-		err = view.New(cmd.OutOrStdout()).Shoot(view.Shoot{
-			Name: view.ShortName(in.Namespace), SelfHosted: in.SelfHosted(), Status: in.health.Status,
-			Repairs: values(in.Repairs.Value), Pauses: in.health.Status.Pauses, Now: in.now,
-		})
+	for _, condition := range in.health.Status.Conditions {
+		if condition.Status != gardencorev1beta1.ConditionTrue {
+			return ErrUnhealthy
+		}
 	}
-	if err == nil && slices.ContainsFunc(in.health.Status.Conditions, func(c gardencorev1beta1.Condition) bool { return c.Status != gardencorev1beta1.ConditionTrue }) {
-		return ErrUnhealthy
+	return nil
+}
+
+func (c *checkCommand) print(out io.Writer, in *inspection) error {
+	verdict := query.NewShoot(*in.health, "", "")
+	if in.SelfHosted() {
+		// Its conditions have the same reason as those of a hibernated shoot.
+		verdict.Health = summary.Unknown
 	}
-	return err
+	shoot := verdict.Description(in.now)
+	shoot.Repairs, shoot.Pauses = values(in.Repairs.Value), verdict.Status.Pauses
+	switch {
+	case !c.output.forPeople():
+		return c.output.encode(out, verdict)
+	case in.SelfHosted():
+		return view.New(out).SelfHosted(shoot.Name)
+	}
+	return view.New(out).Shoot(shoot)
 }
 
 func (c *checkCommand) validate() error {
 	files := slices.Concat(c.paths.seed, c.paths.shoot, c.paths.garden)
 	fromFiles := len(files) > 0 || c.directory != ""
 	switch stdin := slices.DeleteFunc(slices.Concat(files, c.configs), func(path string) bool { return path != dump.Stdin }); {
-	case fromFiles && (c.main.given() || c.shoot.given() || c.garden.given()):
+	case fromFiles && c.NamesCluster():
 		return errors.New("give either files (--seed, --shoot, --garden, --dump) or kubeconfigs and contexts, not both")
 	case len(files) > 0 && c.directory != "":
 		return errors.New("give either --dump or --seed, --shoot and --garden, not both")
@@ -101,8 +113,8 @@ func (c *checkCommand) validate() error {
 		return errors.New("--shoot and --garden are paths of saved objects and need --seed; for live clusters use --shoot-kubeconfig and --garden-kubeconfig")
 	case len(stdin) > 1:
 		return errors.New("only one path can be - (standard input)")
-	case !fromFiles && !c.now.IsZero():
-		return errNowIsForDumps
+	case !fromFiles && c.Now != nil:
+		return query.ErrNowIsForDumps
 	}
 	if c.directory == "" {
 		return nil
@@ -117,69 +129,65 @@ func (c *checkCommand) validate() error {
 	return nil
 }
 
-// loadConfigs reads the files of --config. For each kind of configuration that is not given, it uses the one saved in the dump.
-func (c *checkCommand) loadConfigs(cmd *cobra.Command) (configs, error) {
-	given, err := loadConfigs(cmd, c.configs)
-	if err != nil || c.directory == "" {
-		return given, err
-	}
-	for _, path := range existing(c.directory, configFile, ownerFile) {
-		if err := given.addSaved(cmd, path); err != nil {
-			return given, err
+// inspect judges the shoot. For each kind of configuration that --config does not give, it uses the one saved in the dump.
+func (c *checkCommand) inspect(ctx context.Context, name string, notes *query.Notes) (*inspection, error) {
+	configs, err := loadConfigs(c.Stdin, c.configs, notes)
+	if err == nil && c.directory != "" {
+		for _, path := range existing(c.directory, configFile, ownerFile) {
+			err = cmp.Or(err, configs.addSaved(path, notes))
 		}
 	}
-	return given, nil
-}
-
-func (c *checkCommand) inspectSaved(cmd *cobra.Command, args []string, configs configs) (*inspection, error) {
-	dumps, err := c.paths.load(cmd)
+	if err != nil {
+		return nil, err
+	} else if len(c.paths.seed) > 0 {
+		return c.inspectSaved(ctx, name, configs, notes)
+	}
+	clusters, s, err := c.connectAll(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	where := dump.Name(strings.Join(c.paths.seed, ", "))
-	namespace, err := c.findNamespace(cmd.Context(), clusterView{Reader: dumps.seed, saved: dumps.seed}, clusterKind, args)
-	if errors.Is(err, errNoShoots) {
-		return nil, fmt.Errorf("%s: %w; %s", where, err, dumps.adviseOnSeed())
-	} else if err != nil {
-		return nil, fmt.Errorf("%s: %w", where, err)
-	}
-	c.now.anchor(cmd.Context(), dumps.seed, dumps.shoot)
-	s := dumps.subject(namespace, c.now.Time)
-	if c.now.IsZero() {
-		s.now, s.seedLag = dumps.takenAt(cmd)
-	}
-	in, err := s.inspect(cmd.Context(), configs)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", where, err)
-	}
-	noteLeftOut(cmd, s, in, "")
-	dumps.noteGaps(cmd, in)
-	return in, nil
-}
-
-func (c *checkCommand) inspectLive(cmd *cobra.Command, args []string, configs configs) (*inspection, error) {
-	clusters, s, err := c.connectAll(cmd.Context(), args)
-	if err != nil {
-		return nil, err
-	}
-	in, err := clusters.inspect(cmd, s, configs)
+	in, err := clusters.inspect(ctx, s, configs, notes)
 	if err == nil && in.Health != nil && configs.operatorFile == nil {
-		note(cmd, "The operator's defaults apply. If this seed's ControllerConfiguration differs, give it with --config.")
+		notes.Addf("The operator's defaults apply. If this seed's ControllerConfiguration differs, give it with --config.")
 	}
 	return in, err
 }
 
+func (c *checkCommand) inspectSaved(ctx context.Context, name string, configs configs, notes *query.Notes) (*inspection, error) {
+	dumps, err := c.paths.load(c.Source, notes)
+	if err != nil {
+		return nil, err
+	}
+	where := dump.Name(strings.Join(c.paths.seed, ", "))
+	namespace, err := c.FindNamespace(ctx, dumps.seed, query.ClusterKind, name)
+	if errors.Is(err, query.ErrNoShoots) {
+		return nil, fmt.Errorf("%s: %w; %s", where, err, dumps.adviseOnSeed())
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", where, err)
+	}
+	s := dumps.subject(namespace)
+	s.now, s.seedLag = c.JudgedAt(ctx, dumps.seed, dumps.shoot, notes)
+	in, err := s.inspect(ctx, configs)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", where, err)
+	}
+	noteLeftOut(notes, s, in, "")
+	dumps.noteGaps(notes, in)
+	return in, nil
+}
+
 // noteLeftOut tells the user what is not checked because the shoot or the garden was not given. suffix completes the flags'
 // names.
-func noteLeftOut(cmd *cobra.Command, s subject, in *inspection, suffix string) {
+func noteLeftOut(notes *query.Notes, s subject, in *inspection, suffix string) {
 	if in.SelfHosted() {
 		return
 	}
 	if s.shoot == nil && !in.Hibernated() {
-		note(cmd, "Without --shoot%s, the API server and the nodes are not checked.", suffix)
+		notes.Addf("Without --shoot%s, the API server and the nodes are not checked.", suffix)
 	}
 	if s.garden == nil {
-		note(cmd, "Without --garden%s, the Shoot is the Cluster resource's copy, which may be old, and extensions' heartbeats are not checked.", suffix)
+		notes.Addf("Without --garden%s, the Shoot is the Cluster resource's copy, which may be old, "+
+			"and extensions' heartbeats are not checked.", suffix)
 	}
 }
 

@@ -1,5 +1,6 @@
-// Package cli is the shootcare command line. Results go to stdout and notes to stderr. Only pause, resume and repair
-// write to a cluster. It may not import Gardener's clients or its extension library, which would double the binary's size.
+// Package cli is the shootcare command line: its flags and the terminal. status, describe, history and availability print what
+// package query answers. Results go to stdout and notes to stderr. Only pause, resume and repair write to a cluster.
+// It may not import Gardener's clients or its extension library, which would double the binary's size.
 package cli
 
 import (
@@ -11,13 +12,13 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
-	"time"
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
 	"k8s.io/klog/v2"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/version"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
@@ -96,7 +97,8 @@ Exit codes: 0 success, 1 check found a condition that is not True or repair
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(newStatus(), newDescribe(), newHistory(), newAvailability(), newCheck(), newDump(), newPause(), newResume(), newRepair(), newValidate(), newVersion())
+	root.AddCommand(newStatus(), newDescribe(), newHistory(), newAvailability(), newCheck(), newDump(),
+		newPause(), newResume(), newRepair(), newValidate(), newVersion())
 	return root
 }
 
@@ -128,6 +130,13 @@ func note(cmd *cobra.Command, format string, args ...any) {
 	cmd.PrintErrln("note: " + text.Line(fmt.Sprintf(format, args...), maxMessageBytes))
 }
 
+// tell prints the notes.
+func tell(cmd *cobra.Command, notes query.Notes) {
+	for _, sentence := range notes {
+		note(cmd, "%s", sentence)
+	}
+}
+
 func complain(cmd *cobra.Command, err error) {
 	cmd.PrintErrln("error: " + text.Line(err.Error(), maxMessageBytes))
 }
@@ -136,8 +145,4 @@ func complain(cmd *cobra.Command, err error) {
 func say(cmd *cobra.Command, format string, args ...any) error {
 	_, err := fmt.Fprintln(cmd.OutOrStdout(), text.Line(fmt.Sprintf(format, args...), maxMessageBytes))
 	return err
-}
-
-func timestamp(t time.Time) string {
-	return t.UTC().Format(time.RFC3339)
 }

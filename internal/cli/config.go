@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"path/filepath"
 
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
@@ -11,6 +12,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/dump"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
@@ -32,13 +34,13 @@ func addConfigFlag(cmd *cobra.Command, paths *[]string) {
 
 // loadConfigs reads at most one ControllerConfiguration and one CareConfig. Without a ControllerConfiguration, the defaults
 // apply.
-func loadConfigs(cmd *cobra.Command, paths []string) (c configs, err error) {
+func loadConfigs(stdin io.Reader, paths []string, notes *query.Notes) (c configs, err error) {
 	for _, path := range paths {
-		data, err := dump.Read(cmd.InOrStdin(), path, config.MaxBytes)
+		data, err := dump.Read(stdin, path, config.MaxBytes)
 		if err != nil {
 			return c, err
 		}
-		kind, err := kindOfConfig(cmd, path, data)
+		kind, err := kindOfConfig(path, data, notes)
 		switch {
 		case err != nil:
 		case kind == config.KindOwner && c.owner == nil:
@@ -64,7 +66,7 @@ func loadConfigs(cmd *cobra.Command, paths []string) (c configs, err error) {
 
 // addSaved reads a dump's configuration, unless there is one of its kind already. The version that saved it may have accepted
 // what this one refuses. It then counts as it would for the controller, so that the dump can still be judged.
-func (c *configs) addSaved(cmd *cobra.Command, path string) error {
+func (c *configs) addSaved(path string, notes *query.Notes) error {
 	data, err := dump.Read(nil, path, config.MaxBytes)
 	if err != nil {
 		return err
@@ -82,7 +84,8 @@ func (c *configs) addSaved(cmd *cobra.Command, path string) error {
 		}
 	}
 	if refusal != nil {
-		note(cmd, "%s is not valid, and the verdict is what the controller would make of that. Give a corrected copy with --config: %v", path, refusal)
+		notes.Addf("%s is not valid, and the verdict is what the controller would make of that. "+
+			"Give a corrected copy with --config: %v", path, refusal)
 	}
 	return nil
 }
@@ -93,13 +96,13 @@ func errKind(kind string) error {
 
 // kindOfConfig returns the kind that the file declares. A file without one is a ControllerConfiguration, as it is for the
 // operator.
-func kindOfConfig(cmd *cobra.Command, path string, data []byte) (string, error) {
+func kindOfConfig(path string, data []byte, notes *query.Notes) (string, error) {
 	if len(bytes.TrimSpace(data)) == 0 {
 		return "", fmt.Errorf("the file is empty, but must be a %s or a %s", config.KindOperator, config.KindOwner)
 	}
 	kind, err := config.KindOf(data)
 	if err == nil && kind == "" {
-		note(cmd, "%s has no kind, and is read as a %s.", dump.Name(path), config.KindOperator)
+		notes.Addf("%s has no kind, and is read as a %s.", dump.Name(path), config.KindOperator)
 		return config.KindOperator, nil
 	}
 	return kind, err

@@ -14,6 +14,7 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/dump"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/evidence"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
@@ -52,37 +53,41 @@ func (c *dumpCommand) run(cmd *cobra.Command, args []string) error {
 	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	configs, err := loadConfigs(cmd, c.configs)
-	if err != nil {
+	var notes query.Notes
+	directory, objects, err := c.save(cmd.Context(), cmp.Or(args...), &notes)
+	if tell(cmd, notes); err != nil {
 		return err
 	}
-	clusters, s, err := c.connectAll(cmd.Context(), args)
+	return say(cmd, "Saved %d objects in %s", objects, directory)
+}
+
+func (c *dumpCommand) save(ctx context.Context, name string, notes *query.Notes) (directory string, objects int, _ error) {
+	configs, err := loadConfigs(c.Stdin, c.configs, notes)
 	if err != nil {
-		return err
+		return "", 0, err
+	}
+	clusters, s, err := c.connectAll(ctx, name)
+	if err != nil {
+		return "", 0, err
 	}
 	recorders := record(&s)
 	s.checkObjects = dump.KeepNothing
 	if c.checkObjects {
 		s.checkObjects = dump.KeepWhole
 	}
-	in, err := clusters.inspect(cmd, s, configs)
+	in, err := clusters.inspect(ctx, s, configs, notes)
 	if err != nil {
-		return err
+		return "", 0, err
 	}
-
-	files, err := recorders.files(cmd, s, in, configs)
+	files, err := recorders.files(ctx, s, in, configs, notes)
 	if err != nil {
-		return err
+		return "", 0, err
 	}
-	directory := cmp.Or(c.directory, s.namespace+"-"+s.now.UTC().Format("20060102T150405Z"))
-	if err := writeFiles(directory, files); err != nil {
-		return err
-	}
-	objects := 0
 	for _, recorder := range recorders {
 		objects += recorder.Len()
 	}
-	return say(cmd, "Saved %d objects in %s", objects, directory)
+	directory = cmp.Or(c.directory, s.namespace+"-"+s.now.UTC().Format("20060102T150405Z"))
+	return directory, objects, writeFiles(directory, files)
 }
 
 // recorders maps the name of a dump's file to the recorder that collects its objects.
@@ -109,7 +114,9 @@ func record(s *subject) recorders {
 }
 
 // files returns the content of each file, after checking that the files give the same verdict as the live clusters.
-func (r recorders) files(cmd *cobra.Command, s subject, original *inspection, configs configs) (map[string][]byte, error) {
+func (r recorders) files(
+	ctx context.Context, s subject, original *inspection, configs configs, notes *query.Notes,
+) (map[string][]byte, error) {
 	receipt := &r[seedFile].Receipt
 	for _, check := range original.settings.Checks {
 		receipt.Checks = append(receipt.Checks, check.Key())
@@ -117,28 +124,28 @@ func (r recorders) files(cmd *cobra.Command, s subject, original *inspection, co
 	if s.checkObjects != dump.KeepWhole {
 		r[seedFile].AddVerdicts(original.Inside.Checks.Value)
 	} else if len(receipt.Checks) > 0 {
-		note(cmd, "The dump holds the objects of custom checks as they are, with any credentials in them.")
+		notes.Addf("The dump holds the objects of custom checks as they are, with any credentials in them.")
 	}
 	found := map[string]snapshot.Evidence{seedFile: original.SeedEvidence, shootFile: original.ShootEvidence}
 	files, stores := map[string][]byte{}, map[string]*dump.Store{}
 	for file, recorder := range r {
-		err := recorder.Add(evidence.Objects(found[file])...)
-		if err == nil {
-			files[file], err = recorder.Encode()
-		}
-		if err == nil {
+		evidence.Save(found[file], recorder)
+		var err error
+		if files[file], err = recorder.Encode(); err == nil {
 			stores[file], err = dump.Parse(file, files[file])
 		}
 		if err != nil {
 			return nil, fmt.Errorf("preparing %s: %w", file, err)
 		}
 	}
-	again, err := savedClusters{seed: stores[seedFile], shoot: stores[shootFile], garden: stores[gardenFile]}.subject(s.namespace, s.now).inspect(cmd.Context(), configs)
+	saved := savedClusters{seed: stores[seedFile], shoot: stores[shootFile], garden: stores[gardenFile]}.subject(s.namespace)
+	saved.now = s.now
+	again, err := saved.inspect(ctx, configs)
 	if err != nil {
 		return nil, fmt.Errorf("judging the dump: %w", err)
 	}
 	if !equality.Semantic.DeepEqual(dump.Reproducible(original.health.Status), dump.Reproducible(again.health.Status)) {
-		note(cmd, "The dump gives a different verdict from the clusters. They may have changed while they were read: try again.")
+		notes.Addf("The dump gives a different verdict from the clusters. They may have changed while they were read: try again.")
 	}
 	files[ownerFile] = configs.owner
 	files[configFile], err = configs.operatorToSave()

@@ -12,11 +12,11 @@ import (
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	. "github.com/onsi/gomega"
-	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/dump"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/testing/fixture"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
@@ -53,13 +53,11 @@ func dumpOf(t *testing.T, shoot *fixture.Shoot, operator string, requests ...str
 	shoot.WithShoot(func(s *gardencorev1beta1.Shoot) { s.Status.Conditions = stored.Status.Conditions })
 	fixture.Find[*extensionsv1alpha1.Extension](shoot, v1alpha1.ExtensionType).Status.Conditions = stored.Status.Conditions
 
-	s, cmd, notes := subjectOf(t, shoot), &cobra.Command{}, &bytes.Buffer{}
-	cmd.SetContext(t.Context())
-	cmd.SetErr(notes)
+	s, notes := subjectOf(t, shoot), query.Notes{}
 	recorders := record(&s)
 	live, err := s.inspect(t.Context(), c)
 	g.Expect(err).NotTo(HaveOccurred())
-	files, err := recorders.files(cmd, s, live, c)
+	files, err := recorders.files(t.Context(), s, live, c, &notes)
 	g.Expect(err).NotTo(HaveOccurred())
 	directory := t.TempDir()
 	g.Expect(writeFiles(directory, files)).To(Succeed())
@@ -71,7 +69,7 @@ func dumpOf(t *testing.T, shoot *fixture.Shoot, operator string, requests ...str
 	g.Expect(check.ExecuteContext(t.Context())).To(MatchError(ErrUnhealthy))
 	g.Expect(json.Unmarshal(printed.Bytes(), &again)).To(Succeed())
 	g.Expect(dump.Reproducible(again.Status)).To(BeComparableTo(dump.Reproducible(live.health.Status)))
-	g.Expect(notes.String()).To(BeEmpty())
+	g.Expect(notes).To(BeEmpty())
 	var all []byte
 	for _, data := range files {
 		all = append(all, data...)
@@ -149,7 +147,7 @@ func TestADumpHasOnlyTheTimesOfTheOperatorsPauses(t *testing.T) {
 func TestASavedConfigurationMeansTheSame(t *testing.T) {
 	for _, path := range []string{"../../example/notifications.yaml", "../../test/compat/testdata/v1alpha1/controllerconfiguration.yaml"} {
 		g := NewWithT(t)
-		given, err := loadConfigs(&cobra.Command{}, []string{path})
+		given, err := loadConfigs(nil, []string{path}, &query.Notes{})
 		g.Expect(err).NotTo(HaveOccurred())
 		saved, err := given.operatorToSave()
 		g.Expect(err).NotTo(HaveOccurred())

@@ -70,9 +70,9 @@ func (site *repairSite) follow(cmd *cobra.Command, request *view.Request, timeou
 // repair is recorded. A failed read does not end the wait, since an API server may be down briefly while nodes are replaced.
 func (site *repairSite) poll(ctx context.Context, p *progress) (line string, done, succeeded bool) {
 	node := &corev1.Node{}
-	site.inside.hung = nil
+	site.inside.Retry()
 	if err := site.inside.Get(ctx, client.ObjectKey{Name: p.node.Name}, node); client.IgnoreNotFound(err) != nil {
-		return fmt.Sprintf("The Node cannot be read at the moment: %v", site.inside.advise(err)), false, false
+		return fmt.Sprintf("The Node cannot be read at the moment: %v", site.inside.Advise(err)), false, false
 	}
 	latest, err := site.latest(ctx)
 	if err != nil {

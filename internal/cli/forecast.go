@@ -8,17 +8,19 @@ import (
 	"slices"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/deadline"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/remediation"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
-// forecast works out what a request would do, with the controller's own code. Without a step it takes the policy's first. It
-// refuses a request that the controller would not act on, because the annotation would stay on the Node and could start a repair
-// much later.
+// forecast works out what a request would do: for an operator with the controller's own code, and for an owner from their report.
+// Without a step it takes the policy's first. It refuses a request that the controller would not act on, because the annotation
+// would stay on the Node and could start a repair much later.
 func (site *repairSite) forecast(name string, step v1alpha1.StepKind) (*view.Request, error) {
 	node, reported := snapshot.Named(site.Inside.Nodes.Value, name), cmp.Or(site.Previous().Remediation, &v1alpha1.RemediationStatus{})
 	if node == nil {
@@ -42,13 +44,17 @@ func (site *repairSite) forecast(name string, step v1alpha1.StepKind) (*view.Req
 		return nil, fmt.Errorf("someone has already asked for %q on this node; to withdraw that: %s", earlier, withdrawal(name))
 	}
 
-	request := &view.Request{Shoot: displayName(site.Shoot), Node: node, Policy: policy, Step: step, Later: kinds[slices.Index(kinds, step)+1:]}
+	request := &view.Request{Shoot: query.DisplayName(site.Shoot), Node: node, Policy: policy, Step: step, Later: kinds[slices.Index(kinds, step)+1:]}
 	request.Effect = remediation.EffectOf(step, node)
 	if reported.Reason != "" {
 		request.Holds = []view.Hold{{Reason: reported.Reason, Message: reported.Message}}
 	}
+	if site.byOwner {
+		site.addReported(request, reported)
+		return request, nil
+	}
 	if err := cmp.Or(site.Inside.Leases.Err, site.Inside.OtherRemediators.Err, site.Inside.Medik8s.Err); err != nil {
-		request.Unknown = site.inside.advise(err).Error()
+		request.Unknown = site.inside.Advise(err).Error()
 		return request, nil
 	}
 	status, ends := site.decideWith(node, step)
@@ -60,6 +66,25 @@ func (site *repairSite) forecast(name string, step v1alpha1.StepKind) (*view.Req
 		request.Instead = status.Message
 	}
 	return request, nil
+}
+
+// addReported adds what the owner's report says of the node. The controller's code cannot be run without the Machines.
+func (site *repairSite) addReported(request *view.Request, reported *v1alpha1.RemediationStatus) {
+	request.Unknown = "Only the holds in the shoot's report can be shown. The request may meet others, or none: then it starts at once."
+	status, _ := listedNode(reported, request.Node)
+	// A hold that a request ignores would promise a wait where the machine may go at once.
+	ignored := reason.Of(status.Reason).MassFailure || status.Reason == reason.MaintenanceWindow || status.Reason == reason.NoRuleMatches
+	if status.State == v1alpha1.NodeHeld && status.Reason != reported.Reason && !ignored {
+		request.Holds = append(request.Holds, view.Hold{Reason: status.Reason, Message: status.Message})
+	}
+	// An open repair ends for a new request, unless it is carrying that out already.
+	_, asked := request.Node.Annotations[v1alpha1.AnnotationRepair]
+	for _, r := range site.Repairs.Value {
+		isOurs := asked && r.Spec.RequestedStep == request.Step || remediation.Answers(r, request.Step)
+		if r.Spec.NodeUID == request.Node.UID && !r.Finished() && !isOurs {
+			request.Ends = r.Name
+		}
+	}
 }
 
 // policyOf returns the name of the node's policy and its kinds of step, if that policy repairs nodes.

@@ -13,7 +13,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/report"
 )
 
-func TestOperatorAndOwnerGetTheSameForecast(t *testing.T) {
+func TestAnOperatorsForecastHasTheHoldsThatTheRequestWouldMeet(t *testing.T) {
 	const restart, replace = v1alpha1.StepRestartServices, v1alpha1.StepReplaceMachine
 	heldBy := func(reason string) OmegaMatcher { return HaveField("Holds", ConsistOf(HaveField("Reason", reason))) }
 	free := And(HaveField("Holds", BeEmpty()), HaveField("Instead", ""), HaveField("Unknown", ""))
@@ -33,23 +33,52 @@ func TestOperatorAndOwnerGetTheSameForecast(t *testing.T) {
 		"its own open repair":     {fixture.HealthyShoot().WithStuckNode("a1", time.Hour), replace, And(free, HaveField("Ends", HavePrefix("a1-")))},
 	} {
 		t.Run(name, func(t *testing.T) {
-			g := NewWithT(t)
-			s, settings := c.shoot.Read(t)
-			plan := remediation.Decide(s, settings, deadline.New(fixture.Now))
-			for _, action := range plan.Actions {
-				s.Repairs.Value = append(s.Repairs.Value, action.Repair)
-			}
-			s.Health = &v1alpha1.ShootHealth{Status: v1alpha1.ShootHealthStatus{Remediation: plan.Status}}
-			owners := ownersSnapshot(s.Shoot, &report.Report{Remediation: plan.Status, Repairs: values(s.Repairs.Value)})
-			owners.Inside = s.Inside
-			assumeHealthySeed(owners)
-
-			for who, site := range map[string]*repairSite{"operator": {Snapshot: s}, "owner": {Snapshot: owners}} {
-				site.settings, site.now = settings, fixture.Now
-				request, err := site.forecast("a1", c.step)
-				g.Expect(err).NotTo(HaveOccurred(), who)
-				g.Expect(request).To(c.want, who)
-			}
+			request, err := siteOf(t, c.shoot).forecast("a1", c.step)
+			NewWithT(t).Expect(request, err).To(c.want)
 		})
 	}
+}
+
+func TestAnOwnersForecastHasOnlyWhatTheirReportHas(t *testing.T) {
+	dead := func() *fixture.Shoot { return fixture.HealthyShoot().WithDeadNode("a1", time.Hour) }
+	for name, c := range map[string]struct {
+		shoot *fixture.Shoot
+		holds []string
+		ends  OmegaMatcher
+	}{
+		"a healthy node":             {fixture.HealthyShoot(), nil, BeEmpty()},
+		"a hold that is not listed":  {fixture.HealthyShoot().WithStuckNode("a2", time.Hour), nil, BeEmpty()},
+		"the shoot's hold, once":     {dead().WithUnavailable("machine-controller-manager"), []string{"ControlPlaneUnhealthy"}, BeEmpty()},
+		"the node's hold":            {dead().WithPreserved("a1"), []string{"Preserved"}, BeEmpty()},
+		"a hold that requests ignore": {
+			dead().WithDeadNode("a2", time.Hour).WithDeadNode("b1", time.Hour).WithDeadNode("b2", time.Hour), nil, BeEmpty(),
+		},
+		"the node's own open repair": {fixture.HealthyShoot().WithStuckNode("a1", time.Hour), nil, HavePrefix("a1-")},
+	} {
+		t.Run(name, func(t *testing.T) {
+			g, site := NewWithT(t), siteOf(t, c.shoot)
+			owners := ownersSnapshot(site.Shoot, &report.Report{Remediation: site.Previous().Remediation, Repairs: values(site.Repairs.Value)})
+			owners.Inside, site.Snapshot, site.byOwner = site.Inside, owners, true
+			request, err := site.forecast("a1", v1alpha1.StepReplaceMachine)
+			g.Expect(err).NotTo(HaveOccurred())
+			var holds []string
+			for _, hold := range request.Holds {
+				holds = append(holds, hold.Reason)
+			}
+			g.Expect(holds).To(Equal(c.holds))
+			g.Expect(request.Ends).To(c.ends)
+			g.Expect(request.Unknown).To(ContainSubstring("may meet others, or none"))
+		})
+	}
+}
+
+// siteOf returns what an operator sees after the controller's first decision.
+func siteOf(t *testing.T, shoot *fixture.Shoot) *repairSite {
+	s, settings := shoot.Read(t)
+	plan := remediation.Decide(s, settings, deadline.New(fixture.Now))
+	for _, action := range plan.Actions {
+		s.Repairs.Value = append(s.Repairs.Value, action.Repair)
+	}
+	s.Health = &v1alpha1.ShootHealth{Status: v1alpha1.ShootHealthStatus{Remediation: plan.Status}}
+	return &repairSite{Snapshot: s, settings: settings, now: fixture.Now}
 }

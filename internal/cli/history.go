@@ -3,20 +3,17 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 )
 
 type historyCommand struct {
 	access
 	since  string
-	output format
+	output output
 }
 
 func newHistory() *cobra.Command {
@@ -35,8 +32,7 @@ all its causes. Without SHOOT, each is one row.`,
 		RunE: c.run,
 	}
 	c.addFlags(cmd, "seed")
-	c.addAllNamespacesFlag(cmd)
-	c.addSavedSeedFlags(cmd)
+	c.addQueryFlags(cmd)
 	cmd.Flags().StringVar(&c.since, "since", "24h", "since `TIME`: 90m, 7d, 2026-03-02")
 	c.output.addFlag(cmd)
 	return cmd
@@ -47,44 +43,17 @@ func (c *historyCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return fmt.Errorf("--since must be a length of time such as 90m or 7d, or a time such as 2026-03-02; %q: %w", c.since, err)
 	}
-	seed, err := c.openHistories(cmd, args)
-	if err != nil {
+	timeline, notes, err := c.History(cmd.Context(), cmp.Or(args...), since.when(backwards))
+	switch tell(cmd, notes); {
+	case err != nil:
 		return err
-	}
-	now := seed.now
-	timeline := view.Timeline{Span: history.Span{From: since.from(now, backwards).UTC(), To: now}, Entries: []history.Entry{}}
-	if !timeline.From.Before(now) {
-		return fmt.Errorf("--since must be before %s, and %q is %s", timestamp(now), c.since, timestamp(timeline.From))
-	}
-	if oldest := history.OldestDay(now); timeline.From.Before(oldest) {
-		timeline.From = oldest
-		note(cmd, "Only the last %d days are kept.", history.RetentionDays)
-	}
-	timeline.Unobserved = seed.coverage.Gaps(timeline.Span)
-	if err := seed.each(cmd.Context(), func(stored *v1alpha1.ShootHistory) {
-		timeline.Entries = append(timeline.Entries, history.Timeline(stored, timeline.Span)...)
-		if since, behind := seed.coverage.Unrecorded[stored.Namespace]; behind {
-			note(cmd, "Changes of %s since %s may not have been written yet.", view.ShortName(stored.Namespace), timestamp(since))
-		}
-		if dropped := stored.Status.DroppedBefore; dropped != nil && dropped.After(timeline.From) {
-			note(cmd, "The history of %s is full, so entries before %s may be missing.", view.ShortName(stored.Namespace), timestamp(dropped.Time))
-		}
-	}); err != nil {
-		return err
-	}
-	slices.SortStableFunc(timeline.Entries, func(a, b history.Entry) int {
-		return cmp.Or(a.Start().Compare(b.Start()), strings.Compare(a.Namespace, b.Namespace))
-	})
-
-	switch printer := newPrinter(cmd); {
-	case c.output != "":
-		return c.output.print(cmd.OutOrStdout(), timeline)
+	case !c.output.forPeople():
+		return c.output.encode(cmd.OutOrStdout(), timeline)
 	case len(timeline.Entries)+len(timeline.Unobserved) == 0:
-		note(cmd, "No incident and no repair is recorded since %s.", timestamp(timeline.From))
+		note(cmd, "No incident and no repair is recorded since %s.", query.Timestamp(timeline.From))
 		return nil
-	case seed.namespace != "":
-		return printer.ShootTimeline(seed.namespace, timeline)
-	default:
-		return printer.SeedTimeline(timeline)
+	case timeline.Namespace != "":
+		return view.New(cmd.OutOrStdout()).ShootTimeline(timeline)
 	}
+	return c.output.printer(cmd.OutOrStdout()).SeedTimeline(timeline)
 }

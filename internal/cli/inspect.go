@@ -7,7 +7,6 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	testingclock "k8s.io/utils/clock/testing"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -75,11 +74,11 @@ func (s subject) inspect(ctx context.Context, configs configs) (*inspection, err
 		read.Inside = reader.ReadAll(ctx, builtIn, s.healthz(ctx))
 	} else {
 		// The shoot cannot be read, but the operator's custom checks of the seed still run.
-		reader.Cluster, read.Inside = failingReader(errNoShootCluster), snapshot.Unread(errNoShootCluster)
+		reader.Cluster, read.Inside = observe.Failing(errNoShootCluster), snapshot.Unread(errNoShootCluster)
 	}
 	forChecks := reader
 	if s.findingsOnly {
-		forChecks.Cluster, forChecks.Seed = failingReader(errFindingsOnly), failingReader(errFindingsOnly)
+		forChecks.Cluster, forChecks.Seed = observe.Failing(errFindingsOnly), observe.Failing(errFindingsOnly)
 	}
 	read.Inside.Checks = forChecks.Checks(dump.Keeping(ctx, s.checkObjects), wants)
 	maps.Copy(read.Inside.Checks.Value, s.verdicts)
@@ -87,15 +86,9 @@ func (s subject) inspect(ctx context.Context, configs configs) (*inspection, err
 	evidence.ReadOnce(dump.Keeping(ctx, dump.KeepNothing), read, health.Evaluate(read, resolved, clock).Suspects, s.seed, reader.Cluster, s.now)
 
 	verdict := &v1alpha1.ShootHealth{ObjectMeta: metav1.ObjectMeta{Namespace: s.namespace, Name: v1alpha1.ShootHealthName}}
-	verdict.SetGroupVersionKind(healthKind)
 	if read.Health != nil {
 		verdict.Spec = read.Health.Spec
 	}
 	verdict.Status = health.Evaluate(read, resolved, clock).Status
 	return &inspection{Snapshot: read, settings: resolved, health: verdict, now: s.now}, nil
-}
-
-// failingReader stands in for a cluster that cannot be read. Its every call fails with reason.
-func failingReader(reason error) observe.Router {
-	return func(runtime.Object) (client.Reader, error) { return nil, reason }
 }

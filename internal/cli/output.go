@@ -17,64 +17,59 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
 )
 
-// format is the value of -o. It is empty for output that people read.
-type format string
-
 const (
-	formatJSON format = "json"
-	formatYAML format = "yaml"
-	formatCSV  format = "csv"
-	// formatWide is output for people too, so it leaves the format empty. Only newPrinter tells the two apart.
+	formatJSON = "json"
+	formatYAML = "yaml"
+	formatCSV  = "csv"
 	formatWide = "wide"
 )
 
+// output is the flag -o.
+type output struct {
+	format string
+	// structured are the formats for programs that the command has.
+	structured []string
+}
+
 // addFlag adds -o, with json, yaml, wide and any further formats.
-func (f *format) addFlag(cmd *cobra.Command, more ...format) {
-	flag, usage := &outputFlag{chosen: f, valueType: "FORMAT"}, "print "
-	if len(more) > 0 {
-		flag.valueType, usage = "string", "print as `FORMAT` "
+func (o *output) addFlag(cmd *cobra.Command, more ...string) {
+	o.structured = append([]string{formatJSON, formatYAML}, more...)
+	cmd.Flags().VarP(o, "output", "o", "print as `FORMAT` "+o.choices())
+	complete(cmd, "output", cobra.FixedCompletions(append(slices.Clone(o.structured), formatWide), cobra.ShellCompDirectiveNoFileComp))
+}
+
+func (o *output) choices() string {
+	last := len(o.structured) - 1
+	return strings.Join(o.structured[:last], ", ") + " or " + o.structured[last] + ", or " + formatWide
+}
+
+func (o *output) String() string { return o.format }
+
+// Type is not shown to users. It differs between commands only because test/compat has recorded it so.
+func (o *output) Type() string {
+	if slices.Contains(o.structured, formatCSV) {
+		return "string"
 	}
-	for _, known := range append([]format{formatJSON, formatYAML}, more...) {
-		flag.forPrograms = append(flag.forPrograms, string(known))
-	}
-	cmd.Flags().VarP(flag, "output", "o", usage+flag.choices())
-	complete(cmd, "output", cobra.FixedCompletions(append(slices.Clone(flag.forPrograms), formatWide), cobra.ShellCompDirectiveNoFileComp))
+	return "FORMAT"
 }
 
-type outputFlag struct {
-	chosen           *format
-	forPrograms      []string
-	valueType, typed string
-}
-
-func (o *outputFlag) choices() string {
-	last := len(o.forPrograms) - 1
-	return strings.Join(o.forPrograms[:last], ", ") + " or " + o.forPrograms[last] + ", or " + formatWide
-}
-
-func (o *outputFlag) String() string { return o.typed }
-func (o *outputFlag) Type() string   { return o.valueType }
-
-func (o *outputFlag) Set(value string) error {
-	switch o.typed = value; {
-	case value == formatWide, value == "":
-		*o.chosen = ""
-	case slices.Contains(o.forPrograms, value):
-		*o.chosen = format(value)
-	default:
+func (o *output) Set(value string) error {
+	if o.format = value; !o.forPeople() && !slices.Contains(o.structured, value) {
 		return errors.New("must be " + o.choices())
 	}
 	return nil
 }
 
-// newPrinter returns the printer for a command that has -o and prints a table.
-func newPrinter(cmd *cobra.Command) *view.Printer {
-	printer := view.New(cmd.OutOrStdout())
-	printer.Wide = cmd.Flag("output").Value.String() == formatWide
+func (o *output) forPeople() bool { return o.format == "" || o.format == formatWide }
+
+func (o *output) printer(out io.Writer) *view.Printer {
+	printer := view.New(out)
+	printer.Wide = o.format == formatWide
 	return printer
 }
 
-func (f *format) print(out io.Writer, value any) error {
+// encode prints the value as JSON or YAML.
+func (o *output) encode(out io.Writer, value any) error {
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetIndent("", "  ")
@@ -83,7 +78,7 @@ func (f *format) print(out io.Writer, value any) error {
 		return err
 	}
 	data := escapeControls(encoded.String())
-	if *f == formatYAML {
+	if o.format == formatYAML {
 		block, err := yaml.JSONToYAML(data)
 		if err != nil {
 			return err

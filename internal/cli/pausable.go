@@ -12,34 +12,21 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
 )
 
 // pausable is a ShootHealth, a Shoot or a Seed.
 type pausable struct {
-	cluster *cluster
+	cluster *query.Cluster
 	object  client.Object
 	name    string
 	source  v1alpha1.PauseSource
 }
 
 func (p *pausable) pauses(now time.Time) []v1alpha1.Pause {
-	return activePauses(config.PauseRequests(p.object), p.source, now)
-}
-
-func activePauses(requests []string, source v1alpha1.PauseSource, now time.Time) []v1alpha1.Pause {
-	var pauses []v1alpha1.Pause
-	for _, request := range requests {
-		if pause := config.ParsePause(request, source); !hasEnded(pause, now) {
-			pauses = append(pauses, pause)
-		}
-	}
-	return pauses
-}
-
-func hasEnded(pause v1alpha1.Pause, now time.Time) bool {
-	return pause.Until != nil && !now.Before(pause.Until.Time)
+	return query.PausesOn(p.object, p.source, now)
 }
 
 // remove deletes the matching requests from the object in memory, wherever on it they are written.
@@ -74,42 +61,16 @@ func (p *pausable) add(pause v1alpha1.Pause) {
 	p.object.SetAnnotations(meta.Annotations)
 }
 
-// pausesOfHealth returns the shoot's active pauses. Those on the ShootHealth are read from the object itself, because its status
-// may lag. Those from other sources are read from the status.
-func pausesOfHealth(health *v1alpha1.ShootHealth, now time.Time) []v1alpha1.Pause {
-	elsewhere := slices.DeleteFunc(slices.Clone(health.Status.Pauses), func(pause v1alpha1.Pause) bool {
-		return pause.Source == v1alpha1.PauseInShootHealth || hasEnded(pause, now)
-	})
-	return append(activePauses(config.PauseRequests(health), v1alpha1.PauseInShootHealth, now), elsewhere...)
-}
-
-// pausesOfShoot returns the requests that the Shoot's owner can read: in its annotations and in its CareConfig.
-func pausesOfShoot(shoot *gardencorev1beta1.Shoot, now time.Time) []v1alpha1.Pause {
-	pauses := activePauses(config.PauseRequests(shoot), v1alpha1.PauseInShoot, now)
-	if entry := config.EntryOf(shoot); entry != nil && entry.ProviderConfig != nil {
-		if owner, err := config.DecodeOwner(entry.ProviderConfig.Raw); err == nil {
-			pauses = append(pauses, activePauses(owner.Remediation.PauseRequests, v1alpha1.PauseInCareConfig, now)...)
-		}
-	}
-	return pauses
-}
-
 // remaining names every pause that still applies to the object's shoots, as far as this cluster shows.
 func (p *pausable) remaining(ctx context.Context, caller pauser, now time.Time) []string {
 	var names []string
-	pauses := p.pauses(now)
-	switch o := p.object.(type) {
-	case *v1alpha1.ShootHealth:
-		pauses = pausesOfHealth(o, now)
-	case *gardencorev1beta1.Shoot:
-		pauses = pausesOfShoot(o, now)
+	if shoot, ok := p.object.(*gardencorev1beta1.Shoot); ok && shoot.Spec.SeedName != nil {
 		seed := &gardencorev1beta1.Seed{}
-		if o.Spec.SeedName != nil && p.cluster.Get(ctx, client.ObjectKey{Name: *o.Spec.SeedName}, seed) == nil &&
-			len(activePauses(config.PauseRequests(seed), v1alpha1.PauseInSeed, now)) > 0 {
+		if p.cluster.Get(ctx, client.ObjectKey{Name: *shoot.Spec.SeedName}, seed) == nil && len(query.PausesOf(seed, now)) > 0 {
 			names = append(names, "a request of the operator on the Seed")
 		}
 	}
-	for _, pause := range pauses {
+	for _, pause := range query.PausesOf(p.object, now) {
 		names = append(names, fmt.Sprintf("%q in the %s (%s)", pause.Reason, pause.Source, caller.whose(pause)))
 	}
 	return names

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
 )
@@ -84,9 +86,9 @@ func (c *pauseCommand) pause(cmd *cobra.Command, args []string) error {
 	var until string
 	if c.length > 0 {
 		request.Until = new(metav1.NewTime(now.Add(c.length)))
-		until = " until " + timestamp(request.Until.Time)
+		until = " until " + query.Timestamp(request.Until.Time)
 	}
-	targets, err := c.find(ctx, args)
+	targets, err := c.find(ctx, cmp.Or(args...))
 	if err != nil {
 		return err
 	}
@@ -107,7 +109,7 @@ func (c *pauseCommand) pause(cmd *cobra.Command, args []string) error {
 	err = eachTarget(cmd, targets, func(t *pausable) error {
 		if err := t.change(ctx, func() error {
 			t.remove(func(p v1alpha1.Pause) bool {
-				return hasEnded(p, now) || caller.owns(p) && caller.hasReason(p, reason)
+				return query.HasEnded(p, now) || caller.owns(p) && caller.hasReason(p, reason)
 			})
 			t.add(request)
 			return nil
@@ -138,7 +140,7 @@ func (c *pauseCommand) resume(cmd *cobra.Command, args []string) error {
 	case c.allSeeds && !c.all && reason == "":
 		return errors.New("with --all-seeds, choose your request with --reason, or give --all")
 	}
-	targets, err := c.find(ctx, args)
+	targets, err := c.find(ctx, cmp.Or(args...))
 	if err != nil {
 		return err
 	}
@@ -164,7 +166,7 @@ func (c *pauseCommand) resume(cmd *cobra.Command, args []string) error {
 				// Several people may share one user.
 				return fmt.Errorf("there are %d pause requests of yours: %s; choose one with --reason", len(removed), quoteReasons(removed))
 			}
-			t.remove(func(p v1alpha1.Pause) bool { return chosen(p) || hasEnded(p, now) })
+			t.remove(func(p v1alpha1.Pause) bool { return chosen(p) || query.HasEnded(p, now) })
 			return nil
 		}); err != nil {
 			return err

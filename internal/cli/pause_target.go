@@ -14,8 +14,9 @@ import (
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 )
 
 // pauseTarget is the flags that say what to pause or resume.
@@ -28,14 +29,14 @@ type pauseTarget struct {
 func (c *pauseTarget) addTargetFlags(cmd *cobra.Command) {
 	cmd.Args = cobra.MaximumNArgs(1)
 	c.addFlags(cmd, "seed or garden")
-	c.garden.addFlags(cmd, "garden-", "garden")
+	addKubeconfigFlags(cmd, &c.Garden, "garden-", "garden")
 	cmd.Flags().StringVar(&c.wholeSeed, "whole-seed", "", "every shoot of the Seed `NAME`, in the garden")
 	cmd.Flags().BoolVar(&c.allSeeds, "all-seeds", false, "every shoot of every Seed, in the garden")
 }
 
 // find returns at least one object.
-func (c *pauseTarget) find(ctx context.Context, args []string) ([]*pausable, error) {
-	switch named := len(args) > 0 && args[0] != "" || c.namespace != ""; {
+func (c *pauseTarget) find(ctx context.Context, name string) ([]*pausable, error) {
+	switch named := name != "" || c.Namespace != ""; {
 	case c.allSeeds && (named || c.wholeSeed != ""):
 		return nil, errors.New("--all-seeds takes in every shoot, so give neither a shoot nor --whole-seed")
 	case c.wholeSeed != "" && named:
@@ -45,26 +46,26 @@ func (c *pauseTarget) find(ctx context.Context, args []string) ([]*pausable, err
 	case !named:
 		return nil, errors.New("name the shoot, or give --whole-seed NAME or --all-seeds")
 	}
-	from, err := c.connectEither(healthKind)
+	from, err := c.ConnectEither(query.HealthKind)
 	if err != nil {
 		return nil, err
 	}
-	if from.isGarden {
-		shoot, err := c.getShoot(ctx, from.live, args)
+	if from.IsGarden {
+		shoot, err := c.FindShoot(ctx, from, name)
 		if err != nil {
 			return nil, err
 		}
-		return []*pausable{{from.live, shoot, displayName(shoot), v1alpha1.PauseInShoot}}, nil
+		return []*pausable{{from, shoot, query.DisplayName(shoot), v1alpha1.PauseInShoot}}, nil
 	}
-	health, err := c.getHealth(ctx, from, args)
+	health, err := c.FindHealth(ctx, from, name)
 	if err != nil {
 		return nil, err
 	}
-	return []*pausable{{from.live, health, view.ShortName(health.Namespace), v1alpha1.PauseInShootHealth}}, nil
+	return []*pausable{{from, health, summary.ShortName(health.Namespace), v1alpha1.PauseInShootHealth}}, nil
 }
 
 func (c *pauseTarget) findSeeds(ctx context.Context) ([]*pausable, error) {
-	garden, err := c.connect(c.gardenOrMain())
+	garden, err := c.Connect(c.GardenOrMain())
 	if err != nil {
 		return nil, err
 	}
@@ -79,9 +80,9 @@ func (c *pauseTarget) findSeeds(ctx context.Context) ([]*pausable, error) {
 	case apierrors.IsNotFound(err) && !c.allSeeds:
 		return nil, fmt.Errorf("there is no Seed %q; kubectl get seeds lists them", c.wholeSeed)
 	case err != nil:
-		return nil, garden.advise(err)
+		return nil, garden.Advise(err)
 	case len(seeds.Items) == 0:
-		return nil, fmt.Errorf("%s has no Seed", garden.config.Host)
+		return nil, fmt.Errorf("%s has no Seed", garden.Config.Host)
 	}
 	var targets []*pausable
 	for i := range seeds.Items {
@@ -92,7 +93,7 @@ func (c *pauseTarget) findSeeds(ctx context.Context) ([]*pausable, error) {
 
 // change stores what edit does to the object, under an optimistic lock, so that two people never undo each other.
 func (p *pausable) change(ctx context.Context, edit func() error) error {
-	return p.cluster.advise(retry.RetryOnConflict(retry.DefaultRetry, func() error {
+	return p.cluster.Advise(retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		before := p.object.DeepCopyObject().(client.Object)
 		if err := edit(); err != nil || apiequality.Semantic.DeepEqual(before, p.object) {
 			return err

@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
 )
@@ -40,7 +41,7 @@ func newPauser(ctx context.Context, target *pausable) (pauser, error) {
 	// Gardener lets its administrators and viewers read this namespace, and no project's members.
 	system := &corev1.Namespace{}
 	if err := target.cluster.Get(ctx, client.ObjectKey{Name: metav1.NamespaceSystem}, system); err != nil && !apierrors.IsForbidden(err) {
-		return u, target.cluster.advise(err)
+		return u, target.cluster.Advise(err)
 	}
 	u.key = string(system.UID + target.object.GetUID())
 	return u, nil
@@ -86,7 +87,7 @@ func (u pauser) whose(pause v1alpha1.Pause) string {
 
 // whoAmI returns the name that the cluster knows the user by, or else that of the local account. The latter includes the host,
 // because many people are "root" or "ubuntu".
-func whoAmI(ctx context.Context, c *cluster) string {
+func whoAmI(ctx context.Context, c *query.Cluster) string {
 	review := &unstructured.Unstructured{}
 	review.SetGroupVersionKind(authenticationv1.SchemeGroupVersion.WithKind("SelfSubjectReview"))
 	if c.Create(ctx, review) == nil {
@@ -103,7 +104,7 @@ func whoAmI(ctx context.Context, c *cluster) string {
 }
 
 // isTenant reports whether the garden confirms that the user may not read the Shoots of every project, as an operator may.
-func isTenant(ctx context.Context, garden *cluster) bool {
+func isTenant(ctx context.Context, garden *query.Cluster) bool {
 	review := &unstructured.Unstructured{Object: map[string]any{"spec": map[string]any{
 		"resourceAttributes": map[string]any{"verb": "get", "group": gardencorev1beta1.GroupName, "resource": "shoots"},
 	}}}

@@ -7,6 +7,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
@@ -31,8 +32,8 @@ func TestAMaskedRequestIsRecognisedOnlyWithItsKey(t *testing.T) {
 }
 
 func TestAClusterThatAnswersNoReviewConfirmsNothing(t *testing.T) {
-	g, a := NewWithT(t), &access{}
-	c, err := a.connect(kubeconfig{path: kubeconfigFor(t, map[string]http.HandlerFunc{"garden": http.NotFound})})
+	g := NewWithT(t)
+	c, err := query.Source{}.Connect(query.Kubeconfig{Path: kubeconfigFor(t, map[string]http.HandlerFunc{"garden": http.NotFound})})
 	g.Expect(err).NotTo(HaveOccurred())
 	host, err := os.Hostname()
 	g.Expect(err).NotTo(HaveOccurred())

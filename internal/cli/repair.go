@@ -21,6 +21,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/remediation"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
@@ -80,15 +81,15 @@ in time, 2 nothing was asked for.`,
 }
 
 func (c *repairCommand) completeArgs(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-	if len(args) != 1 || !c.shoot.given() {
+	if len(args) != 1 || !c.Shoot.Given() {
 		return c.completeShoot(cmd, args, typed)
 	}
-	return c.listNames(cmd, c.shoot, corev1.SchemeGroupVersion.WithKind("Node")), cobra.ShellCompDirectiveNoFileComp
+	return c.listNames(cmd.Context(), c.Shoot, corev1.SchemeGroupVersion.WithKind("Node")), cobra.ShellCompDirectiveNoFileComp
 }
 
 func (c *repairCommand) run(cmd *cobra.Command, args []string) error {
 	switch {
-	case !c.shoot.given():
+	case !c.Shoot.Given():
 		return errors.New("the request is an annotation on the Node, so give --shoot-kubeconfig or --shoot-context")
 	case bool(c.dryRun) && c.wait:
 		return errors.New("give either --dry-run or --wait, not both")
@@ -102,8 +103,9 @@ func (c *repairCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	ctx := cmd.Context()
-	site, err := c.openSite(cmd, args[:1])
-	if err != nil {
+	var notes query.Notes
+	site, err := c.openSite(ctx, args[0], &notes)
+	if tell(cmd, notes); err != nil {
 		return err
 	}
 	request, err := site.forecast(node, v1alpha1.StepKind(c.step))
@@ -113,7 +115,7 @@ func (c *repairCommand) run(cmd *cobra.Command, args []string) error {
 	mayRemovePods := func(kind v1alpha1.StepKind) bool { return !remediation.EffectOf(kind, request.Node).KeepsPods }
 	if mayRemovePods(request.Step) || slices.ContainsFunc(request.Later, mayRemovePods) {
 		if request.Pods, err = podsOn(ctx, site.inside, request.Node.Name); err != nil {
-			note(cmd, "The node's Pods are not shown: %v", site.inside.advise(err))
+			note(cmd, "The node's Pods are not shown: %v", site.inside.Advise(err))
 		}
 		request.PodsKnown = err == nil
 	}
@@ -124,7 +126,7 @@ func (c *repairCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if err := annotate(ctx, site.inside, request.Node, request.Step); err != nil {
-		return fmt.Errorf("annotating Node %q: %w", request.Node.Name, site.inside.advise(err))
+		return fmt.Errorf("annotating Node %q: %w", request.Node.Name, site.inside.Advise(err))
 	}
 	if len(request.Holds) > 0 {
 		note(cmd, "The request waits on the Node until nothing holds it, for at most an hour. To withdraw it: %s", withdrawal(request.Node.Name))
@@ -133,7 +135,7 @@ func (c *repairCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if err = site.follow(cmd, request, c.waitTimeout); err != nil {
-		site.lapse(cmd, request)
+		tell(cmd, site.lapse(context.WithoutCancel(ctx), request))
 	}
 	return err
 }
@@ -167,7 +169,7 @@ func withdrawal(node string) string {
 
 // podsOn returns the Pods that a drain would remove. Those of DaemonSets and static Pods come back with any new node.
 func podsOn(ctx context.Context, inside client.Reader, node string) ([]metav1.PartialObjectMetadata, error) {
-	pods, err := listMetadata(ctx, inside, corev1.SchemeGroupVersion.WithKind("Pod"), client.MatchingFieldsSelector{Selector: fields.AndSelectors(
+	pods, err := query.ListMetadata(ctx, inside, corev1.SchemeGroupVersion.WithKind("Pod"), client.MatchingFieldsSelector{Selector: fields.AndSelectors(
 		fields.OneTermEqualSelector("spec.nodeName", node),
 		fields.OneTermNotEqualSelector("status.phase", string(corev1.PodSucceeded)), fields.OneTermNotEqualSelector("status.phase", string(corev1.PodFailed)),
 	)})
@@ -178,11 +180,11 @@ func podsOn(ctx context.Context, inside client.Reader, node string) ([]metav1.Pa
 }
 
 // checkIdentity refuses the kubeconfig of another shoot, which may well have a node of the same name.
-func checkIdentity(ctx context.Context, inside *cluster, shoot *gardencorev1beta1.Shoot) error {
+func checkIdentity(ctx context.Context, inside *query.Cluster, shoot *gardencorev1beta1.Shoot) error {
 	identity := &corev1.ConfigMap{}
 	err := inside.Get(ctx, client.ObjectKey{Namespace: metav1.NamespaceSystem, Name: v1beta1constants.ClusterIdentity}, identity)
 	if found := identity.Data[v1beta1constants.ClusterIdentity]; err == nil && shoot.Status.ClusterIdentity != nil && found != *shoot.Status.ClusterIdentity {
-		return fmt.Errorf("%s is the cluster %q, and not the shoot %s; check --shoot-kubeconfig and --shoot-context", inside.config.Host, found, displayName(shoot))
+		return fmt.Errorf("%s is the cluster %q, and not the shoot %s; check --shoot-kubeconfig and --shoot-context", inside.Config.Host, found, query.DisplayName(shoot))
 	}
 	// Ignore a failed read: not everyone who may repair a node may read the ConfigMap, and the next request reports a cluster
 	// that is down.

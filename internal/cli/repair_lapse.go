@@ -2,42 +2,41 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
-	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/events"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/remediation"
 )
 
 // lapse takes back a request that nobody waits for any more, unless its step has started. If it stayed, the step would start
 // whenever its hold is lifted.
-func (site *repairSite) lapse(cmd *cobra.Command, request *view.Request) {
-	ctx := context.WithoutCancel(cmd.Context())
-	if site.inside.hung = nil; site.hasStarted(ctx, request) {
-		return
+func (site *repairSite) lapse(ctx context.Context, request *view.Request) (notes query.Notes) {
+	if site.inside.Retry(); site.hasStarted(ctx, request) {
+		return notes
 	}
 	// Try the shoot even if the owner's report has just hung.
-	site.inside.hung = nil
+	site.inside.Retry()
 	node, err := removeRequest(ctx, site.inside, request)
 	if err != nil {
-		note(cmd, "The request may still be on the Node, for up to an hour: %v. To withdraw it: %s", site.inside.advise(err), withdrawal(request.Node.Name))
-		return
+		notes.Addf("The request may still be on the Node, for up to an hour: %v. To withdraw it: %s",
+			site.inside.Advise(err), withdrawal(request.Node.Name))
+		return notes
 	} else if node == nil {
-		return
+		return notes
 	}
-	message := fmt.Sprintf("The request to repair node %q with %q has lapsed, because whoever asked has stopped waiting for it.", node.Name, request.Step)
-	note(cmd, "The request has lapsed, because %s had not started.", request.Step)
-	if err := site.inside.Create(ctx, events.UnusedRequest(node, remediation.ReasonRequestLapsed, message, time.Now())); client.IgnoreAlreadyExists(err) != nil {
-		note(cmd, "No Event records that: %v", site.inside.advise(err))
+	notes.Addf("The request has lapsed, because %s had not started.", request.Step)
+	if err := site.inside.Create(ctx, events.AbandonedRequest(node, request.Step, time.Now())); client.IgnoreAlreadyExists(err) != nil {
+		notes.Addf("No Event records that: %v", site.inside.Advise(err))
 	}
+	return notes
 }
 
 // hasStarted is false if the repairs cannot be read. Removing the annotation does no harm to a step that runs.

@@ -6,11 +6,14 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/spf13/cobra"
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	"k8s.io/utils/clock"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/shoot"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/report"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
@@ -23,39 +26,40 @@ type repairSite struct {
 	settings *config.Settings
 	// assumed is true if the operator's configuration was not given, so that settings has the defaults in its place.
 	assumed bool
+	// byOwner is true if the seed cannot be read, so that the snapshot has only what ownersSnapshot says.
+	byOwner bool
 	now     time.Time
-	inside  *cluster
+	inside  *query.Cluster
 	// latest reads what the controller says now about nodes and repairs.
 	latest func(context.Context) (*report.Report, error)
 }
 
-func (c *repairCommand) openSite(cmd *cobra.Command, args []string) (*repairSite, error) {
-	configs, err := loadConfigs(cmd, c.configs)
+func (c *repairCommand) openSite(ctx context.Context, name string, notes *query.Notes) (*repairSite, error) {
+	configs, err := loadConfigs(c.Stdin, c.configs, notes)
 	if err != nil {
 		return nil, err
 	} else if configs.owner != nil {
 		return nil, fmt.Errorf("--config must be a %s; the shoot's own %s applies", config.KindOperator, config.KindOwner)
 	}
 	site := &repairSite{assumed: configs.operatorFile == nil}
-	if site.inside, err = c.connect(c.shoot); err != nil {
+	if site.inside, err = c.Connect(c.Shoot); err != nil {
 		return nil, err
 	}
 	from, err := c.connectSeedOrGarden()
 	if err != nil {
 		return nil, err
 	}
-	read := c.readSeed
-	if from.isGarden {
-		read = c.readGarden
+	if site.byOwner = from.IsGarden; site.byOwner {
+		err = c.readGarden(ctx, site, from, name)
+	} else {
+		err = c.readSeed(ctx, site, from, name, notes)
 	}
-	if err := read(cmd, site, from, args); err != nil {
+	if err != nil {
 		return nil, err
-	}
-	if site.Hibernated() {
-		return nil, fmt.Errorf("%s is hibernated, so it has no nodes", displayName(site.Shoot))
+	} else if site.Hibernated() {
+		return nil, fmt.Errorf("%s is hibernated, so it has no nodes", query.DisplayName(site.Shoot))
 	}
 
-	ctx := cmd.Context()
 	if err := checkIdentity(ctx, site.inside, site.Shoot); err != nil {
 		return nil, err
 	}
@@ -64,66 +68,79 @@ func (c *repairCommand) openSite(cmd *cobra.Command, args []string) (*repairSite
 	wants.Checks, wants.OSConfigSecrets = nil, nil
 	site.Inside = shoot.Reader{Cluster: site.inside, Clock: clock.RealClock{}}.ReadAll(ctx, wants, snapshot.Part[snapshot.Healthz]{})
 	if err := site.Inside.Nodes.Err; err != nil {
-		return nil, fmt.Errorf("reading the nodes: %w", site.inside.advise(err))
+		return nil, fmt.Errorf("reading the nodes: %w", site.inside.Advise(err))
 	}
-	site.now = time.Now()
-	if from.isGarden {
-		assumeHealthySeed(site.Snapshot)
-		note(cmd, "The garden does not show the Machines. A rollout or another replacement may hold the repair too.")
+	if site.now = time.Now(); site.byOwner {
+		notes.Addf("The garden does not show the Machines. A rollout or another replacement may hold the repair too.")
 	}
 	if site.assumed {
-		note(cmd, "This assumes that the operator has configured no policies of their own.")
+		notes.Addf("This assumes that the operator has configured no policies of their own.")
 	}
 	return site, nil
 }
 
 // connectSeedOrGarden returns the seed or the garden. If the flags name both, it returns the seed, which shows more.
-func (c *repairCommand) connectSeedOrGarden() (clusterView, error) {
-	if c.main.given() && c.garden.given() {
-		live, err := c.connect(c.main)
-		return live.view(), err
+func (c *repairCommand) connectSeedOrGarden() (*query.Cluster, error) {
+	if c.Main.Given() && c.Garden.Given() {
+		return c.Connect(c.Main)
 	}
-	return c.connectEither(healthKind)
+	return c.ConnectEither(query.HealthKind)
 }
 
-func (c *repairCommand) readSeed(cmd *cobra.Command, site *repairSite, from clusterView, args []string) error {
-	health, err := c.getHealth(cmd.Context(), from, args)
+func (c *repairCommand) readSeed(ctx context.Context, site *repairSite, from *query.Cluster, name string, notes *query.Notes) error {
+	health, err := c.FindHealth(ctx, from, name)
 	if err != nil {
 		return err
 	}
-	noteStaleOperator(cmd, from)
-	collector := seed.Collector{Seed: from.live}
+	from.NoteStaleOperator(ctx, notes)
+	collector := seed.Collector{Seed: from}
 	site.latest = func(ctx context.Context) (*report.Report, error) {
-		from.live.hung = nil
-		s, err := seed.Collector{Seed: from.live}.Collect(ctx, health.Namespace, seed.ForAccess)
+		from.Retry()
+		s, err := seed.Collector{Seed: from}.Collect(ctx, health.Namespace, seed.ForAccess)
 		if err != nil {
-			return nil, from.live.advise(err)
+			return nil, from.Advise(err)
 		}
-		return &report.Report{Remediation: s.Previous().Remediation, Repairs: values(s.Repairs.Value)}, from.live.advise(s.Repairs.Err)
+		return &report.Report{Remediation: s.Previous().Remediation, Repairs: values(s.Repairs.Value)}, from.Advise(s.Repairs.Err)
 	}
-	if c.garden.given() {
-		if collector.Garden, err = c.connect(c.garden); err != nil {
+	if c.Garden.Given() {
+		if collector.Garden, err = c.Connect(c.Garden); err != nil {
 			return err
 		}
 	}
-	if site.Snapshot, err = collector.Collect(cmd.Context(), health.Namespace, seed.ForRepair); err != nil {
-		return from.live.advise(err)
+	if site.Snapshot, err = collector.Collect(ctx, health.Namespace, seed.ForRepair); err != nil {
+		return from.Advise(err)
 	}
-	return from.live.advise(cmp.Or(site.Repairs.Err, site.Machines.Err))
+	return from.Advise(cmp.Or(site.Repairs.Err, site.Machines.Err))
 }
 
-func (c *repairCommand) readGarden(cmd *cobra.Command, site *repairSite, garden clusterView, args []string) error {
-	object, err := c.getShoot(cmd.Context(), garden.live, args)
+func (c *repairCommand) readGarden(ctx context.Context, site *repairSite, garden *query.Cluster, name string) error {
+	object, err := c.FindShoot(ctx, garden, name)
 	if err != nil {
 		return err
 	}
-	site.latest = func(ctx context.Context) (*report.Report, error) { return readReport(ctx, site.inside) }
+	site.latest = func(ctx context.Context) (*report.Report, error) { return query.ReadReport(ctx, site.inside) }
 	if site.Snapshot = ownersSnapshot(object, &report.Report{}); site.Hibernated() {
 		return nil
 	}
-	reported, err := site.latest(cmd.Context())
+	reported, err := site.latest(ctx)
 	if err == nil {
 		site.Snapshot = ownersSnapshot(object, reported)
 	}
 	return err
+}
+
+// ownersSnapshot is what an owner knows of the seed: the Shoot's CareConfig, and the status and repairs in their report.
+func ownersSnapshot(shoot *gardencorev1beta1.Shoot, reported *report.Report) *snapshot.Snapshot {
+	s := &snapshot.Snapshot{
+		Namespace: shoot.Status.TechnicalID, Shoot: shoot, Seed: &gardencorev1beta1.Seed{}, Garden: snapshot.Garden{Shoot: shoot},
+		Extension: &extensionsv1alpha1.Extension{},
+		Health:    &v1alpha1.ShootHealth{Status: v1alpha1.ShootHealthStatus{Remediation: reported.Remediation}},
+	}
+	if entry := config.EntryOf(shoot); entry != nil {
+		s.Extension.Spec.ProviderConfig = entry.ProviderConfig
+	}
+	for i := range reported.Repairs {
+		s.Repairs.Value = append(s.Repairs.Value, &reported.Repairs[i])
+	}
+	return s
 }

@@ -5,17 +5,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/dump"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/shoot"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
@@ -27,12 +25,6 @@ const (
 	configFile = "config.yaml"
 	ownerFile  = "careconfig.yaml"
 )
-
-// notableLag is how far apart in time the seed's and the shoot's dumps may be before the user is warned.
-const notableLag = 5 * time.Minute
-
-// dumpMemory is the memory that loading a dump of the largest allowed size needs.
-const dumpMemory = 1280 << 20
 
 var nodeKind = schema.GroupKind{Kind: "Node"}
 
@@ -57,36 +49,20 @@ type savedClusters struct {
 	seed, shoot, garden *dump.Store
 }
 
-func (p paths) load(cmd *cobra.Command) (s savedClusters, err error) {
-	if s.seed, err = loadStore(cmd, p.seed); err != nil {
+func (p paths) load(from query.Source, notes *query.Notes) (s savedClusters, err error) {
+	if s.seed, err = from.Load(p.seed, notes); err != nil {
 		return s, err
 	}
-	if s.shoot, err = loadStore(cmd, p.shoot); err != nil {
+	if s.shoot, err = from.Load(p.shoot, notes); err != nil {
 		return s, err
 	}
-	s.garden, err = loadStore(cmd, p.garden)
+	s.garden, err = from.Load(p.garden, notes)
 	return s, err
 }
 
-func loadStore(cmd *cobra.Command, paths []string) (*dump.Store, error) {
-	if len(paths) == 0 {
-		return nil, nil
-	}
-	// Without a memory limit, the garbage collector would let a large dump take twice the memory that it needs.
-	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), dumpMemory))
-	store, err := dump.Load(cmd.InOrStdin(), paths...)
-	if err != nil {
-		return nil, err
-	}
-	for _, message := range store.Notes {
-		note(cmd, "%s", message)
-	}
-	return store, nil
-}
-
-// subject returns the saved shoot in the namespace, to be judged at that time.
-func (s savedClusters) subject(namespace string, now time.Time) subject {
-	result := subject{namespace: namespace, seed: s.seed, now: now}
+// subject returns the saved shoot in the namespace. The caller says when it is judged.
+func (s savedClusters) subject(namespace string) subject {
+	result := subject{namespace: namespace, seed: s.seed}
 	if s.seed.Receipt != nil {
 		result.verdicts, result.findingsOnly = s.seed.Receipt.Verdicts, s.seed.Receipt.FindingsOnly
 	}
@@ -99,37 +75,19 @@ func (s savedClusters) subject(namespace string, now time.Time) subject {
 	return result
 }
 
-// takenAt returns when the shoot was saved, and how long before that the seed was. It prints a note if either is in doubt.
-func (s savedClusters) takenAt(cmd *cobra.Command) (shootAt time.Time, seedLag time.Duration) {
-	seedAt, shootAt := dump.TakenAt(cmd.Context(), s.seed, s.shoot, time.Now())
-	if shootAt.IsZero() {
-		note(cmd, "The dump has no Lease that says when it was taken, so it is judged at the present time. Give --now.")
-		return time.Now(), 0
-	}
-	for _, at := range slices.CompactFunc([]time.Time{seedAt, shootAt}, time.Time.Equal) {
-		if lease, others := dump.LoneLease(cmd.Context(), at, s.seed, s.shoot); lease != "" {
-			note(cmd, "Only Lease %s says that the dump was taken at %s. If its clock is ahead, give --now %s.", lease, timestamp(at), timestamp(others))
-		}
-	}
-	if seedLag = shootAt.Sub(seedAt); seedLag.Abs() > notableLag {
-		note(cmd, "By their Leases, the seed was saved at %s and the shoot at %s. If that is wrong, give --now.", timestamp(seedAt), timestamp(shootAt))
-	}
-	return shootAt, seedLag
-}
-
 // adviseOnSeed says why the seed's dump may have no Cluster.
 func (s savedClusters) adviseOnSeed() string {
 	switch {
-	case s.shoot != nil && s.shoot.Has(clusterKind.GroupKind(), ""):
+	case s.shoot != nil && s.shoot.Has(query.ClusterKind.GroupKind(), ""):
 		return "--shoot has one: are --seed and --shoot swapped?"
-	case s.garden != nil && s.garden.Has(clusterKind.GroupKind(), ""):
+	case s.garden != nil && s.garden.Has(query.ClusterKind.GroupKind(), ""):
 		return "--garden has one: are --seed and --garden swapped?"
 	}
 	return "add it with kubectl get clusters.extensions.gardener.cloud NAMESPACE -o yaml"
 }
 
 // noteGaps names what a healthy shoot has and the dump lacks, since someone may have forgotten to save it.
-func (s savedClusters) noteGaps(cmd *cobra.Command, in *inspection) {
+func (s savedClusters) noteGaps(notes *query.Notes, in *inspection) {
 	if in.Hibernated() || in.SelfHosted() {
 		return
 	}
@@ -157,23 +115,25 @@ func (s savedClusters) noteGaps(cmd *cobra.Command, in *inspection) {
 	}
 	for i, kinds := range [][]string{inSeed, inShoot, inGarden} {
 		if kinds != nil {
-			note(cmd, "The %s's dump has no %s. A healthy shoot has them: if they were just not saved, the verdict is wrong.",
+			notes.Addf("The %s's dump has no %s. A healthy shoot has them: if they were just not saved, the verdict is wrong.",
 				[]string{"seed", "shoot", "garden"}[i], strings.Join(kinds, ", no "))
 		}
 	}
-	if s.shoot != nil && s.shoot.Has(clusterKind.GroupKind(), "") && !s.seed.Has(nodeKind, "") {
-		note(cmd, "The shoot's dump has a Cluster, as a seed's does. Is --shoot the right file?")
+	if s.shoot != nil && s.shoot.Has(query.ClusterKind.GroupKind(), "") && !s.seed.Has(nodeKind, "") {
+		notes.Addf("The shoot's dump has a Cluster, as a seed's does. Is --shoot the right file?")
 	}
 	for _, check := range in.settings.Checks {
 		if receipt := s.seed.Receipt; receipt != nil && !slices.Contains(receipt.Checks, check.Key()) {
-			note(cmd, "The dump was not taken for check %q as it is now, so it may lack objects or fields that the check reads.", check.Spec.Name)
+			notes.Addf("The dump was not taken for check %q as it is now, so it may lack objects or fields that the check reads.",
+				check.Spec.Name)
 		}
 		store, flag := s.shoot, "shoot"
 		if check.Spec.Cluster == v1alpha1.CheckClusterSeed {
 			store, flag = s.seed, "seed"
 		}
-		if kind := shoot.CheckKind(check).GroupKind(); lacks(store, kind, "") {
-			note(cmd, "The %s's dump has no %s, which check %q reads: if they were just not saved, the verdict is wrong.", flag, kind.Kind, check.Spec.Name)
+		if kind := check.Kind().GroupKind(); lacks(store, kind, "") {
+			notes.Addf("The %s's dump has no %s, which check %q reads: if they were just not saved, the verdict is wrong.",
+				flag, kind.Kind, check.Spec.Name)
 		}
 	}
 }

@@ -19,6 +19,8 @@ import (
 	"github.com/onsi/gomega/gbytes"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
 // These tests are about many clusters and large ones, so the servers are mocks. test/cli and test/history use real ones.
@@ -100,7 +102,7 @@ func TestCausesAreTheSameIfTheirRootsAre(t *testing.T) {
 
 	out.Reset()
 	g.Expect(runStatus(t, out, kubeconfig, "--context", "other", "--context", "seeds/us", "--reason", "nodedown", "-o", "json")).To(Succeed())
-	var list shootList
+	var list v1alpha1.ShootHealthList
 	g.Expect(json.Unmarshal(out.Bytes(), &list)).To(Succeed())
 	g.Expect(list.Items).To(HaveExactElements(HaveField("Namespace", "shoot--other--s0"), HaveField("Annotations", ContainElement("seeds/us"))))
 }
@@ -147,7 +149,9 @@ func TestTheOutputDoesNotDependOnWhichSeedAnswersFirst(t *testing.T) {
 		})
 	}
 	g.Expect(runStatus(t, out, kubeconfigFor(t, servers), "--context", "*", "-o", "json")).To(MatchError(errReported))
-	g.Expect(strings.Join(regexp.MustCompile(`(up|down)\d`).FindAllString(out.String(), -1), " ")).To(Equal(
+	var list struct{ Items, Unreachable, Unchecked []struct{ Seed string } }
+	g.Expect(json.Unmarshal(out.Bytes(), &list)).To(Succeed())
+	g.Expect(strings.Join(regexp.MustCompile(`(up|down)\d`).FindAllString(fmt.Sprint(list), -1), " ")).To(Equal(
 		// The items, the unreachable seeds, and the unchecked ones: a mock has no heartbeat.
 		"up0 up1 up2 up3 up4 up5 up6 up7 down0 down1 down2 down3 down4 down5 down6 down7 up0 up1 up2 up3 up4 up5 up6 up7"))
 }

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -11,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/duration"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/dump"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 )
 
 var errLengthIsNoPoint = errors.New(`a length does not say whether before or after: write "5m ago" or "in 5m"`)
@@ -40,7 +38,7 @@ func lengthFrom(now time.Time, typed string) (time.Duration, error) {
 	end := value.from(now, forwards)
 	switch length := end.Sub(now); {
 	case length <= 0:
-		return 0, fmt.Errorf("%s has passed; it is %s", timestamp(end), timestamp(now))
+		return 0, fmt.Errorf("%s has passed; it is %s", query.Timestamp(end), query.Timestamp(now))
 	case length == math.MaxInt64:
 		return 0, errTooLong
 	default:
@@ -58,38 +56,22 @@ func (l *lengthFlag) String() string {
 	return duration.HumanDuration(time.Duration(*l))
 }
 
-// nowFlag is --now. Its Time is zero if the flag is not given, and final only after anchor.
-type nowFlag struct {
-	time.Time
-	typed timeValue
+func addNowFlag(cmd *cobra.Command, now *query.When) {
+	cmd.Flags().Var(stringFlag(func(typed string) error {
+		value, err := parseTimeValue(typed)
+		switch {
+		case errors.Is(err, errUnknownTimeForm):
+			return errors.New("not an RFC 3339 time such as 2026-03-02T12:00:00Z, nor a time as shootcare prints it")
+		case err != nil:
+			return err
+		case value.form == asLength:
+			return errLengthIsNoPoint
+		}
+		*now = value.when(bothWays)
+		return nil
+	}), "now", "judge a dump at this `TIME`")
 }
 
-func (n *nowFlag) addFlag(cmd *cobra.Command) {
-	cmd.Flags().Var(n, "now", "judge a dump at this `TIME`")
+func (v timeValue) when(d direction) query.When {
+	return func(reference time.Time) time.Time { return v.from(reference, d) }
 }
-
-func (n *nowFlag) Set(typed string) (err error) {
-	switch n.typed, err = parseTimeValue(typed); {
-	case errors.Is(err, errUnknownTimeForm):
-		return errors.New("not an RFC 3339 time such as 2026-03-02T12:00:00Z, nor a time as shootcare prints it")
-	case err != nil:
-		return err
-	case n.typed.form == asLength:
-		return errLengthIsNoPoint
-	}
-	n.Time = n.typed.from(time.Now(), bothWays)
-	return nil
-}
-
-// anchor completes a time such as "12:04" or "in 5m" from when the seed and the shoot, which may be nil, were saved.
-func (n *nowFlag) anchor(ctx context.Context, seed, shoot *dump.Store) {
-	if !n.IsZero() {
-		_, savedAt := dump.TakenAt(ctx, seed, shoot, time.Now())
-		n.Time = n.typed.from(cmp.Or(savedAt, time.Now()), bothWays)
-	}
-}
-
-func (*nowFlag) Type() string { return "string" }
-
-// String is the default that the help shows.
-func (*nowFlag) String() string { return "" }

@@ -7,6 +7,8 @@ import (
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/util/duration"
 	"pgregory.net/rapid"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 )
 
 var noonInMarch = time.Date(2026, time.March, 2, 12, 0, 0, 0, time.UTC)
@@ -43,7 +45,7 @@ func TestWhatATimeValueStandsFor(t *testing.T) {
 		g := NewWithT(t)
 		value, err := parseTimeValue(c.typed)
 		g.Expect(err).NotTo(HaveOccurred(), c.typed)
-		g.Expect(timestamp(value.from(noonInMarch, c.looks))).To(Equal(c.want), c.typed)
+		g.Expect(query.Timestamp(value.from(noonInMarch, c.looks))).To(Equal(c.want), c.typed)
 	}
 }
 

@@ -2,8 +2,10 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 
@@ -16,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/dump"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
@@ -59,8 +62,9 @@ func validate(cmd *cobra.Command, paths []string) (outcome error) {
 		return errors.New("give a FILE, or - for standard input")
 	}
 	for _, path := range paths {
-		results, err := validateFile(cmd, path)
-		if err != nil {
+		var notes query.Notes
+		results, err := validateFile(cmd.Context(), cmd.InOrStdin(), path, &notes)
+		if tell(cmd, notes); err != nil {
 			complain(cmd, err)
 			outcome = errReported
 		}
@@ -82,25 +86,25 @@ func validate(cmd *cobra.Command, paths []string) (outcome error) {
 	return outcome
 }
 
-func validateFile(cmd *cobra.Command, path string) ([]validated, error) {
-	data, err := readManifests(cmd, path)
+func validateFile(ctx context.Context, stdin io.Reader, path string, notes *query.Notes) ([]validated, error) {
+	data, err := readManifests(stdin, path)
 	if err != nil {
 		return nil, err
 	}
-	kind, notConfig := kindOfConfig(cmd, path, data)
+	kind, notConfig := kindOfConfig(path, data, notes)
 	switch kind {
 	case config.KindOperator:
 		return []validated{validateOperator(kind, data)}, nil
 	case config.KindOwner:
-		warnings, err := config.ValidateOwner(cmd.Context(), data, nil)
+		warnings, err := config.ValidateOwner(ctx, data, nil)
 		return []validated{{kind, warnings, err}}, nil
 	}
 	store, err := dump.ParseManifests(path, data, reduceShoot)
 	if err != nil {
 		return nil, err
 	}
-	results, err := validateManifests(cmd, store)
-	deployments, deploymentsErr := validateDeployments(cmd, store)
+	results, err := validateManifests(ctx, store, notes)
+	deployments, deploymentsErr := validateDeployments(ctx, store, notes)
 	results, err = append(results, deployments...), errors.Join(err, deploymentsErr)
 	switch {
 	case err != nil:
@@ -117,9 +121,9 @@ func validateFile(cmd *cobra.Command, path string) ([]validated, error) {
 	return results, fmt.Errorf("%s: %w", dump.Name(path), err)
 }
 
-func readManifests(cmd *cobra.Command, path string) ([]byte, error) {
+func readManifests(stdin io.Reader, path string) ([]byte, error) {
 	if info, err := os.Stat(path); path == dump.Stdin || err != nil || info.Size() <= maxManifestBytes {
-		if data, err := dump.Read(cmd.InOrStdin(), path, maxManifestBytes); err != nil || len(data) <= maxManifestBytes {
+		if data, err := dump.Read(stdin, path, maxManifestBytes); err != nil || len(data) <= maxManifestBytes {
 			return data, err
 		}
 	}
@@ -129,7 +133,7 @@ func readManifests(cmd *cobra.Command, path string) ([]byte, error) {
 // reduceShoot leaves of a Shoot what validateManifests reads, which is a small part.
 func reduceShoot(object *unstructured.Unstructured) {
 	spec, isMap := object.Object["spec"].(map[string]any)
-	if !isMap || object.GroupVersionKind() != shootKind {
+	if !isMap || object.GroupVersionKind() != query.ShootKind {
 		return
 	}
 	object.SetAnnotations(nil)
@@ -146,11 +150,11 @@ func validateOperator(what string, data []byte) validated {
 }
 
 // validateManifests reads our part of each object strictly: a misspelt or misplaced key would leave the defaults in force.
-func validateManifests(cmd *cobra.Command, store *dump.Store) ([]validated, error) {
+func validateManifests(ctx context.Context, store *dump.Store, notes *query.Notes) ([]validated, error) {
 	extensions := &unstructured.UnstructuredList{}
 	extensions.SetGroupVersionKind(extensionsv1alpha1.SchemeGroupVersion.WithKind("ExtensionList"))
-	shoots, err := listMetadata(cmd.Context(), store, shootKind)
-	if err := errors.Join(err, store.List(cmd.Context(), extensions)); err != nil {
+	shoots, err := query.ListMetadata(ctx, store, query.ShootKind)
+	if err := errors.Join(err, store.List(ctx, extensions)); err != nil {
 		return nil, err
 	}
 	var results []validated
@@ -171,18 +175,18 @@ func validateManifests(cmd *cobra.Command, store *dump.Store) ([]validated, erro
 		case *providerConfig == nil && named:
 			result.err = field.Required(field.NewPath("providerConfig"), "give a CareConfig, or leave the field out for the defaults")
 		case *providerConfig == nil:
-			note(cmd, "%s has no providerConfig, so the defaults apply.", result.what)
+			notes.Addf("%s has no providerConfig, so the defaults apply.", result.what)
 		default:
 			result.what = path + ".providerConfig of " + of
-			result.warnings, result.err = config.ValidateOwner(cmd.Context(), (*providerConfig).Raw, provider)
+			result.warnings, result.err = config.ValidateOwner(ctx, (*providerConfig).Raw, provider)
 		}
 		results = append(results, result)
 	}
 	for _, item := range shoots {
 		// Decoded all at once, the Shoots of a garden would take several times the memory.
 		shoot := &unstructured.Unstructured{}
-		shoot.SetGroupVersionKind(shootKind)
-		if err := store.Get(cmd.Context(), client.ObjectKeyFromObject(&item), shoot); err != nil {
+		shoot.SetGroupVersionKind(query.ShootKind)
+		if err := store.Get(ctx, client.ObjectKeyFromObject(&item), shoot); err != nil {
 			return nil, err
 		}
 		var typed struct {

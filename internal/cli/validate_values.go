@@ -1,18 +1,19 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"strings"
 
 	"github.com/gardener/gardener/pkg/utils"
-	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/dump"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
@@ -33,9 +34,9 @@ type chartValues struct {
 
 // validateDeployments checks the Helm values of the objects that install our chart. They are recognised by their name,
 // because the charts of other extensions have a value "config" too.
-func validateDeployments(cmd *cobra.Command, store *dump.Store) (results []validated, _ error) {
+func validateDeployments(ctx context.Context, store *dump.Store, notes *query.Notes) (results []validated, _ error) {
 	for _, deployment := range deploymentKinds {
-		found, err := listMetadata(cmd.Context(), store, deployment.kind)
+		found, err := query.ListMetadata(ctx, store, deployment.kind)
 		if err != nil {
 			return nil, err
 		}
@@ -45,10 +46,10 @@ func validateDeployments(cmd *cobra.Command, store *dump.Store) (results []valid
 			}
 			of, object := fmt.Sprintf("%s %q", deployment.kind.Kind, item.Name), &unstructured.Unstructured{}
 			object.SetGroupVersionKind(deployment.kind)
-			if err := store.Get(cmd.Context(), client.ObjectKeyFromObject(&item), object); err != nil {
+			if err := store.Get(ctx, client.ObjectKeyFromObject(&item), object); err != nil {
 				return nil, err
 			}
-			checked, err := validateValues(cmd, object, deployment.path, of)
+			checked, err := validateValues(object, deployment.path, of, notes)
 			if err != nil {
 				return nil, fmt.Errorf("%s of %s: %w", deployment.path, of, err)
 			}
@@ -59,7 +60,7 @@ func validateDeployments(cmd *cobra.Command, store *dump.Store) (results []valid
 }
 
 // validateValues checks the config by itself, and then with each override merged over it, as a matching seed gets it.
-func validateValues(cmd *cobra.Command, object *unstructured.Unstructured, path, of string) (results []validated, _ error) {
+func validateValues(object *unstructured.Unstructured, path, of string, notes *query.Notes) (results []validated, _ error) {
 	fields, _, err := unstructured.NestedMap(object.Object, strings.Split(path, ".")...)
 	if err != nil {
 		return nil, err
@@ -69,7 +70,7 @@ func validateValues(cmd *cobra.Command, object *unstructured.Unstructured, path,
 		return nil, fmt.Errorf("config must be a map, and overrides a list of maps: %w", err)
 	}
 	if values.Config == nil {
-		note(cmd, "%s of %s has no config, so the defaults apply.", path, of)
+		notes.Addf("%s of %s has no config, so the defaults apply.", path, of)
 	}
 	add := func(path string, override map[string]any) {
 		result := validated{what: path + ".config of " + of}

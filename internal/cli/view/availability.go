@@ -9,15 +9,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/duration"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 )
-
-// ShootAvailability is one shoot's month.
-type ShootAvailability struct {
-	Namespace  string
-	Conditions []history.Availability
-}
 
 // The symbols for a day in the availability bar. They differ in shape too, so they can be read without colour.
 var (
@@ -30,30 +26,31 @@ var (
 )
 
 // Availability prints one row for each condition of each shoot. On a terminal, a shoot is a block with a bar of the days.
-func (p *Printer) Availability(shoots []ShootAvailability, month, now time.Time) error {
+func (p *Printer) Availability(month query.Availability) error {
 	if !p.Wide && (p.terminal || p.width > 0) {
-		return p.bars(shoots, month, now)
+		return p.bars(month)
 	}
 	var rows [][]span
-	for _, shoot := range shoots {
+	for _, shoot := range month.Shoots {
 		for _, a := range shoot.Conditions {
-			rows = append(rows, plainCells(ShortName(shoot.Namespace), string(a.Condition), percent(a.Sums), strconv.FormatInt(a.Incidents, 10), mttr(a),
+			rows = append(rows, plainCells(summary.ShortName(shoot.Namespace), string(a.Condition),
+				percent(a.Sums), strconv.FormatInt(a.Incidents, 10), mttr(a),
 				length(a.DownSeconds), length(a.OwnerSeconds), length(a.HibernatedSeconds), length(a.UnobservedSeconds)))
 		}
 	}
 	return p.table([]string{"SHOOT", "CONDITION", "GOOD", "INCIDENTS", "MTTR", "DOWN", "OWNER", "HIBERNATED", "UNOBSERVED"}, rows...)
 }
 
-func (p *Printer) bars(shoots []ShootAvailability, month, now time.Time) error {
+func (p *Printer) bars(month query.Availability) error {
 	const format = "%-13s  %8s  %9s  %6s  %s\n"
-	for _, shoot := range shoots {
-		p.paragraph(plainCells("Shoot "+ShortName(shoot.Namespace), month.Format("January 2006")+", days in UTC"), "", "")
+	for _, shoot := range month.Shoots {
+		p.paragraph(plainCells("Shoot "+summary.ShortName(shoot.Namespace), month.From.Format("January 2006")+", days in UTC"), "", "")
 		fmt.Fprintf(p.out, format, "CONDITION", "GOOD", "INCIDENTS", "MTTR", "1      8      15     22     29")
 		usual := usualTimeApart(shoot.Conditions)
 		for _, a := range shoot.Conditions {
 			bar := ""
 			for day, sums := range a.Days {
-				passed := min(now.Sub(month.AddDate(0, 0, day)), history.Day)
+				passed := min(month.To.Sub(month.From.AddDate(0, 0, day)), history.Day)
 				bar += p.paint(markOf(sums.Sums, int64(passed.Seconds())))
 			}
 			fmt.Fprintf(p.out, format, p.paint(span{text: shortCondition(a.Condition)}), percent(a.Sums), strconv.FormatInt(a.Incidents, 10), mttr(a), bar)

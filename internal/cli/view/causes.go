@@ -1,13 +1,13 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/cause"
 )
 
 // spelledOut is how many consequences of a cause are listed one by one. More are summed up in one line for each reason.
@@ -18,20 +18,18 @@ const spelledOut = 3
 const namedAtMost = 20
 
 // cause shows what is wrong, the evidence and the command to run next, and beneath those the cause's consequences.
-func (s Shoot) cause(c v1alpha1.Cause) branch {
+func (s description) cause(c v1alpha1.Cause) branch {
 	b := branch{
 		heading: []span{{c.Reason, bad}, {text: c.Kind + " " + objectName(c.Namespace, c.Name)}},
-		notes:   append([]string{c.Message}, c.Evidence...), command: c.Next,
+		notes:   append([]string{cmp.Or(c.Message, c.Summary)}, c.Evidence...), command: c.Next,
 	}
 	if c.NextInShoot {
 		b.notes = append(b.notes, "Run this in the shoot:")
 	}
-	if c.Since != nil && s.Now.Sub(c.Since.Time) >= time.Second {
+	if !c.Since.IsZero() && s.Now.Sub(c.Since.Time) >= time.Second {
 		b.heading = append(b.heading, span{text: "for " + age(c.Since.Time, s.Now)})
 	}
-	consequences := slices.DeleteFunc(slices.Clone(s.Status.Findings), func(f v1alpha1.Finding) bool {
-		return !slices.Contains(c.Explains, f.Reference()) || cause.IsOwn(c, f.Reference()) && strings.HasPrefix(c.Message, strings.TrimSuffix(f.Message, "."))
-	})
+	consequences := s.Summary.Consequences(c)
 	if len(consequences) <= spelledOut {
 		b.children = branches(consequences, findingBranch)
 		return b
@@ -54,11 +52,6 @@ func (s Shoot) cause(c v1alpha1.Cause) branch {
 		b.children = append(b.children, branch{heading: []span{{text: reason}, {text: named}}})
 	}
 	return b
-}
-
-// explained reports whether the finding is shown under a cause.
-func (s Shoot) explained(finding v1alpha1.Finding) bool {
-	return slices.ContainsFunc(s.Status.Causes, func(c v1alpha1.Cause) bool { return slices.Contains(c.Explains, finding.Reference()) })
 }
 
 func findingBranch(finding v1alpha1.Finding) branch {

@@ -9,7 +9,9 @@ import (
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 )
 
 func TestTheHeadlineShowsWhatNoConditionDoes(t *testing.T) {
@@ -38,11 +40,11 @@ func TestTheHeadlineShowsWhatNoConditionDoes(t *testing.T) {
 				status.Remediation = &v1alpha1.RemediationStatus{Nodes: []v1alpha1.NodeStatus{c.node}}
 			}
 			var words []string
-			for _, s := range headline(status) {
+			for _, s := range headline(summary.Of(status)) {
 				words = append(words, s.text)
 			}
 			g.Expect(strings.Join(words, ", ")).To(Equal(c.headline))
-			row := OneSeed.row(v1alpha1.ShootHealth{Status: status}, time.Time{}, false)
+			row := (&Printer{}).row(query.OneSeed, query.NewShoot(v1alpha1.ShootHealth{Status: status}, "", ""), time.Time{})
 			g.Expect(strings.Join(strings.Fields(row[len(row)-1].text), " ")).To(Equal(c.cause))
 		})
 	}

@@ -9,8 +9,10 @@ import (
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
@@ -19,16 +21,8 @@ const (
 	notRunning  = "the extension did not run"
 )
 
-// Timeline is what happened in a span of time, oldest first.
-type Timeline struct {
-	history.Span
-	Entries []history.Entry `json:"entries"`
-	// Unobserved are the times in which the extension did not run.
-	Unobserved []history.Span `json:"unobserved,omitempty"`
-}
-
 // inOrder renders the entries and the unobserved times, and returns them sorted by their start.
-func inOrder[T any](t Timeline, entry func(history.Entry) T, gap func(history.Span) T) (rendered []T) {
+func inOrder[T any](t query.Timeline, entry func(history.Entry) T, gap func(history.Span) T) (rendered []T) {
 	gaps := t.Unobserved
 	for _, e := range t.Entries {
 		for ; len(gaps) > 0 && gaps[0].From.Before(e.Start()); gaps = gaps[1:] {
@@ -43,9 +37,9 @@ func inOrder[T any](t Timeline, entry func(history.Entry) T, gap func(history.Sp
 }
 
 // ShootTimeline prints one shoot's incidents with all their causes and repairs.
-func (p *Printer) ShootTimeline(namespace string, t Timeline) error {
+func (p *Printer) ShootTimeline(t query.Timeline) error {
 	return p.trees(branch{
-		heading: plainCells("Shoot "+ShortName(namespace), "since "+t.From.UTC().Format(dateAndTime), "times in UTC"),
+		heading: plainCells("Shoot "+summary.ShortName(t.Namespace), "since "+t.From.UTC().Format(dateAndTime), "times in UTC"),
 		children: inOrder(t, func(e history.Entry) branch {
 			if e.Incident == nil {
 				return repairRecord(e.Repairs[0], t.To)
@@ -62,7 +56,7 @@ func (p *Printer) ShootTimeline(namespace string, t Timeline) error {
 }
 
 // SeedTimeline prints a row for each incident and repair.
-func (p *Printer) SeedTimeline(t Timeline) error {
+func (p *Printer) SeedTimeline(t query.Timeline) error {
 	row := func(start metav1.Time, end *metav1.Time, ongoing tone, rest ...string) []span {
 		lasted := span{"ongoing", ongoing}
 		if end != nil {
@@ -70,23 +64,23 @@ func (p *Printer) SeedTimeline(t Timeline) error {
 		}
 		return append([]span{{text: start.UTC().Format(dateAndTime)}, lasted}, plainCells(rest...)...)
 	}
-	return p.table([]string{"START (UTC)", "LASTED", "SHOOT", "WHAT", "CAUSE OR REPAIR"}, inOrder(t.flattened(), func(e history.Entry) []span {
+	return p.table([]string{"START (UTC)", "LASTED", "SHOOT", "WHAT", "CAUSE OR REPAIR"}, inOrder(flattened(t), func(e history.Entry) []span {
 		if e.Incident == nil {
 			r := e.Repairs[0]
-			return row(r.Start, r.End, pending, ShortName(e.Namespace), "repair", cmp.Or(r.Node, r.Name)+" "+outcome(r).text)
+			return row(r.Start, r.End, pending, summary.ShortName(e.Namespace), "repair", cmp.Or(r.Node, r.Name)+" "+outcome(r).text)
 		}
 		i, cause := e.Incident, ""
 		if len(i.Causes) > 0 {
 			cause = firstCause(i.Causes[0].Reason, i.Causes[0].Name, len(i.Causes))
 		}
-		return row(i.Start, i.End, bad, ShortName(e.Namespace), shortCondition(i.Condition), cause)
+		return row(i.Start, i.End, bad, summary.ShortName(e.Namespace), shortCondition(i.Condition), cause)
 	}, func(gap history.Span) []span {
 		return row(metav1.NewTime(gap.From), &metav1.Time{Time: gap.To}, plain, "all", "unobserved", notRunning)
 	})...)
 }
 
 // flattened returns the timeline with each repair as an entry of its own, at the time when it started.
-func (t Timeline) flattened() Timeline {
+func flattened(t query.Timeline) query.Timeline {
 	var entries []history.Entry
 	for _, e := range t.Entries {
 		if e.Incident != nil {

@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
 )
@@ -15,7 +16,7 @@ import (
 func TestASeedsTimelineListsARepairWhenItStartedAndNotWithItsIncident(t *testing.T) {
 	g, out := NewWithT(t), &strings.Builder{}
 	at := func(hour int) metav1.Time { return metav1.Date(2026, time.March, 2, hour, 0, 0, 0, time.UTC) }
-	g.Expect(New(out).SeedTimeline(Timeline{
+	g.Expect(New(out).SeedTimeline(query.Timeline{
 		Entries: []history.Entry{
 			{
 				Namespace: "shoot--demo--web", Incident: &v1alpha1.Incident{Condition: "EveryNodeReady", Start: at(2)},

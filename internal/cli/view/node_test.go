@@ -7,6 +7,7 @@ import (
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
@@ -18,6 +19,6 @@ func TestOnlyAnUnhealthyNodeIsCalledSo(t *testing.T) {
 		"healthy again for 5s": {Since: since, Symptom: "Ready=False", HealthySince: &recovered},
 		"requested 4m ago":     {Since: since, RequestedStep: v1alpha1.StepReplaceMachine},
 	} {
-		NewWithT(t).Expect(Shoot{Now: now}.node(node).heading[2].text).To(Equal(want))
+		NewWithT(t).Expect(description{&query.Description{Now: now}}.node(node).heading[2].text).To(Equal(want))
 	}
 }

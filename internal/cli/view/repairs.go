@@ -19,7 +19,7 @@ var (
 	stepTones   = map[v1alpha1.StepState]tone{v1alpha1.StepRunning: pending, v1alpha1.StepSucceeded: good, v1alpha1.StepFailed: bad, v1alpha1.StepTimedOut: bad}
 )
 
-func (s Shoot) repairs() branch {
+func (s description) repairs() branch {
 	repairs := slices.SortedFunc(slices.Values(s.Repairs), func(a, b v1alpha1.NodeRemediation) int {
 		return cmp.Or(b.Spec.StartedAt.Compare(a.Spec.StartedAt.Time), strings.Compare(a.Name, b.Name))
 	})
@@ -38,7 +38,7 @@ func (s Shoot) repairs() branch {
 	return tree
 }
 
-func (s Shoot) repair(r v1alpha1.NodeRemediation) branch {
+func (s description) repair(r v1alpha1.NodeRemediation) branch {
 	phase := cmp.Or(r.Status.Phase, v1alpha1.RepairRunning)
 	b := branch{
 		heading: []span{{text: r.Spec.StartedAt.UTC().Format(dateAndTime)}, {text: r.Spec.NodeName}, {string(phase), repairTones[phase]}, elapsed(r.Spec.StartedAt, r.Status.CompletedAt, s.Now)},

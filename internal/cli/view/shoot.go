@@ -8,44 +8,38 @@ import (
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/report"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
-// Shoot is what is known about one shoot at one time. describe prints it with -o, alike for operators and owners.
-type Shoot struct {
-	Name string `json:"shoot"`
-	// PauseRequests are the requests on the ShootHealth or the Shoot, as they are stored. Only -o shows them.
-	PauseRequests []string                   `json:"pauseRequests,omitempty"`
-	Status        v1alpha1.ShootHealthStatus `json:"status"`
-	Repairs       []v1alpha1.NodeRemediation `json:"repairs,omitempty"`
-	// Incidents are the last few, the newest first.
-	Incidents []v1alpha1.Incident `json:"incidents,omitempty"`
-	// Unchecked says why it is not known whether this is current.
-	Unchecked string `json:"unchecked,omitempty"`
-	// Pauses are the active pause requests that the reader can see, from every source.
-	Pauses []v1alpha1.Pause `json:"-"`
-	Now    time.Time        `json:"-"`
-	// SelfHosted tells a shoot that is left to gardenlet from a hibernated one, whose conditions have the same reason.
-	SelfHosted bool `json:"-"`
+// description makes the branches of one shoot.
+type description struct{ *query.Description }
+
+// SelfHosted prints a shoot that is left to gardenlet.
+func (p *Printer) SelfHosted(name string) error {
+	return p.trees(branch{
+		heading: []span{{text: "Shoot " + name}, {"Not checked", unsure}},
+		notes:   []string{"It is self-hosted, so only gardenlet checks it, and no node is repaired. The Shoot's conditions have its health."},
+	})
 }
 
 // Shoot prints the root causes, the conditions, the nodes that are not healthy, and the repairs.
-func (p *Printer) Shoot(s Shoot) error {
-	heading := slices.Concat(plainCells("Shoot "+s.Name), headline(s.Status), plainCells("at "+s.Now.UTC().Format(time.DateTime)+" UTC"))
-	if s.SelfHosted {
-		return p.trees(branch{
-			heading: []span{heading[0], {"Not checked", unsure}},
-			notes:   []string{"It is self-hosted, so only gardenlet checks it, and no node is repaired. The Shoot's conditions have its health."},
-		})
-	}
+func (p *Printer) Shoot(shoot *query.Description) error {
+	s := description{shoot}
+	heading := slices.Concat(plainCells("Shoot "+s.Name), headline(s.Summary), plainCells("at "+s.Now.UTC().Format(time.DateTime)+" UTC"))
 	trees := []branch{s.conditions(heading)}
 	if len(s.Status.Causes) > 0 {
 		trees = []branch{{heading: heading, children: branches(s.Status.Causes, s.cause)}, s.conditions(plainCells("Conditions"))}
 	}
 	if s.Unchecked != "" {
-		trees[0].notes = append(trees[0].notes, NotChecked(s.Unchecked))
+		trees[0].notes = append(trees[0].notes, query.NotChecked(s.Unchecked))
+	}
+	if lag := s.Summary.Lag; lag != nil {
+		trees[0].notes = append(trees[0].notes, lag.Message)
 	}
 	if s.Status.Remediation != nil {
 		trees = append(trees, s.remediation())
@@ -61,7 +55,21 @@ func (p *Printer) Shoot(s Shoot) error {
 	return p.trees(trees...)
 }
 
-func (s Shoot) conditions(heading []span) branch {
+// headline returns the health, followed by what the conditions do not show.
+func headline(s summary.Summary) []span {
+	spans := []span{healthSpan(s.Health)}
+	for _, state := range []v1alpha1.NodeState{v1alpha1.NodeHeld, v1alpha1.NodeExhausted} {
+		if nodes := s.UnhealthyIn(state); len(nodes) > 0 {
+			spans = append(spans, span{text.Count(len(nodes), "node") + " " + strings.ToLower(string(state)), bad})
+		}
+	}
+	if operation := s.Status.FailedOperation; operation != "" {
+		spans = append(spans, span{string(operation) + " failed", bad})
+	}
+	return spans
+}
+
+func (s description) conditions(heading []span) branch {
 	tree := branch{heading: heading, children: branches(s.Status.Conditions, s.condition)}
 	if len(s.Status.Conditions) == 0 {
 		tree.notes = []string{"There is no verdict yet."}
@@ -72,7 +80,7 @@ func (s Shoot) conditions(heading []span) branch {
 	return tree
 }
 
-func (s Shoot) condition(c gardencorev1beta1.Condition) branch {
+func (s description) condition(c gardencorev1beta1.Condition) branch {
 	b := branch{heading: []span{{text: string(c.Type)}, {string(c.Status), toneOf(c.Status)}}}
 	if c.Status == gardencorev1beta1.ConditionTrue {
 		return b
@@ -88,9 +96,13 @@ func (s Shoot) condition(c gardencorev1beta1.Condition) branch {
 	if i >= 0 && c.Status == gardencorev1beta1.ConditionProgressing {
 		b.notes = []string{"An operation pardons this failure. It is on record as False, for " + age(s.Status.Pardons[i].Since.Time, s.Now) + " now."}
 	}
-	findings := slices.DeleteFunc(slices.Clone(s.Status.Findings), func(f v1alpha1.Finding) bool { return f.Condition != c.Type })
-	b.children = branches(slices.DeleteFunc(slices.Clone(findings), s.explained), findingBranch)
-	if len(b.children) < len(findings) {
+	findings := slices.DeleteFunc(slices.Clone(s.Summary.Status.Findings), func(f v1alpha1.Finding) bool { return f.Condition != c.Type })
+	b.children = branches(slices.DeleteFunc(slices.Clone(findings), s.Summary.Explained), findingBranch)
+	// In a garden there are no findings, and a cause is read from the message of a condition.
+	isCause := func(cause v1alpha1.Cause) bool {
+		return cause.Summary != "" && strings.HasSuffix(c.Message, cause.Summary)
+	}
+	if len(b.children) < len(findings) || len(findings) == 0 && slices.ContainsFunc(s.Status.Causes, isCause) {
 		b.heading = slices.Insert(b.heading, 2, span{text: c.Reason})
 	} else if len(findings) == 0 {
 		b.children = []branch{{heading: []span{{c.Reason, toneOf(c.Status)}}, notes: []string{c.Message}}}
@@ -100,7 +112,7 @@ func (s Shoot) condition(c gardencorev1beta1.Condition) branch {
 
 var phaseTones = map[v1alpha1.RemediationPhase]tone{v1alpha1.PhaseEnabled: good, v1alpha1.PhaseRemediating: pending, v1alpha1.PhasePaused: pending}
 
-func (s Shoot) remediation() branch {
+func (s description) remediation() branch {
 	r := s.Status.Remediation
 	tree := branch{heading: []span{{text: "Remediation"}, {string(r.Phase), phaseTones[r.Phase]}}, notes: append([]string{r.Message}, s.notices()...)}
 	if r.Reason != string(r.Phase) {
@@ -120,7 +132,7 @@ func (s Shoot) remediation() branch {
 }
 
 // notices says who has paused remediation, and whether an edit of the CareConfig is still on its way.
-func (s Shoot) notices() []string {
+func (s description) notices() []string {
 	var notes []string
 	for _, pause := range s.Pauses {
 		notes = append(notes, strings.TrimSuffix(fmt.Sprintf("Pause request: %q in the %s, %s", pause.Reason, pause.Source, config.PauseDetails(pause)), ", "))
@@ -131,11 +143,8 @@ func (s Shoot) notices() []string {
 	return notes
 }
 
-func (s Shoot) node(n v1alpha1.NodeStatus) branch {
-	state := span{string(n.State), pending}
-	if slices.Contains([]v1alpha1.NodeState{v1alpha1.NodeHeld, v1alpha1.NodeExhausted}, n.State) {
-		state.tone = bad
-	}
+func (s description) node(n v1alpha1.NodeStatus) branch {
+	state := span{string(n.State), nodeStates[n.State].tone}
 	if n.Reason != "" {
 		state.text += ": " + n.Reason
 	} else if n.Step != "" && n.State != v1alpha1.NodeSuspect {

@@ -31,6 +31,9 @@ func (p *Printer) table(header []string, rows ...[]span) error {
 	return p.out.Flush()
 }
 
+// HasRows reports whether a table has been printed.
+func (p *Printer) HasRows() bool { return p.columns != nil }
+
 func (p *Printer) line(cells []span) (line string) {
 	for i, cell := range cells {
 		last := i == len(p.columns)-1

@@ -1,4 +1,5 @@
-// Package view prints shoots for people: as a table, or as a tree that expands only what is wrong. It reads no cluster.
+// Package view prints shoots for people: as a table, or as a tree that expands only what is wrong. It only formats
+// the answers of package query.
 // Every text passes through paint, so nothing from a cluster can put an escape code on the terminal.
 package view
 
@@ -7,7 +8,6 @@ import (
 	"io"
 	"os"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/charmbracelet/lipgloss"
@@ -16,6 +16,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/duration"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
@@ -45,11 +46,13 @@ type Printer struct {
 	terminal bool
 	// columns are the table's widths so far, so that later rows line up with earlier ones.
 	columns []int
+	// lastRows are what Change has last printed for each shoot.
+	lastRows map[string][]span
 }
 
 // New returns a Printer for the terminal's width, or for that in COLUMNS.
 func New(out io.Writer) *Printer {
-	p := &Printer{out: bufio.NewWriter(out), renderer: lipgloss.NewRenderer(out)}
+	p := &Printer{out: bufio.NewWriter(out), renderer: lipgloss.NewRenderer(out), lastRows: map[string][]span{}}
 	if file, ok := out.(*os.File); ok {
 		width, _, err := term.GetSize(int(file.Fd()))
 		p.width, p.terminal = max(width, 0), err == nil
@@ -74,13 +77,11 @@ func (p *Printer) paint(s span) string {
 	return p.renderer.NewStyle().Foreground(lipgloss.Color(s.tone)).Render(safe)
 }
 
-// ShortName turns a control-plane namespace into PROJECT/NAME.
-func ShortName(namespace string) string {
-	if parts := strings.SplitN(namespace, "--", 3); len(parts) == 3 && parts[0] == "shoot" {
-		return parts[1] + "/" + parts[2]
-	}
-	return namespace
+var healthTones = map[summary.Health]tone{
+	summary.Unhealthy: bad, summary.Unknown: unsure, summary.Degraded: bad, summary.Progressing: pending, summary.Healthy: good,
 }
+
+func healthSpan(h summary.Health) span { return span{h.String(), healthTones[h]} }
 
 func toneOf(status gardencorev1beta1.ConditionStatus) tone {
 	switch status {

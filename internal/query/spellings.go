@@ -1,4 +1,4 @@
-package cli
+package query
 
 import (
 	"cmp"
@@ -9,7 +9,7 @@ import (
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 )
 
 // A shoot is spelled in these ways, and every command takes them all:
@@ -44,7 +44,7 @@ func spelledAs(typed string, ids []string, lookup shootLookup) []string {
 		owner, name = "", typed
 	}
 	standsFor := func(id string) bool {
-		switch short := view.ShortName(id); {
+		switch short := summary.ShortName(id); {
 		case short == typed, !qualified && strings.HasSuffix(short, "/"+name):
 			return true
 		case strings.HasPrefix(id, idPrefix) && !strings.HasSuffix(id, "-"+name), short != id && !isProjectNamespace(owner):
@@ -81,7 +81,7 @@ func conventionalIDs(typed string) (ids []string) {
 
 // qualifiedNames returns each OWNER/NAME that typed may be, where OWNER is a project or its namespace.
 func qualifiedNames(typed string) (names []string) {
-	if short := view.ShortName(typed); strings.Contains(short, "/") {
+	if short := summary.ShortName(typed); strings.Contains(short, "/") {
 		return []string{short}
 	}
 	if rest, isID := strings.CutPrefix(typed, idPrefix); isID {

@@ -1,6 +1,7 @@
-package cli
+package query
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,21 +9,18 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spf13/cobra"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
-
-// staleHeartbeat is the age from which the operator's Lease counts as stale. It allows for several missed renewals.
-const staleHeartbeat = 2 * time.Minute
 
 // heartbeat is what the operator's Lease says about a seed's verdicts. A ShootHealth cannot show that it is out of date, because
 // it is written only on a change. The zero value means that all are current.
@@ -38,7 +36,7 @@ type heartbeat struct {
 
 var errNoHeartbeat = errors.New("there is no heartbeat Lease of " + v1alpha1.ExtensionType)
 
-func readHeartbeat(ctx context.Context, from clusterView) heartbeat {
+func readHeartbeat(ctx context.Context, from origin) heartbeat {
 	lease, err := ownLease(ctx, from)
 	switch {
 	case errors.Is(err, errNoHeartbeat) && from.live != nil:
@@ -48,13 +46,13 @@ func readHeartbeat(ctx context.Context, from clusterView) heartbeat {
 	case apierrors.IsForbidden(err):
 		return heartbeat{unchecked: "you may not list the Leases named " + seed.HeartbeatLease + " in all namespaces"}
 	case err != nil:
-		return heartbeat{unchecked: fmt.Sprintf("listing Leases: %v", from.live.advise(err))}
+		return heartbeat{unchecked: fmt.Sprintf("listing Leases: %v", from.live.Advise(err))}
 	}
 	beat, renewed := heartbeat{staleVerdicts: lease.Annotations[v1alpha1.AnnotationStaleVerdicts]}, lease.Spec.RenewTime.Time
 	switch age := from.now.Sub(renewed); {
-	case age > staleHeartbeat:
-		beat.silent, beat.lastRenewal = "The operator's last heartbeat was at "+timestamp(renewed), renewed.UTC()
-	case age < -staleHeartbeat && from.live != nil:
+	case age > observe.HeartbeatStaleAfter:
+		beat.silent, beat.lastRenewal = "The operator's last heartbeat was at "+Timestamp(renewed), renewed.UTC()
+	case age < -observe.HeartbeatStaleAfter && from.live != nil:
 		beat.unchecked = "the operator's heartbeat lies in the future, so its clock or yours is wrong"
 	}
 	return beat
@@ -87,44 +85,49 @@ func (h heartbeat) warning() string {
 	case h.silent != "":
 		return h.silent + ", so every verdict may be out of date. shootcare check judges a shoot without it."
 	case h.unchecked != "":
-		return view.NotChecked(h.unchecked)
+		return NotChecked(h.unchecked)
 	}
 	return ""
 }
 
-// noteStaleOperator reads the heartbeat and prints its warning. Saved objects often lack the Lease, so for them only the result
+// NotChecked is the sentence for a verdict of which it is not known whether it is current.
+func NotChecked(why string) string {
+	return "This may be out of date. Whether the operator runs could not be checked: " + why + "."
+}
+
+// notedHeartbeat reads the heartbeat and notes its warning. Saved objects often lack the Lease, so for them only the answer
 // itself says that.
-func noteStaleOperator(cmd *cobra.Command, from clusterView) heartbeat {
-	h := readHeartbeat(cmd.Context(), from)
+func notedHeartbeat(ctx context.Context, from origin, notes *Notes) heartbeat {
+	h := readHeartbeat(ctx, from)
 	if h.silent != "" || h.unchecked != "" && from.live != nil {
-		note(cmd, "%s", h.warning())
+		notes.Addf("%s", h.warning())
 	}
 	return h
 }
 
-// qualify returns the ShootHealth as it may be shown: Unknown if it is stale, and with an annotation if that is not known.
-func (h heartbeat) qualify(health v1alpha1.ShootHealth) v1alpha1.ShootHealth {
-	stale := v1alpha1.Cause{Reason: v1alpha1.ReasonVerdictStale, Next: text.Command(name, "check", health.Namespace)}
+// NoteStaleOperator adds a note if the seed's verdicts are out of date, or may be.
+func (c *Cluster) NoteStaleOperator(ctx context.Context, notes *Notes) {
+	notedHeartbeat(ctx, c.present(), notes)
+}
+
+// qualify returns the ShootHealth as it may be shown, which is Unknown if it is stale. contextName is empty for saved objects.
+// One that was saved from a Listing keeps its seed.
+func (h heartbeat) qualify(health v1alpha1.ShootHealth, contextName string) *Shoot {
+	seedName := cmp.Or(contextName, health.Annotations[annotationSeed])
+	stale := v1alpha1.Cause{Reason: v1alpha1.ReasonVerdictStale}
 	switch {
 	case h.silent != "":
 		stale.Root, stale.Message = "heartbeat", h.silent+", so this verdict may be out of date."
 		if !h.lastRenewal.IsZero() {
 			stale.Since = new(metav1.NewTime(h.lastRenewal))
 		}
-		health.Status = view.Stale(health.Status, stale)
 	case slices.Contains(strings.Split(h.staleVerdicts, ","), health.Namespace):
-		stale.Message = "The operator runs, but cannot evaluate this shoot or store the result, so this verdict is out of date. Its log says why."
-		health.Status = view.Stale(health.Status, stale)
-	case h.unchecked != "":
-		health.ObjectMeta = *health.ObjectMeta.DeepCopy()
-		metav1.SetMetaDataAnnotation(&health.ObjectMeta, view.AnnotationUnchecked, h.unchecked)
+		stale.Message = "The operator runs, but cannot evaluate this shoot or store the result, " +
+			"so this verdict is out of date. Its log says why."
+	default:
+		return NewShoot(health, seedName, h.unchecked)
 	}
-	return health
-}
-
-// qualifyAll qualifies the shoots in place.
-func (h heartbeat) qualifyAll(shoots []v1alpha1.ShootHealth) {
-	for i := range shoots {
-		shoots[i] = h.qualify(shoots[i])
-	}
+	stale.Next = text.Command("shootcare", "check", health.Namespace)
+	health.Status = summary.Stale(health.Status, stale)
+	return NewShoot(health, seedName, "")
 }

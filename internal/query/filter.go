@@ -1,4 +1,4 @@
-package cli
+package query
 
 import (
 	"fmt"
@@ -8,18 +8,29 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 )
 
-// patterns maps each argument of status to the control-plane namespaces that it has been found to name. An argument names a
-// shoot if it is a spelling of it, or a part of its PROJECT/NAME or its namespace.
+// Filter chooses among shoots. Its zero value lets all pass.
+type Filter struct {
+	// Texts choose the shoots of which one is a spelling, or a part of the PROJECT/NAME or of the namespace.
+	Texts     []string
+	Unhealthy bool
+	// Reason is that of a cause, a finding, a condition or a hold.
+	Reason string
+}
+
+func (f Filter) wants(shoot *Shoot, named patterns) bool {
+	return named.admit(shoot.Namespace) && !(f.Unhealthy && shoot.Health.Well()) && (f.Reason == "" || shoot.Summary.Has(f.Reason))
+}
+
+// patterns maps each of a filter's texts to the control-plane namespaces that it has been found to name.
 type patterns map[string]sets.Set[string]
 
-// findPatterns looks for each of the texts among the shoots.
-func findPatterns(texts []string, shoots []v1alpha1.ShootHealth, lookup shootLookup) patterns {
-	found, all := patterns{}, namespacesOf(shoots)
-	for _, text := range texts {
+// search looks for each of the texts among the control-plane namespaces.
+func (f Filter) search(all []string, lookup shootLookup) patterns {
+	found := patterns{}
+	for _, text := range f.Texts {
 		found[text] = sets.New(spelledAs(text, all, lookup)...)
 		for _, namespace := range all {
 			if isPartOf(text, namespace) {
@@ -31,15 +42,7 @@ func findPatterns(texts []string, shoots []v1alpha1.ShootHealth, lookup shootLoo
 }
 
 func isPartOf(text, namespace string) bool {
-	return strings.Contains(namespace, text) || strings.Contains(view.ShortName(namespace), text)
-}
-
-func namespacesOf(shoots []v1alpha1.ShootHealth) []string {
-	namespaces := make([]string, len(shoots))
-	for i := range shoots {
-		namespaces[i] = shoots[i].Namespace
-	}
-	return namespaces
+	return strings.Contains(namespace, text) || strings.Contains(summary.ShortName(namespace), text)
 }
 
 // add takes in what was found in another seed.
@@ -59,7 +62,7 @@ func (p patterns) admit(namespace string) bool {
 	return len(p) == 0
 }
 
-// unmatched returns an error if an argument names no shoot. A mistyped name must not look like a shoot without problems.
+// unmatched returns an error if a text names no shoot. A mistyped name must not look like a shoot without problems.
 func (p patterns) unmatched(outOf int) error {
 	var texts []string
 	for text, namespaces := range p {

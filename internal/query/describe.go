@@ -1,0 +1,136 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/report"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
+)
+
+// lastIncidents is how many incidents a Description has. History has them all.
+const lastIncidents = 3
+
+// Description is what is known about one shoot at one time, alike for operators and owners.
+type Description struct {
+	Name   string         `json:"shoot"`
+	Health summary.Health `json:"health"`
+	// Seed is the Seed's name in a garden, and otherwise the name of the context.
+	Seed string `json:"seed,omitempty"`
+	// PauseRequests are the requests on the ShootHealth or the Shoot, as they are stored.
+	PauseRequests []string                   `json:"pauseRequests,omitempty"`
+	Status        v1alpha1.ShootHealthStatus `json:"status"`
+	Repairs       []v1alpha1.NodeRemediation `json:"repairs,omitempty"`
+	// Incidents are the last few, the newest first.
+	Incidents []v1alpha1.Incident `json:"incidents,omitempty"`
+	// Unchecked says why it is not known whether this is current.
+	Unchecked string          `json:"unchecked,omitempty"`
+	Summary   summary.Summary `json:"-"`
+	// Pauses are the active pause requests that the reader can see, from every source.
+	Pauses []v1alpha1.Pause `json:"-"`
+	Now    time.Time        `json:"-"`
+}
+
+// Description returns what the ShootHealth alone says of the shoot.
+func (s *Shoot) Description(now time.Time) *Description {
+	return &Description{
+		Name: summary.ShortName(s.Namespace), Health: s.Health, Seed: s.Seed, Unchecked: s.Unchecked, Now: now,
+		Status: s.Status, Summary: s.Summary, PauseRequests: config.PauseRequests(&s.ShootHealth), Pauses: PausesOf(&s.ShootHealth, now),
+	}
+}
+
+// Describe describes one shoot: for an operator from a seed, and for its owner from a garden.
+func (s Source) Describe(ctx context.Context, name string) (d *Description, notes Notes, err error) {
+	from, err := s.openHealths(ctx, &notes)
+	switch {
+	case err != nil:
+	case from.isGarden():
+		d, err = s.describeForOwner(ctx, from.live, name, &notes)
+	default:
+		d, err = s.describeForOperator(ctx, from, name, &notes)
+	}
+	return d, notes, err
+}
+
+func (s Source) describeForOperator(ctx context.Context, seed origin, name string, notes *Notes) (*Description, error) {
+	health, err := s.FindHealth(ctx, seed.Reader, name)
+	if err != nil {
+		return nil, err
+	}
+	d := notedHeartbeat(ctx, seed, notes).qualify(*health, seed.contextName).Description(seed.now)
+	repairs := &v1alpha1.NodeRemediationList{}
+	if err := seed.List(ctx, repairs, client.InNamespace(health.Namespace)); err != nil {
+		notes.Addf("Repairs are not shown: %v", seed.live.Advise(err))
+	}
+	for i := range repairs.Items {
+		repairs.Items[i].ManagedFields = nil
+	}
+	past := &v1alpha1.ShootHistory{}
+	if err := seed.Get(ctx, client.ObjectKeyFromObject(health), past); err != nil && !observe.Absent(err) {
+		notes.Addf("Incidents are not shown: %v", seed.live.Advise(err))
+	}
+	d.Repairs, d.Incidents = repairs.Items, history.Latest(past.Status.Incidents, lastIncidents)
+	return d, nil
+}
+
+// describeForOwner leaves out what cannot be read: the shoot's API server may be down just when its owner wants to know why.
+func (s Source) describeForOwner(ctx context.Context, garden *Cluster, name string, notes *Notes) (*Description, error) {
+	shoot, err := s.FindShoot(ctx, garden, name)
+	if err != nil {
+		return nil, err
+	}
+	d := &Description{
+		Name: DisplayName(shoot), Seed: *cmp.Or(shoot.Status.SeedName, shoot.Spec.SeedName, new("")), Now: time.Now(),
+		Status:        summary.FromShoot(shoot.Status.Conditions, shoot.Status.LastOperation),
+		PauseRequests: config.PauseRequests(shoot), Pauses: PausesOf(shoot, time.Now()),
+	}
+	if s.Shoot.Given() {
+		inside, err := s.Connect(s.Shoot)
+		if err != nil {
+			return nil, err
+		}
+		d.addReport(ctx, inside, notes)
+	} else {
+		if shoot.Generation != shoot.Status.ObservedGeneration {
+			notes.Addf("An edit of the Shoot waits for its next reconciliation. " +
+				"If it is to the CareConfig, only what makes repairs more cautious applies until then.")
+		}
+		notes.Addf("Without --shoot-kubeconfig, nodes and repairs are not shown.")
+	}
+	d.Summary = summary.Of(d.Status)
+	d.Health = d.Summary.Health
+	return d, nil
+}
+
+func (d *Description) addReport(ctx context.Context, shoot *Cluster, notes *Notes) {
+	report, err := ReadReport(ctx, shoot)
+	if err != nil {
+		notes.Addf("Nodes and repairs are not shown: %v", err)
+		return
+	}
+	d.Status.Remediation, d.Status.Findings, d.Repairs = report.Remediation, report.Findings, report.Repairs
+	d.Status.ConfigPending, d.Incidents = report.Notice != "", history.Latest(report.Incidents, lastIncidents)
+	d.Unchecked = "it writes the report on nodes and repairs, and only the seed has its heartbeat"
+}
+
+// ReadReport returns the report that the extension keeps in a shoot for its owner.
+func ReadReport(ctx context.Context, shoot *Cluster) (*report.Report, error) {
+	configMap := &corev1.ConfigMap{}
+	key := client.ObjectKey{Namespace: report.Namespace, Name: report.Name}
+	if err := shoot.Get(ctx, key, configMap); apierrors.IsNotFound(err) {
+		return nil, fmt.Errorf("the shoot has no ConfigMap %s; the extension is not enabled, or its operator does not publish yet", key)
+	} else if err != nil {
+		return nil, fmt.Errorf("reading the shoot: %w", shoot.Advise(err))
+	}
+	return report.Read(configMap)
+}

@@ -1,0 +1,120 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/pager"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
+)
+
+const shootPageSize = 500
+
+// listedShoot is the little that Status needs of a Shoot. Decoding whole Shoots takes several times as long.
+type listedShoot struct {
+	Metadata client.ObjectKey
+	Spec     struct{ SeedName string }
+	Status   struct {
+		TechnicalID, SeedName string
+		Conditions            []gardencorev1beta1.Condition
+		LastOperation         *gardencorev1beta1.LastOperation
+	}
+}
+
+// listGarden lists the Shoots that the user may see, each as the ShootHealth that its conditions imply.
+func (s Source) listGarden(ctx context.Context, garden *Cluster, filter Filter, notes *Notes) (*Listing, error) {
+	var shoots []*Shoot
+	keys, hasOwnCondition := map[string]client.ObjectKey{}, false
+	add := func(shoot listedShoot) {
+		implied := v1alpha1.ShootHealth{Status: summary.FromShoot(shoot.Status.Conditions, shoot.Status.LastOperation)}
+		implied.Name, implied.Namespace = v1alpha1.ShootHealthName, technicalID(shoot.Metadata, shoot.Status.TechnicalID)
+		shoots = append(shoots, NewShoot(implied, cmp.Or(shoot.Status.SeedName, shoot.Spec.SeedName), ""))
+		keys[implied.Namespace] = shoot.Metadata
+		for _, condition := range shoot.Status.Conditions {
+			hasOwnCondition = hasOwnCondition || v1alpha1.IsOwnType(condition.Type)
+		}
+	}
+	err := eachShoot(ctx, garden, s.Namespace, add)
+	if apierrors.IsForbidden(err) && s.Namespace == "" && !s.AllNamespaces {
+		err = errors.New("you may not list the Shoots of all projects; name yours with -n garden-PROJECT")
+		for _, namespace := range s.ownProjects(ctx, garden, filter) {
+			if err = eachShoot(ctx, garden, namespace, add); err != nil {
+				break
+			}
+		}
+	}
+	switch {
+	case err != nil:
+		return nil, garden.Advise(err)
+	case s.Namespace != "" && len(shoots) == 0:
+		return nil, fmt.Errorf("there is no Shoot in namespace %s", s.Namespace)
+	case hasOwnCondition:
+		notes.Addf("A garden cannot show whether the operator runs. If it does not, %s and %s may be out of date.",
+			v1alpha1.NodeRemediationHealthy, v1alpha1.CustomChecksHealthy)
+	}
+	l := newListing(Garden, filter)
+	l.named = filter.search(slices.Collect(maps.Keys(keys)), func(id string) client.ObjectKey { return keys[id] })
+	l.add(shoots...)
+	return l, nil
+}
+
+// ownProjects returns the namespaces to list for a user who may not list all: the context's, and those of the Shoots named.
+func (s Source) ownProjects(ctx context.Context, garden *Cluster, filter Filter) []string {
+	namespaces := sets.New(garden.Namespace)
+	for _, text := range filter.Texts {
+		if shoot, err := s.FindShoot(ctx, garden, text); err == nil {
+			namespaces.Insert(shoot.Namespace)
+		}
+	}
+	return sets.List(namespaces.Delete(""))
+}
+
+// eachShoot visits the garden's Shoots in the namespace, or in all.
+func eachShoot(ctx context.Context, garden *Cluster, namespace string, visit func(listedShoot)) error {
+	config := rest.CopyConfig(garden.Config)
+	config.APIPath, config.GroupVersion, config.QPS = "/apis", &gardencorev1beta1.SchemeGroupVersion, -1
+	config.NegotiatedSerializer = serializer.NewCodecFactory(observe.Scheme).WithoutConversion()
+	config.WarningHandlerWithContext = rest.NoWarnings{}
+	api, err := rest.RESTClientFor(config)
+	if err != nil {
+		return fmt.Errorf("connecting to the garden: %w", err)
+	}
+	// A listedShoot is no runtime.Object, so the pager gets only the token for the next page.
+	readPage := func(ctx context.Context, next metav1.ListOptions) (runtime.Object, error) {
+		result := api.Get().Namespace(namespace).Resource("shoots").
+			SpecificallyVersionedParams(&next, metav1.ParameterCodec, metav1.SchemeGroupVersion).Do(ctx)
+		body, _ := result.Raw()
+		var page struct {
+			Metadata metav1.ListMeta
+			Items    []listedShoot
+		}
+		// result.Error, unlike result.Raw, returns the server's own error message.
+		if err := result.Error(); err != nil {
+			return nil, fmt.Errorf("listing Shoots: %w", err)
+		} else if err := json.Unmarshal(body, &page); err != nil {
+			return nil, fmt.Errorf("decoding the list of Shoots: %w", err)
+		}
+		for _, shoot := range page.Items {
+			visit(shoot)
+		}
+		return &metav1.List{ListMeta: page.Metadata}, nil
+	}
+	_, _, err = (&pager.ListPager{PageSize: shootPageSize, PageFn: readPage}).List(ctx, metav1.ListOptions{})
+	return err
+}

@@ -1,0 +1,52 @@
+package query
+
+import (
+	"slices"
+	"time"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
+)
+
+// PausesOn returns the active requests that are written on the object itself.
+func PausesOn(object client.Object, source v1alpha1.PauseSource, now time.Time) []v1alpha1.Pause {
+	return activePauses(config.PauseRequests(object), source, now)
+}
+
+// PausesOf returns the active requests that a ShootHealth, a Shoot or a Seed shows, from every source.
+func PausesOf(object client.Object, now time.Time) []v1alpha1.Pause {
+	switch o := object.(type) {
+	case *v1alpha1.ShootHealth:
+		// Those on the ShootHealth are read from the object itself, because its status may lag.
+		elsewhere := slices.DeleteFunc(slices.Clone(o.Status.Pauses), func(pause v1alpha1.Pause) bool {
+			return pause.Source == v1alpha1.PauseInShootHealth || HasEnded(pause, now)
+		})
+		return append(PausesOn(o, v1alpha1.PauseInShootHealth, now), elsewhere...)
+	case *gardencorev1beta1.Shoot:
+		pauses := PausesOn(o, v1alpha1.PauseInShoot, now)
+		if entry := config.EntryOf(o); entry != nil && entry.ProviderConfig != nil {
+			if owner, err := config.DecodeOwner(entry.ProviderConfig.Raw); err == nil {
+				pauses = append(pauses, activePauses(owner.Remediation.PauseRequests, v1alpha1.PauseInCareConfig, now)...)
+			}
+		}
+		return pauses
+	}
+	return PausesOn(object, v1alpha1.PauseInSeed, now)
+}
+
+func activePauses(requests []string, source v1alpha1.PauseSource, now time.Time) (pauses []v1alpha1.Pause) {
+	for _, request := range requests {
+		if pause := config.ParsePause(request, source); !HasEnded(pause, now) {
+			pauses = append(pauses, pause)
+		}
+	}
+	return pauses
+}
+
+// HasEnded reports whether the request has run out.
+func HasEnded(pause v1alpha1.Pause, now time.Time) bool {
+	return pause.Until != nil && !now.Before(pause.Until.Time)
+}
