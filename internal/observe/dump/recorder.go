@@ -178,15 +178,3 @@ func (r *Recorder) Encode() ([]byte, error) {
 	}
 	return append(encoded, "kind: List\n"...), nil
 }
-
-// Add saves objects that the caller has trimmed.
-func (r *Recorder) Add(objects ...client.Object) error {
-	for _, object := range objects {
-		kind, err := apiutil.GVKForObject(object, observe.Scheme)
-		if err != nil {
-			return err
-		}
-		r.put(kind, object, keepAsGiven)
-	}
-	return nil
-}

@@ -81,8 +81,3 @@ func TemplateKind(template v1alpha1.TemplateReference) schema.GroupVersionKind {
 func RequestKind(template v1alpha1.TemplateReference) schema.GroupVersionKind {
 	return schema.FromAPIVersionAndKind(template.APIVersion, strings.TrimSuffix(template.Kind, "Template"))
 }
-
-// CheckKind returns the kind that the check reads.
-func CheckKind(check *customcheck.Check) schema.GroupVersionKind {
-	return schema.FromAPIVersionAndKind(check.Spec.Resources.APIVersion, check.Spec.Resources.Kind)
-}
