@@ -12,6 +12,7 @@ import (
 	testingclock "k8s.io/utils/clock/testing"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
@@ -75,7 +76,7 @@ func Stale(stored v1alpha1.ShootHealthStatus, now time.Time) v1alpha1.ShootHealt
 	stale := v1alpha1.ShootHealthStatus{Remediation: stored.Remediation, Pauses: stored.Pauses}
 	for _, condition := range stored.Conditions {
 		stale.Conditions = append(stale.Conditions, v1beta1helper.UpdatedConditionWithClock(testingclock.NewFakeClock(now.Truncate(time.Second)), condition,
-			gardencorev1beta1.ConditionUnknown, v1alpha1.ReasonVerdictStale, "The extension cannot store its verdict on this shoot. Its log says why."))
+			gardencorev1beta1.ConditionUnknown, reason.VerdictStale, "The extension cannot store its verdict on this shoot. Its log says why."))
 	}
 	return stale
 }

@@ -116,7 +116,7 @@ func isOneFault(cause v1alpha1.Cause, condition gardencorev1beta1.ConditionType)
 		}
 		reasons.Insert(f.Reason)
 	}
-	return cause.Reason != v1alpha1.CauseOthers
+	return cause.Reason != reason.OtherCauses
 }
 
 func isFailure(f v1alpha1.Finding) bool { return f.Status == gardencorev1beta1.ConditionFalse }

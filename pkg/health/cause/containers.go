@@ -25,7 +25,8 @@ func restarting(s *workloadNamespace, pod *corev1.Pod) *fault {
 		initDone := i < len(pod.Status.InitContainerStatuses) && container.State.Terminated != nil && end.ExitCode == 0
 		switch {
 		case end == nil && backingOff:
-			faults = append(faults, &fault{reason: reason.CrashLoop, problem: fmt.Sprintf("Container %q keeps exiting", container.Name), next: lookAt{logsOf: container.Name, logsFlag: "--previous"}})
+			faults = append(faults, &fault{reason: reason.CrashLoop, problem: fmt.Sprintf("Container %q keeps exiting", container.Name),
+				next: lookAt{logsOf: container.Name, logsFlag: "--previous"}})
 		case end == nil, initDone, container.State.Running != nil && s.ReadAt.Sub(end.FinishedAt.Time) > recent:
 		default:
 			if f := s.whyEnded(pod, container, end); f != nil {

@@ -88,7 +88,8 @@ func (e *explainer) diagnose(machine *machinev1alpha1.Machine, f *machineFault) 
 			f.Evidence = []string{text.Line("Error code: "+operation.ErrorCode, maxMessageBytes)}
 		}
 	case failed && says(answer, "failed to join"), phase == machinev1alpha1.MachinePending && e.lateToJoin(machine, f):
-		f.Reason, f.Message = reason.MachineNotJoining, fmt.Sprintf("Machines of pool %q start, but have not joined the cluster after %.0f minutes", f.pool, joinTime.Minutes())
+		f.Reason, f.Message = reason.MachineNotJoining,
+			fmt.Sprintf("Machines of pool %q start, but have not joined the cluster after %.0f minutes", f.pool, joinTime.Minutes())
 	case phase == "":
 		// This new Machine has no answer from the cloud yet. If it replaces one that failed, keep the previous cause.
 		before, found := e.previousMachineFault(f.Name, reason.MachineCreationFailed, reason.MachineNotJoining)

@@ -34,7 +34,8 @@ func nodesThatAreDown(nodes []*snapshot.Node) []*corev1.Node {
 }
 
 func (s *workloadNamespace) nodeIsDown(node *corev1.Node) *fault {
-	f := &fault{reason: reason.NodeDown, problem: fmt.Sprintf("Seed node %q is not ready", node.Name), root: node.Name, next: lookAt{kind: kindNode, name: node.Name}}
+	f := &fault{reason: reason.NodeDown, problem: fmt.Sprintf("Seed node %q is not ready", node.Name),
+		root: node.Name, next: lookAt{kind: kindNode, name: node.Name}}
 	if s.inShoot {
 		f.problem = fmt.Sprintf("Node %q is not ready", node.Name)
 	}

@@ -45,7 +45,8 @@ func containerNotCreated(s *workloadNamespace, pod *corev1.Pod) *fault {
 var aroundRegistryAnswer = regexp.MustCompile(`(?i)(back-off pulling image|failed to (pull|pull and unpack) image|failed to resolve (reference|image))( "[^"]*")?(: |$)|ErrImagePull: |rpc error: code = \w+ desc = `)
 
 func imagePullFailed(container, image, message string) *fault {
-	f := &fault{reason: reason.ImagePullFailed, problem: fmt.Sprintf("The image of container %q cannot be pulled", container), evidence: []string{"Image: " + image}}
+	f := &fault{reason: reason.ImagePullFailed, problem: fmt.Sprintf("The image of container %q cannot be pulled", container),
+		evidence: []string{"Image: " + image}}
 	f.detail = cmp.Or(aroundRegistryAnswer.ReplaceAllString(message, ""), image)
 	f.root = "docker.io"
 	if host, _, hasPath := strings.Cut(image, "/"); hasPath && strings.ContainsAny(host, ".:") {

@@ -153,7 +153,7 @@ func (s *workloadNamespace) faultOf(pod *corev1.Pod) *fault {
 // depth ranks the faults of one workload's Pods; the lowest is reported. The catalogue's depths are doubled to
 // leave room between them.
 func (s *workloadNamespace) depth(f *fault) int {
-	rank, afterAll := 2*reason.Depth(f.reason), 2*reason.Depth("")+1
+	rank, afterAll := 2*reason.Depth(f.reason), 2*reason.Depth(reason.OtherCauses)+1
 	switch {
 	case f.reason == reason.NodeDown && s.inShoot:
 		// The node has a finding of its own, so this ranks after a container's fault on another node.

@@ -24,7 +24,8 @@ func extensionReports(h *HealthChecker, v *Verdict) {
 		v.Readable("the extensions' heartbeats", report.Heartbeat.Err)
 		beat := report.Heartbeat.Value
 		doubt := func(why string) {
-			finding := failure(report.Kind+reason.OutdatedHealthCheckReport, report.Kind, report.Name, "has a health report that may be outdated: its extension's heartbeat "+why)
+			finding := failure(report.Kind+reason.OutdatedHealthCheckReport, report.Kind, report.Name,
+				"has a health report that may be outdated: its extension's heartbeat "+why)
 			finding.Status = gardencorev1beta1.ConditionUnknown
 			outdated = append(outdated, finding)
 		}
@@ -44,7 +45,8 @@ func extensionReports(h *HealthChecker, v *Verdict) {
 			finding.Status = gardencorev1beta1.ConditionProgressing
 			progressing = append(progressing, finding)
 		default:
-			failing = append(failing, failure(report.Kind+reason.UnhealthyReport, report.Kind, report.Name, "reports a failure: "+plain(condition.Message), condition.Codes...))
+			failing = append(failing, failure(report.Kind+reason.UnhealthyReport, report.Kind, report.Name,
+				"reports a failure: "+plain(condition.Message), condition.Codes...))
 		}
 		v.gardenletsCodes = append(v.gardenletsCodes, condition.Codes...)
 	}

@@ -26,7 +26,8 @@ func (w *workerCheck) nodeAgents() {
 		switch live, exists := agents.Advance(node.Name); {
 		case live, w.readySinceLeasesWereRead(node):
 		case exists && snapshot.Named(w.Inside.Leases.Value.Agent, node.Name).Future != nil:
-			w.Add(failure(reason.NodeAgentUnhealthy, "Node", node.Name, "has a gardener-node-agent whose Lease is dated in the future and was not seen to be renewed. Check the node's clock."))
+			w.Add(failure(reason.NodeAgentUnhealthy, "Node", node.Name,
+				"has a gardener-node-agent whose Lease is dated in the future and was not seen to be renewed. Check the node's clock."))
 		case exists:
 			w.Add(failure(reason.NodeAgentUnhealthy, "Node", node.Name, "has a gardener-node-agent whose Lease has expired."))
 		default:

@@ -55,7 +55,8 @@ func (w *workerCheck) scaling() {
 	if registered < desired && !w.rollingOut() {
 		scaling = reason.NodesScalingUp
 	}
-	w.Add(v1alpha1.Finding{Reason: scaling, Message: fmt.Sprintf("%d of %d wanted nodes are ready and schedulable: %s.", serving, desired, w.whyShort(desired))})
+	w.Add(v1alpha1.Finding{Reason: scaling,
+		Message: fmt.Sprintf("%d of %d wanted nodes are ready and schedulable: %s.", serving, desired, w.whyShort(desired))})
 }
 
 func (w *workerCheck) rollingOut() bool {

@@ -38,9 +38,7 @@ func (c *Check) ApplyProgressDeadline(findings []v1alpha1.Finding, previous *v1a
 		}
 		findings[i].Since = new(metav1.NewTime(start))
 	}
-	slices.SortStableFunc(findings, func(a, b v1alpha1.Finding) int {
-		return reason.Position(a.Reason) - reason.Position(b.Reason)
-	})
+	slices.SortStableFunc(findings, func(a, b v1alpha1.Finding) int { return reason.Compare(a.Reason, b.Reason) })
 	return findings
 }
 

@@ -3,7 +3,9 @@ package customcheck
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path"
+	"slices"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -88,11 +90,11 @@ func (c *Check) objectFinding(object *unstructured.Unstructured, v verdict) v1al
 
 // capped lists the first findings of each reason, and counts the rest in one more.
 func (c *Check) capped(byReason map[string][]v1alpha1.Finding) (kept []v1alpha1.Finding) {
-	for _, why := range reason.In(reason.CustomCheck) {
-		findings := byReason[why.Name]
+	for _, why := range slices.SortedFunc(maps.Keys(byReason), reason.Compare) {
+		findings := byReason[why]
 		kept = append(kept, findings[:min(len(findings), maxFindings)]...)
 		if more := len(findings) - maxFindings; more > 0 {
-			kept = append(kept, c.finding(why.Name, fmt.Sprintf("%s for %d more", predicates[why.Name], more)))
+			kept = append(kept, c.finding(why, fmt.Sprintf("%s for %d more", predicates[why], more)))
 		}
 	}
 	return kept

@@ -13,7 +13,7 @@ const (
 	observability    = gardencorev1beta1.ShootObservabilityComponentsHealthy
 )
 
-// The root causes, the deepest first: see Depth.
+// The root causes, the deepest first: see Depth. One that is new needs no constant in pkg/apis: write its name here.
 var (
 	NodeDown = declare(Row{Name: v1alpha1.CauseNodeDown, Group: PodFault, Shared: WithinSeed,
 		Meaning: "The Pod's node is not ready, or it cannot be scheduled and a node that would take it is not ready"})

@@ -92,14 +92,16 @@ func In(group Group) []Row {
 
 // Of returns the reason's row. It is empty for a reason that someone else has chosen, such as gardenlet or another extension.
 func Of(name string) Row {
-	if i := Position(name); i < len(rows) {
+	if i := position(name); i < len(rows) {
 		return rows[i]
 	}
 	return Row{}
 }
 
-// Position returns the reason's place in the catalogue, or a place after the last for one that it lacks.
-func Position(name string) int {
+// Compare orders reasons as the catalogue does. Those that it lacks come last.
+func Compare(a, b string) int { return position(a) - position(b) }
+
+func position(name string) int {
 	for i := range rows {
 		if rows[i].Name == name {
 			return i
@@ -115,7 +117,7 @@ func (r Row) FromEvidence() bool { return r.Group == PodFault || r.Group == Mach
 // that do not come from evidence share the highest.
 func Depth(name string) int {
 	if Of(name).FromEvidence() {
-		return Position(name)
+		return position(name)
 	}
 	return len(rows)
 }

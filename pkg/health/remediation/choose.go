@@ -29,18 +29,18 @@ func (t *target) replacing() bool {
 
 // chooseStep finds the next step that can apply, and notes those before it as skipped in the target's history. If no step can
 // apply, it returns the last step's obstacle. If no step is left, it returns nothing.
-func (c *census) chooseStep(t *target) (v1alpha1.StepKind, *hold) {
+func (n *nodesByPolicy) chooseStep(t *target) (v1alpha1.StepKind, *hold) {
 	steps := t.steps()
 	skip := func(why *hold) {
 		t.history = append(t.history, v1alpha1.StepStatus{
-			Kind: steps[len(t.history)].Kind(), State: v1alpha1.StepSkipped, Reason: why.reason, Message: sentence(why.message), EndedAt: &c.now,
+			Kind: steps[len(t.history)].Kind(), State: v1alpha1.StepSkipped, Reason: why.reason, Message: sentence(why.message), EndedAt: &n.now,
 		})
 	}
 	if t.repair != nil {
 		t.history = slices.Clone(t.repair.Status.Steps[:len(t.repair.Status.Steps)-1])
 	}
-	for first, why := c.firstStep(t); len(t.history) < first; {
-		skip(&hold{reasonStartedLater, why})
+	for first, why := n.firstStep(t); len(t.history) < first; {
+		skip(&hold{reason: reasonStartedLater, message: why})
 	}
 	var obstacle *hold
 	for _, step := range steps[len(t.history):] {
@@ -48,7 +48,7 @@ func (c *census) chooseStep(t *target) (v1alpha1.StepKind, *hold) {
 			// Hold the node: skipping a step of an unknown kind would lead to a harsher step.
 			return "", holdf(reason.InvalidConfiguration, "this version of the extension does not know the kind of step %q", step.Kind())
 		}
-		if obstacle = stepKinds[step.Kind()].obstacle(c.facts, t, step); obstacle == nil {
+		if obstacle = stepKinds[step.Kind()].obstacle(n.inputs, t, step); obstacle == nil {
 			t.history = append(t.history, v1alpha1.StepStatus{Kind: step.Kind(), State: v1alpha1.StepPending})
 			return step.Kind(), nil
 		}
@@ -62,18 +62,18 @@ func (c *census) chooseStep(t *target) (v1alpha1.StepKind, *hold) {
 }
 
 // firstStep returns the index of the first step that is worth trying, and why those before it are not.
-func (c *census) firstStep(t *target) (int, string) {
+func (n *nodesByPolicy) firstStep(t *target) (int, string) {
 	steps := t.steps()
 	switch {
 	case t.status.RequestedStep != "":
 		return indexOfKind(steps, t.status.RequestedStep), "someone asked for a later step"
-	case c.replacesAtOnce(t):
+	case n.replacesAtOnce(t):
 		return indexOfKind(steps, v1alpha1.StepReplaceMachine), "the machine is off"
 	case t.repair != nil:
 		return 0, ""
 	}
 	first := startAt(steps, t.symptom.rule)
-	for _, earlier := range c.succeeded[t.node.UID] {
+	for _, earlier := range n.succeeded[t.node.UID] {
 		// Skip the steps that a recent repair has tried. Ignore repairs that were requested for a healthy node (no trigger): they
 		// do not show that a step fails.
 		if completed := earlier.Status.CompletedAt; completed != nil && earlier.Spec.Trigger.Type != "" && t.symptom.since.Sub(completed.Time) <= relapseWindow {
@@ -100,9 +100,9 @@ func afterTried(steps []v1alpha1.Step, earlier *v1alpha1.NodeRemediation) int {
 }
 
 // replacesAtOnce reports whether the steps before replaceMachine are skipped, because the machine is off.
-func (c *census) replacesAtOnce(t *target) bool {
+func (n *nodesByPolicy) replacesAtOnce(t *target) bool {
 	i := indexOfKind(t.steps(), v1alpha1.StepReplaceMachine)
-	return t.symptom != nil && !t.symptom.replaceAt.IsZero() && i >= 0 && replaceMachine{}.obstacle(c.facts, t, t.steps()[i]) == nil
+	return t.symptom != nil && !t.symptom.replaceAt.IsZero() && i >= 0 && replaceMachine{}.obstacle(n.inputs, t, t.steps()[i]) == nil
 }
 
 func startAt(steps []v1alpha1.Step, rule v1alpha1.UnhealthyCondition) int {

@@ -18,13 +18,13 @@ func (open openRepairs) isAt(repair string, kind v1alpha1.StepKind) bool {
 
 // cleanUp removes the repair annotations that have been used or refused, and lets each kind of step remove what no repair
 // needs any more.
-func cleanUp(c *census) []Action {
-	if !c.nodesRead() || c.Repairs.Err != nil {
+func cleanUp(n *nodesByPolicy) []Action {
+	if !n.nodesRead() || n.Repairs.Err != nil {
 		return nil
 	}
 	var actions []Action
 	open := openRepairs{}
-	for _, t := range c.targets {
+	for _, t := range n.targets {
 		if t.requestUsed() {
 			actions = append(actions, Action{Verb: ClearRequest, Node: t.node.Name, Step: t.status.RequestedStep})
 		}
@@ -32,9 +32,9 @@ func cleanUp(c *census) []Action {
 			open[t.repair.Name] = t.repair
 		}
 	}
-	actions = append(actions, c.clearRefused...)
+	actions = append(actions, n.clearRefused...)
 	for _, kind := range slices.Sorted(maps.Keys(stepKinds)) {
-		actions = append(actions, stepKinds[kind].cleanUp(c.facts, open)...)
+		actions = append(actions, stepKinds[kind].cleanUp(n.inputs, open)...)
 	}
 	return actions
 }

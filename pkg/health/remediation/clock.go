@@ -21,11 +21,11 @@ import (
 //	1:48   up     0:08    0:58                 1:48           1:40
 
 // startClock sets the symptom's times. symptomChanged is true if the node no longer has the symptom that the status records.
-func (c *census) startClock(t *target, s *symptom, symptomChanged bool) {
-	last := c.recorded(t)
-	if !c.plausible(s.began) {
+func (n *nodesByPolicy) startClock(t *target, s *symptom, symptomChanged bool) {
+	last := n.recorded(t)
+	if !n.plausible(s.began) {
 		// The condition's time is missing or in the future, so count from when we first saw the condition.
-		s.began = c.now
+		s.began = n.now
 		if last != nil && last.Symptom == s.String() && last.HealthySince == nil {
 			s.began = lastTransition(last)
 		}
@@ -39,11 +39,11 @@ func (c *census) startClock(t *target, s *symptom, symptomChanged bool) {
 	case last == nil, last.HealthySince != nil && s.began.Sub(last.HealthySince.Time) >= t.policy.HealthyDelay.Duration:
 		// The node was healthy before, so the count starts with the condition.
 	case last.Symptom == s.String():
-		s.since = c.continueClock(t, s, last)
+		s.since = n.continueClock(t, s, last)
 	case symptomChanged:
 		// The node has gone from one symptom to another. Keep counting its unhealthy time, unless that had already exceeded the
 		// duration of either rule.
-		since := c.resume(last, s.began)
+		since := n.resume(last, s.began)
 		if sofar := s.began.Sub(since.Time); sofar >= 0 && sofar <= s.rule.Duration.Duration && slices.ContainsFunc(t.policy.UnhealthyConditions,
 			func(rule v1alpha1.UnhealthyCondition) bool {
 				return nameOf(rule) == last.Symptom && sofar <= rule.Duration.Duration
@@ -51,15 +51,15 @@ func (c *census) startClock(t *target, s *symptom, symptomChanged bool) {
 			s.since = since
 		}
 	}
-	s.since = c.afterOutage(s.since)
+	s.since = n.afterOutage(s.since)
 }
 
 // continueClock returns the time from which a node counts as unhealthy that has the same symptom as when last seen.
-func (c *census) continueClock(t *target, s *symptom, last *v1alpha1.NodeStatus) metav1.Time {
+func (n *nodesByPolicy) continueClock(t *target, s *symptom, last *v1alpha1.NodeStatus) metav1.Time {
 	unseen := s.began.Sub(lastTransition(last).Time)
 	switch {
 	case last.HealthySince != nil:
-		return c.resume(last, s.began)
+		return n.resume(last, s.began)
 	case unseen > s.rule.Duration.Duration:
 		return s.began
 	case last.LastTransitionTime != nil && unseen > t.policy.HealthyDelay.Duration:
@@ -71,24 +71,24 @@ func (c *census) continueClock(t *target, s *symptom, last *v1alpha1.NodeStatus)
 }
 
 // resume returns the recorded start, moved forward by the healthy break that ended at the given time, if there was one.
-func (c *census) resume(last *v1alpha1.NodeStatus, at metav1.Time) metav1.Time {
+func (n *nodesByPolicy) resume(last *v1alpha1.NodeStatus, at metav1.Time) metav1.Time {
 	if last.HealthySince == nil || at.Before(last.HealthySince) {
 		return last.Since
 	}
-	unhealthyFor := max(last.HealthySince.Sub(c.afterOutage(last.Since).Time), 0)
+	unhealthyFor := max(last.HealthySince.Sub(n.afterOutage(last.Since).Time), 0)
 	return metav1.NewTime(at.Add(-unhealthyFor))
 }
 
 // noteRecovery keeps the times of a node that has lost its symptom, until it has been healthy for healthyDelay.
-func (c *census) noteRecovery(t *target) {
-	last := c.recorded(t)
+func (n *nodesByPolicy) noteRecovery(t *target) {
+	last := n.recorded(t)
 	if last == nil || !t.node.Is(corev1.NodeReady) {
 		return
 	}
 	condition, _ := t.node.Condition(typeOf(last.Symptom))
-	since, healthySince, delay := last.Since, cmp.Or(last.HealthySince, &c.now), t.policy.HealthyDelay.Duration
+	since, healthySince, delay := last.Since, cmp.Or(last.HealthySince, &n.now), t.policy.HealthyDelay.Duration
 	switch changed := condition.LastTransitionTime; {
-	case !c.plausible(changed):
+	case !n.plausible(changed):
 	case last.HealthySince == nil:
 		healthySince = &changed
 	case changed.Sub(last.HealthySince.Time) >= delay && t.repair == nil:
@@ -96,16 +96,16 @@ func (c *census) noteRecovery(t *target) {
 	case changed.After(last.HealthySince.Time):
 		// The node failed and recovered again between two evaluations. How long the failure lasted is unknown, so none of it
 		// counts.
-		since, healthySince = c.resume(last, changed), &changed
+		since, healthySince = n.resume(last, changed), &changed
 	}
-	if t.repair != nil || !c.time.Reached(healthySince.Add(delay)) {
+	if t.repair != nil || !n.time.Reached(healthySince.Add(delay)) {
 		t.status.Symptom, t.status.Since, t.status.HealthySince = last.Symptom, since, healthySince
 	}
 }
 
 // notReadySince returns since when the node has not been ready without a break, or nil if the symptom is about another condition.
-func (c *census) notReadySince(t *target, s *symptom) *metav1.Time {
-	last := c.recorded(t)
+func (n *nodesByPolicy) notReadySince(t *target, s *symptom) *metav1.Time {
+	last := n.recorded(t)
 	if s.rule.Type != corev1.NodeReady || t.node.Is(corev1.NodeReady) {
 		return nil
 	}
@@ -114,35 +114,35 @@ func (c *census) notReadySince(t *target, s *symptom) *metav1.Time {
 	}
 	seen := lastTransition(last)
 	// A change between False and Unknown does not restart the time, unless an outage may have hidden a ready period in between.
-	if s.began.Equal(&seen) || last.Symptom != s.String() && c.afterOutage(seen).Time.Equal(seen.Time) {
+	if s.began.Equal(&seen) || last.Symptom != s.String() && n.afterOutage(seen).Time.Equal(seen.Time) {
 		return last.NotReadySince
 	}
 	return &s.began
 }
 
 // sinceWithoutSymptom returns since when a node that matches no rule has been listed: for a request, or as not ready.
-func (c *census) sinceWithoutSymptom(t *target) metav1.Time {
+func (n *nodesByPolicy) sinceWithoutSymptom(t *target) metav1.Time {
 	ready, _ := t.node.Condition(corev1.NodeReady)
 	switch last := t.previous; {
-	case ready.Status != corev1.ConditionTrue && c.plausible(ready.LastTransitionTime):
+	case ready.Status != corev1.ConditionTrue && n.plausible(ready.LastTransitionTime):
 		return ready.LastTransitionTime
-	case last != nil && last.Symptom == "" && last.RequestedStep == t.status.RequestedStep && c.plausible(last.Since):
+	case last != nil && last.Symptom == "" && last.RequestedStep == t.status.RequestedStep && n.plausible(last.Since):
 		return last.Since
 	}
-	return c.now
+	return n.now
 }
 
 // recorded returns the node's last status, if that has a symptom and a time that can be used.
-func (c *census) recorded(t *target) *v1alpha1.NodeStatus {
-	if last := t.previous; last != nil && last.Symptom != "" && c.plausible(last.Since) && (last.HealthySince == nil || c.plausible(*last.HealthySince)) {
+func (n *nodesByPolicy) recorded(t *target) *v1alpha1.NodeStatus {
+	if last := t.previous; last != nil && last.Symptom != "" && n.plausible(last.Since) && (last.HealthySince == nil || n.plausible(*last.HealthySince)) {
 		return last
 	}
 	return nil
 }
 
 // plausible is false for a time that is missing or lies ahead.
-func (f *facts) plausible(at metav1.Time) bool {
-	return !at.IsZero() && !at.After(f.time.Now())
+func (in *inputs) plausible(at metav1.Time) bool {
+	return !at.IsZero() && !at.After(in.time.Now())
 }
 
 func lastTransition(status *v1alpha1.NodeStatus) metav1.Time {

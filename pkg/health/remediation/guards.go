@@ -12,13 +12,13 @@ type hold struct {
 }
 
 func holdf(reason, format string, args ...any) *hold {
-	return &hold{reason, fmt.Sprintf(format, args...)}
+	return &hold{reason: reason, message: fmt.Sprintf(format, args...)}
 }
 
 // A guard returns nil, or why a step may not start. It reads the snapshot, and never the Shoot's conditions, which
 // thresholds delay.
 type (
-	shootGuard func(*facts) *hold
+	shootGuard func(*inputs) *hold
 	nodeGuard  func(*scheduler, *target) *hold
 )
 
@@ -40,9 +40,9 @@ var allGuards = guards{
 }
 
 // shootHolds returns the holds on the whole shoot, in the order of the guards.
-func shootHolds(guards []shootGuard, f *facts) (holds []*hold) {
+func shootHolds(guards []shootGuard, in *inputs) (holds []*hold) {
 	for _, guard := range guards {
-		if held := guard(f); held != nil {
+		if held := guard(in); held != nil {
 			holds = append(holds, held)
 		}
 	}

@@ -45,7 +45,8 @@ func noRuleMatches(t *target) *hold {
 		return holdf(reason.NoRuleMatches, "it is not ready, and no policy selects it")
 	}
 	ready, _ := t.node.Condition(corev1.NodeReady)
-	return holdf(reason.NoRuleMatches, "it is not ready, but no rule of policy %q matches Ready=%s with the reason %q", t.policy.Name, ready.Status, ready.Reason)
+	return holdf(reason.NoRuleMatches, "it is not ready, but no rule of policy %q matches Ready=%s with the reason %q",
+		t.policy.Name, ready.Status, ready.Reason)
 }
 
 // maintenanceWindow holds a repair whose rule has onlyInMaintenanceWindow. It does not hold a step that a person requested.
@@ -61,8 +62,8 @@ func maintenanceWindow(s *scheduler, t *target) *hold {
 
 // nextWindow returns when the Shoot's maintenance window opens, or zero while it is open. As for Gardener, a Shoot
 // without a window is always in it. The garden's Shoot goes first, because the seed's copy changes only when the Shoot reconciles.
-func (f *facts) nextWindow() time.Time {
-	maintenance := cmp.Or(cmp.Or(f.Garden.Shoot, f.Shoot).Spec.Maintenance, f.Shoot.Spec.Maintenance)
+func (in *inputs) nextWindow() time.Time {
+	maintenance := cmp.Or(cmp.Or(in.Garden.Shoot, in.Shoot).Spec.Maintenance, in.Shoot.Spec.Maintenance)
 	if maintenance == nil || maintenance.TimeWindow == nil {
 		return time.Time{}
 	}
@@ -71,11 +72,11 @@ func (f *facts) nextWindow() time.Time {
 		return time.Time{}
 	}
 	// The window that began yesterday may still be open.
-	for opens := window.AdjustedBegin(f.now.Time).AddDate(0, 0, -1); ; opens = opens.AddDate(0, 0, 1) {
-		if !f.time.Reached(opens) {
+	for opens := window.AdjustedBegin(in.now.Time).AddDate(0, 0, -1); ; opens = opens.AddDate(0, 0, 1) {
+		if !in.time.Reached(opens) {
 			return opens
 		}
-		if !f.time.Reached(window.AdjustedEnd(opens)) {
+		if !in.time.Reached(window.AdjustedEnd(opens)) {
 			return time.Time{}
 		}
 	}
@@ -93,10 +94,10 @@ func upgrade(s *scheduler, t *target) *hold {
 }
 
 // updatedByHand reports whether the owner chooses when each node is updated. Such a rollout can stay open for weeks.
-func (f *facts) updatedByHand(t *target, deployment *machinev1alpha1.MachineDeployment) bool {
+func (in *inputs) updatedByHand(t *target, deployment *machinev1alpha1.MachineDeployment) bool {
 	inPlace := deployment.Spec.Strategy.InPlaceUpdate
 	return inPlace != nil && inPlace.OrchestrationType == machinev1alpha1.OrchestrationTypeManual ||
-		v1beta1helper.IsUpdateStrategyManualInPlace(f.machines.pool(poolName(t.node, t.machine)).UpdateStrategy)
+		v1beta1helper.IsUpdateStrategyManualInPlace(in.machines.pool(poolName(t.node, t.machine)).UpdateStrategy)
 }
 
 func updatingInPlace(t *target) bool {

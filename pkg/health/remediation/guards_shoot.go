@@ -19,31 +19,32 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
-func invalidConfiguration(f *facts) *hold {
-	if f.settings.Invalid == nil {
+func invalidConfiguration(in *inputs) *hold {
+	if in.settings.Invalid == nil {
 		return nil
 	}
-	return holdf(reason.InvalidConfiguration, "the Shoot's CareConfig must be corrected: %v", f.settings.Invalid)
+	return holdf(reason.InvalidConfiguration, "the Shoot's CareConfig must be corrected: %v", in.settings.Invalid)
 }
 
-func templateNotFound(f *facts) *hold {
-	for _, template := range f.settings.Templates() {
-		if problem, unusable := f.Inside.Medik8s.Value.Unusable[template]; unusable {
+func templateNotFound(in *inputs) *hold {
+	for _, template := range in.settings.Templates() {
+		if problem, unusable := in.Inside.Medik8s.Value.Unusable[template]; unusable {
 			return holdf(reason.TemplateNotFound, "%s %s/%s %s; put that right or change the policy", template.Kind, template.Namespace, template.Name, problem)
 		}
 	}
 	return nil
 }
 
-func conflictingRemediator(f *facts) *hold {
-	if len(f.Inside.OtherRemediators.Value) == 0 || f.settings.Mode == v1alpha1.ModeDisabled {
+func conflictingRemediator(in *inputs) *hold {
+	if len(in.Inside.OtherRemediators.Value) == 0 || in.settings.Mode == v1alpha1.ModeDisabled {
 		return nil
 	}
-	return holdf(reason.ConflictingRemediator, "%s also repairs nodes; delete it, or set remediation.mode to Disabled", text.Enumerate(f.Inside.OtherRemediators.Value, ", "))
+	return holdf(reason.ConflictingRemediator, "%s also repairs nodes; delete it, or set remediation.mode to Disabled",
+		text.Enumerate(in.Inside.OtherRemediators.Value, ", "))
 }
 
-func paused(f *facts) *hold {
-	requests := f.settings.PausedBy(f.time.Reached)
+func paused(in *inputs) *hold {
+	requests := in.settings.PausedBy(in.time.Reached)
 	if len(requests) == 0 {
 		return nil
 	}
@@ -52,20 +53,20 @@ func paused(f *facts) *hold {
 
 // shootLifecycle holds while the Shoot is created, hibernated, woken, migrated, restored or deleted, or is ignored. It does not
 // hold for a plain reconciliation, which may be waiting for the very node that needs the repair.
-func shootLifecycle(f *facts) *hold {
+func shootLifecycle(in *inputs) *hold {
 	var (
-		latest     = cmp.Or(f.Garden.Shoot, f.Shoot)
-		operation  = ptr.Deref(f.Shoot.Status.LastOperation, gardencorev1beta1.LastOperation{Type: gardencorev1beta1.LastOperationTypeCreate})
+		latest     = cmp.Or(in.Garden.Shoot, in.Shoot)
+		operation  = ptr.Deref(in.Shoot.Status.LastOperation, gardencorev1beta1.LastOperation{Type: gardencorev1beta1.LastOperationTypeCreate})
 		unfinished = operation.State != gardencorev1beta1.LastOperationStateSucceeded
-		ignored, _ = strconv.ParseBool(f.Shoot.Annotations[v1beta1constants.ShootIgnore])
+		ignored, _ = strconv.ParseBool(in.Shoot.Annotations[v1beta1constants.ShootIgnore])
 		state      string
 	)
 	switch {
-	case f.Shoot.DeletionTimestamp != nil, operation.Type == gardencorev1beta1.LastOperationTypeDelete:
+	case in.Shoot.DeletionTimestamp != nil, operation.Type == gardencorev1beta1.LastOperationTypeDelete:
 		state = "being deleted"
-	case f.Extension != nil && f.Extension.DeletionTimestamp != nil:
+	case in.Extension != nil && in.Extension.DeletionTimestamp != nil:
 		state = "giving up the extension"
-	case f.Hibernated(), v1beta1helper.HibernationIsEnabled(latest):
+	case in.Hibernated(), v1beta1helper.HibernationIsEnabled(latest):
 		state = "hibernated, falling asleep or waking up"
 	case operation.Type == gardencorev1beta1.LastOperationTypeMigrate, v1beta1helper.ShouldPrepareShootForMigration(latest):
 		state = "being migrated"
@@ -81,10 +82,9 @@ func shootLifecycle(f *facts) *hold {
 	return holdf(reason.ShootLifecycle, "nothing is repaired while the Shoot is %s", state)
 }
 
-func shootUnreachable(f *facts) *hold {
-	in := f.Inside
-	problem := in.Healthz.Value.Failure
-	if err := cmp.Or(in.Healthz.Err, in.Nodes.Err, in.Leases.Err, in.OtherRemediators.Err, in.Medik8s.Err); err != nil {
+func shootUnreachable(in *inputs) *hold {
+	problem := in.Inside.Healthz.Value.Failure
+	if err := cmp.Or(errorsOf(&in.Inside)...); err != nil {
 		problem = err.Error()
 	}
 	if problem == "" {
@@ -93,15 +93,15 @@ func shootUnreachable(f *facts) *hold {
 	return holdf(reason.ShootUnreachable, "nothing is repaired until the shoot can be read again: %s", problem)
 }
 
-func gardenUnreachable(f *facts) *hold {
-	if f.Garden.Err == nil {
+func gardenUnreachable(in *inputs) *hold {
+	if in.Garden.Err == nil {
 		return nil
 	}
-	return holdf(reason.GardenUnreachable, "a pause could be missed until the garden can be read again: %v", f.Garden.Err)
+	return holdf(reason.GardenUnreachable, "a pause could be missed until the garden can be read again: %v", in.Garden.Err)
 }
 
-func meltdownProtection(f *facts) *hold {
-	names := f.MeltedDown()
+func meltdownProtection(in *inputs) *hold {
+	names := in.MeltedDown()
 	if len(names) == 0 {
 		return nil
 	}
@@ -110,16 +110,16 @@ func meltdownProtection(f *facts) *hold {
 
 // controlPlaneDown holds while a component that marks or replaces nodes does not run. One that merely rolls, scales or lacks a
 // replica does not hold, because each hold sets the nodes' unhealthy time back to zero.
-func controlPlaneDown(f *facts) *hold {
-	if err := cmp.Or(f.Deployments.Err, f.machines.err(), f.Repairs.Err); err != nil {
+func controlPlaneDown(in *inputs) *hold {
+	if err := cmp.Or(in.Deployments.Err, in.machines.err(), in.Repairs.Err); err != nil {
 		return holdf(reason.ControlPlaneUnhealthy, "nothing is repaired until the control plane can be read again: %v", err)
 	}
 	needed := []string{v1beta1constants.DeploymentNameKubeAPIServer, v1beta1constants.DeploymentNameKubeControllerManager}
-	if !f.Workerless() && v1beta1helper.HasManagedInfrastructure(f.Shoot) {
+	if !in.Workerless() && v1beta1helper.HasManagedInfrastructure(in.Shoot) {
 		needed = append(needed, v1beta1constants.DeploymentNameMachineControllerManager)
 	}
 	for _, name := range needed {
-		if !running(snapshot.Named(f.Deployments.Value, name)) {
+		if !running(snapshot.Named(in.Deployments.Value, name)) {
 			return holdf(reason.ControlPlaneUnhealthy, "nothing is repaired until Deployment %q is available again", name)
 		}
 	}

@@ -117,7 +117,8 @@ func leaseHeld(s *scheduler, t *target) *hold {
 	if !exists || lease.Holder == "" || lease.Holder == snapshot.LeaseHolder || !lease.Expires.After(leases.ReadAt) {
 		return nil
 	}
-	return holdf(reason.LeaseHeld, "it waits until %q releases the Lease %s/%s%s", lease.Holder, snapshot.MaintenanceNamespace, snapshot.MaintenanceLeasePrefix, t.node.Name)
+	return holdf(reason.LeaseHeld, "it waits until %q releases the Lease %s/%s%s",
+		lease.Holder, snapshot.MaintenanceNamespace, snapshot.MaintenanceLeasePrefix, t.node.Name)
 }
 
 // missingLeaseRole is what the owner must install before a template step can run.

@@ -28,7 +28,8 @@ func shootFloor(s *scheduler, _ *target) *hold {
 	if !floor.missedBy(count) {
 		return nil
 	}
-	return holdf(reason.MinHealthy, "%d of the %d nodes that the shoot should have are ready, and %d must be", count.healthy, count.observed, floor.needs(count))
+	return holdf(reason.MinHealthy, "%d of the %d nodes that the shoot should have are ready, and %d must be",
+		count.healthy, count.observed, floor.needs(count))
 }
 
 func zoneOutage(s *scheduler, t *target) *hold {
@@ -37,7 +38,8 @@ func zoneOutage(s *scheduler, t *target) *hold {
 	if zone == "" || p == nil {
 		return nil
 	}
-	return holdf(reason.ZoneOutage, "%d of %d nodes in zone %q are healthy and policy %q needs %d", count.healthy, count.observed, zone, p.Name, p.limit().needs(count))
+	return holdf(reason.ZoneOutage, "%d of %d nodes in zone %q are healthy and policy %q needs %d",
+		count.healthy, count.observed, zone, p.Name, p.limit().needs(count))
 }
 
 // stormCooldown holds the nodes that are still down after a mass failure, or after an outage that may have hidden one. They are
@@ -111,26 +113,26 @@ func shortfall(policies []*policy, zone string) (*policy, nodeCount) {
 	return nil, nodeCount{}
 }
 
-func (c *census) addToFloor(node *snapshot.Node, machine *machinev1alpha1.Machine) {
-	_, unreachable := c.unreachable(node)
+func (n *nodesByPolicy) addToFloor(node *snapshot.Node, machine *machinev1alpha1.Machine) {
+	_, unreachable := n.unreachable(node)
 	ready := node.Is(corev1.NodeReady) && !unreachable
-	if c.machines.leaving(node, machine) || joining(machine) && !ready {
+	if n.machines.leaving(node, machine) || joining(machine) && !ready {
 		return
 	}
-	c.floor.count(ready)
+	n.floor.count(ready)
 	if !node.ManagedByMCM() {
-		c.unmanaged++
+		n.unmanaged++
 	}
 }
 
 // readyOfWanted counts the ready nodes against the machines that are wanted, so that a node that has been removed, and
 // whose replacement has not joined, still counts as not ready.
-func (c *census) readyOfWanted() nodeCount {
-	wanted := c.unmanaged - c.machines.preserved
-	for _, deployment := range c.MachineDeployments.Value {
+func (n *nodesByPolicy) readyOfWanted() nodeCount {
+	wanted := n.unmanaged - n.machines.preserved
+	for _, deployment := range n.MachineDeployments.Value {
 		if deployment.DeletionTimestamp == nil {
 			wanted += int(deployment.Spec.Replicas)
 		}
 	}
-	return nodeCount{observed: max(wanted, c.floor.observed), healthy: c.floor.healthy}
+	return nodeCount{observed: max(wanted, n.floor.observed), healthy: n.floor.healthy}
 }

@@ -48,11 +48,11 @@ func inheritedLimits(p *config.Policy) [limitKinds]bool {
 
 // alsoBinding returns the policy that would have had the node without the given one, if the given one omits that limit. Otherwise
 // it returns nil. Policies with a more cautious mode than the shoot's start no step, so they neither bind nor are bound.
-func (c *census) alsoBinding(node *snapshot.Node, own *policy, kind limitKind) *policy {
-	if !own.inherits[kind] || own.Mode != c.settings.Mode || own.Mode == v1alpha1.ModeDisabled {
+func (n *nodesByPolicy) alsoBinding(node *snapshot.Node, own *policy, kind limitKind) *policy {
+	if !own.inherits[kind] || own.Mode != n.settings.Mode || own.Mode == v1alpha1.ModeDisabled {
 		return nil
 	}
-	for _, p := range c.policies[slices.Index(c.policies, own)+1:] {
+	for _, p := range n.policies[slices.Index(n.policies, own)+1:] {
 		if p.group != own.group && p.Mode == own.Mode && p.Selects(node) {
 			return p
 		}
@@ -61,17 +61,17 @@ func (c *census) alsoBinding(node *snapshot.Node, own *policy, kind limitKind) *
 }
 
 // binding returns the policies whose limit of that kind binds the target, beginning with its own.
-func (c *census) binding(t *target, kind limitKind) []*policy {
+func (n *nodesByPolicy) binding(t *target, kind limitKind) []*policy {
 	var policies []*policy
-	for p := t.policy; p != nil; p = c.alsoBinding(t.node, p, kind) {
+	for p := t.policy; p != nil; p = n.alsoBinding(t.node, p, kind) {
 		policies = append(policies, p)
 	}
 	return policies
 }
 
 // binds reports whether that limit of the group binds the target.
-func (c *census) binds(g *policyGroup, t *target, kind limitKind) bool {
-	return g == t.group || slices.ContainsFunc(c.binding(t, kind), func(p *policy) bool { return p.group == g })
+func (n *nodesByPolicy) binds(g *policyGroup, t *target, kind limitKind) bool {
+	return g == t.group || slices.ContainsFunc(n.binding(t, kind), func(p *policy) bool { return p.group == g })
 }
 
 // inheritsFrom reports whether the group takes that limit from the other, which is one of the operator's.

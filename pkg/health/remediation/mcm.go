@@ -17,27 +17,27 @@ const forceDrainAfter = 5 * time.Minute
 // forcesDrain reports whether the node's Pods are deleted without waiting for their eviction, which a node that is down never
 // confirms. MCM counts its five minutes from the last change of Ready, and so starts counting again when Ready goes from False to
 // Unknown.
-func (f *facts) forcesDrain(t *target) bool {
+func (in *inputs) forcesDrain(t *target) bool {
 	if t.node == nil || t.node.Is(corev1.NodeReady) {
 		return false
 	}
 	ready, _ := t.node.Condition(corev1.NodeReady)
 	since := *cmp.Or(t.status.NotReadySince, &ready.LastTransitionTime)
-	return f.poweredOff(t.node, &since) || !since.IsZero() && f.time.Now().Sub(f.afterOutage(since).Time) >= forceDrainAfter
+	return in.poweredOff(t.node, &since) || !since.IsZero() && in.time.Now().Sub(in.afterOutage(since).Time) >= forceDrainAfter
 }
 
 // forecastMCM notes when MCM replaces the Machine whatever we do, and returns a sentence that says so. It gives no time while MCM
 // cannot act, or once the time has passed without a replacement.
-func (f *facts) forecastMCM(t *target) string {
+func (in *inputs) forecastMCM(t *target) string {
 	if t.node != nil {
-		t.status.MCMDeadline = f.mcmDeadline(t)
+		t.status.MCMDeadline = in.mcmDeadline(t)
 	}
 	at := t.status.MCMDeadline
-	if at == nil || cmp.Or(meltdownProtection(f), controlPlaneDown(f)) != nil || f.time.Reached(at.Time) {
+	if at == nil || cmp.Or(meltdownProtection(in), controlPlaneDown(in)) != nil || in.time.Reached(at.Time) {
 		t.status.MCMDeadline = nil
 		return ""
 	}
-	if deployment := f.machines.deploymentOf(t.machine); deployment == nil || f.machines.othersWait(deployment, t.machine) {
+	if deployment := in.machines.deploymentOf(t.machine); deployment == nil || in.machines.othersWait(deployment, t.machine) {
 		// MCM replaces one Machine of a MachineDeployment at a time, and none while it cannot reach the shoot.
 		return fmt.Sprintf(" MCM may replace it from %s on.", clockTime(at.Time))
 	}
@@ -45,12 +45,13 @@ func (f *facts) forecastMCM(t *target) string {
 }
 
 // mcmDeadline is when the Machine's health timeout ends. It is nil if MCM sees nothing wrong, or keeps the Machine.
-func (f *facts) mcmDeadline(t *target) *metav1.Time {
+func (in *inputs) mcmDeadline(t *target) *metav1.Time {
 	machine := t.machine
-	if machine == nil || t.status.HealthySince != nil || f.machines.leaving(t.node, machine) || t.keptForDiagnosis() || f.machines.wouldPreserve(t.node, machine) {
+	if machine == nil || t.status.HealthySince != nil || in.machines.leaving(t.node, machine) ||
+		t.keptForDiagnosis() || in.machines.wouldPreserve(t.node, machine) {
 		return nil
 	}
-	timeout := f.machines.healthTimeout(poolName(t.node, machine))
+	timeout := in.machines.healthTimeout(poolName(t.node, machine))
 	if config := machine.Spec.MachineConfiguration; config != nil {
 		if ptr.Deref(config.DisableHealthTimeout, false) {
 			return nil

@@ -5,23 +5,23 @@ import "github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 // An owner's edit of the CareConfig reaches the Extension only when the Shoot reconciles, which may be hours later. Until
 // then the plan is made under both versions, and a step starts only if both would start it.
 
-// censusUnderNext returns the census under the garden's CareConfig, or nil if that is the same as the Extension's.
-func censusUnderNext(f *facts) *census {
-	if f.settings.Next == nil {
+// nodesUnderNext sorts the nodes under the garden's CareConfig. It returns nil if that is the same as the Extension's.
+func nodesUnderNext(in *inputs) *nodesByPolicy {
+	if in.settings.Next == nil {
 		return nil
 	}
-	next := *f
-	next.settings = f.settings.Next
-	return takeCensus(&next, nil)
+	next := *in
+	next.settings = in.settings.Next
+	return sortNodes(&next, nil)
 }
 
 func schedulerUnderNext(d *decision, guards guards) *scheduler {
 	if d.next == nil {
 		return nil
 	}
-	next := &decision{census: d.next, storms: d.storms, slots: slots{}}
+	next := &decision{nodesByPolicy: d.next, storms: d.storms, slots: slots{}}
 	// Advance the repairs under the edited CareConfig only to count the slots that they would take. The actions are discarded.
-	advanceRepairs(next.census, next.slots)
+	advanceRepairs(next.nodesByPolicy, next.slots)
 	return &scheduler{decision: next, guards: guards}
 }
 

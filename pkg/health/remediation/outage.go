@@ -13,8 +13,8 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 )
 
-// An outage is a time that counts for nothing: a hold applied that the catalogue marks as one, or the extension was absent. Every clock of a repair
-// starts anew at its end. A long one may also have hidden a mass failure, so stormCooldown follows it.
+// An outage is a time that counts for nothing: a hold that is marked Outage applied, or the extension was absent. Every clock
+// of a repair starts anew at its end. A long one may also have hidden a mass failure, so stormCooldown follows it.
 //
 //	time   what happens                                  endedAt   cooldownSince
 //	0:00   the seed goes down, and nothing is stored
@@ -26,54 +26,54 @@ import (
 const longOutage = time.Minute
 
 // trackOutage returns the current outage, or else the last one with its end.
-func trackOutage(holds []*hold, f *facts) *v1alpha1.Outage {
-	i, last := slices.IndexFunc(holds, func(h *hold) bool { return reason.Of(h.reason).Outage }), f.previous.Outage
+func trackOutage(holds []*hold, in *inputs) *v1alpha1.Outage {
+	i, last := slices.IndexFunc(holds, func(h *hold) bool { return reason.Of(h.reason).Outage }), in.previous.Outage
 	held := i >= 0
-	if !held && last == nil && f.SeenSince.IsZero() {
+	if !held && last == nil && in.SeenSince.IsZero() {
 		return nil
 	}
 	outage := ptr.Deref(last, v1alpha1.Outage{})
 	wasGoingOn := last != nil && last.EndedAt == nil
-	outage.EndedAt, outage.CooldownSince = f.notAhead(outage.EndedAt), f.notAhead(outage.CooldownSince)
+	outage.EndedAt, outage.CooldownSince = in.notAhead(outage.EndedAt), in.notAhead(outage.CooldownSince)
 	switch {
 	case held && wasGoingOn:
-		outage.Reason, outage.StartedAt = holds[i].reason, cmp.Or(outage.StartedAt, &f.now)
+		outage.Reason, outage.StartedAt = holds[i].reason, cmp.Or(outage.StartedAt, &in.now)
 	case held:
-		outage.Reason, outage.StartedAt, outage.EndedAt = holds[i].reason, &f.now, nil
+		outage.Reason, outage.StartedAt, outage.EndedAt = holds[i].reason, &in.now, nil
 	case wasGoingOn:
-		outage.EndedAt = &f.now
-		if outage.StartedAt != nil && f.now.Sub(outage.StartedAt.Time) >= longOutage {
-			outage.CooldownSince = &f.now
+		outage.EndedAt = &in.now
+		if outage.StartedAt != nil && in.now.Sub(outage.StartedAt.Time) >= longOutage {
+			outage.CooldownSince = &in.now
 		}
 	}
 	// An absence ends when we first judge the shoot again, since reading it takes a while.
-	if back := f.SeenSince.Truncate(time.Second); back.After(ptr.Deref(outage.CooldownSince, metav1.Time{}).Time) {
-		outage.CooldownSince = &f.now
+	if back := in.SeenSince.Truncate(time.Second); back.After(ptr.Deref(outage.CooldownSince, metav1.Time{}).Time) {
+		outage.CooldownSince = &in.now
 		if !held {
-			outage.Reason, outage.StartedAt, outage.EndedAt = v1alpha1.OutageExtensionAbsent, nil, &f.now
+			outage.Reason, outage.StartedAt, outage.EndedAt = v1alpha1.OutageExtensionAbsent, nil, &in.now
 		}
 	}
 	return &outage
 }
 
 // notAhead returns the present in the place of a time that lies ahead, as one does that another replica's clock has stamped.
-func (f *facts) notAhead(at *metav1.Time) *metav1.Time {
-	if f.now.Before(at) {
-		return &f.now
+func (in *inputs) notAhead(at *metav1.Time) *metav1.Time {
+	if in.now.Before(at) {
+		return &in.now
 	}
 	return at
 }
 
-func (f *facts) inOutage() bool {
-	return f.outage != nil && f.outage.EndedAt == nil
+func (in *inputs) inOutage() bool {
+	return in.outage != nil && in.outage.EndedAt == nil
 }
 
 // afterOutage returns the time, or the end of the last outage if that is later.
-func (f *facts) afterOutage(at metav1.Time) metav1.Time {
-	if f.outage == nil || f.outage.EndedAt == nil {
+func (in *inputs) afterOutage(at metav1.Time) metav1.Time {
+	if in.outage == nil || in.outage.EndedAt == nil {
 		return at
 	}
-	return later(at, *f.outage.EndedAt)
+	return later(at, *in.outage.EndedAt)
 }
 
 // timer is a time that must pass without an outage.
@@ -82,18 +82,18 @@ type timer struct {
 	length time.Duration
 }
 
-func (f *facts) endOf(t timer) time.Time {
-	return f.afterOutage(t.from).Add(t.length)
+func (in *inputs) endOf(t timer) time.Time {
+	return in.afterOutage(t.from).Add(t.length)
 }
 
-func (f *facts) hasRunOut(t timer) bool {
-	return !f.inOutage() && f.time.Reached(f.endOf(t))
+func (in *inputs) hasRunOut(t timer) bool {
+	return !in.inOutage() && in.time.Reached(in.endOf(t))
 }
 
 // until says for a message how long the timer runs.
-func (f *facts) until(t timer) string {
-	if f.inOutage() {
-		return fmt.Sprintf("until %s after the hold %s has ended", t.length, f.outage.Reason)
+func (in *inputs) until(t timer) string {
+	if in.inOutage() {
+		return fmt.Sprintf("until %s after the hold %s has ended", t.length, in.outage.Reason)
 	}
-	return "until " + clockTime(f.endOf(t))
+	return "until " + clockTime(in.endOf(t))
 }

@@ -61,8 +61,8 @@ type Action struct {
 	Reason, Message string
 }
 
-// facts are the inputs of one decision. No phase changes them.
-type facts struct {
+// inputs are what one decision is made from. No phase changes them.
+type inputs struct {
 	*snapshot.Snapshot
 	settings *config.Settings
 	time     *deadline.Tracker
@@ -77,8 +77,8 @@ type facts struct {
 	repairRequests []v1alpha1.RepairRequest
 }
 
-func (f *facts) nodesRead() bool {
-	return f.Inside.Nodes.Err == nil
+func (in *inputs) nodesRead() bool {
+	return in.Inside.Nodes.Err == nil
 }
 
 // Decide makes the plan. It tells the tracker when the plan would change.
@@ -89,21 +89,20 @@ func Decide(s *snapshot.Snapshot, settings *config.Settings, tracker *deadline.T
 func decide(s *snapshot.Snapshot, settings *config.Settings, tracker *deadline.Tracker, guards guards) Plan {
 	settings = settings.CheckedAgainstNodes(s)
 	pauses := settings.ActivePauses(tracker.Reached)
-	previous, in := s.Previous().Remediation, s.Inside
-	if snapshot.Pending(s.Garden.Err, s.Machines.Err) ||
-		!s.Hibernated() && snapshot.Pending(in.Healthz.Err, in.Nodes.Err, in.Leases.Err, in.OtherRemediators.Err, in.Medik8s.Err) {
+	previous := s.Previous().Remediation
+	if snapshot.Pending(s.Garden.Err, s.Machines.Err) || !s.Hibernated() && snapshot.Pending(errorsOf(&s.Inside)...) {
 		return Plan{Status: previous, Pauses: pauses, Verdict: &checker.Verdict{Type: v1alpha1.NodeRemediationHealthy, Pending: true}}
 	}
-	f := &facts{
+	in := &inputs{
 		Snapshot: s, settings: settings, time: tracker, now: metav1.NewTime(tracker.Now().Truncate(time.Second)),
 		machines: newMachineIndex(s), requests: newRequestIndex(s),
 	}
 	if previous != nil {
-		f.previous = *previous
+		in.previous = *previous
 	}
-	holds := shootHolds(guards.shoot, f)
-	f.outage, f.staleTaints, f.repairRequests = trackOutage(holds, f), trackStaleTaints(f), trackRepairRequests(f)
-	d := runPhases(f, cmp.Or(holds...), guards)
+	holds := shootHolds(guards.shoot, in)
+	in.outage, in.staleTaints, in.repairRequests = trackOutage(holds, in), trackStaleTaints(in), trackRepairRequests(in)
+	d := runPhases(in, cmp.Or(holds...), guards)
 	plan := Plan{Verdict: d.verdict(), Pauses: pauses, Actions: d.actions}
 	if !s.Workerless() || settings.Invalid != nil {
 		plan.Status = d.status()
@@ -111,9 +110,14 @@ func decide(s *snapshot.Snapshot, settings *config.Settings, tracker *deadline.T
 	return plan
 }
 
+// errorsOf returns the errors of what a decision needs from the shoot.
+func errorsOf(shoot *snapshot.Inside) []error {
+	return []error{shoot.Healthz.Err, shoot.Nodes.Err, shoot.Leases.Err, shoot.OtherRemediators.Err, shoot.Medik8s.Err}
+}
+
 // decision is what the phases have worked out.
 type decision struct {
-	*census
+	*nodesByPolicy
 	// shootHold holds every node, or is nil.
 	shootHold *hold
 	storms    []v1alpha1.Storm
@@ -123,19 +127,19 @@ type decision struct {
 
 // runPhases makes the decision in phases, from the whole shoot down to the single node. Each phase gets the earlier results that
 // it needs as arguments.
-func runPhases(f *facts, shootHold *hold, guards guards) *decision {
+func runPhases(in *inputs, shootHold *hold, guards guards) *decision {
 	d := &decision{shootHold: shootHold, slots: slots{}}
 	// 1. Which nodes are unhealthy, since when, and are they too many?
-	d.census = takeCensus(f, censusUnderNext(f))
-	d.storms = trackStorms(d.census)
+	d.nodesByPolicy = sortNodes(in, nodesUnderNext(in))
+	d.storms = trackStorms(d.nodesByPolicy)
 	// 2. Open repairs advance, whatever holds apply. Those that are active take their slots.
-	d.actions = advanceRepairs(d.census, d.slots)
+	d.actions = advanceRepairs(d.nodesByPolicy, d.slots)
 	// 3. What no step needs any more is taken out of the shoot.
-	d.actions = append(d.actions, cleanUp(d.census)...)
+	d.actions = append(d.actions, cleanUp(d.nodesByPolicy)...)
 	// 4. Each node that waits for a step either starts it, or gets the reason why not.
 	d.actions = append(d.actions, schedule(d, guards)...)
-	finishMessages(d.census)
+	finishMessages(d.nodesByPolicy)
 	// 5. Old records are deleted.
-	d.actions = append(d.actions, forgetHistory(f)...)
+	d.actions = append(d.actions, forgetHistory(in)...)
 	return d
 }

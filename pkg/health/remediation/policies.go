@@ -82,45 +82,45 @@ func (g *policyGroup) counts(zone string) (own, withSpared nodeCount) {
 	return own, nodeCount{own.observed + spared.observed, own.healthy + spared.healthy}
 }
 
-func (c *census) addPolicies() {
-	for i := range c.settings.Policies {
-		entry := &c.settings.Policies[i]
-		if c.groups[entry.Name] == nil {
-			c.groups[entry.Name] = &policyGroup{name: entry.Name}
+func (n *nodesByPolicy) addPolicies() {
+	for i := range n.settings.Policies {
+		entry := &n.settings.Policies[i]
+		if n.groups[entry.Name] == nil {
+			n.groups[entry.Name] = &policyGroup{name: entry.Name}
 		}
-		p := &policy{Policy: entry, group: c.groups[entry.Name], pools: map[string]bool{}, inherits: inheritedLimits(entry)}
-		c.policies, p.group.policies = append(c.policies, p), append(p.group.policies, p)
+		p := &policy{Policy: entry, group: n.groups[entry.Name], pools: map[string]bool{}, inherits: inheritedLimits(entry)}
+		n.policies, p.group.policies = append(n.policies, p), append(p.group.policies, p)
 	}
 }
 
 // addToPolicies counts the node for its own policy, and for each later policy that it is spared from.
-func (c *census) addToPolicies(t *target, healthy bool) {
+func (n *nodesByPolicy) addToPolicies(t *target, healthy bool) {
 	node, own, zone := t.node, t.policy, zoneOf(t.node)
 	if own.Mode != v1alpha1.ModeDisabled {
 		own.group.own.count(zone, healthy)
 		own.pools[poolName(node, nil)] = true
 	}
-	bound := own.Mode == c.settings.Mode
+	bound := own.Mode == n.settings.Mode
 	// A later policy judges a node that it binds by its own rules, as it would if the node were its own.
 	healthy = healthy || bound && t.symptom != nil && t.symptom.rule.Type != corev1.NodeReady && t.repair == nil
-	for p := c.sparedFrom(node, own, healthLimit); p != nil; p = c.sparedFrom(node, p, healthLimit) {
-		p.group.spared.count(zone, healthy && c.looksHealthy(node, p.UnhealthyConditions))
+	for p := n.sparedFrom(node, own, healthLimit); p != nil; p = n.sparedFrom(node, p, healthLimit) {
+		p.group.spared.count(zone, healthy && n.looksHealthy(node, p.UnhealthyConditions))
 		if bound && !slices.Contains(own.healthBounds, p) {
 			own.healthBounds = append(own.healthBounds, p)
 		}
 	}
-	for p := c.alsoBinding(node, own, slotLimit); p != nil; p = c.alsoBinding(node, p, slotLimit) {
+	for p := n.alsoBinding(node, own, slotLimit); p != nil; p = n.alsoBinding(node, p, slotLimit) {
 		p.group.sharingSlots++
 	}
 }
 
 // sparedFrom returns the next policy that counts the node against that limit, or nil. It is one that also binds the node, or
 // one that selects it and has a less cautious mode than the given one.
-func (c *census) sparedFrom(node *snapshot.Node, own *policy, kind limitKind) *policy {
-	if own.Mode == c.settings.Mode {
-		return c.alsoBinding(node, own, kind)
+func (n *nodesByPolicy) sparedFrom(node *snapshot.Node, own *policy, kind limitKind) *policy {
+	if own.Mode == n.settings.Mode {
+		return n.alsoBinding(node, own, kind)
 	}
-	for _, p := range c.policies[slices.Index(c.policies, own)+1:] {
+	for _, p := range n.policies[slices.Index(n.policies, own)+1:] {
 		if config.Cautious(p.Mode, own.Mode) != p.Mode && p.Selects(node) {
 			return p
 		}
@@ -129,16 +129,16 @@ func (c *census) sparedFrom(node *snapshot.Node, own *policy, kind limitKind) *p
 }
 
 // groupsOf returns the groups that count the node against that limit.
-func (c *census) groupsOf(node *snapshot.Node, kind limitKind) []*policyGroup {
+func (n *nodesByPolicy) groupsOf(node *snapshot.Node, kind limitKind) []*policyGroup {
 	var groups []*policyGroup
-	for p := c.policyOf(node); p != nil; p = c.sparedFrom(node, p, kind) {
+	for p := n.policyOf(node); p != nil; p = n.sparedFrom(node, p, kind) {
 		groups = append(groups, p.group)
 	}
 	return groups
 }
 
-func (c *census) policyOf(node *snapshot.Node) *policy {
-	for _, p := range c.policies {
+func (n *nodesByPolicy) policyOf(node *snapshot.Node) *policy {
+	for _, p := range n.policies {
 		if p.Selects(node) {
 			return p
 		}
@@ -155,24 +155,24 @@ type start struct {
 // countsFor reports whether the repair counts against that limit of the group. Policies get renamed, added and split, so it first
 // looks at the groups that count the repair's node now, then at those of the other nodes of its MachineDeployment, and only then
 // at the recorded policy name.
-func (c *census) countsFor(r *v1alpha1.NodeRemediation, g *policyGroup, kind limitKind) bool {
-	if node := snapshot.Named(c.Inside.Nodes.Value, r.Spec.NodeName); node != nil {
-		if groups := c.groupsOf(node, kind); len(groups) > 0 {
+func (n *nodesByPolicy) countsFor(r *v1alpha1.NodeRemediation, g *policyGroup, kind limitKind) bool {
+	if node := snapshot.Named(n.Inside.Nodes.Value, r.Spec.NodeName); node != nil {
+		if groups := n.groupsOf(node, kind); len(groups) > 0 {
 			return slices.Contains(groups, g)
 		}
 	}
 	if r.Spec.Machine != nil {
-		if groups := c.groupsIn(r.Spec.Machine.MachineDeployment, kind); len(groups) > 0 {
+		if groups := n.groupsIn(r.Spec.Machine.MachineDeployment, kind); len(groups) > 0 {
 			return slices.Contains(groups, g)
 		}
 	}
-	return c.nameMayMean(r.Spec.Policy, g) || c.groups[r.Spec.Policy].inheritsFrom(g, kind)
+	return n.nameMayMean(r.Spec.Policy, g) || n.groups[r.Spec.Policy].inheritsFrom(g, kind)
 }
 
 // nameMayMean reports whether a repair recorded under this policy name may belong to the group. It is false only if another group
 // has that name, the name is not the default, and that group has a selector.
-func (c *census) nameMayMean(name string, g *policyGroup) bool {
-	named := c.groups[name]
+func (n *nodesByPolicy) nameMayMean(name string, g *policyGroup) bool {
+	named := n.groups[name]
 	return named == nil || named == g || name == v1alpha1.DefaultPolicyName || selectsAll(named.policies[0].NodeSelector)
 }
 
@@ -181,27 +181,27 @@ func selectsAll(selector metav1.LabelSelector) bool {
 }
 
 // groupsIn returns the groups that count nodes of the MachineDeployment against that limit.
-func (c *census) groupsIn(deployment string, kind limitKind) []*policyGroup {
-	if c.groupsByDeployment[kind] == nil {
-		c.groupsByDeployment[kind] = map[string][]*policyGroup{}
-		for _, node := range c.Inside.Nodes.Value {
-			d := c.machines.deploymentOf(c.machines.machineOf(node.Name))
-			for _, g := range c.groupsOf(node, kind) {
-				if d != nil && !slices.Contains(c.groupsByDeployment[kind][d.Name], g) {
-					c.groupsByDeployment[kind][d.Name] = append(c.groupsByDeployment[kind][d.Name], g)
+func (n *nodesByPolicy) groupsIn(deployment string, kind limitKind) []*policyGroup {
+	if n.groupsByDeployment[kind] == nil {
+		n.groupsByDeployment[kind] = map[string][]*policyGroup{}
+		for _, node := range n.Inside.Nodes.Value {
+			d := n.machines.deploymentOf(n.machines.machineOf(node.Name))
+			for _, g := range n.groupsOf(node, kind) {
+				if d != nil && !slices.Contains(n.groupsByDeployment[kind][d.Name], g) {
+					n.groupsByDeployment[kind][d.Name] = append(n.groupsByDeployment[kind][d.Name], g)
 				}
 			}
 		}
 	}
-	return c.groupsByDeployment[kind][deployment]
+	return n.groupsByDeployment[kind][deployment]
 }
 
 // addGoneNode counts a node that has been removed, and whose repair is still open, as unhealthy.
-func (c *census) addGoneNode(t *target) {
-	c.reported.count(false)
-	for _, g := range c.groups {
+func (n *nodesByPolicy) addGoneNode(t *target) {
+	n.reported.count(false)
+	for _, g := range n.groups {
 		switch {
-		case !c.countsFor(t.repair, g, healthLimit):
+		case !n.countsFor(t.repair, g, healthLimit):
 		case g == t.group:
 			g.own.all.count(false)
 		default:

@@ -23,13 +23,13 @@ func shutdownTaint(node *snapshot.Node) *corev1.Taint {
 
 // trackStaleTaints names the nodes that have been ready since they got their shutdown taint. The status must remember them,
 // because the cloud controller does not date its taint.
-func trackStaleTaints(f *facts) []string {
-	if !f.nodesRead() {
-		return f.previous.StaleShutdownTaints
+func trackStaleTaints(in *inputs) []string {
+	if !in.nodesRead() {
+		return in.previous.StaleShutdownTaints
 	}
 	var names []string
-	for _, node := range f.Inside.Nodes.Value {
-		if len(names) < maxListed && shutdownTaint(node) != nil && (node.Is(corev1.NodeReady) || f.mayHaveStaleTaint(node)) {
+	for _, node := range in.Inside.Nodes.Value {
+		if len(names) < maxListed && shutdownTaint(node) != nil && (node.Is(corev1.NodeReady) || in.mayHaveStaleTaint(node)) {
 			names = append(names, node.Name)
 		}
 	}
@@ -37,22 +37,22 @@ func trackStaleTaints(f *facts) []string {
 }
 
 // mayHaveStaleTaint is true for every node while the list is full, since the node may be one that did not fit.
-func (f *facts) mayHaveStaleTaint(node *snapshot.Node) bool {
-	stale := f.previous.StaleShutdownTaints
+func (in *inputs) mayHaveStaleTaint(node *snapshot.Node) bool {
+	stale := in.previous.StaleShutdownTaints
 	return len(stale) >= maxListed || slices.Contains(stale, node.Name)
 }
 
 // poweredOff reports whether the cloud has said that the machine is off since the node was last ready, and nothing on the machine
 // still reports. notReadySince may be nil.
-func (f *facts) poweredOff(node *snapshot.Node, notReadySince *metav1.Time) bool {
+func (in *inputs) poweredOff(node *snapshot.Node, notReadySince *metav1.Time) bool {
 	taint := shutdownTaint(node)
 	if taint == nil || node.Is(corev1.NodeReady) {
 		return false
 	}
-	stale := f.mayHaveStaleTaint(node)
+	stale := in.mayHaveStaleTaint(node)
 	if taint.TimeAdded != nil {
 		ready, _ := node.Condition(corev1.NodeReady)
 		stale = taint.TimeAdded.Before(cmp.Or(notReadySince, &ready.LastTransitionTime))
 	}
-	return !stale && f.kubeletDead(node) && !f.Inside.Leases.Value.Agent.Live(node.Name)
+	return !stale && in.kubeletDead(node) && !in.Inside.Leases.Value.Agent.Live(node.Name)
 }

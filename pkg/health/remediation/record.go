@@ -83,9 +83,9 @@ func firstStart(r *v1alpha1.NodeRemediation) *metav1.Time {
 
 // forgetHistory drops finished repairs that are too old or too many. Those of the last hour stay: maxPerHour
 // counts them.
-func forgetHistory(f *facts) []Action {
+func forgetHistory(in *inputs) []Action {
 	var actions []Action
-	finished := slices.DeleteFunc(slices.Clone(f.Repairs.Value), func(r *v1alpha1.NodeRemediation) bool { return !r.Finished() })
+	finished := slices.DeleteFunc(slices.Clone(in.Repairs.Value), func(r *v1alpha1.NodeRemediation) bool { return !r.Finished() })
 	completed := func(r *v1alpha1.NodeRemediation) time.Time {
 		return cmp.Or(r.Status.CompletedAt, &r.Spec.StartedAt).Time
 	}
@@ -98,7 +98,7 @@ func forgetHistory(f *facts) []Action {
 				keep = 0
 			}
 		}
-		if f.time.Reached(completed(repair).Add(keep)) {
+		if in.time.Reached(completed(repair).Add(keep)) {
 			actions = append(actions, Action{Verb: Forget, Node: repair.Spec.NodeName, Repair: repair})
 		}
 	}
@@ -111,7 +111,8 @@ func record(r *v1alpha1.NodeRemediation) Action {
 }
 
 // markRunning starts the current step in the record of the target's repair.
-func (f *facts) markRunning(t *target, r *v1alpha1.NodeRemediation) {
+func (in *inputs) markRunning(t *target, r *v1alpha1.NodeRemediation) {
 	kind := current(r).Kind
-	*current(r) = v1alpha1.StepStatus{Kind: kind, State: v1alpha1.StepRunning, StartedAt: &f.now, ForcedDrain: kind == v1alpha1.StepReplaceMachine && f.forcesDrain(t)}
+	*current(r) = v1alpha1.StepStatus{Kind: kind, State: v1alpha1.StepRunning, StartedAt: &in.now,
+		ForcedDrain: kind == v1alpha1.StepReplaceMachine && in.forcesDrain(t)}
 }

@@ -33,62 +33,62 @@ func requestOn(node *snapshot.Node) (step v1alpha1.StepKind, asked bool) {
 
 // trackRepairRequests returns the requests, each with the time at which it was first seen. That includes those which nothing
 // follows now, as in a dry run, since the configuration may change.
-func trackRepairRequests(f *facts) []v1alpha1.RepairRequest {
-	if !f.nodesRead() {
-		return f.previous.Requests
+func trackRepairRequests(in *inputs) []v1alpha1.RepairRequest {
+	if !in.nodesRead() {
+		return in.previous.Requests
 	}
 	var requests []v1alpha1.RepairRequest
-	for _, node := range f.Inside.Nodes.Value {
+	for _, node := range in.Inside.Nodes.Value {
 		if step, asked := requestOn(node); asked && len(requests) < maxListed && stepKinds[step] != nil {
-			requests = append(requests, v1alpha1.RepairRequest{Node: node.Name, UID: node.UID, Step: step, Since: f.requestedSince(node, step)})
+			requests = append(requests, v1alpha1.RepairRequest{Node: node.Name, UID: node.UID, Step: step, Since: in.requestedSince(node, step)})
 		}
 	}
 	return requests
 }
 
-func (f *facts) requestedSince(node *snapshot.Node, step v1alpha1.StepKind) metav1.Time {
-	for _, last := range f.previous.Requests {
-		if last.UID == node.UID && last.Step == step && f.plausible(last.Since) {
+func (in *inputs) requestedSince(node *snapshot.Node, step v1alpha1.StepKind) metav1.Time {
+	for _, last := range in.previous.Requests {
+		if last.UID == node.UID && last.Step == step && in.plausible(last.Since) {
 			return last.Since
 		}
 	}
 	// A request that the list lacks is at least as old as its node's entry shows.
-	for _, last := range f.previous.Nodes {
+	for _, last := range in.previous.Nodes {
 		switch {
 		case last.Name != node.Name || last.UID != "" && last.UID != node.UID || last.RequestedStep != step:
-		case last.Symptom == "" && f.plausible(last.Since):
+		case last.Symptom == "" && in.plausible(last.Since):
 			return last.Since
-		case last.HeldSince != nil && f.plausible(*last.HeldSince):
+		case last.HeldSince != nil && in.plausible(*last.HeldSince):
 			return *last.HeldSince
 		}
 	}
 	// One that first shows at the end of a long outage may be as old as the outage. Of an absence, the start is not known.
-	if f.outage != nil && !f.outage.CooldownSince.Equal(ptr.Deref(f.previous.Outage, v1alpha1.Outage{}).CooldownSince) {
-		if f.outage.StartedAt != nil && f.outage.EndedAt != nil {
-			return *f.outage.StartedAt
+	if in.outage != nil && !in.outage.CooldownSince.Equal(ptr.Deref(in.previous.Outage, v1alpha1.Outage{}).CooldownSince) {
+		if in.outage.StartedAt != nil && in.outage.EndedAt != nil {
+			return *in.outage.StartedAt
 		}
-		return metav1.NewTime(f.now.Add(-requestLifetime))
+		return metav1.NewTime(in.now.Add(-requestLifetime))
 	}
-	return f.now
+	return in.now
 }
 
 // readRequest notes the step that the node's repair annotation asks for, or why it is not followed.
-func (c *census) readRequest(t *target) {
+func (n *nodesByPolicy) readRequest(t *target) {
 	value, _ := requestOn(t.node)
 	drop := func(reason, what string) {
 		message := fmt.Sprintf("The request to repair node %q with %q %s.", t.node.Name, text.Line(string(value), 64), what)
-		c.refusals = append(c.refusals, message)
+		n.refusals = append(n.refusals, message)
 		if t.policy != nil && t.mode == v1alpha1.ModeEnabled {
-			c.clearRefused = append(c.clearRefused, Action{Verb: ClearRequest, Node: t.node.Name, Step: value, Reason: reason, Message: message})
+			n.clearRefused = append(n.clearRefused, Action{Verb: ClearRequest, Node: t.node.Name, Step: value, Reason: reason, Message: message})
 		}
 	}
 	refuse := func(why string) { drop(ReasonRequestInvalid, "is refused: "+why) }
 	switch {
-	case !Answers(t.repair, value) && c.time.Reached(c.requestedSince(t.node, value).Add(requestLifetime)):
+	case !Answers(t.repair, value) && n.time.Reached(n.requestedSince(t.node, value).Add(requestLifetime)):
 		drop(ReasonRequestLapsed, "has lapsed, because its step has not started and it may be an hour old")
 	case t.policy != nil && t.mode != v1alpha1.ModeDisabled && indexOfKind(t.policy.Steps, value) >= 0:
 		t.status.RequestedStep = value
-	case c.settings.Invalid != nil:
+	case n.settings.Invalid != nil:
 		// Leave the request: while the CareConfig is invalid, the owner's policies are unknown, and one of them may have that
 		// step.
 	case t.policy == nil:

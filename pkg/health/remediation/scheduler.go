@@ -52,7 +52,7 @@ func schedule(d *decision, guards guards) []Action {
 	})
 	for _, t := range waiting {
 		if s.mayStart(t) && s.nextAgrees(t) {
-			s.slots.take(s.census, t)
+			s.slots.take(s.nodesByPolicy, t)
 			s.proceed(t)
 		}
 	}

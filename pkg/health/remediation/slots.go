@@ -17,18 +17,18 @@ type slot struct {
 type slots map[slot][]*target
 
 // take takes the slots that the target's repair needs.
-func (taken slots) take(c *census, t *target) {
+func (taken slots) take(n *nodesByPolicy, t *target) {
 	var needed []slot
-	for _, g := range c.groups {
-		if c.binds(g, t, slotLimit) || t.repair != nil && c.countsFor(t.repair, g, slotLimit) {
+	for _, g := range n.groups {
+		if n.binds(g, t, slotLimit) || t.repair != nil && n.countsFor(t.repair, g, slotLimit) {
 			needed = append(needed, slot{repairIn: g})
 		}
-		if (t.repair == nil || lastStarted(t.repair) < 0) && c.binds(g, t, hourlyLimit) {
+		if (t.repair == nil || lastStarted(t.repair) < 0) && n.binds(g, t, hourlyLimit) {
 			needed = append(needed, slot{firstStartIn: g})
 		}
 	}
 	if t.replacing() {
-		needed = append(needed, slot{replacementIn: c.machines.deploymentOf(t.machine)})
+		needed = append(needed, slot{replacementIn: n.machines.deploymentOf(t.machine)})
 	}
 	if t.runsControlPlane() {
 		needed = append(needed, slot{controlPlane: true})

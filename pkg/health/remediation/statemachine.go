@@ -13,17 +13,17 @@ import (
 // stateMachine makes every state transition of an open repair except the start of a step, so no guard applies here.
 // docs/remediation.md has its diagram.
 type stateMachine struct {
-	*census
+	*nodesByPolicy
 	slots   slots
 	actions []Action
 }
 
-func advanceRepairs(c *census, taken slots) []Action {
-	m := &stateMachine{census: c, slots: taken}
-	for _, duplicate := range c.duplicates {
+func advanceRepairs(n *nodesByPolicy, taken slots) []Action {
+	m := &stateMachine{nodesByPolicy: n, slots: taken}
+	for _, duplicate := range n.duplicates {
 		m.finish(duplicate.DeepCopy(), v1alpha1.RepairAborted, "Another repair of the same node is open.")
 	}
-	for _, t := range c.targets {
+	for _, t := range n.targets {
 		if t.repair != nil {
 			m.advance(t)
 		}
@@ -42,7 +42,7 @@ func (m *stateMachine) advance(t *target) {
 	}
 	step := current(r)
 	t.status.Step = step.Kind
-	seen := stepKinds[step.Kind].observe(m.facts, t)
+	seen := stepKinds[step.Kind].observe(m.inputs, t)
 	awaitsRequestedStep := atRequestedStep(r) && step.State == v1alpha1.StepPending
 
 	// doing completes the message "Node x is under repair: ". It stays empty while a step only waits to start.
@@ -92,7 +92,7 @@ func (m *stateMachine) advance(t *target) {
 	default:
 		t.reportRepair(doing)
 		if step := current(r); r.Status.Phase == v1alpha1.RepairRunning && (step.State == v1alpha1.StepRunning || waits && changed) {
-			m.slots.take(m.census, t)
+			m.slots.take(m.nodesByPolicy, t)
 		}
 	}
 }

@@ -43,10 +43,10 @@ func (t *target) reportHeld(held *hold, since *metav1.Time) {
 }
 
 // finishMessages adds what applies to a node whatever its state: a pause, and what MCM is going to do.
-func finishMessages(c *census) {
-	isPaused := paused(c.facts) != nil
-	for _, t := range c.targets {
-		suffix := c.forecastMCM(t)
+func finishMessages(n *nodesByPolicy) {
+	isPaused := paused(n.inputs) != nil
+	for _, t := range n.targets {
+		suffix := n.forecastMCM(t)
 		if isPaused && t.status.Reason != reason.Paused {
 			suffix = " Remediation is paused." + suffix
 		}

@@ -10,12 +10,12 @@ type stepKind interface {
 	// effect describes what the step would do to the node.
 	effect(node *snapshot.Node) Effect
 	// obstacle says why the step cannot apply to the node, or returns nil. Such a step is skipped.
-	obstacle(f *facts, t *target, step v1alpha1.Step) *hold
+	obstacle(in *inputs, t *target, step v1alpha1.Step) *hold
 	// observe says what the clusters show of the current step of the target's repair. The node may be gone.
-	observe(f *facts, t *target) progress
+	observe(in *inputs, t *target) progress
 	// cleanUp removes the annotations and objects that such steps create, unless an open repair's current step needs them. It
 	// looks at the clusters and not at the records, so it also finds what a crash or a deleted record has left.
-	cleanUp(f *facts, open openRepairs) []Action
+	cleanUp(in *inputs, open openRepairs) []Action
 }
 
 // progress is how far a step has come, according to the clusters and not to its record.

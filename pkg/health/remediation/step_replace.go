@@ -24,35 +24,35 @@ func (replaceMachine) effect(node *snapshot.Node) Effect {
 	return Effect{Description: how + " What is on the node's own disks is lost."}
 }
 
-func (replaceMachine) obstacle(f *facts, t *target, _ v1alpha1.Step) *hold {
+func (replaceMachine) obstacle(in *inputs, t *target, _ v1alpha1.Step) *hold {
 	switch {
 	case !t.node.ManagedByMCM():
 		return holdf(reason.NotManagedByMCM, "machine-controller-manager does not manage it, so it must be repaired by hand")
 	case t.machine == nil:
-		return holdf(reason.MachineNotFound, "%d Machines have the label node=%s, and exactly one must", len(f.machines.machinesOf(t.node.Name)), t.node.Name)
+		return holdf(reason.MachineNotFound, "%d Machines have the label node=%s, and exactly one must", len(in.machines.machinesOf(t.node.Name)), t.node.Name)
 	case t.repair != nil && (t.repair.Spec.Machine == nil || t.repair.Spec.Machine.UID != t.machine.UID):
 		return holdf(reason.MachineNotFound, "Machine %q is not the one that the repair began with; delete the NodeRemediation to begin anew", t.machine.Name)
 	}
-	deployment := f.machines.deploymentOf(t.machine)
+	deployment := in.machines.deploymentOf(t.machine)
 	if deployment == nil || deployment.DeletionTimestamp != nil {
 		return holdf(reason.MachineNotFound, "no MachineDeployment would replace Machine %q", t.machine.Name)
 	}
 	if deployment.Spec.Strategy.Type == machinev1alpha1.InPlaceUpdateMachineDeploymentStrategyType ||
-		v1beta1helper.IsUpdateStrategyInPlace(f.machines.pool(poolName(t.node, t.machine)).UpdateStrategy) {
+		v1beta1helper.IsUpdateStrategyInPlace(in.machines.pool(poolName(t.node, t.machine)).UpdateStrategy) {
 		return holdf(reason.InPlacePool, "its pool is updated in place and keeps its machines, so it must be repaired by hand")
 	}
 	return nil
 }
 
-func (replaceMachine) observe(f *facts, t *target) progress {
-	machine := f.machines.ofRepair(t.repair)
+func (replaceMachine) observe(in *inputs, t *target) progress {
+	machine := in.machines.ofRepair(t.repair)
 	return progress{started: machine != nil && machine.DeletionTimestamp != nil && machine.Annotations[v1alpha1.AnnotationRemediation] == t.repair.Name}
 }
 
 // cleanUp unmarks a Machine that was marked for deletion just before a crash. With the mark, MCM would drain it by force in the
 // next rollout.
-func (replaceMachine) cleanUp(f *facts, open openRepairs) (actions []Action) {
-	for _, machine := range f.Machines.Value {
+func (replaceMachine) cleanUp(in *inputs, open openRepairs) (actions []Action) {
+	for _, machine := range in.Machines.Value {
 		if repair, marked := machine.Annotations[v1alpha1.AnnotationRemediation]; marked && machine.DeletionTimestamp == nil && !open.isAt(repair, v1alpha1.StepReplaceMachine) {
 			actions = append(actions, Action{Verb: UnmarkMachine, Node: machine.Labels[machinev1alpha1.NodeLabelKey], Machine: machine})
 		}

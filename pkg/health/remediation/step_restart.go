@@ -18,14 +18,14 @@ func (restartServices) effect(*snapshot.Node) Effect {
 	return Effect{Description: "gardener-node-agent restarts the policy's services. The Pods stay.", KeepsPods: true}
 }
 
-func (restartServices) obstacle(f *facts, t *target, _ v1alpha1.Step) *hold {
-	if f.Inside.Leases.Value.Agent.Live(t.node.Name) {
+func (restartServices) obstacle(in *inputs, t *target, _ v1alpha1.Step) *hold {
+	if in.Inside.Leases.Value.Agent.Live(t.node.Name) {
 		return nil
 	}
 	return holdf(reason.NodeAgentUnavailable, "services cannot be restarted until gardener-node-agent runs on it again")
 }
 
-func (restartServices) observe(_ *facts, t *target) progress {
+func (restartServices) observe(_ *inputs, t *target) progress {
 	if t.node == nil {
 		return progress{}
 	}
@@ -34,9 +34,9 @@ func (restartServices) observe(_ *facts, t *target) progress {
 	return progress{started: !restartsAgain(t.repair) && t.node.Annotations[v1alpha1.AnnotationRemediation] == t.repair.Name, done: !waiting}
 }
 
-func (restartServices) cleanUp(f *facts, open openRepairs) []Action {
+func (restartServices) cleanUp(in *inputs, open openRepairs) []Action {
 	var actions []Action
-	for _, node := range f.Inside.Nodes.Value {
+	for _, node := range in.Inside.Nodes.Value {
 		if repair, marked := node.Annotations[v1alpha1.AnnotationRemediation]; marked &&
 			(!open.isAt(repair, v1alpha1.StepRestartServices) || restartsAgain(open[repair])) {
 			actions = append(actions, Action{Verb: WithdrawRestart, Node: node.Name})

@@ -31,23 +31,23 @@ func (template) effect(*snapshot.Node) Effect {
 	return Effect{Description: "The policy's remediator gets the node. It may reboot or remove it."}
 }
 
-func (template) obstacle(f *facts, _ *target, step v1alpha1.Step) *hold {
-	if problem := f.Inside.Medik8s.Value.Unusable[*step.Template]; problem != "" {
+func (template) obstacle(in *inputs, _ *target, step v1alpha1.Step) *hold {
+	if problem := in.Inside.Medik8s.Value.Unusable[*step.Template]; problem != "" {
 		return holdf(reason.TemplateNotFound, "%s %q, which the repair began with, %s", step.Template.Kind, step.Template.Name, problem)
 	}
 	return nil
 }
 
-func (template) observe(f *facts, t *target) progress {
-	request := f.requests.ofCurrentStep(t.repair)
+func (template) observe(in *inputs, t *target) progress {
+	request := in.requests.ofCurrentStep(t.repair)
 	if request == nil {
 		return progress{}
 	}
 	return progress{started: true, done: request.Succeeded == corev1.ConditionTrue, failed: request.Succeeded == corev1.ConditionFalse, message: request.Message}
 }
 
-func (template) cleanUp(f *facts, open openRepairs) []Action {
-	if f.Inside.Medik8s.Err != nil {
+func (template) cleanUp(in *inputs, open openRepairs) []Action {
+	if in.Inside.Medik8s.Err != nil {
 		return nil
 	}
 	var actions []Action
@@ -55,18 +55,18 @@ func (template) cleanUp(f *facts, open openRepairs) []Action {
 	for _, name := range slices.Sorted(maps.Keys(open)) {
 		if repair := open[name]; open.isAt(name, v1alpha1.StepTemplate) {
 			needsLease[repair.Spec.NodeName] = true
-			if f.outlastsLease(repair) {
+			if in.outlastsLease(repair) {
 				actions = append(actions, Action{Verb: RenewLease, Node: repair.Spec.NodeName, Repair: repair})
 			}
 		}
 	}
-	for _, request := range f.Inside.Medik8s.Value.Requests {
+	for _, request := range in.Inside.Medik8s.Value.Requests {
 		if request.Repair == "" {
 			continue
 		}
 		needsLease[request.Node] = true
 		switch repair := open[request.Repair]; {
-		case request.Deleting, awaitsDeletion(request) && snapshot.Named(f.Inside.Nodes.Value, request.Node) == nil:
+		case request.Deleting, awaitsDeletion(request) && snapshot.Named(in.Inside.Nodes.Value, request.Node) == nil:
 		case repair == nil:
 			actions = append(actions, Action{Verb: DeleteRequest, Node: request.Node, Request: request})
 		case request.Stopped, request.Succeeded == corev1.ConditionTrue:
@@ -74,9 +74,9 @@ func (template) cleanUp(f *facts, open openRepairs) []Action {
 			actions = append(actions, Action{Verb: StopRequest, Node: request.Node, Request: request})
 		}
 	}
-	leases := f.Inside.Leases.Value.Maintenance
+	leases := in.Inside.Leases.Value.Maintenance
 	for _, node := range slices.Sorted(maps.Keys(leases)) {
-		if f.mustRelease(node) && !needsLease[node] {
+		if in.mustRelease(node) && !needsLease[node] {
 			actions = append(actions, Action{Verb: ReleaseLease, Node: node})
 		}
 	}
@@ -84,9 +84,9 @@ func (template) cleanUp(f *facts, open openRepairs) []Action {
 }
 
 // outlastsLease reports whether the repair's step would still run when our Lease for its node has expired.
-func (f *facts) outlastsLease(r *v1alpha1.NodeRemediation) bool {
-	return current(r).State == v1alpha1.StepRunning && f.mustRelease(r.Spec.NodeName) &&
-		f.Inside.Leases.Value.Maintenance[r.Spec.NodeName].Expires.Before(f.endOf(timeoutOf(r)))
+func (in *inputs) outlastsLease(r *v1alpha1.NodeRemediation) bool {
+	return current(r).State == v1alpha1.StepRunning && in.mustRelease(r.Spec.NodeName) &&
+		in.Inside.Leases.Value.Maintenance[r.Spec.NodeName].Expires.Before(in.endOf(timeoutOf(r)))
 }
 
 // awaitsDeletion reports whether the remediator has yet to finish removing the node for good.
@@ -118,15 +118,15 @@ func (index requestIndex) ofCurrentStep(r *v1alpha1.NodeRemediation) *snapshot.R
 }
 
 // hasRequests reports whether the repair has a request or a Lease in the shoot. If those cannot be read, it assumes so.
-func (f *facts) hasRequests(r *v1alpha1.NodeRemediation) bool {
+func (in *inputs) hasRequests(r *v1alpha1.NodeRemediation) bool {
 	usedTemplate := slices.ContainsFunc(r.Status.Steps, func(s v1alpha1.StepStatus) bool {
 		return s.Kind == v1alpha1.StepTemplate && s.State != v1alpha1.StepSkipped
 	})
-	return usedTemplate && (f.Inside.Medik8s.Err != nil || len(f.requests.byRepair[r.Name]) > 0 || f.mustRelease(r.Spec.NodeName))
+	return usedTemplate && (in.Inside.Medik8s.Err != nil || len(in.requests.byRepair[r.Name]) > 0 || in.mustRelease(r.Spec.NodeName))
 }
 
 // mustRelease reports whether we hold the node's Lease and may delete it. If we lack the right to delete the Lease, it expires by
 // itself.
-func (f *facts) mustRelease(node string) bool {
-	return f.Inside.Leases.Value.Maintenance[node].Holder == snapshot.LeaseHolder && !f.Inside.Medik8s.Value.LeaseRoleMissing
+func (in *inputs) mustRelease(node string) bool {
+	return in.Inside.Leases.Value.Maintenance[node].Holder == snapshot.LeaseHolder && !in.Inside.Medik8s.Value.LeaseRoleMissing
 }

@@ -13,25 +13,25 @@ import (
 // kind has no policy's name. The status keeps a storm after its end, so that stormCooldown can hold the nodes that it hit.
 
 // ongoingStorms returns a storm for each limit that is violated now.
-func (c *census) ongoingStorms() []v1alpha1.Storm {
+func (n *nodesByPolicy) ongoingStorms() []v1alpha1.Storm {
 	var storms []v1alpha1.Storm
 	// A shoot that only waits for new machines, as when it scales up, has had no failure to cool down from.
-	if c.settings.Mode != v1alpha1.ModeDisabled && c.floor.healthy < c.floor.observed && limit(c.settings.Floor).missedBy(c.readyOfWanted()) {
+	if n.settings.Mode != v1alpha1.ModeDisabled && n.floor.healthy < n.floor.observed && limit(n.settings.Floor).missedBy(n.readyOfWanted()) {
 		storms = append(storms, v1alpha1.Storm{})
 	}
-	for _, p := range c.policies {
+	for _, p := range n.policies {
 		if len(p.pools) == 0 {
 			continue
 		}
 		name := p.Name
-		if p.Mode != c.settings.Mode {
+		if p.Mode != n.settings.Mode {
 			// Record a dry-run policy's storm under another name, so that it does not overwrite the storm of an enabled policy
 			// with the same name.
 			name += " (dry run)"
 		}
 		for _, zone := range append([]string{""}, slices.Sorted(maps.Keys(p.group.own.zones))...) {
 			if short, _ := shortfall(append([]*policy{p}, p.healthBounds...), zone); short != nil {
-				storms = append(storms, v1alpha1.Storm{Policy: name, Zone: zone, Pools: c.poolsOf(p.group)})
+				storms = append(storms, v1alpha1.Storm{Policy: name, Zone: zone, Pools: n.poolsOf(p.group)})
 			}
 		}
 	}
@@ -39,9 +39,9 @@ func (c *census) ongoingStorms() []v1alpha1.Storm {
 }
 
 // poolsOf returns the Shoot's pools in which the group has nodes.
-func (c *census) poolsOf(g *policyGroup) []string {
+func (n *nodesByPolicy) poolsOf(g *policyGroup) []string {
 	var pools []string
-	for _, pool := range c.Shoot.Spec.Provider.Workers {
+	for _, pool := range n.Shoot.Spec.Provider.Workers {
 		if slices.ContainsFunc(g.policies, func(p *policy) bool { return p.pools[pool.Name] }) {
 			pools = append(pools, pool.Name)
 		}
@@ -50,13 +50,13 @@ func (c *census) poolsOf(g *policyGroup) []string {
 }
 
 // trackStorms returns the mass failures that are going on, and those for which a policy's cooldown may not have passed.
-func trackStorms(c *census) []v1alpha1.Storm {
-	if !c.nodesRead() {
-		return c.previous.Storms
+func trackStorms(n *nodesByPolicy) []v1alpha1.Storm {
+	if !n.nodesRead() {
+		return n.previous.Storms
 	}
-	candidates, policies := c.ongoingStorms(), c.policies
-	if c.next != nil {
-		candidates, policies = append(candidates, c.next.ongoingStorms()...), slices.Concat(policies, c.next.policies)
+	candidates, policies := n.ongoingStorms(), n.policies
+	if n.next != nil {
+		candidates, policies = append(candidates, n.next.ongoingStorms()...), slices.Concat(policies, n.next.policies)
 	}
 	var cooldown time.Duration
 	for _, p := range policies {
@@ -65,14 +65,14 @@ func trackStorms(c *census) []v1alpha1.Storm {
 		}
 	}
 	var storms []v1alpha1.Storm
-	for i, storm := range slices.Concat(candidates, c.previous.Storms) {
+	for i, storm := range slices.Concat(candidates, n.previous.Storms) {
 		if len(storms) == maxListed || slices.ContainsFunc(storms, func(s v1alpha1.Storm) bool { return s.Policy == storm.Policy && s.Zone == storm.Zone }) {
 			continue
 		}
-		if i >= len(candidates) && (storm.EndedAt == nil || storm.EndedAt.After(c.now.Time)) {
-			storm.EndedAt = &c.now
+		if i >= len(candidates) && (storm.EndedAt == nil || storm.EndedAt.After(n.now.Time)) {
+			storm.EndedAt = &n.now
 		}
-		if storm.EndedAt == nil || !c.time.Reached(storm.EndedAt.Add(cooldown)) {
+		if storm.EndedAt == nil || !n.time.Reached(storm.EndedAt.Add(cooldown)) {
 			storms = append(storms, storm)
 		}
 	}
@@ -83,9 +83,9 @@ func trackStorms(c *census) []v1alpha1.Storm {
 }
 
 // stormHit reports whether the node was in the part of the shoot that had the storm, even if the node has another policy now.
-func (c *census) stormHit(storm v1alpha1.Storm, t *target) bool {
+func (n *nodesByPolicy) stormHit(storm v1alpha1.Storm, t *target) bool {
 	if storm.Zone != "" && storm.Zone != zoneOf(t.node) {
 		return false
 	}
-	return storm.Policy == t.policy.Name || slices.Contains(storm.Pools, poolName(t.node, nil)) || len(storm.Pools) == 0 && c.nameMayMean(storm.Policy, t.group)
+	return storm.Policy == t.policy.Name || slices.Contains(storm.Pools, poolName(t.node, nil)) || len(storm.Pools) == 0 && n.nameMayMean(storm.Policy, t.group)
 }

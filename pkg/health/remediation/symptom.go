@@ -49,37 +49,37 @@ func nameOf(rule v1alpha1.UnhealthyCondition) string {
 }
 
 // diagnose finds the symptom that makes the node due first, and notes its times in the target's status.
-func (c *census) diagnose(t *target) {
+func (n *nodesByPolicy) diagnose(t *target) {
 	var symptoms []symptom
 	for i, rule := range t.policy.UnhealthyConditions {
-		if began, matches := c.matches(t.node, rule); matches {
+		if began, matches := n.matches(t.node, rule); matches {
 			symptoms = append(symptoms, symptom{rule: rule, byOwner: t.policy.OwnersRule(i), began: began})
 		}
 	}
 	if len(symptoms) == 0 {
-		c.noteRecovery(t)
+		n.noteRecovery(t)
 		return
 	}
 	symptomChanged := t.previous != nil && !slices.ContainsFunc(symptoms, func(s symptom) bool { return s.String() == t.previous.Symptom })
 	for i := range symptoms {
 		s := &symptoms[i]
-		c.startClock(t, s, symptomChanged)
-		if after := s.rule.PoweredOffAfter; after != nil && c.poweredOff(t.node, c.notReadySince(t, s)) {
-			s.replaceAt = c.afterOutage(s.began).Add(after.Duration)
+		n.startClock(t, s, symptomChanged)
+		if after := s.rule.PoweredOffAfter; after != nil && n.poweredOff(t.node, n.notReadySince(t, s)) {
+			s.replaceAt = n.afterOutage(s.began).Add(after.Duration)
 		}
 	}
-	first := slices.MinFunc(symptoms, func(a, b symptom) int { return c.firstChance(&a).Compare(c.firstChance(&b)) })
+	first := slices.MinFunc(symptoms, func(a, b symptom) int { return n.firstChance(&a).Compare(n.firstChance(&b)) })
 	t.symptom, t.symptoms = &first, symptoms
 	t.status.Symptom, t.status.Since, t.status.LastTransitionTime = first.String(), first.since, &first.began
-	t.status.NotReadySince = c.notReadySince(t, &first)
+	t.status.NotReadySince = n.notReadySince(t, &first)
 }
 
 // firstChance returns when the symptom first allows a replacement. It includes the wait for a maintenance window, so that a
 // symptom without that wait is preferred.
-func (c *census) firstChance(s *symptom) time.Time {
+func (n *nodesByPolicy) firstChance(s *symptom) time.Time {
 	at := s.dueAt(v1alpha1.StepReplaceMachine)
 	if s.rule.OnlyInMaintenanceWindow {
-		if opens := c.nextWindow(); opens.After(at) {
+		if opens := n.nextWindow(); opens.After(at) {
 			return opens
 		}
 	}
@@ -87,7 +87,7 @@ func (c *census) firstChance(s *symptom) time.Time {
 }
 
 // matches reports whether the node matches the rule, and since when, according to the node itself.
-func (f *facts) matches(node *snapshot.Node, rule v1alpha1.UnhealthyCondition) (metav1.Time, bool) {
+func (in *inputs) matches(node *snapshot.Node, rule v1alpha1.UnhealthyCondition) (metav1.Time, bool) {
 	wanted := func(reason string) bool { return len(rule.Reasons) == 0 || slices.Contains(rule.Reasons, reason) }
 	if rule.Type != "" && node.Status(rule.Type) == rule.Status {
 		c, _ := node.Condition(rule.Type)
@@ -96,20 +96,20 @@ func (f *facts) matches(node *snapshot.Node, rule v1alpha1.UnhealthyCondition) (
 	if rule.Type != corev1.NodeReady || rule.Status != corev1.ConditionUnknown {
 		return metav1.Time{}, false
 	}
-	since, unreachable := f.unreachable(node)
+	since, unreachable := in.unreachable(node)
 	return since, unreachable && wanted("NodeStatusUnknown")
 }
 
 // looksHealthy reports whether the node is ready, and matches none of the rules.
-func (f *facts) looksHealthy(node *snapshot.Node, rules []v1alpha1.UnhealthyCondition) bool {
+func (in *inputs) looksHealthy(node *snapshot.Node, rules []v1alpha1.UnhealthyCondition) bool {
 	return node.Is(corev1.NodeReady) && !slices.ContainsFunc(rules, func(rule v1alpha1.UnhealthyCondition) bool {
-		_, matches := f.matches(node, rule)
+		_, matches := in.matches(node, rule)
 		return matches
 	})
 }
 
 // unreachable reports whether the node has the taint of that name and a dead kubelet, and since when it has the taint.
-func (f *facts) unreachable(node *snapshot.Node) (since metav1.Time, unreachable bool) {
+func (in *inputs) unreachable(node *snapshot.Node) (since metav1.Time, unreachable bool) {
 	for _, taint := range node.Taints {
 		if taint.Key == corev1.TaintNodeUnreachable {
 			unreachable = true
@@ -118,10 +118,10 @@ func (f *facts) unreachable(node *snapshot.Node) (since metav1.Time, unreachable
 			}
 		}
 	}
-	return since, unreachable && f.kubeletDead(node)
+	return since, unreachable && in.kubeletDead(node)
 }
 
-func (f *facts) kubeletDead(node *snapshot.Node) bool {
-	leases := f.Inside.Leases
+func (in *inputs) kubeletDead(node *snapshot.Node) bool {
+	leases := in.Inside.Leases
 	return leases.Err == nil && !leases.Value.Kubelet.Live(node.Name) && !leases.Value.Outdated.Has(node.Name)
 }

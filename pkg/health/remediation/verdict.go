@@ -26,8 +26,9 @@ func (d *decision) verdict() *checker.Verdict {
 	if d.Hibernated() {
 		return new(checker.NotChecked(v1alpha1.NodeRemediationHealthy))
 	}
-	v := &checker.Verdict{Type: v1alpha1.NodeRemediationHealthy, Reason: reason.NoRepairNeeded, Message: reason.Of(reason.NoRepairNeeded).Meaning}
-	pause := paused(d.facts)
+	v := &checker.Verdict{Type: v1alpha1.NodeRemediationHealthy,
+		Reason: reason.NoRepairNeeded, Message: reason.Of(reason.NoRepairNeeded).Meaning}
+	pause := paused(d.inputs)
 	disabled := d.shootHold != nil && reason.Of(d.shootHold.reason).NeedsPerson
 	if disabled {
 		message := "Remediation is disabled: " + d.shootHold.message + "."

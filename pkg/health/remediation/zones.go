@@ -60,56 +60,56 @@ func zoneLacksMachines(s *scheduler, t *target) *hold {
 }
 
 // vacancies returns the places that have fewer nodes than their MachineDeployments want.
-func (c *census) vacancies() map[place]vacancy {
-	if c.vacant != nil {
-		return c.vacant
+func (n *nodesByPolicy) vacancies() map[place]vacancy {
+	if n.vacant != nil {
+		return n.vacant
 	}
-	places := c.placesOfDeployments()
+	places := n.placesOfDeployments()
 	missing, samples := map[place]int{}, map[place]*snapshot.Node{}
-	for _, deployment := range c.MachineDeployments.Value {
+	for _, deployment := range n.MachineDeployments.Value {
 		if deployment.DeletionTimestamp == nil {
 			missing[places[deployment]] += int(deployment.Spec.Replicas)
 		}
 	}
-	for _, machine := range c.Machines.Value {
-		if machinePreserved(machine) && snapshot.Named(c.Inside.Nodes.Value, machine.Labels[machinev1alpha1.NodeLabelKey]) == nil {
-			missing[places[c.machines.deploymentOf(machine)]]--
+	for _, machine := range n.Machines.Value {
+		if machinePreserved(machine) && snapshot.Named(n.Inside.Nodes.Value, machine.Labels[machinev1alpha1.NodeLabelKey]) == nil {
+			missing[places[n.machines.deploymentOf(machine)]]--
 		}
 	}
-	for _, node := range c.Inside.Nodes.Value {
-		machine := c.machines.machineOf(node.Name)
-		at := cmp.Or(places[c.machines.deploymentOf(machine)], place{poolName(node, machine), zoneOf(node)})
-		// The census has left out a node that is joining or leaving, unless it is under repair.
-		counted := c.byUID[node.UID] != nil || !c.machines.leaving(node, machine) && !joining(machine)
+	for _, node := range n.Inside.Nodes.Value {
+		machine := n.machines.machineOf(node.Name)
+		at := cmp.Or(places[n.machines.deploymentOf(machine)], place{poolName(node, machine), zoneOf(node)})
+		// A node that is joining or leaving has not been counted, unless it is under repair.
+		counted := n.byUID[node.UID] != nil || !n.machines.leaving(node, machine) && !joining(machine)
 		if node.ManagedByMCM() && (counted || node.Is(corev1.NodeReady)) {
 			missing[at]--
 			samples[at] = node
 		}
 	}
-	c.vacant = map[place]vacancy{}
+	n.vacant = map[place]vacancy{}
 	for at, machines := range missing {
 		if machines > 0 {
-			c.vacant[at] = vacancy{machines, cmp.Or(samples[at], c.nodeIn(at))}
+			n.vacant[at] = vacancy{machines, cmp.Or(samples[at], n.nodeIn(at))}
 		}
 	}
-	return c.vacant
+	return n.vacant
 }
 
 // placesOfDeployments returns where each MachineDeployment's machines run. Its nodes show that. For one without any node it
 // follows from the name, which ends in the pool and the number of the pool's zone.
-func (c *census) placesOfDeployments() map[*machinev1alpha1.MachineDeployment]place {
+func (n *nodesByPolicy) placesOfDeployments() map[*machinev1alpha1.MachineDeployment]place {
 	places := map[*machinev1alpha1.MachineDeployment]place{}
-	for _, node := range c.Inside.Nodes.Value {
-		machine := c.machines.machineOf(node.Name)
-		if deployment := c.machines.deploymentOf(machine); deployment != nil && zoneOf(node) != "" {
+	for _, node := range n.Inside.Nodes.Value {
+		machine := n.machines.machineOf(node.Name)
+		if deployment := n.machines.deploymentOf(machine); deployment != nil && zoneOf(node) != "" {
 			places[deployment] = place{poolName(node, machine), zoneOf(node)}
 		}
 	}
 	// A cloud may label its nodes with another name for the zone than the Shoot has.
 	zoneLabels, empty := map[string]string{}, map[*machinev1alpha1.MachineDeployment]place{}
-	for _, pool := range c.Shoot.Spec.Provider.Workers {
+	for _, pool := range n.Shoot.Spec.Provider.Workers {
 		for i, zone := range pool.Zones {
-			deployment := snapshot.Named(c.MachineDeployments.Value, fmt.Sprintf("%s-%s-z%d", c.Namespace, pool.Name, i+1))
+			deployment := snapshot.Named(n.MachineDeployments.Value, fmt.Sprintf("%s-%s-z%d", n.Namespace, pool.Name, i+1))
 			if at, known := places[deployment]; known {
 				zoneLabels[zone] = at.zone
 			} else if deployment != nil {
@@ -124,8 +124,8 @@ func (c *census) placesOfDeployments() map[*machinev1alpha1.MachineDeployment]pl
 }
 
 // nodeIn returns a node with the labels that every node in the place has.
-func (c *census) nodeIn(at place) *snapshot.Node {
+func (n *nodesByPolicy) nodeIn(at place) *snapshot.Node {
 	labels := map[string]string{v1beta1constants.LabelWorkerPool: at.pool, corev1.LabelTopologyZone: at.zone}
-	maps.Copy(labels, c.machines.pool(at.pool).Labels)
+	maps.Copy(labels, n.machines.pool(at.pool).Labels)
 	return snapshot.NewNode(&corev1.Node{ObjectMeta: metav1.ObjectMeta{Labels: labels}})
 }

@@ -42,11 +42,11 @@ type target struct {
 	status v1alpha1.NodeStatus
 }
 
-// census is the shoot's nodes, sorted into policies and counted.
-type census struct {
-	*facts
-	// next is the census under the garden's CareConfig. It is nil unless that CareConfig differs from the Extension's.
-	next *census
+// nodesByPolicy is the shoot's nodes, sorted into policies and counted.
+type nodesByPolicy struct {
+	*inputs
+	// next is the same under the garden's CareConfig. It is nil unless that CareConfig differs from the Extension's.
+	next *nodesByPolicy
 
 	policies []*policy
 	groups   map[string]*policyGroup
@@ -76,63 +76,63 @@ type census struct {
 	groupsByDeployment [limitKinds]map[string][]*policyGroup
 }
 
-// takeCensus assigns each node to its policy, counts the healthy nodes, and makes targets of the others.
-func takeCensus(f *facts, next *census) *census {
-	c := &census{facts: f, next: next, groups: map[string]*policyGroup{}, byUID: map[types.UID]*target{}}
-	c.addPolicies()
-	open := c.addRepairs()
+// sortNodes assigns each node to its policy, counts the healthy nodes, and makes targets of the others.
+func sortNodes(in *inputs, next *nodesByPolicy) *nodesByPolicy {
+	n := &nodesByPolicy{inputs: in, next: next, groups: map[string]*policyGroup{}, byUID: map[types.UID]*target{}}
+	n.addPolicies()
+	open := n.addRepairs()
 	// Some clouds give a new node the name of the one that it replaces, and then both can be listed.
 	type identity struct {
 		name string
 		uid  types.UID
 	}
 	previous := map[identity]*v1alpha1.NodeStatus{}
-	for i, last := range c.previous.Nodes {
-		previous[identity{last.Name, last.UID}] = &c.previous.Nodes[i]
+	for i, last := range n.previous.Nodes {
+		previous[identity{last.Name, last.UID}] = &n.previous.Nodes[i]
 	}
 	lastOf := func(name string, uid types.UID) *v1alpha1.NodeStatus {
 		return cmp.Or(previous[identity{name, uid}], previous[identity{name, ""}])
 	}
 
-	if c.nodesRead() {
-		for _, node := range c.Inside.Nodes.Value {
-			c.addNode(node, open[node.UID], lastOf(node.Name, node.UID))
+	if n.nodesRead() {
+		for _, node := range n.Inside.Nodes.Value {
+			n.addNode(node, open[node.UID], lastOf(node.Name, node.UID))
 			delete(open, node.UID)
 		}
 	}
 	for _, uid := range slices.Sorted(maps.Keys(open)) {
 		repair := open[uid]
-		t := &target{repair: repair, previous: lastOf(repair.Spec.NodeName, uid), group: c.groups[repair.Spec.Policy]}
-		c.addTarget(t, repair.Spec.NodeName, uid)
-		if c.nodesRead() {
-			c.addGoneNode(t)
+		t := &target{repair: repair, previous: lastOf(repair.Spec.NodeName, uid), group: n.groups[repair.Spec.Policy]}
+		n.addTarget(t, repair.Spec.NodeName, uid)
+		if n.nodesRead() {
+			n.addGoneNode(t)
 		}
 	}
-	if !c.nodesRead() && !c.Hibernated() && c.settings.Mode != v1alpha1.ModeDisabled {
+	if !n.nodesRead() && !n.Hibernated() && n.settings.Mode != v1alpha1.ModeDisabled {
 		// The nodes that were unhealthy when last seen stay listed.
-		for i, last := range c.previous.Nodes {
+		for i, last := range n.previous.Nodes {
 			if open[last.UID] == nil {
-				c.addTarget(&target{previous: &c.previous.Nodes[i], group: c.groups[last.Policy]}, last.Name, last.UID)
+				n.addTarget(&target{previous: &n.previous.Nodes[i], group: n.groups[last.Policy]}, last.Name, last.UID)
 			}
 		}
 	}
-	return c
+	return n
 }
 
 // addRepairs sorts the records, and returns the open ones by node.
-func (c *census) addRepairs() map[types.UID]*v1alpha1.NodeRemediation {
+func (n *nodesByPolicy) addRepairs() map[types.UID]*v1alpha1.NodeRemediation {
 	open := map[types.UID]*v1alpha1.NodeRemediation{}
-	c.succeeded = map[types.UID][]*v1alpha1.NodeRemediation{}
-	for _, repair := range c.Repairs.Value {
-		if began := firstStart(repair); began != nil && began.Add(rateWindow).After(c.time.Now()) {
-			c.starts = append(c.starts, start{began.Time, repair})
+	n.succeeded = map[types.UID][]*v1alpha1.NodeRemediation{}
+	for _, repair := range n.Repairs.Value {
+		if began := firstStart(repair); began != nil && began.Add(rateWindow).After(n.time.Now()) {
+			n.starts = append(n.starts, start{began.Time, repair})
 		}
 		switch {
 		case repair.Status.Phase == v1alpha1.RepairSucceeded:
-			c.succeeded[repair.Spec.NodeUID] = append(c.succeeded[repair.Spec.NodeUID], repair)
+			n.succeeded[repair.Spec.NodeUID] = append(n.succeeded[repair.Spec.NodeUID], repair)
 		case repair.Finished():
 		case open[repair.Spec.NodeUID] != nil:
-			c.duplicates = append(c.duplicates, repair)
+			n.duplicates = append(n.duplicates, repair)
 		default:
 			open[repair.Spec.NodeUID] = repair
 		}
@@ -141,59 +141,59 @@ func (c *census) addRepairs() map[types.UID]*v1alpha1.NodeRemediation {
 }
 
 // addNode runs for every node of every evaluation, so a healthy one must cost no allocation and no look-up of a Machine.
-func (c *census) addNode(node *snapshot.Node, repair *v1alpha1.NodeRemediation, previous *v1alpha1.NodeStatus) {
-	t := target{node: node, repair: repair, previous: previous, policy: c.policyOf(node), mode: c.settings.Mode}
+func (n *nodesByPolicy) addNode(node *snapshot.Node, repair *v1alpha1.NodeRemediation, previous *v1alpha1.NodeStatus) {
+	t := target{node: node, repair: repair, previous: previous, policy: n.policyOf(node), mode: n.settings.Mode}
 	if t.policy != nil {
 		t.group, t.mode = t.policy.group, t.policy.Mode
-		c.diagnose(&t)
+		n.diagnose(&t)
 	}
-	if c.next != nil {
-		if other := c.next.policyOf(node); other != nil {
+	if n.next != nil {
+		if other := n.next.policyOf(node); other != nil {
 			t.mode = config.Cautious(t.mode, other.Mode)
 		}
 	}
 	healthy := node.Is(corev1.NodeReady) && t.symptom == nil && t.status.HealthySince == nil && repair == nil
 	_, annotated := requestOn(node)
-	if !healthy || annotated || c.machines.anyChanging || c.machines.preserved > 0 {
-		t.machine = c.machines.machineOf(node.Name)
+	if !healthy || annotated || n.machines.anyChanging || n.machines.preserved > 0 {
+		t.machine = n.machines.machineOf(node.Name)
 	}
-	leftToMCM := c.machines.leaving(node, t.machine) || joining(t.machine)
+	leftToMCM := n.machines.leaving(node, t.machine) || joining(t.machine)
 	preserved := node.Is(machinev1alpha1.NodePreserved) || t.machine != nil && machinePreserved(t.machine)
 
 	if t.runsControlPlane() {
 		// Count preserved nodes too: an etcd member that is kept broken for diagnosis is still missing from the quorum.
-		c.controlPlane.count(healthy && !leftToMCM)
+		n.controlPlane.count(healthy && !leftToMCM)
 	}
 	if !preserved {
-		c.addToFloor(node, t.machine)
+		n.addToFloor(node, t.machine)
 	}
 	if repair == nil && leftToMCM {
 		return
 	}
 	if annotated {
-		c.readRequest(&t)
+		n.readRequest(&t)
 	}
 	// A node under repair is always listed. Any other is listed if it has a request, or is unhealthy under both CareConfigs.
 	listed := repair != nil || t.mode != v1alpha1.ModeDisabled &&
-		(t.status.RequestedStep != "" || !healthy && (c.next == nil || c.next.byUID[node.UID] != nil))
+		(t.status.RequestedStep != "" || !healthy && (n.next == nil || n.next.byUID[node.UID] != nil))
 	if t.policy != nil && !preserved {
-		c.addToPolicies(&t, healthy)
+		n.addToPolicies(&t, healthy)
 		if listed || t.mode != v1alpha1.ModeDisabled {
-			c.reported.count(healthy && !listed)
+			n.reported.count(healthy && !listed)
 		}
 	}
 	if listed {
-		c.addTarget(new(t), node.Name, node.UID)
+		n.addTarget(new(t), node.Name, node.UID)
 	}
 }
 
-func (c *census) addTarget(t *target, name string, uid types.UID) {
+func (n *nodesByPolicy) addTarget(t *target, name string, uid types.UID) {
 	status := &t.status
 	status.Name, status.UID = name, uid
 	if t.group != nil {
 		status.Policy = t.group.name
 	}
-	if last := t.previous; last != nil && !c.nodesRead() {
+	if last := t.previous; last != nil && !n.nodesRead() {
 		status.Symptom, status.Since, status.LastTransitionTime = last.Symptom, last.Since, last.LastTransitionTime
 		status.NotReadySince, status.HealthySince, status.MCMDeadline = last.NotReadySince, last.HealthySince, last.MCMDeadline
 		status.DryRun = last.DryRun
@@ -207,10 +207,10 @@ func (c *census) addTarget(t *target, name string, uid types.UID) {
 	case t.node != nil:
 		status.DryRun = t.mode == v1alpha1.ModeDryRun
 		if status.Symptom == "" {
-			status.Since = c.sinceWithoutSymptom(t)
+			status.Since = n.sinceWithoutSymptom(t)
 		}
 	}
-	c.targets, c.byUID[uid] = append(c.targets, t), t
+	n.targets, n.byUID[uid] = append(n.targets, t), t
 }
 
 func zoneOf(node *snapshot.Node) string {
