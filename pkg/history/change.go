@@ -57,5 +57,6 @@ func Lose(status *v1alpha1.ShootHistoryStatus, since time.Time, next []Change, c
 			r.changeState(&r.Conditions[i], v1alpha1.TimeUnobserved, since)
 		}
 	}
+	// Forget the unhealthy Machines: one may recover and be deleted while we do not observe, and would be recorded as replaced.
 	r.UnhealthyMachines = nil
 }

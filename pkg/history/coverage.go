@@ -59,18 +59,9 @@ func CoverageOf(lease *coordinationv1.Lease) (Coverage, error) {
 	}
 	last := Span{From: spec.AcquireTime.UTC(), To: spec.RenewTime.UTC()}
 	c := Coverage{runs: []Span{last}, tolerance: time.Duration(*spec.LeaseDurationSeconds) * time.Second}
-	if stored, found := lease.Annotations[AnnotationUnrecorded]; found {
-		if err := json.Unmarshal([]byte(stored), &c.Unrecorded); err != nil {
-			return c, fmt.Errorf("decoding annotation %s of Lease %s: %w", AnnotationUnrecorded, LeaseName, err)
-		}
-	}
-	stored, found := lease.Annotations[AnnotationRuns]
-	if !found {
-		return c, nil
-	}
 	var runs []Span
-	if err := json.Unmarshal([]byte(stored), &runs); err != nil {
-		return c, fmt.Errorf("decoding annotation %s of Lease %s: %w", AnnotationRuns, LeaseName, err)
+	if err := cmp.Or(decode(lease, AnnotationUnrecorded, &c.Unrecorded), decode(lease, AnnotationRuns, &runs)); err != nil {
+		return c, err
 	}
 	runs = append(runs, last)
 	for i, run := range runs[1:] {
@@ -80,6 +71,13 @@ func CoverageOf(lease *coordinationv1.Lease) (Coverage, error) {
 	}
 	c.runs = runs
 	return c, nil
+}
+
+func decode[T any](lease *coordinationv1.Lease, annotation string, into *T) error {
+	if err := json.Unmarshal([]byte(cmp.Or(lease.Annotations[annotation], "null")), into); err != nil {
+		return fmt.Errorf("decoding annotation %s of Lease %s: %w", annotation, LeaseName, err)
+	}
+	return nil
 }
 
 // Renewed returns the coverage extended to now. The next renewal is expected within the tolerance.
@@ -178,16 +176,5 @@ func (c Coverage) until(now time.Time) []Span {
 	return runs
 }
 
-func later(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
-}
-
-func earlier(a, b time.Time) time.Time {
-	if a.Before(b) {
-		return a
-	}
-	return b
-}
+func later(times ...time.Time) time.Time   { return slices.MaxFunc(times, time.Time.Compare) }
+func earlier(times ...time.Time) time.Time { return slices.MinFunc(times, time.Time.Compare) }

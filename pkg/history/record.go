@@ -52,12 +52,7 @@ func Record(status *v1alpha1.ShootHistoryStatus, o Observation, coverage Coverag
 
 // Suspend records that the shoot has not been observed from that instant on. Its incidents stay open.
 func Suspend(status *v1alpha1.ShootHistoryStatus, since time.Time, coverage Coverage) {
-	r := newRecorder(status, coverage, since)
-	for i := range r.Conditions {
-		r.changeState(&r.Conditions[i], v1alpha1.TimeUnobserved, since)
-	}
-	// Forget the unhealthy Machines: one may recover and be deleted while we do not observe, and would be recorded as replaced.
-	r.UnhealthyMachines = nil
+	Lose(status, since, nil, coverage)
 }
 
 func (r recorder) condition(o ObservedCondition) {

@@ -36,16 +36,10 @@ type Cache struct {
 
 // Ensure returns the shoot, and starts watching and polling it if it is new. After Start has returned, a new shoot is never read.
 func (c *Cache) Ensure(namespace string) *Shoot {
-	if shoot := c.Get(namespace); shoot != nil {
-		return shoot
-	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if c.shoots == nil {
-		c.shoots = map[string]*Shoot{}
-	}
-	if c.starts == nil {
-		c.starts = rate.NewLimiter(startsPerSecond, startsPerSecond)
+		c.shoots, c.starts = map[string]*Shoot{}, rate.NewLimiter(startsPerSecond, startsPerSecond)
 	}
 	if c.shoots[namespace] == nil {
 		c.shoots[namespace] = newShoot(c, namespace)
@@ -87,11 +81,11 @@ func (c *Cache) Drop(namespace string) {
 func (c *Cache) Start(ctx context.Context) error {
 	<-ctx.Done()
 	c.mutex.Lock()
-	shoots := c.shoots
-	c.shoots, c.closed = nil, true
-	c.mutex.Unlock()
-	for _, shoot := range shoots {
+	defer c.mutex.Unlock()
+	for _, shoot := range c.shoots {
 		shoot.stop()
 	}
+	clear(c.shoots)
+	c.closed = true
 	return nil
 }
