@@ -138,12 +138,6 @@ func IsOwn(c v1alpha1.Cause, finding v1alpha1.FindingReference) bool {
 	return identityOf(c) == identity{finding.Reason, finding.Kind, finding.Namespace, finding.Name, finding.Check}
 }
 
-// FromEvidence reports whether the cause is a fault that Pods, Events or Machines show, such as OutOfMemory. It is false for a
-// finding that stands for itself, and for the causes that did not fit in the list.
-func FromEvidence(c v1alpha1.Cause) bool {
-	return c.Check == "" && reason.Of(c.Reason).FromEvidence()
-}
-
 // first returns the first finding that matches. It leaves out those that are only Progressing, which cause nothing.
 func (e *explainer) first(matches match) (v1alpha1.Finding, bool) {
 	for _, finding := range e.findings {

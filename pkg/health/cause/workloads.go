@@ -98,7 +98,7 @@ func (s *workloadNamespace) withUnread(c v1alpha1.Cause) v1alpha1.Cause {
 // message.
 func (e *explainer) whileUnread(finding v1alpha1.Finding, own v1alpha1.Cause) v1alpha1.Cause {
 	before, found := e.previousCause(finding)
-	if found && (FromEvidence(before) || IsOwn(before, finding.Reference()) && before.Summary == own.Summary) {
+	if found && (reason.Of(before.Reason).FromEvidence() || IsOwn(before, finding.Reference()) && before.Summary == own.Summary) {
 		return before
 	}
 	own.Pending = true

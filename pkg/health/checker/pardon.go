@@ -11,7 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/cause"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
@@ -40,7 +40,8 @@ func (h *HealthChecker) Pardon(v Verdict, condition gardencorev1beta1.Condition,
 		return v1alpha1.Pardon{Condition: v.Type, Since: previous.LastTransitionTime}, true
 	}
 	hasRootCause := slices.ContainsFunc(causes, func(c v1alpha1.Cause) bool {
-		return cause.FromEvidence(c) && slices.ContainsFunc(failures, func(f v1alpha1.Finding) bool { return slices.Contains(c.Explains, f.Reference()) })
+		return reason.Of(c.Reason).FromEvidence() &&
+			slices.ContainsFunc(failures, func(f v1alpha1.Finding) bool { return slices.Contains(c.Explains, f.Reference()) })
 	})
 	return v1alpha1.Pardon{Condition: v.Type, Since: metav1.NewTime(h.time.Now().Truncate(time.Second))},
 		(hasRootCause || v.Type == gardencorev1beta1.ShootAPIServerAvailable || slices.ContainsFunc(failures, h.nodeStaysDown)) && !h.withinThreshold(previous, nil)
