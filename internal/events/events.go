@@ -56,7 +56,8 @@ func RepairEnded(repair *v1alpha1.NodeRemediation) News {
 func ofRepair(repair *v1alpha1.NodeRemediation, step int, reason, message string, at *metav1.Time) News {
 	return News{
 		ID: fmt.Sprint(repair.Name, "/", step, "/", reason), Node: repair.Spec.NodeName, UID: repair.Spec.NodeUID, Reason: reason,
-		Message: strings.TrimSpace(strings.TrimSpace(message) + " " + report.Details(repair.Spec)), At: ptr.Deref(at, metav1.Time{}).Time,
+		Message: strings.TrimSpace(strings.TrimSpace(message) + " " + report.Details(repair.Spec)),
+		At:      ptr.Deref(at, metav1.Time{}).Time,
 	}
 }
 

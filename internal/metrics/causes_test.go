@@ -13,7 +13,7 @@ import (
 
 func TestCausesAreCountedAndOnlyGoodAndDownTimeIsReported(t *testing.T) {
 	var series []string
-	Observation{Status: v1alpha1.ShootHealthStatus{
+	Verdict{Status: v1alpha1.ShootHealthStatus{
 		Conditions: []gardencorev1beta1.Condition{
 			{Type: "Good", Status: "True"}, {Type: "Down", Status: "False"}, {Type: "Unread", Status: "Unknown"},
 			{Type: "Asleep", Status: "True", Reason: "ConditionNotChecked"},

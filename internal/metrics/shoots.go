@@ -29,8 +29,8 @@ func perShoot(name, help string, labels ...string) *prometheus.Desc {
 	return prometheus.NewDesc(name, help, append([]string{"shoot"}, labels...), nil)
 }
 
-// Observation is one shoot at its last evaluation.
-type Observation struct {
+// Verdict is one shoot at its last evaluation.
+type Verdict struct {
 	Status v1alpha1.ShootHealthStatus
 	// Evaluated is when the shoot was last evaluated, Read when its API server was last read (zero if it is hibernated), and
 	// OldestRepair when its oldest open repair began (zero if there is none).
@@ -39,20 +39,20 @@ type Observation struct {
 	BeingCreatedOrDeleted bool
 }
 
-// Shoots is a Prometheus collector of the latest observations. Its zero value is ready.
+// Shoots is a Prometheus collector of the latest verdicts. Its zero value is ready.
 type Shoots struct {
-	// latest holds an Observation for each control-plane namespace.
+	// latest holds a Verdict for each control-plane namespace.
 	latest sync.Map
 }
 
 // Track notes that the shoot is looked after, so that one which can never be evaluated shows as stale.
 func (s *Shoots) Track(namespace string, now time.Time) {
-	s.latest.LoadOrStore(namespace, Observation{Evaluated: now})
+	s.latest.LoadOrStore(namespace, Verdict{Evaluated: now})
 }
 
 // Observe replaces what is reported for a shoot.
-func (s *Shoots) Observe(namespace string, observation Observation) {
-	s.latest.Store(namespace, observation)
+func (s *Shoots) Observe(namespace string, verdict Verdict) {
+	s.latest.Store(namespace, verdict)
 }
 
 // Forget removes the shoot's series.
@@ -70,9 +70,9 @@ func (s *Shoots) Describe(out chan<- *prometheus.Desc) {
 // Collect implements prometheus.Collector.
 func (s *Shoots) Collect(out chan<- prometheus.Metric) {
 	shoots := 0.0
-	for namespace, observation := range s.latest.Range {
+	for namespace, verdict := range s.latest.Range {
 		shoots++
-		observation.(Observation).collect(func(desc *prometheus.Desc, value float64, labels ...string) {
+		verdict.(Verdict).collect(func(desc *prometheus.Desc, value float64, labels ...string) {
 			out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, append([]string{namespace.(string)}, labels...)...)
 		})
 	}
@@ -85,11 +85,11 @@ type counted struct {
 	first, second string
 }
 
-func (o Observation) collect(gauge func(desc *prometheus.Desc, value float64, labels ...string)) {
-	meaning := summary.Of(o.Status)
-	for _, condition := range o.Status.Conditions {
+func (v Verdict) collect(gauge func(desc *prometheus.Desc, value float64, labels ...string)) {
+	meaning := summary.Of(v.Status)
+	for _, condition := range v.Status.Conditions {
 		gauge(conditionDesc, 1, string(condition.Type), string(condition.Status))
-		switch meaning.OnRecord(condition, o.BeingCreatedOrDeleted).State {
+		switch meaning.OnRecord(condition, v.BeingCreatedOrDeleted).State {
 		case v1alpha1.TimeGood:
 			gauge(availableDesc, 1, string(condition.Type))
 		case v1alpha1.TimeDown:
@@ -97,16 +97,16 @@ func (o Observation) collect(gauge func(desc *prometheus.Desc, value float64, la
 		}
 	}
 	counts := map[counted]float64{}
-	for _, cause := range o.Status.Causes {
+	for _, cause := range v.Status.Causes {
 		shared := summary.SharedCauseOf(cause)
 		counts[counted{causesDesc, shared.Reason, shared.Root}]++
 	}
-	for _, finding := range o.Status.Findings {
+	for _, finding := range v.Status.Findings {
 		counts[counted{findingsDesc, string(finding.Condition), finding.Reason}]++
 	}
 
 	var held time.Time
-	if remediation := o.Status.Remediation; remediation != nil {
+	if remediation := v.Status.Remediation; remediation != nil {
 		gauge(phaseDesc, 1, string(remediation.Phase), remediation.Reason)
 		gauge(nodesDesc, float64(remediation.HealthyNodes), "Healthy", "")
 		if remediation.OmittedNodes > 0 {
@@ -122,7 +122,7 @@ func (o Observation) collect(gauge func(desc *prometheus.Desc, value float64, la
 	for series, count := range counts {
 		gauge(series.desc, count, series.first, series.second)
 	}
-	for desc, instant := range map[*prometheus.Desc]time.Time{heldDesc: held, repairDesc: o.OldestRepair, evaluatedDesc: o.Evaluated, readDesc: o.Read} {
+	for desc, instant := range map[*prometheus.Desc]time.Time{heldDesc: held, repairDesc: v.OldestRepair, evaluatedDesc: v.Evaluated, readDesc: v.Read} {
 		if !instant.IsZero() {
 			gauge(desc, float64(instant.Unix()))
 		}

@@ -12,7 +12,7 @@ import (
 func TestEveryNodeIsCounted(t *testing.T) {
 	remediation := &v1alpha1.RemediationStatus{HealthyNodes: 5, Nodes: []v1alpha1.NodeStatus{{State: v1alpha1.NodeHeld}}, OmittedNodes: 30}
 	byState := map[string]float64{}
-	Observation{Status: v1alpha1.ShootHealthStatus{Remediation: remediation}}.collect(func(desc *prometheus.Desc, value float64, labels ...string) {
+	Verdict{Status: v1alpha1.ShootHealthStatus{Remediation: remediation}}.collect(func(desc *prometheus.Desc, value float64, labels ...string) {
 		if desc == nodesDesc {
 			byState[labels[0]] = value
 		}

@@ -49,21 +49,16 @@ func byTurn(a, b *queued) int {
 
 // newBatches sorts the changes by the message that they would go in. Without grouping, each has a batch of its own.
 func newBatches(pending []Change, grouping bool) (batches, []*queued) {
-	open, queue, last := batches{}, make([]*queued, len(pending)), map[string]*queued{}
-	var heads []*queued
+	queue := make([]*queued, len(pending))
 	for i, change := range pending {
-		q := &queued{Change: &pending[i], index: i, turn: change.Time.Time}
+		queue[i] = &queued{Change: &pending[i], index: i, turn: change.Time.Time}
 		if i > 0 && pending[i-1].Shoot == change.Shoot {
-			q.turn = latest(q.turn, queue[i-1].turn)
+			queue[i].turn = latest(change.Time.Time, queue[i-1].turn)
 		}
-		if earlier := last[change.subject()]; earlier != nil {
-			earlier.next = q
-		} else {
-			heads = append(heads, q)
-		}
-		queue[i], last[change.subject()] = q, q
 	}
+	open, first := batches{}, map[string]*queued{}
 	for _, q := range slices.Backward(queue) {
+		q.next, first[q.subject()] = first[q.subject()], q
 		if grouping && q.SharedCause != (summary.SharedCause{}) {
 			q.key = batchKey{q.SharedCause, q.Alarming(), q.SharedCauseGone}
 		}
@@ -73,8 +68,8 @@ func newBatches(pending []Change, grouping bool) (batches, []*queued) {
 			q.key = q.next.key
 		}
 	}
-	for _, head := range heads {
-		open.admit(head)
+	for _, q := range first {
+		open.admit(q)
 	}
 	return open, queue
 }

@@ -17,7 +17,7 @@ func TestAShootThatLeavesEndsWhatIsOpen(t *testing.T) {
 	w.Expect(w.ledger.OwesMessages()).To(BeTrue())
 
 	for range 2 {
-		w.ledger.Close(notify.Departure{Shoot: w.Shoot, Namespace: w.Health.Namespace, Why: "It is off.", Now: w.Now}, w.routes)
+		w.ledger.Close(w.Observation, "It is off.", w.routes)
 	}
 	pending := w.ledger.Pending("all")
 	w.Expect(pending).To(HaveExactElements(

@@ -41,9 +41,10 @@ type Observation struct {
 	Shoot *gardencorev1beta1.Shoot
 	// GardenUnread is true if the Shoot is the Cluster resource's copy, which is as old as its last reconciliation.
 	GardenUnread bool
-	Health       *v1alpha1.ShootHealth
-	Repairs      []v1alpha1.NodeRemediation
-	Now          time.Time
+	// Health has only its namespace if the shoot has left.
+	Health  *v1alpha1.ShootHealth
+	Repairs []v1alpha1.NodeRemediation
+	Now     time.Time
 	// RoutesIncomplete is true if the configuration has a mistake, so that a channel without a route may not have been removed.
 	RoutesIncomplete bool
 }
@@ -65,7 +66,7 @@ func (l *Ledger) Observe(o Observation, routes []Route) (dropped []Entry) {
 		l.IgnoresAlerts = new(v1beta1helper.ShootIgnoresAlerts(o.Shoot))
 	}
 	s := observer{
-		Ledger: l, Observation: o, namespace: o.Health.Namespace, routes: routes, meaning: summary.Of(o.Health.Status),
+		Ledger: l, Observation: o, routes: routes, meaning: summary.Of(o.Health.Status),
 		silenced: ptr.Deref(l.IgnoresAlerts, v1beta1helper.ShootIgnoresAlerts(o.Shoot)),
 	}
 	conditions := o.Health.Status.Unpardoned()
@@ -82,36 +83,25 @@ func (l *Ledger) Observe(o Observation, routes []Route) (dropped []Entry) {
 	return l.trim()
 }
 
-// Departure is a shoot that has left the care of this seed.
-type Departure struct {
-	Shoot *gardencorev1beta1.Shoot
-	// Namespace is the control-plane namespace.
-	Namespace string
-	// Why is a sentence for the channels.
-	Why string
-	Now time.Time
-	// RoutesIncomplete is as in Observation.
-	RoutesIncomplete bool
-}
-
-// Close announces that the open failures are no longer checked, and that the open repairs have ended. It returns what a full
-// outbox had to drop. The ledger can observe the shoot again if it comes back.
-func (l *Ledger) Close(d Departure, routes []Route) (dropped []Entry) {
-	if !d.RoutesIncomplete {
+// Close is for a shoot that has left our care, as the sentence why says. It announces that the open failures are no longer
+// checked, and that the open repairs have ended. It returns what a full outbox had to drop. The ledger can observe the shoot
+// again if it comes back.
+func (l *Ledger) Close(o Observation, why string, routes []Route) (dropped []Entry) {
+	if !o.RoutesIncomplete {
 		l.dropRemovedChannels(routes)
 	}
-	s := observer{Ledger: l, Observation: Observation{Shoot: d.Shoot, Now: d.Now}, namespace: d.Namespace}
+	s := observer{Ledger: l, Observation: o}
 	for _, open := range slices.Sorted(maps.Keys(l.Failing)) {
 		// Without its shared cause, this end waits for no other shoot, and is not counted among those that have recovered.
-		s.enqueue(Change{Type: ConditionUnchecked, Condition: &Condition{Type: open, Message: d.Why}}, l.Failing[open].Told)
+		s.enqueue(Change{Type: ConditionUnchecked, Condition: &Condition{Type: open, Message: why}}, l.Failing[open].Told)
 	}
 	l.Failing = nil
 	for _, name := range slices.Sorted(maps.Keys(l.OpenRepairs)) {
-		s.abort(name, d.Why)
+		s.abort(name, why)
 	}
 	if len(l.Repairs) > 0 {
 		// These repairs come back with the extension, and are no news then.
-		l.Repairs, l.Since = nil, metav1.NewTime(d.Now.Add(time.Second)).Rfc3339Copy()
+		l.Repairs, l.Since = nil, metav1.NewTime(o.Now.Add(time.Second)).Rfc3339Copy()
 	}
 	return l.trim()
 }
@@ -120,9 +110,8 @@ func (l *Ledger) Close(d Departure, routes []Route) (dropped []Entry) {
 type observer struct {
 	*Ledger
 	Observation
-	namespace string
-	routes    []Route
-	meaning   summary.Summary
+	routes  []Route
+	meaning summary.Summary
 	// silenced is true for a Shoot that ignores alerts. Its channels hear only the end of what they have been told.
 	silenced bool
 }
@@ -272,7 +261,7 @@ func (s observer) enqueue(change Change, channels []string) {
 	change.Time = metav1.NewTime(s.Now).Rfc3339Copy()
 	change.Shoot = Shoot{
 		Namespace: s.Shoot.Namespace, Name: s.Shoot.Name, UID: s.Shoot.UID,
-		Seed: ptr.Deref(s.Shoot.Spec.SeedName, ""), ControlPlaneNamespace: s.namespace,
+		Seed: ptr.Deref(s.Shoot.Spec.SeedName, ""), ControlPlaneNamespace: s.Health.Namespace,
 	}
 	// The ID leaves out the instant of observation, so that a change which is found again after a crash has the same one.
 	change.ID = digest(string(s.Owner), strconv.FormatInt(s.Since.Unix(), 10), strconv.FormatInt(s.Sequence, 10), string(change.Type), change.subject())

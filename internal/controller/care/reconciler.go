@@ -47,7 +47,7 @@ func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Dura
 		return retry, err
 	}
 
-	r.observed.Observe(namespace, metrics.Observation{
+	r.observed.Observe(namespace, metrics.Verdict{
 		Status: result.Status, Evaluated: began, Read: in.lastRead, OldestRepair: oldestOpen(in.Repairs.Value),
 		BeingCreatedOrDeleted: checker.BeingCreatedOrDeleted(in.Shoot),
 	})

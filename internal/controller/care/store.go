@@ -62,7 +62,8 @@ func (r *reconciler) store(ctx context.Context, s *snapshot.Snapshot, status v1a
 	for _, c := range status.Conditions {
 		before := v1beta1helper.GetCondition(s.Previous().Conditions, c.Type)
 		if before != nil && (before.Status != c.Status || before.Reason != c.Reason) {
-			logf.FromContext(ctx).Info("Condition changed", "type", c.Type, "status", c.Status, "reason", c.Reason, "message", c.Message)
+			logf.FromContext(ctx).Info("Condition changed",
+				"type", c.Type, "status", c.Status, "reason", c.Reason, "message", c.Message)
 		}
 	}
 	return nil

@@ -75,7 +75,7 @@ func (r *Recorder) change(
 func (r *Recorder) read(ctx context.Context, namespace string) (*v1alpha1.ShootHistory, history.Coverage, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	stored := emptyHistory(namespace)
+	stored := &v1alpha1.ShootHistory{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: v1alpha1.ShootHealthName}}
 	if err := r.seed.Get(ctx, client.ObjectKeyFromObject(stored), stored); client.IgnoreNotFound(err) != nil {
 		return nil, history.Coverage{}, fmt.Errorf("reading the ShootHistory: %w", err)
 	}
@@ -98,8 +98,4 @@ func (r *Recorder) write(ctx context.Context, stored *v1alpha1.ShootHistory) (er
 	r.keepForOwner(stored)
 	logf.FromContext(ctx).V(1).Info("Wrote the history", "incidents", len(stored.Status.Incidents), "repairs", len(stored.Status.Repairs))
 	return nil
-}
-
-func emptyHistory(namespace string) *v1alpha1.ShootHistory {
-	return &v1alpha1.ShootHistory{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: v1alpha1.ShootHealthName}}
 }

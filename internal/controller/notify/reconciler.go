@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -41,7 +42,7 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 		defer s.wake()
 	}
 
-	health := &v1alpha1.ShootHealth{}
+	health := &v1alpha1.ShootHealth{ObjectMeta: metav1.ObjectMeta{Namespace: request.Namespace}}
 	if err := r.seed.Get(ctx, request.NamespacedName, health); client.IgnoreNotFound(err) != nil {
 		return reconcile.Result{}, fmt.Errorf("reading the ShootHealth: %w", err)
 	}
@@ -49,7 +50,7 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 		return reconcile.Result{}, err
 	}
 	if health.UID == "" || health.DeletionTimestamp != nil {
-		return r.finish(ctx, request.Namespace)
+		return r.finish(ctx, health)
 	}
 	return r.observe(ctx, health)
 }
@@ -86,7 +87,8 @@ func (r *reconciler) observe(ctx context.Context, health *v1alpha1.ShootHealth) 
 
 // finish is for a shoot without a ShootHealth. If the shoot has left, it announces the end of what is open. It removes the
 // ledger once that owes no more messages.
-func (r *reconciler) finish(ctx context.Context, namespace string) (reconcile.Result, error) {
+func (r *reconciler) finish(ctx context.Context, health *v1alpha1.ShootHealth) (reconcile.Result, error) {
+	namespace := health.Namespace
 	identity, err := r.collector.Collect(ctx, namespace, seed.ForIdentity)
 	if client.IgnoreNotFound(err) != nil {
 		return reconcile.Result{}, fmt.Errorf("finding the Shoot: %w", err)
@@ -97,9 +99,8 @@ func (r *reconciler) finish(ctx context.Context, namespace string) (reconcile.Re
 			// Without the Cluster, no new message could name the shoot. Those that wait are still sent.
 			ledger.Failing, ledger.OpenRepairs = nil, nil
 		} else if why := departure(identity); why != "" {
-			countDropped(ctx, ledger.Close(notify.Departure{
-				Shoot: identity.Shoot, Namespace: namespace, Why: why, Now: time.Now(), RoutesIncomplete: r.routesIncomplete,
-			}, r.routes))
+			last := notify.Observation{Shoot: identity.Shoot, Health: health, Now: time.Now(), RoutesIncomplete: r.routesIncomplete}
+			countDropped(ctx, ledger.Close(last, why, r.routes))
 		}
 		keep = ledger.OwesMessages()
 		sending = slices.ContainsFunc(r.senders, func(s *sender) bool { return len(ledger.Pending(s.channel)) > 0 })

@@ -1,9 +1,7 @@
 package publish
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
@@ -26,15 +24,6 @@ var standardTypes = []gardencorev1beta1.ConditionType{
 
 // conditions is a list whose methods never change it, because it may belong to a cached object.
 type conditions []gardencorev1beta1.Condition
-
-// String is for the log.
-func (cs conditions) String() string {
-	words := make([]string, len(cs))
-	for i, c := range cs {
-		words[i] = fmt.Sprintf("%s=%s (%s)", c.Type, c.Status, c.Reason)
-	}
-	return strings.Join(words, ", ")
-}
 
 func (cs conditions) only(types func(gardencorev1beta1.ConditionType) bool) conditions {
 	return slices.DeleteFunc(slices.Clone(cs), func(c gardencorev1beta1.Condition) bool { return !types(c.Type) })
@@ -80,13 +69,4 @@ func (cs conditions) match(others conditions, same func(a, b gardencorev1beta1.C
 		other := v1beta1helper.GetCondition(others, c.Type)
 		return other == nil || !same(c, *other)
 	})
-}
-
-// deepCopy is needed before a write, because the client decodes the server's answer into the object that it was given.
-func (cs conditions) deepCopy() conditions {
-	copied := slices.Clone(cs)
-	for i := range copied {
-		copied[i] = *cs[i].DeepCopy()
-	}
-	return copied
 }

@@ -39,10 +39,11 @@ func SetReports(ctx context.Context, seedClient client.Client, before *extension
 	if current.only(isReported).equal(wanted) {
 		return nil
 	}
-	logf.FromContext(ctx).V(1).Info("Changing the reports on the Extension", "reports", wanted.String())
-	extension := before.DeepCopy()
-	extension.Status.Conditions = current.with(wanted, isReported).deepCopy()
-	if err := seedClient.Status().Patch(ctx, extension, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); err != nil {
+	logf.FromContext(ctx).V(1).Info("Changing the reports on the Extension", "reports", wanted)
+	extension, patch := *before, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})
+	extension.Status.Conditions = current.with(wanted, isReported)
+	// The client decodes the server's answer into its argument, which must therefore share nothing with the caches.
+	if err := seedClient.Status().Patch(ctx, extension.DeepCopy(), patch); err != nil {
 		return fmt.Errorf("writing the reports on the Extension: %w", err)
 	}
 	return nil

@@ -84,7 +84,7 @@ func (r *toShoot) Reconcile(ctx context.Context, namespace string) (time.Duratio
 		next = r.withReports(s, next, &updated)
 	}
 	if !next.equal(current) {
-		logf.FromContext(ctx).V(1).Info("Changing the conditions on the Shoot", "from", current.String(), "to", next.String())
+		logf.FromContext(ctx).V(1).Info("Changing the conditions on the Shoot", "from", current, "to", next)
 		if err := patchShoot(ctx, r.garden, s.Garden.Shoot, next); err != nil {
 			return 0, err
 		}
@@ -178,9 +178,10 @@ func (r *toShoot) mark(ctx context.Context, before *extensionsv1alpha1.Extension
 func patchShoot(ctx context.Context, gardenClient client.Client, before *gardencorev1beta1.Shoot, next conditions) error {
 	ctx, cancel := context.WithTimeout(ctx, garden.Timeout)
 	defer cancel()
-	shoot := before.DeepCopy()
-	shoot.Status.Conditions = next.deepCopy()
-	if err := gardenClient.Status().Patch(ctx, shoot, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); err != nil {
+	shoot, patch := *before, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})
+	shoot.Status.Conditions = next
+	// The client decodes the server's answer into its argument, which must therefore share nothing with the caches.
+	if err := gardenClient.Status().Patch(ctx, shoot.DeepCopy(), patch); err != nil {
 		return fmt.Errorf("writing the conditions of the Shoot: %w", err)
 	}
 	return nil
