@@ -73,7 +73,7 @@ func (r *Recorder) Get(ctx context.Context, key client.ObjectKey, into client.Ob
 		return err
 	}
 	if err = r.cluster.Get(ctx, key, into, options...); err == nil {
-		return r.record(ctx, kind, into)
+		r.record(ctx, kind, into)
 	} else if !apierrors.IsNotFound(err) {
 		r.failed(getRequest(kind, key), err)
 	}
@@ -91,7 +91,10 @@ func (r *Recorder) List(ctx context.Context, into client.ObjectList, options ...
 		r.failed(r.lastList[kind], err)
 		return err
 	}
-	return meta.EachListItem(into, func(item runtime.Object) error { return r.record(ctx, kind, item.(client.Object)) })
+	return meta.EachListItem(into, func(item runtime.Object) error {
+		r.record(ctx, kind, item.(client.Object))
+		return nil
+	})
 }
 
 // HasStatus implements shootclient.Discoverer.
@@ -114,18 +117,13 @@ func (r *Recorder) AddObjects(kind schema.GroupVersionKind, objects []client.Obj
 	}
 }
 
-func (r *Recorder) record(ctx context.Context, kind schema.GroupVersionKind, read client.Object) error {
+func (r *Recorder) record(ctx context.Context, kind schema.GroupVersionKind, read client.Object) {
 	switch keep, _ := ctx.Value(keepKey{}).(Keep); keep {
 	case KeepWhole:
 		r.put(kind, read.DeepCopyObject().(client.Object), keep)
 	case KeepTrimmed:
-		object, err := trimmed(read)
-		if err != nil {
-			return fmt.Errorf("trimming %s %q: %w", kind.Kind, read.GetName(), err)
-		}
-		r.put(kind, object, keep)
+		r.put(kind, trimmed(read), keep)
 	}
-	return nil
 }
 
 func (r *Recorder) put(kind schema.GroupVersionKind, object client.Object, keep Keep) {

@@ -1,7 +1,6 @@
 package dump
 
 import (
-	"encoding/json"
 	"slices"
 
 	nodeagentconfigv1alpha1 "github.com/gardener/gardener/pkg/apis/config/nodeagent/v1alpha1"
@@ -10,7 +9,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
@@ -22,25 +20,25 @@ import (
 
 // trimmed returns a copy of the object with only what a verdict needs. It names what to keep and not what to remove,
 // because no filter can know where someone has put a credential.
-func trimmed(read client.Object) (client.Object, error) {
-	switch o := read.DeepCopyObject().(client.Object).(type) {
+func trimmed(read client.Object) client.Object {
+	object := read.DeepCopyObject().(client.Object)
+	switch o := object.(type) {
 	case *corev1.Node:
-		return shootclient.TrimNode(o), nil
+		return shootclient.TrimNode(o)
 	case *unstructured.Unstructured:
-		return trimRemediatorObject(o), nil
+		return trimRemediatorObject(o)
 	case *metav1.PartialObjectMetadata:
 		return &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Namespace: o.Namespace, Name: o.Name,
-			Annotations: observe.Only(o.Annotations, nodeagentconfigv1alpha1.AnnotationKeyChecksumDownloadedOperatingSystemConfig)}}, nil
+			Annotations: observe.Only(o.Annotations, nodeagentconfigv1alpha1.AnnotationKeyChecksumDownloadedOperatingSystemConfig)}}
 	case *extensionsv1alpha1.Cluster:
-		return o, trimCluster(o)
+		trimCluster(o)
 	case *gardencorev1beta1.Shoot:
 		trimShoot(o)
-		return o, nil
 	default:
 		seed.Trim(o)
-		seed.TrimAnnotations(o)
-		return o, nil
 	}
+	seed.TrimAnnotations(object)
+	return object
 }
 
 // trimRemediatorObject reduces a medik8s template to whether it is well formed, and a request to what it reports. The spec of
@@ -66,19 +64,17 @@ func trimRemediatorObject(whole *unstructured.Unstructured) *unstructured.Unstru
 	return object
 }
 
-func trimCluster(cluster *extensionsv1alpha1.Cluster) (err error) {
+func trimCluster(cluster *extensionsv1alpha1.Cluster) {
 	seed.Trim(cluster)
-	seed.TrimAnnotations(cluster)
 	if cluster.Spec.Seed != nil {
 		redact(cluster.Spec.Seed.Object)
 	}
-	shoot, decoded := cluster.Spec.Shoot.Object.(*gardencorev1beta1.Shoot)
-	if cluster.Spec.Shoot = (runtime.RawExtension{}); decoded {
+	// Without its bytes, the Shoot is encoded from the decoded object.
+	cluster.Spec.Shoot.Raw = nil
+	if shoot, decoded := cluster.Spec.Shoot.Object.(*gardencorev1beta1.Shoot); decoded {
 		trimShoot(shoot)
 		redact(shoot)
-		cluster.Spec.Shoot.Raw, err = json.Marshal(shoot)
 	}
-	return err
 }
 
 func trimShoot(shoot *gardencorev1beta1.Shoot) {

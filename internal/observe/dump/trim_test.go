@@ -85,9 +85,7 @@ func TestTrimmingNeverChangesAVerdict(t *testing.T) {
 		}
 		g.Expect(judge(func(whole fixture.Cluster) (saved fixture.Cluster) {
 			for _, object := range whole {
-				kept, err := trimmed(object)
-				g.Expect(err).NotTo(HaveOccurred())
-				saved = append(saved, kept)
+				saved = append(saved, trimmed(object))
 			}
 			return saved
 		})).To(BeComparableTo(judge(func(whole fixture.Cluster) fixture.Cluster { return whole })), "shoot %d", random)

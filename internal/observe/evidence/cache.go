@@ -194,7 +194,7 @@ func (c *Cache) read(ctx context.Context, at place, wanted []snapshot.Workload) 
 		if err != nil {
 			shoot = observe.Failing(err)
 		}
-		return namespace{source: shoot, name: metav1.NamespaceSystem}.read(ctx, wanted, time.Now(), shootTimeout)
+		return reading{source: shoot, namespace: metav1.NamespaceSystem}.run(ctx, wanted, time.Now(), shootTimeout)
 	}
 	if err := c.slots.Acquire(ctx, 1); err != nil {
 		return snapshot.Evidence{}
@@ -211,5 +211,5 @@ func (c *Cache) read(ctx context.Context, at place, wanted []snapshot.Workload) 
 		release()
 		return c.nodes.since(ctx, c.seed, began)
 	}
-	return namespace{source: c.seed, name: at.namespace, deployments: c.cached, nodesDown: nodesDown}.read(ctx, wanted, began, seedTimeout)
+	return reading{source: c.seed, namespace: at.namespace, deployments: c.cached, nodesDown: nodesDown}.run(ctx, wanted, began, seedTimeout)
 }

@@ -310,7 +310,7 @@ func TestAKindNeedNotBeMadeOfObjects(t *testing.T) {
 		func(ctx context.Context, r *reading) (map[string]string, error) {
 			kept := map[string]string{}
 			for _, pod := range r.Pods.Value {
-				name := path.Join("logs", r.name, pod.Name)
+				name := path.Join("logs", r.namespace, pod.Name)
 				stream, err := r.source.(textSource).open(ctx, name)
 				if err != nil {
 					return nil, err

@@ -78,7 +78,7 @@ func list[T sized](ctx context.Context, r *reading, s *selection[T], trim func(T
 			return snapshot.Limitf("the evidence is larger than the limit of %d MiB", maxKeptBytes>>20)
 		}
 		return nil
-	}, client.InNamespace(r.name), client.MatchingLabelsSelector{Selector: labels.NewSelector().Add(s.labels...)})
+	}, client.InNamespace(r.namespace), client.MatchingLabelsSelector{Selector: labels.NewSelector().Add(s.labels...)})
 	if err != nil {
 		return nil, err
 	}

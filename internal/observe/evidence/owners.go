@@ -37,7 +37,7 @@ func (r *reading) replicaSetLabels(ctx context.Context) []labels.Requirement {
 			continue
 		}
 		deployment := &appsv1.Deployment{}
-		if r.deployments == nil || r.deployments.Get(ctx, client.ObjectKey{Namespace: r.name, Name: workload.Name}, deployment) != nil {
+		if r.deployments == nil || r.deployments.Get(ctx, client.ObjectKey{Namespace: r.namespace, Name: workload.Name}, deployment) != nil {
 			return nil
 		}
 		selectors = append(selectors, deployment.Spec.Selector)

@@ -27,8 +27,8 @@ type Sink interface {
 // ReadOnce puts the evidence about the suspects into the snapshot, for a caller that limits its requests and can wait for them.
 func ReadOnce(ctx context.Context, s *snapshot.Snapshot, suspects snapshot.Suspects, seed, shoot Source, now time.Time) {
 	nodesDown := func(ctx context.Context, _ []*corev1.Pod) ([]*corev1.Node, error) { return listNodesDown(ctx, seed) }
-	s.SeedEvidence = namespace{source: seed, name: s.Namespace, nodesDown: nodesDown}.read(ctx, suspects.Seed, now, time.Hour)
-	s.ShootEvidence = namespace{source: shoot, name: metav1.NamespaceSystem}.read(ctx, suspects.Shoot, now, time.Hour)
+	s.SeedEvidence = reading{source: seed, namespace: s.Namespace, nodesDown: nodesDown}.run(ctx, suspects.Seed, now, time.Hour)
+	s.ShootEvidence = reading{source: shoot, namespace: metav1.NamespaceSystem}.run(ctx, suspects.Shoot, now, time.Hour)
 }
 
 // Save passes on as much of the evidence as a dump may hold.
@@ -41,34 +41,30 @@ func Save(e snapshot.Evidence, to Sink) {
 	}
 }
 
-// namespace is where evidence is read.
-type namespace struct {
-	source Source
-	name   string
+// reading is one read of a namespace. Its Evidence has the kinds that have been read so far.
+type reading struct {
+	source    Source
+	namespace string
 	// deployments, if set, is a cache in which to look up the selectors of the namespace's Deployments.
 	deployments client.Reader
 	// nodesDown lists the nodes that are not ready, or at least those that matter to the Pods. It is nil in a shoot.
 	nodesDown func(context.Context, []*corev1.Pod) ([]*corev1.Node, error)
-}
 
-// reading is a read under way. Its Evidence has the kinds that have been read so far.
-type reading struct {
-	namespace
 	snapshot.Evidence
 	keptBytes int
 }
 
-// read returns the evidence about the workloads. Each kind fails by itself, and has the whole timeout.
-func (n namespace) read(ctx context.Context, workloads []snapshot.Workload, now time.Time, timeout time.Duration) snapshot.Evidence {
-	r := &reading{namespace: n, Evidence: snapshot.Evidence{Of: workloads, ReadAt: now}}
+// run returns the evidence about the workloads. Each kind fails by itself, and has the whole timeout.
+func (r reading) run(ctx context.Context, workloads []snapshot.Workload, now time.Time, timeout time.Duration) snapshot.Evidence {
+	r.Of, r.ReadAt = workloads, now
 	for _, kind := range Kinds {
 		switch err := kind.err(&r.Evidence); {
-		case len(workloads) == 0, kind.SeedOnly && n.nodesDown == nil:
+		case len(workloads) == 0, kind.SeedOnly && r.nodesDown == nil:
 		case kind.OfPods && len(r.Pods.Value) == 0:
 			*err = r.Pods.Err
 		default:
 			ctx, cancel := context.WithTimeout(ctx, timeout)
-			if kind.read(ctx, r); *err != nil {
+			if kind.read(ctx, &r); *err != nil {
 				r.Unread, r.Err = append(r.Unread, kind.Name), cmp.Or(r.Err, *err)
 			}
 			cancel()

@@ -78,7 +78,7 @@ func TestReplicaSetsAreListedByWhatTheFailingDeploymentsHaveInCommon(t *testing.
 		"scheduler plutono":   "",
 		"scheduler uncached":  "",
 	} {
-		r := &reading{namespace: namespace{name: fixture.Namespace, deployments: cached}}
+		r := &reading{namespace: fixture.Namespace, deployments: cached}
 		r.Of = []snapshot.Workload{{Kind: "Etcd", Name: "etcd-main"}}
 		for name := range strings.FieldsSeq(failing) {
 			r.Of = append(r.Of, snapshot.Workload{Kind: "Deployment", Name: name})

@@ -108,23 +108,18 @@ type noCopyReader struct {
 	indexers sync.Map
 }
 
-func (s *noCopyReader) List(ctx context.Context, list client.ObjectList, options ...client.ListOption) error {
+func (s *noCopyReader) List(ctx context.Context, list client.ObjectList, options ...client.ListOption) (err error) {
 	only := (&client.ListOptions{}).ApplyOptions(options)
-	if len(options) == 0 || only.Namespace == "" || only.LabelSelector != nil || only.FieldSelector != nil {
-		return s.Reader.List(ctx, list, options...)
+	for _, option := range options {
+		if into, asked := option.(*held); asked && only.Namespace != "" && only.LabelSelector == nil && only.FieldSelector == nil {
+			// Until the informer has synced, the cache waits for it, or returns the right error.
+			if indexer := s.indexer(ctx, list); indexer != nil {
+				into.objects, err = indexer.ByIndex(toolscache.NamespaceIndex, only.Namespace)
+				return err
+			}
+		}
 	}
-	into, asked := options[len(options)-1].(*held)
-	if !asked {
-		return s.Reader.List(ctx, list, options...)
-	}
-	indexer := s.indexer(ctx, list)
-	if indexer == nil {
-		// The informer has not synced yet. The cache waits for it, or returns the right error.
-		return s.Reader.List(ctx, list, options...)
-	}
-	var err error
-	into.objects, err = indexer.ByIndex(toolscache.NamespaceIndex, only.Namespace)
-	return err
+	return s.Reader.List(ctx, list, options...)
 }
 
 // indexer returns nil unless the kind's informer has synced.

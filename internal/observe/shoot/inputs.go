@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
@@ -22,8 +23,9 @@ type Input struct {
 	Name string
 	// Wanted reports whether a shoot's configuration needs the input. If not, its part is empty and nothing is requested.
 	Wanted func(Wants) bool
-	// Rights returns the RBAC rules that reading it takes.
-	Rights func(Wants, ResourceOf) []Right
+	// Rights returns the RBAC rules that reading it takes: in Namespace, or in the whole cluster if that is empty.
+	Rights    func(Wants, ResourceOf) []rbacv1.PolicyRule
+	Namespace string
 	// Expected is what a healthy shoot has, so that a dump without it is probably incomplete.
 	Expected []Place
 	// Poll is nil for an input that package shootcache keeps current in another way, such as a watch.
@@ -68,15 +70,17 @@ const (
 var Inputs = []*Input{
 	input(Input{
 		Name: "healthz", Wanted: func(Wants) bool { return true },
-		Rights: rights(Right{Rule: rbacv1.PolicyRule{NonResourceURLs: []string{"/healthz"}, Verbs: []string{"get"}}}),
+		Rights: rights(rbacv1.PolicyRule{NonResourceURLs: []string{"/healthz"}, Verbs: []string{"get"}}),
 	}, nil, func(in *snapshot.Inside) *snapshot.Part[snapshot.Healthz] { return &in.Healthz }),
 
 	LeasesInput,
 
 	input(Input{
 		Name: "operating system configurations", Wanted: func(w Wants) bool { return len(w.OSConfigSecrets) > 0 },
-		Rights: func(w Wants, _ ResourceOf) []Right {
-			return []Right{{metav1.NamespaceSystem, rbacv1.PolicyRule{APIGroups: []string{""}, Resources: []string{"secrets"}, ResourceNames: w.OSConfigSecrets, Verbs: []string{"get"}}}}
+		Namespace: metav1.NamespaceSystem, Rights: func(w Wants, _ ResourceOf) []rbacv1.PolicyRule {
+			get := observe.Rule("", "secrets", "get")
+			get.ResourceNames = w.OSConfigSecrets
+			return []rbacv1.PolicyRule{get}
 		},
 		Expected: []Place{{schema.GroupKind{Kind: "Secret"}, metav1.NamespaceSystem}},
 		Poll:     &Poll{Periods: 1, WithHealthz: true, Timeout: RequestTimeout, Question: func(w Wants) string { return fmt.Sprint(w.OSConfigSecrets) }},
@@ -97,14 +101,14 @@ var Inputs = []*Input{
 
 	input(Input{
 		Name: "nodes", Wanted: func(w Wants) bool { return w.Nodes },
-		Rights: rights(allow("", "nodes", "get", "list", "watch")), Expected: []Place{{Kind: schema.GroupKind{Kind: "Node"}}},
+		Rights: rights(observe.Rule("", "nodes", "get", "list", "watch")), Expected: []Place{{Kind: schema.GroupKind{Kind: "Node"}}},
 	}, Reader.Nodes, func(in *snapshot.Inside) *snapshot.Part[[]*snapshot.Node] { return &in.Nodes }),
 }
 
 // LeasesInput is the row for the Leases. It is a variable because a metric reports when the Leases were last read.
 var LeasesInput = input(Input{
 	Name: "Leases", Wanted: func(w Wants) bool { return w.Nodes },
-	Rights:   rights(allow(coordinationv1.GroupName, "leases", "list")),
+	Rights:   rights(observe.Rule(coordinationv1.GroupName, "leases", "list")),
 	Expected: []Place{{leaseKind, corev1.NamespaceNodeLease}, {leaseKind, metav1.NamespaceSystem}},
 	Poll: &Poll{Periods: 1, WithHealthz: true, BeforeRepair: true, Timeout: ListTimeout, Same: sameLeases,
 		Question: func(w Wants) string { return strconv.FormatBool(w.Remediation || w.Remediators) }},

@@ -8,12 +8,6 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
-// Right is an RBAC rule in one namespace, or in the whole cluster if Namespace is empty.
-type Right struct {
-	Namespace string
-	Rule      rbacv1.PolicyRule
-}
-
 // ResourceOf returns the plural name by which RBAC knows a kind.
 type ResourceOf func(schema.GroupVersionKind) string
 
@@ -21,48 +15,39 @@ type ResourceOf func(schema.GroupVersionKind) string
 func ReadRules(wants Wants, namespace string, resourceOf ResourceOf) []rbacv1.PolicyRule {
 	var rules []rbacv1.PolicyRule
 	for _, input := range Inputs {
-		if !input.Wanted(wants) {
-			continue
-		}
-		for _, right := range input.Rights(wants, resourceOf) {
-			if right.Namespace == namespace {
-				rules = append(rules, right.Rule)
-			}
+		if input.Wanted(wants) && input.Namespace == namespace {
+			rules = append(rules, input.Rights(wants, resourceOf)...)
 		}
 	}
 	return rules
 }
 
-func allow(group, resource string, verbs ...string) Right {
-	return Right{Rule: observe.Rule(group, resource, verbs...)}
-}
-
 // rights is for an input whose rights do not depend on the configuration.
-func rights(fixed ...Right) func(Wants, ResourceOf) []Right {
-	return func(Wants, ResourceOf) []Right { return fixed }
+func rights(fixed ...rbacv1.PolicyRule) func(Wants, ResourceOf) []rbacv1.PolicyRule {
+	return func(Wants, ResourceOf) []rbacv1.PolicyRule { return fixed }
 }
 
-func otherRemediatorRights(_ Wants, resourceOf ResourceOf) (all []Right) {
+func otherRemediatorRights(_ Wants, resourceOf ResourceOf) (all []rbacv1.PolicyRule) {
 	for _, kind := range OtherRemediatorKinds {
-		all = append(all, allow(kind.Group, resourceOf(kind), "list"))
+		all = append(all, observe.Rule(kind.Group, resourceOf(kind), "list"))
 	}
 	return all
 }
 
-func medik8sRights(wants Wants, resourceOf ResourceOf) (all []Right) {
+func medik8sRights(wants Wants, resourceOf ResourceOf) (all []rbacv1.PolicyRule) {
 	for _, template := range wants.Templates {
 		kind, request := TemplateKind(template), RequestKind(template)
-		get := allow(kind.Group, resourceOf(kind), "get")
-		get.Rule.ResourceNames = []string{template.Name}
-		all = append(all, get, allow(request.Group, resourceOf(request), "list", "watch"))
+		get := observe.Rule(kind.Group, resourceOf(kind), "get")
+		get.ResourceNames = []string{template.Name}
+		all = append(all, get, observe.Rule(request.Group, resourceOf(request), "list", "watch"))
 	}
 	return all
 }
 
-func checkRights(wants Wants, resourceOf ResourceOf) (all []Right) {
+func checkRights(wants Wants, resourceOf ResourceOf) (all []rbacv1.PolicyRule) {
 	for _, check := range wants.Checks {
 		if kind := check.Kind(); check.Spec.Cluster == v1alpha1.CheckClusterShoot {
-			all = append(all, allow(kind.Group, resourceOf(kind), "list"))
+			all = append(all, observe.Rule(kind.Group, resourceOf(kind), "list"))
 		}
 	}
 	return all
