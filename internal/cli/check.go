@@ -142,11 +142,7 @@ func (c *checkCommand) inspect(ctx context.Context, name string, notes *query.No
 	} else if len(c.paths.seed) > 0 {
 		return c.inspectSaved(ctx, name, configs, notes)
 	}
-	clusters, s, err := c.connectAll(ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	in, err := clusters.inspect(ctx, s, configs, notes)
+	in, err := c.inspectLive(ctx, name, configs, notes, func(*subject) {})
 	if err == nil && in.Health != nil && configs.operatorFile == nil {
 		notes.Addf("The operator's defaults apply. If this seed's ControllerConfiguration differs, give it with --config.")
 	}
@@ -171,21 +167,21 @@ func (c *checkCommand) inspectSaved(ctx context.Context, name string, configs co
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", where, err)
 	}
-	noteLeftOut(notes, s, in, "")
+	noteLeftOut(notes, in, "")
 	dumps.noteGaps(notes, in)
 	return in, nil
 }
 
 // noteLeftOut tells the user what is not checked because the shoot or the garden was not given. suffix completes the flags'
 // names.
-func noteLeftOut(notes *query.Notes, s subject, in *inspection, suffix string) {
+func noteLeftOut(notes *query.Notes, in *inspection, suffix string) {
 	if in.SelfHosted() {
 		return
 	}
-	if s.shoot == nil && !in.Hibernated() {
+	if in.shoot == nil && !in.Hibernated() {
 		notes.Addf("Without --shoot%s, the API server and the nodes are not checked.", suffix)
 	}
-	if s.garden == nil {
+	if in.garden == nil {
 		notes.Addf("Without --garden%s, the Shoot is the Cluster resource's copy, which may be old, "+
 			"and extensions' heartbeats are not checked.", suffix)
 	}

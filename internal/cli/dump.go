@@ -66,27 +66,23 @@ func (c *dumpCommand) save(ctx context.Context, name string, notes *query.Notes)
 	if err != nil {
 		return "", 0, err
 	}
-	clusters, s, err := c.connectAll(ctx, name)
+	var recorders recorders
+	in, err := c.inspectLive(ctx, name, configs, notes, func(s *subject) {
+		if recorders, s.checkObjects = record(s), dump.KeepNothing; c.checkObjects {
+			s.checkObjects = dump.KeepWhole
+		}
+	})
 	if err != nil {
 		return "", 0, err
 	}
-	recorders := record(&s)
-	s.checkObjects = dump.KeepNothing
-	if c.checkObjects {
-		s.checkObjects = dump.KeepWhole
-	}
-	in, err := clusters.inspect(ctx, s, configs, notes)
-	if err != nil {
-		return "", 0, err
-	}
-	files, err := recorders.files(ctx, s, in, configs, notes)
+	files, err := recorders.files(ctx, in, configs, notes)
 	if err != nil {
 		return "", 0, err
 	}
 	for _, recorder := range recorders {
 		objects += recorder.Len()
 	}
-	directory = cmp.Or(c.directory, s.namespace+"-"+s.now.UTC().Format("20060102T150405Z"))
+	directory = cmp.Or(c.directory, in.Namespace+"-"+in.now.UTC().Format("20060102T150405Z"))
 	return directory, objects, writeFiles(directory, files)
 }
 
@@ -114,14 +110,12 @@ func record(s *subject) recorders {
 }
 
 // files returns the content of each file, after checking that the files give the same verdict as the live clusters.
-func (r recorders) files(
-	ctx context.Context, s subject, original *inspection, configs configs, notes *query.Notes,
-) (map[string][]byte, error) {
+func (r recorders) files(ctx context.Context, original *inspection, configs configs, notes *query.Notes) (map[string][]byte, error) {
 	receipt := &r[seedFile].Receipt
 	for _, check := range original.settings.Checks {
 		receipt.Checks = append(receipt.Checks, check.Key())
 	}
-	if s.checkObjects != dump.KeepWhole {
+	if original.checkObjects != dump.KeepWhole {
 		r[seedFile].AddVerdicts(original.Inside.Checks.Value)
 	} else if len(receipt.Checks) > 0 {
 		notes.Addf("The dump holds the objects of custom checks as they are, with any credentials in them.")
@@ -138,8 +132,8 @@ func (r recorders) files(
 			return nil, fmt.Errorf("preparing %s: %w", file, err)
 		}
 	}
-	saved := savedClusters{seed: stores[seedFile], shoot: stores[shootFile], garden: stores[gardenFile]}.subject(s.namespace)
-	saved.now = s.now
+	saved := savedClusters{seed: stores[seedFile], shoot: stores[shootFile], garden: stores[gardenFile]}.subject(original.Namespace)
+	saved.now = original.now
 	again, err := saved.inspect(ctx, configs)
 	if err != nil {
 		return nil, fmt.Errorf("judging the dump: %w", err)

@@ -57,7 +57,7 @@ func dumpOf(t *testing.T, shoot *fixture.Shoot, operator string, requests ...str
 	recorders := record(&s)
 	live, err := s.inspect(t.Context(), c)
 	g.Expect(err).NotTo(HaveOccurred())
-	files, err := recorders.files(t.Context(), s, live, c, &notes)
+	files, err := recorders.files(t.Context(), live, c, &notes)
 	g.Expect(err).NotTo(HaveOccurred())
 	directory := t.TempDir()
 	g.Expect(writeFiles(directory, files)).To(Succeed())

@@ -43,12 +43,12 @@ type subject struct {
 	checkObjects dump.Keep
 }
 
-// inspection is a shoot's snapshot, and the settings and the verdict that follow from it.
+// inspection is a subject's snapshot, and the settings and the verdict that follow from it.
 type inspection struct {
+	subject
 	*snapshot.Snapshot
 	settings *config.Settings
 	health   *v1alpha1.ShootHealth
-	now      time.Time
 }
 
 // inspect reads and evaluates the shoot once, as the care controller does continuously.
@@ -83,12 +83,13 @@ func (s subject) inspect(ctx context.Context, configs configs) (*inspection, err
 	read.Inside.Checks = forChecks.Checks(dump.Keeping(ctx, s.checkObjects), wants)
 	maps.Copy(read.Inside.Checks.Value, s.verdicts)
 
-	evidence.ReadOnce(dump.Keeping(ctx, dump.KeepNothing), read, health.Evaluate(read, resolved, clock).Suspects, s.seed, reader.Cluster, s.now)
+	suspects := health.Evaluate(read, resolved, clock).Suspects
+	evidence.ReadOnce(dump.Keeping(ctx, dump.KeepNothing), read, suspects, s.seed, reader.Cluster, s.now)
 
 	verdict := &v1alpha1.ShootHealth{ObjectMeta: metav1.ObjectMeta{Namespace: s.namespace, Name: v1alpha1.ShootHealthName}}
 	if read.Health != nil {
 		verdict.Spec = read.Health.Spec
 	}
 	verdict.Status = health.Evaluate(read, resolved, clock).Status
-	return &inspection{Snapshot: read, settings: resolved, health: verdict, now: s.now}, nil
+	return &inspection{subject: s, Snapshot: read, settings: resolved, health: verdict}, nil
 }

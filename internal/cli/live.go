@@ -10,63 +10,61 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
-// liveClusters are the three clusters. The shoot and the garden may be nil.
-type liveClusters struct {
-	seed, shoot, garden *query.Cluster
-}
-
-// connectAll returns the clusters, and the shoot that the user has chosen in them.
-func (a *access) connectAll(ctx context.Context, name string) (l liveClusters, s subject, err error) {
-	if l.seed, err = a.Connect(a.Main); err != nil {
-		return l, s, err
+// inspectLive judges the live shoot that the user has chosen, and says what to do about what could not be read. The verdict says
+// what follows from that. prepare may put something in front of the clusters.
+func (a *access) inspectLive(
+	ctx context.Context, name string, configs configs, notes *query.Notes, prepare func(*subject),
+) (*inspection, error) {
+	inSeed, err := a.Connect(a.Main)
+	if err != nil {
+		return nil, err
 	}
-	s.seed = l.seed
+	var inShoot, inGarden *query.Cluster
+	s := subject{seed: inSeed}
 	if a.Shoot.Given() {
-		if l.shoot, err = a.Connect(a.Shoot); err != nil {
-			return l, s, err
+		if inShoot, err = a.Connect(a.Shoot); err != nil {
+			return nil, err
 		}
-		s.shoot, s.healthz = l.shoot, l.shoot.Healthz
+		s.shoot, s.healthz = inShoot, inShoot.Healthz
 	}
 	if a.Garden.Given() {
-		if l.garden, err = a.Connect(a.Garden); err != nil {
-			return l, s, err
+		if inGarden, err = a.Connect(a.Garden); err != nil {
+			return nil, err
 		}
-		s.garden = l.garden
+		s.garden = inGarden
 	}
-	s.namespace, err = a.FindNamespace(ctx, l.seed, query.ClusterKind, name)
+	if s.namespace, err = a.FindNamespace(ctx, inSeed, query.ClusterKind, name); err != nil {
+		return nil, err
+	}
 	s.now = time.Now().Truncate(time.Microsecond)
-	return l, s, err
-}
-
-// inspect judges the live shoot, and says what to do about what could not be read. The verdict says what follows from that.
-func (l liveClusters) inspect(ctx context.Context, s subject, configs configs, notes *query.Notes) (*inspection, error) {
+	prepare(&s)
 	in, err := s.inspect(ctx, configs)
 	if err != nil {
-		return nil, l.seed.Advise(err)
+		return nil, inSeed.Advise(err)
 	}
-	noteLeftOut(notes, s, in, "-kubeconfig")
+
+	noteLeftOut(notes, in, "-kubeconfig")
 	if err := seed.FirstUnread(in.Snapshot); err != nil {
-		notes.Addf("The seed was not fully read: %v", l.seed.Advise(err))
+		notes.Addf("The seed was not fully read: %v", inSeed.Advise(err))
 	}
-	if err := shoot.FirstUnread(&in.Inside); err != nil && l.shoot != nil && !in.Hibernated() {
-		notes.Addf("The shoot was not fully read: %v", l.shoot.Advise(err))
+	if err := shoot.FirstUnread(&in.Inside); err != nil && inShoot != nil && !in.Hibernated() {
+		notes.Addf("The shoot was not fully read: %v", inShoot.Advise(err))
 	}
 	if in.Garden.Err != nil {
-		notes.Addf("The garden was not fully read: %v", l.garden.Advise(in.Garden.Err))
+		notes.Addf("The garden was not fully read: %v", inGarden.Advise(in.Garden.Err))
 	}
-	l.noteWrongShoot(notes, in)
+	if hasOnlyForeignNodes(in.Snapshot) {
+		notes.Addf("No node at %s belongs to a Machine in %s. Is --shoot-kubeconfig this shoot's?", inShoot.Config.Host, in.Namespace)
+	}
 	return in, nil
 }
 
-// noteWrongShoot warns if the shoot's kubeconfig seems to be another cluster's, whose nodes would be taken for this shoot's.
-func (l liveClusters) noteWrongShoot(notes *query.Notes, in *inspection) {
-	if l.shoot == nil || len(in.Inside.Nodes.Value) == 0 || len(in.Machines.Value) == 0 {
-		return
-	}
-	for _, machine := range in.Machines.Value {
-		if snapshot.Named(in.Inside.Nodes.Value, machine.Labels["node"]) != nil {
-			return
+// hasOnlyForeignNodes reports whether the nodes seem to have been read from another cluster than the shoot.
+func hasOnlyForeignNodes(s *snapshot.Snapshot) bool {
+	for _, machine := range s.Machines.Value {
+		if snapshot.Named(s.Inside.Nodes.Value, machine.Labels["node"]) != nil {
+			return false
 		}
 	}
-	notes.Addf("No node at %s belongs to a Machine in %s. Is --shoot-kubeconfig this shoot's?", l.shoot.Config.Host, in.Namespace)
+	return len(s.Inside.Nodes.Value) > 0 && len(s.Machines.Value) > 0
 }

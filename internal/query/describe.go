@@ -67,7 +67,9 @@ func (s Source) describeForOperator(ctx context.Context, seed origin, name strin
 	if err != nil {
 		return nil, err
 	}
-	d := notedHeartbeat(ctx, seed, notes).qualify(*health, seed.contextName).Description(seed.now)
+	beat := readHeartbeat(ctx, seed)
+	beat.note(seed, notes)
+	d := beat.qualify(*health, seed.contextName).Description(seed.now)
 	repairs := &v1alpha1.NodeRemediationList{}
 	if err := seed.List(ctx, repairs, client.InNamespace(health.Namespace)); err != nil {
 		notes.Addf("Repairs are not shown: %v", seed.live.Advise(err))

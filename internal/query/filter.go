@@ -27,9 +27,9 @@ func (f Filter) wants(shoot *Shoot, named patterns) bool {
 // patterns maps each of a filter's texts to the control-plane namespaces that it has been found to name.
 type patterns map[string]sets.Set[string]
 
-// search looks for each of the texts among the control-plane namespaces.
-func (f Filter) search(all []string, lookup shootLookup) patterns {
-	found := patterns{}
+// search looks for each of the texts among the shoots.
+func (f Filter) search(shoots []*Shoot, lookup shootLookup) patterns {
+	found, all := patterns{}, namespacesOf(shoots)
 	for _, text := range f.Texts {
 		found[text] = sets.New(spelledAs(text, all, lookup)...)
 		for _, namespace := range all {
@@ -43,13 +43,6 @@ func (f Filter) search(all []string, lookup shootLookup) patterns {
 
 func isPartOf(text, namespace string) bool {
 	return strings.Contains(namespace, text) || strings.Contains(summary.ShortName(namespace), text)
-}
-
-// add takes in what was found in another seed.
-func (p patterns) add(other patterns) {
-	for text, namespaces := range other {
-		p[text] = namespaces.Union(p[text])
-	}
 }
 
 // admit reports whether the shoot is wanted, also one that has appeared since the search.

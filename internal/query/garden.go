@@ -6,8 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -38,7 +36,7 @@ type listedShoot struct {
 }
 
 // listGarden lists the Shoots that the user may see, each as the ShootHealth that its conditions imply.
-func (s Source) listGarden(ctx context.Context, garden *Cluster, filter Filter, notes *Notes) (*Listing, error) {
+func (s Source) listGarden(ctx context.Context, garden *Cluster, l *Listing, notes *Notes) error {
 	var shoots []*Shoot
 	keys, hasOwnCondition := map[string]client.ObjectKey{}, false
 	add := func(shoot listedShoot) {
@@ -53,7 +51,7 @@ func (s Source) listGarden(ctx context.Context, garden *Cluster, filter Filter, 
 	err := eachShoot(ctx, garden, s.Namespace, add)
 	if apierrors.IsForbidden(err) && s.Namespace == "" && !s.AllNamespaces {
 		err = errors.New("you may not list the Shoots of all projects; name yours with -n garden-PROJECT")
-		for _, namespace := range s.ownProjects(ctx, garden, filter) {
+		for _, namespace := range s.ownProjects(ctx, garden, l.filter) {
 			if err = eachShoot(ctx, garden, namespace, add); err != nil {
 				break
 			}
@@ -61,17 +59,16 @@ func (s Source) listGarden(ctx context.Context, garden *Cluster, filter Filter, 
 	}
 	switch {
 	case err != nil:
-		return nil, garden.Advise(err)
+		return garden.Advise(err)
 	case s.Namespace != "" && len(shoots) == 0:
-		return nil, fmt.Errorf("there is no Shoot in namespace %s", s.Namespace)
+		return fmt.Errorf("there is no Shoot in namespace %s", s.Namespace)
 	case hasOwnCondition:
 		notes.Addf("A garden cannot show whether the operator runs. If it does not, %s and %s may be out of date.",
 			v1alpha1.NodeRemediationHealthy, v1alpha1.CustomChecksHealthy)
 	}
-	l := newListing(Garden, filter)
-	l.named = filter.search(slices.Collect(maps.Keys(keys)), func(id string) client.ObjectKey { return keys[id] })
+	l.Scope, l.named = Garden, l.filter.search(shoots, func(id string) client.ObjectKey { return keys[id] })
 	l.add(shoots...)
-	return l, nil
+	return nil
 }
 
 // ownProjects returns the namespaces to list for a user who may not list all: the context's, and those of the Shoots named.

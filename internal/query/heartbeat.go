@@ -95,19 +95,16 @@ func NotChecked(why string) string {
 	return "This may be out of date. Whether the operator runs could not be checked: " + why + "."
 }
 
-// notedHeartbeat reads the heartbeat and notes its warning. Saved objects often lack the Lease, so for them only the answer
-// itself says that.
-func notedHeartbeat(ctx context.Context, from origin, notes *Notes) heartbeat {
-	h := readHeartbeat(ctx, from)
+// note adds the warning. Saved objects often lack the Lease, so for them only the answer itself says that.
+func (h heartbeat) note(from origin, notes *Notes) {
 	if h.silent != "" || h.unchecked != "" && from.live != nil {
 		notes.Addf("%s", h.warning())
 	}
-	return h
 }
 
 // NoteStaleOperator adds a note if the seed's verdicts are out of date, or may be.
 func (c *Cluster) NoteStaleOperator(ctx context.Context, notes *Notes) {
-	notedHeartbeat(ctx, c.present(), notes)
+	readHeartbeat(ctx, c.present()).note(c.present(), notes)
 }
 
 // qualify returns the ShootHealth as it may be shown, which is Unknown if it is stale. contextName is empty for saved objects.

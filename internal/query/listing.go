@@ -94,11 +94,11 @@ func sortWorstFirst(shoots []*Shoot, scope Scope) {
 	slices.SortFunc(shoots, func(a, b *Shoot) int { return summary.WorstFirst(a.among(scope), b.among(scope)) })
 }
 
-func newListing(scope Scope, filter Filter) *Listing {
-	// Without any shoot, items is [] and not null.
-	l := &Listing{Shoots: []*Shoot{}, Scope: scope, Now: time.Now(), filter: filter, named: patterns{}}
-	l.SetGroupVersionKind(v1alpha1.SchemeGroupVersion.WithKind("ShootHealthList"))
-	return l
+func namespacesOf(shoots []*Shoot) (namespaces []string) {
+	for _, shoot := range shoots {
+		namespaces = append(namespaces, shoot.Namespace)
+	}
+	return namespaces
 }
 
 // add takes in those of the shoots that pass the filter. Its texts must have been searched for among them.

@@ -8,8 +8,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
-
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
 const (
@@ -27,34 +25,32 @@ type Progress struct {
 	Part func(*Listing, Notes) error
 }
 
-// seedAnswer is what one seed has said.
+// seedAnswer is what one of many seeds has said.
 type seedAnswer struct {
+	seedStatus
 	context string
-	shoots  []*Shoot
-	named   patterns
-	beat    heartbeat
 	err     error
 }
 
 // listSeeds reads the seeds at the same time, until each has answered or timed out.
-func (s Source) listSeeds(ctx context.Context, filter Filter, progress Progress, notes *Notes) (*Listing, error) {
+func (s Source) listSeeds(ctx context.Context, l *Listing, progress Progress, notes *Notes) error {
 	contexts, err := s.Main.matchingContexts()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	answers := make(chan seedAnswer, len(contexts))
 	for _, name := range contexts {
-		go func() { answers <- s.ask(ctx, name, filter) }()
+		go func() {
+			seed, err := s.ask(ctx, name, l.filter)
+			answers <- seedAnswer{seed, name, err}
+		}()
 	}
-	var (
-		l, seen          = newListing(ManySeeds, filter), map[types.UID]*Shoot{}
-		waiting, allRead = sets.New(contexts...), true
-		slowDue, partDue <-chan time.Time
-	)
-	if progress.Slow != nil {
+	waiting, seen, allRead := sets.New(contexts...), map[types.UID]*Shoot{}, true
+	var slowDue, partDue <-chan time.Time
+	if l.Scope = ManySeeds; progress.Slow != nil {
 		slowDue = time.After(slowSeedWait)
 	}
-	for waiting.Len() > 0 {
+	for ; waiting.Len() > 0; l.Now = time.Now() {
 		select {
 		case answer := <-answers:
 			waiting, allRead = waiting.Delete(answer.context), allRead && answer.err == nil
@@ -65,30 +61,30 @@ func (s Source) listSeeds(ctx context.Context, filter Filter, progress Progress,
 		case <-slowDue:
 			progress.Slow(sets.List(waiting))
 		case <-partDue:
-			part := *l
-			sortWorstFirst(part.Shoots, ManySeeds)
-			if err := progress.Part(&part, *notes); err != nil {
-				return nil, err
+			sortWorstFirst(l.Shoots, ManySeeds)
+			if err := progress.Part(new(*l), *notes); err != nil {
+				return err
 			}
 			l.Shoots, l.Gaps, *notes, partDue = []*Shoot{}, Gaps{}, nil, nil
 		}
-		l.Now = time.Now()
 	}
 	if s.Namespace != "" && l.read == 0 && allRead {
-		return nil, fmt.Errorf("there is no ShootHealth for %q in these seeds", s.Namespace)
+		return fmt.Errorf("there is no ShootHealth for %q in these seeds", s.Namespace)
 	}
-	return l, nil
+	return nil
 }
 
 // merge takes in one seed's answer. seen has the shoots of the earlier answers.
 func (l *Listing) merge(answer seedAnswer, seen map[types.UID]*Shoot, notes *Notes) {
 	if answer.err != nil {
 		l.Unreachable = withProblem(l.Unreachable, answer.context, answer.err.Error())
-	} else if warning := answer.beat.warning(); warning != "" {
+	} else if warning := answer.beat.warning(); warning != "" && len(answer.shoots) > 0 {
 		notes.Addf("Seed %s: %s", answer.context, warning)
+		l.Unchecked = withProblem(l.Unchecked, answer.context, answer.beat.unchecked)
 	}
-	l.Unchecked = withProblem(l.Unchecked, answer.context, answer.beat.unchecked)
-	l.named.add(answer.named)
+	for text, namespaces := range answer.named {
+		l.named[text] = namespaces.Union(l.named[text])
+	}
 	for _, shoot := range answer.shoots {
 		// A kubeconfig often has several contexts for one cluster. List the shoot once, under the context whose name sorts first.
 		if earlier := seen[shoot.UID]; earlier == nil {
@@ -100,23 +96,16 @@ func (l *Listing) merge(answer seedAnswer, seen map[types.UID]*Shoot, notes *Not
 	}
 }
 
-func (s Source) ask(ctx context.Context, contextName string, filter Filter) seedAnswer {
+func (s Source) ask(ctx context.Context, contextName string, filter Filter) (seedStatus, error) {
 	live, err := s.Connect(Kubeconfig{Contexts: []string{contextName}})
 	if err != nil {
-		return seedAnswer{context: contextName, err: err}
+		return seedStatus{}, err
 	}
-	stored, err := listHealths(ctx, live.present(), "")
-	if err != nil {
-		return seedAnswer{context: contextName, err: live.Advise(err)}
-	}
+	seed, err := readSeedStatus(ctx, live.present(), "")
 	if s.Namespace != "" {
-		chosen := spelledAs(s.Namespace, stored.namespaces(), shootsIn(ctx, live))
-		stored.items = slices.DeleteFunc(stored.items, func(h *v1alpha1.ShootHealth) bool { return !slices.Contains(chosen, h.Namespace) })
+		chosen := spelledAs(s.Namespace, namespacesOf(seed.shoots), shootsIn(ctx, live))
+		seed.shoots = slices.DeleteFunc(seed.shoots, func(shoot *Shoot) bool { return !slices.Contains(chosen, shoot.Namespace) })
 	}
-	answer := seedAnswer{context: contextName, named: filter.search(stored.namespaces(), shootsIn(ctx, live))}
-	if len(stored.items) > 0 {
-		answer.beat = readHeartbeat(ctx, live.present())
-		answer.shoots = stored.shoots(answer.beat)
-	}
-	return answer
+	seed.named = filter.search(seed.shoots, shootsIn(ctx, live))
+	return seed, live.Advise(err)
 }

@@ -16,11 +16,14 @@ const healthPageSize = 50
 
 // Status lists the shoots of a seed, of many seeds or of a garden. A seed among many that cannot be read is no error, but one of
 // the listing's Gaps. If one of the filter's texts names no shoot, Status returns the listing as well as an error.
-func (s Source) Status(ctx context.Context, filter Filter, progress Progress) (l *Listing, notes Notes, err error) {
+func (s Source) Status(ctx context.Context, filter Filter, progress Progress) (_ *Listing, notes Notes, err error) {
+	// Without any shoot, items is [] and not null.
+	l := &Listing{Shoots: []*Shoot{}, filter: filter, named: patterns{}}
+	l.SetGroupVersionKind(v1alpha1.SchemeGroupVersion.WithKind("ShootHealthList"))
 	if s.Main.namesMany() && !s.readsSaved() {
-		l, err = s.listSeeds(ctx, filter, progress, &notes)
+		err = s.listSeeds(ctx, l, progress, &notes)
 	} else {
-		l, err = s.listOne(ctx, filter, &notes)
+		err = s.listOne(ctx, l, &notes)
 	}
 	if err != nil {
 		return nil, notes, err
@@ -30,80 +33,65 @@ func (s Source) Status(ctx context.Context, filter Filter, progress Progress) (l
 }
 
 // listOne lists one seed, or a garden.
-func (s Source) listOne(ctx context.Context, filter Filter, notes *Notes) (*Listing, error) {
+func (s Source) listOne(ctx context.Context, l *Listing, notes *Notes) error {
 	from, err := s.openHealths(ctx, notes)
-	if err != nil {
-		return nil, err
+	if l.Now = from.now; err != nil {
+		return err
 	} else if from.isGarden() {
-		return s.listGarden(ctx, from.live, filter, notes)
+		return s.listGarden(ctx, from.live, l, notes)
 	}
-	stored, err := s.findHealths(ctx, from, filter)
-	if err != nil {
-		return nil, err
+	seed, err := s.findSeedStatus(ctx, from, l.filter)
+	l.ResourceVersion, l.onlySeed, l.named = seed.version, from.contextName, seed.named
+	if l.add(seed.shoots...); l.read > 0 {
+		seed.beat.note(from, notes)
+		l.Unchecked = withProblem(nil, "", seed.beat.unchecked)
 	}
-	l := newListing(OneSeed, filter)
-	l.Now, l.ResourceVersion, l.onlySeed = from.now, stored.version, stored.seed
-	l.named = filter.search(stored.namespaces(), shootsIn(ctx, from))
-	if len(stored.items) > 0 {
-		beat := notedHeartbeat(ctx, from, notes)
-		l.Unchecked = withProblem(nil, "", beat.unchecked)
-		l.add(stored.shoots(beat)...)
-	}
-	return l, nil
+	return err
 }
 
-// healths are a seed's ShootHealths as they are stored: those in the namespace, or all.
-type healths struct {
-	// seed is the context's name, or empty for saved objects.
-	seed, namespace, version string
-	items                    []*v1alpha1.ShootHealth
+// seedStatus is a seed's shoots, as its heartbeat lets them be shown.
+type seedStatus struct {
+	// namespace is empty if all were listed. A watch starts at version.
+	namespace, version string
+	shoots             []*Shoot
+	beat               heartbeat
+	// named is what a filter's texts name among the shoots, once they have been searched for.
+	named patterns
 }
 
-// findHealths lists the one shoot that Namespace names, or else as many as the user may.
-func (s Source) findHealths(ctx context.Context, from origin, filter Filter) (stored healths, err error) {
+// findSeedStatus reads the one shoot that Namespace names, or else as many as the user may.
+func (s Source) findSeedStatus(ctx context.Context, from origin, filter Filter) (seed seedStatus, err error) {
 	if s.Namespace != "" {
 		if s.Namespace, err = s.FindNamespace(ctx, from.Reader, HealthKind, ""); err != nil {
-			return stored, err
+			return seed, err
 		}
 	}
-	stored, err = listHealths(ctx, from, s.Namespace)
+	seed, err = readSeedStatus(ctx, from, s.Namespace)
 	if apierrors.IsForbidden(err) && s.Namespace == "" && len(filter.Texts) == 1 && !s.AllNamespaces {
 		// Rights in the one shoot's namespace are enough, as they are for Describe.
 		if namespace, notFound := s.FindNamespace(ctx, from.Reader, HealthKind, filter.Texts[0]); notFound == nil {
-			stored, err = listHealths(ctx, from, namespace)
+			seed, err = readSeedStatus(ctx, from, namespace)
 		}
 	}
-	if err == nil && stored.namespace != "" && len(stored.items) == 0 {
-		return stored, fmt.Errorf("there is no ShootHealth in namespace %s", stored.namespace)
+	if err == nil && seed.namespace != "" && len(seed.shoots) == 0 {
+		return seed, fmt.Errorf("there is no ShootHealth in namespace %s", seed.namespace)
 	}
-	return stored, from.live.Advise(err)
+	seed.named = filter.search(seed.shoots, shootsIn(ctx, from))
+	return seed, from.live.Advise(err)
 }
 
-func listHealths(ctx context.Context, from origin, namespace string) (stored healths, err error) {
-	stored.seed, stored.namespace = from.contextName, namespace
-	keep := func(health *v1alpha1.ShootHealth) error {
-		health.ManagedFields, stored.items = nil, append(stored.items, health)
+func readSeedStatus(ctx context.Context, from origin, namespace string) (seedStatus, error) {
+	var stored []*v1alpha1.ShootHealth
+	version, err := observe.EachItem(ctx, from, &v1alpha1.ShootHealthList{}, healthPageSize, func(h *v1alpha1.ShootHealth) error {
+		h.ManagedFields, stored = nil, append(stored, h)
 		return nil
-	}
-	stored.version, err = observe.EachItem(ctx, from, &v1alpha1.ShootHealthList{}, healthPageSize, keep, client.InNamespace(namespace))
+	}, client.InNamespace(namespace))
 	if err != nil {
-		return stored, fmt.Errorf("listing ShootHealths: %w", err)
+		return seedStatus{namespace: namespace}, fmt.Errorf("listing ShootHealths: %w", err)
 	}
-	return stored, nil
-}
-
-func (h healths) namespaces() []string {
-	namespaces := make([]string, len(h.items))
-	for i, health := range h.items {
-		namespaces[i] = health.Namespace
+	seed := seedStatus{namespace: namespace, version: version, beat: readHeartbeat(ctx, from)}
+	for _, health := range stored {
+		seed.shoots = append(seed.shoots, seed.beat.qualify(*health, from.contextName))
 	}
-	return namespaces
-}
-
-func (h healths) shoots(beat heartbeat) []*Shoot {
-	shoots := make([]*Shoot, len(h.items))
-	for i, health := range h.items {
-		shoots[i] = beat.qualify(*health, h.seed)
-	}
-	return shoots
+	return seed, nil
 }

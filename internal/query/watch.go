@@ -40,13 +40,10 @@ type Change struct {
 // watcher works out the changes of one seed.
 type watcher struct {
 	seed   *Cluster
-	stored healths
-	beat   heartbeat
-	filter Filter
-	named  patterns
+	wants  func(*Shoot) bool
+	report func(Change)
 	// wanted are the shoots that pass the filter, by namespace, as they were last reported.
 	wanted map[string]*Shoot
-	report func(Change)
 }
 
 // Watch reports a live seed's changes until ctx ends. It retries during an outage, but fails if its credentials are refused.
@@ -62,25 +59,32 @@ func (s Source) Watch(ctx context.Context, filter Filter, report func(Change)) e
 	} else if from.isGarden() {
 		return ErrWatchNeedsOneSeed
 	}
-	w := &watcher{seed: from.live, filter: filter, wanted: map[string]*Shoot{}, report: report}
-	if w.stored, err = s.findHealths(ctx, from, filter); err != nil {
+	first, err := s.findSeedStatus(ctx, from, filter)
+	if err := cmp.Or(err, first.named.unmatched(len(first.shoots))); err != nil {
 		return err
 	}
-	w.named = filter.search(w.stored.namespaces(), shootsIn(ctx, from))
 	s.Timeout = 0
-	noTimeout, err := s.Connect(s.GardenOrMain())
-	if err := cmp.Or(err, w.named.unmatched(len(w.stored.items))); err != nil {
+	noTimeout, err := s.Connect(s.Main)
+	if err != nil {
 		return err
 	}
-	return w.run(ctx, noTimeout)
+	wants := func(shoot *Shoot) bool { return filter.wants(shoot, first.named) }
+	return watcher{seed: from.live, wants: wants, report: report, wanted: map[string]*Shoot{}}.run(ctx, noTimeout, first)
 }
 
 // run alternates between watching and listing again.
-func (w *watcher) run(ctx context.Context, noTimeout client.WithWatch) (err error) {
-	for lost := false; ; {
-		if err == nil {
-			w.catchUp(ctx, lost)
-			lost, err = false, w.watch(ctx, noTimeout)
+func (w watcher) run(ctx context.Context, noTimeout client.WithWatch, listed seedStatus) (err error) {
+	for lost, warned := false, ""; ; listed, err = readSeedStatus(ctx, w.afresh(), listed.namespace) {
+		if err == nil && ctx.Err() == nil {
+			change := w.catchUp(listed.shoots)
+			if lost {
+				change.Notes.Addf("The seed answers again.")
+			}
+			if listed.beat.warning() != warned {
+				change.Notes.Addf("%s", cmp.Or(listed.beat.warning(), "The operator's heartbeat is current again."))
+			}
+			w.report(change)
+			lost, warned, err = false, listed.beat.warning(), w.watch(ctx, noTimeout, listed)
 		}
 		switch {
 		case ctx.Err() != nil:
@@ -96,43 +100,31 @@ func (w *watcher) run(ctx context.Context, noTimeout client.WithWatch) (err erro
 			return nil
 		case <-time.After(retryPause):
 		}
-		w.stored, err = listHealths(ctx, w.afresh(), w.stored.namespace)
 	}
 }
 
 // afresh returns the seed without its memory of a timeout, since a seed that hung may answer again.
-func (w *watcher) afresh() origin {
+func (w watcher) afresh() origin {
 	w.seed.Retry()
 	return w.seed.present()
 }
 
-// catchUp reports how a new list, and the heartbeat, differ from what was last reported.
-func (w *watcher) catchUp(ctx context.Context, wasLost bool) {
-	var change Change
-	if wasLost {
-		change.Notes.Addf("The seed answers again.")
-	}
-	if beat := readHeartbeat(ctx, w.afresh()); ctx.Err() == nil {
-		if beat.warning() != w.beat.warning() {
-			change.Notes.Addf("%s", cmp.Or(beat.warning(), "The operator's heartbeat is current again."))
-		}
-		w.beat = beat
-	}
-	change.Removed = sets.List(sets.KeySet(w.wanted).Delete(w.stored.namespaces()...))
-	for _, namespace := range change.Removed {
+// catchUp returns how a new list differs from what was last reported.
+func (w watcher) catchUp(all []*Shoot) Change {
+	removed := sets.List(sets.KeySet(w.wanted).Delete(namespacesOf(all)...))
+	for _, namespace := range removed {
 		delete(w.wanted, namespace)
 	}
-	change.Shoots = w.changed(w.stored.shoots(w.beat)...)
-	sortWorstFirst(change.Shoots, OneSeed)
-	w.report(change)
+	sortWorstFirst(all, OneSeed)
+	return Change{Removed: removed, Shoots: w.changed(all...)}
 }
 
 // watch reports the changes for one watchPeriod. It returns nil if the watch has simply ended or the heartbeat says something
 // new, and the caller should list again.
-func (w *watcher) watch(ctx context.Context, seed client.WithWatch) error {
+func (w watcher) watch(ctx context.Context, seed client.WithWatch, listed seedStatus) error {
 	ctx, cancel := context.WithTimeout(ctx, watchPeriod)
 	defer cancel()
-	since := &client.ListOptions{Namespace: w.stored.namespace, Raw: &metav1.ListOptions{ResourceVersion: w.stored.version}}
+	since := &client.ListOptions{Namespace: listed.namespace, Raw: &metav1.ListOptions{ResourceVersion: listed.version}}
 	changes, err := seed.Watch(ctx, &v1alpha1.ShootHealthList{}, since)
 	if err != nil {
 		return err
@@ -143,7 +135,7 @@ func (w *watcher) watch(ctx context.Context, seed client.WithWatch) error {
 		select {
 		case event = <-changes.ResultChan():
 		case <-beats:
-			if readHeartbeat(ctx, w.afresh()) == w.beat {
+			if readHeartbeat(ctx, w.afresh()) == listed.beat {
 				continue
 			}
 		}
@@ -157,7 +149,7 @@ func (w *watcher) watch(ctx context.Context, seed client.WithWatch) error {
 			}
 			return nil
 		case event.Type != watch.Deleted:
-			w.report(Change{Shoots: w.changed(w.beat.qualify(*health, w.seed.Context))})
+			w.report(Change{Shoots: w.changed(listed.beat.qualify(*health, w.seed.Context))})
 		case w.wanted[health.Namespace] != nil:
 			delete(w.wanted, health.Namespace)
 			w.report(Change{Removed: []string{health.Namespace}})
@@ -166,9 +158,9 @@ func (w *watcher) watch(ctx context.Context, seed client.WithWatch) error {
 }
 
 // changed returns those of the shoots that have to be reported, and remembers them.
-func (w *watcher) changed(shoots ...*Shoot) (changed []*Shoot) {
+func (w watcher) changed(shoots ...*Shoot) (changed []*Shoot) {
 	for _, shoot := range shoots {
-		last, wanted := w.wanted[shoot.Namespace], w.filter.wants(shoot, w.named)
+		last, wanted := w.wanted[shoot.Namespace], w.wants(shoot)
 		if last == nil && wanted || last != nil && !apiequality.Semantic.DeepEqual(last.ShootHealth, shoot.ShootHealth) {
 			changed = append(changed, shoot)
 		}
