@@ -32,29 +32,38 @@ func (a *access) addLiveFlags(cmd *cobra.Command, main string) {
 	addKubeconfigFlags(cmd, &a.Garden, "garden-", "garden")
 }
 
-// addQueryFlags adds the further flags of a command that prints an answer of package query.
-func (a *access) addQueryFlags(cmd *cobra.Command) {
-	cmd.Flags().BoolVarP(&a.AllNamespaces, "all-namespaces", "A", false, "ignore -n and the context's namespace")
-	cmd.Flags().StringArrayVar(&a.Saved, "seed", nil, "`FILE` or directory with a seed's objects")
-	addNowFlag(cmd, &a.Now)
+// queryCommand is a command that prints an answer of package query.
+type queryCommand struct {
+	access
+	output output
+}
+
+func (c *queryCommand) addQueryFlags(cmd *cobra.Command, moreFormats ...string) {
+	c.output.addFlag(cmd, moreFormats...)
+	cmd.Flags().BoolVarP(&c.AllNamespaces, "all-namespaces", "A", false, "ignore -n and the context's namespace")
+	cmd.Flags().StringArrayVar(&c.Saved, "seed", nil, "`FILE` or directory with a seed's objects")
+	addNowFlag(cmd, &c.Now)
 }
 
 func addKubeconfigFlags(cmd *cobra.Command, k *query.Kubeconfig, prefix, whose string) {
 	k.FlagPrefix = prefix
 	cmd.Flags().StringVar(&k.Path, prefix+"kubeconfig", "", "kubeconfig `FILE` of the "+whose)
-	cmd.Flags().Var(stringFlag(func(name string) error {
+	cmd.Flags().Var(parsedFlag{kind: "string", set: func(name string) error {
 		k.Contexts = append(k.Contexts, name)
 		return nil
-	}), prefix+"context", "context `NAME` of the "+whose)
+	}}, prefix+"context", "context `NAME` of the "+whose)
 	complete(cmd, prefix+"context", func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 		names, _ := k.AllContexts()
 		return names, cobra.ShellCompDirectiveNoFileComp
 	})
 }
 
-// stringFlag is a flag without a default. It is called with each value that is given.
-type stringFlag func(string) error
+// parsedFlag calls set with each value that is given. The help shows initial as the default.
+type parsedFlag struct {
+	kind, initial string
+	set           func(typed string) error
+}
 
-func (set stringFlag) Set(value string) error { return set(value) }
-func (stringFlag) Type() string               { return "string" }
-func (stringFlag) String() string             { return "" }
+func (f parsedFlag) Set(typed string) error { return f.set(typed) }
+func (f parsedFlag) Type() string           { return f.kind }
+func (f parsedFlag) String() string         { return f.initial }

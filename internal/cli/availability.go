@@ -16,9 +16,8 @@ import (
 )
 
 type availabilityCommand struct {
-	access
-	month  string
-	output output
+	queryCommand
+	month string
 }
 
 func newAvailability() *cobra.Command {
@@ -37,9 +36,8 @@ hibernation, and failures that are the owner's own are shown apart.`,
 		RunE: c.run,
 	}
 	c.addFlags(cmd, "seed")
-	c.addQueryFlags(cmd)
+	c.addQueryFlags(cmd, formatCSV)
 	cmd.Flags().StringVar(&c.month, "month", "", "the `MONTH` in UTC, as 2026-02 (default this one)")
-	c.output.addFlag(cmd, formatCSV)
 	return cmd
 }
 
@@ -57,7 +55,7 @@ func (c *availabilityCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	case c.output.forPeople():
 		return c.output.printer(cmd.OutOrStdout()).Availability(month)
-	case c.output.format == formatCSV:
+	case c.output == formatCSV:
 		return writeCSV(cmd.OutOrStdout(), month)
 	}
 	return c.output.encode(cmd.OutOrStdout(), month)

@@ -8,13 +8,8 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
 )
 
-type describeCommand struct {
-	access
-	output output
-}
-
 func newDescribe() *cobra.Command {
-	c := &describeCommand{}
+	c := &queryCommand{}
 	cmd := &cobra.Command{
 		Use:   "describe [SHOOT]",
 		Short: "Show a shoot's conditions, their causes, and its repairs",
@@ -30,15 +25,14 @@ In a seed it reads the ShootHealth. In a garden it reads the Shoot and, with
   # As the shoot's owner, in the garden
   shootcare describe web -n garden-demo --shoot-kubeconfig shoot.kubeconfig`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: c.run,
+		RunE: c.describe,
 	}
 	c.addLiveFlags(cmd, "seed or garden")
 	c.addQueryFlags(cmd)
-	c.output.addFlag(cmd)
 	return cmd
 }
 
-func (c *describeCommand) run(cmd *cobra.Command, args []string) error {
+func (c *queryCommand) describe(cmd *cobra.Command, args []string) error {
 	shoot, notes, err := c.Describe(cmd.Context(), cmp.Or(args...))
 	switch tell(cmd, notes); {
 	case err != nil:

@@ -11,9 +11,8 @@ import (
 )
 
 type historyCommand struct {
-	access
-	since  string
-	output output
+	queryCommand
+	since string
 }
 
 func newHistory() *cobra.Command {
@@ -34,7 +33,6 @@ all its causes. Without SHOOT, each is one row.`,
 	c.addFlags(cmd, "seed")
 	c.addQueryFlags(cmd)
 	cmd.Flags().StringVar(&c.since, "since", "24h", "since `TIME`: 90m, 7d, 2026-03-02")
-	c.output.addFlag(cmd)
 	return cmd
 }
 

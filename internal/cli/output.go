@@ -24,52 +24,38 @@ const (
 	formatWide = "wide"
 )
 
-// output is the flag -o.
-type output struct {
-	format string
-	// structured are the formats for programs that the command has.
-	structured []string
-}
+// output is the value of -o.
+type output string
 
-// addFlag adds -o, with json, yaml, wide and any further formats.
+// addFlag adds -o, with json, yaml, any further formats, and wide.
 func (o *output) addFlag(cmd *cobra.Command, more ...string) {
-	o.structured = append([]string{formatJSON, formatYAML}, more...)
-	cmd.Flags().VarP(o, "output", "o", "print as `FORMAT` "+o.choices())
-	complete(cmd, "output", cobra.FixedCompletions(append(slices.Clone(o.structured), formatWide), cobra.ShellCompDirectiveNoFileComp))
-}
-
-func (o *output) choices() string {
-	last := len(o.structured) - 1
-	return strings.Join(o.structured[:last], ", ") + " or " + o.structured[last] + ", or " + formatWide
-}
-
-func (o *output) String() string { return o.format }
-
-// Type is not shown to users. It differs between commands only because test/compat has recorded it so.
-func (o *output) Type() string {
-	if slices.Contains(o.structured, formatCSV) {
-		return "string"
+	formats := slices.Concat([]string{formatJSON, formatYAML}, more, []string{formatWide})
+	last := len(formats) - 2
+	choices := strings.Join(formats[:last], ", ") + " or " + formats[last] + ", or " + formatWide
+	flag := parsedFlag{kind: "FORMAT", set: func(typed string) error {
+		if *o = output(typed); typed != "" && !slices.Contains(formats, typed) {
+			return errors.New("must be " + choices)
+		}
+		return nil
+	}}
+	if len(more) > 0 {
+		// No user sees the kind, but test/compat has recorded this one.
+		flag.kind = "string"
 	}
-	return "FORMAT"
+	cmd.Flags().VarP(flag, "output", "o", "print as `FORMAT` "+choices)
+	complete(cmd, "output", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
 }
 
-func (o *output) Set(value string) error {
-	if o.format = value; !o.forPeople() && !slices.Contains(o.structured, value) {
-		return errors.New("must be " + o.choices())
-	}
-	return nil
-}
+func (o output) forPeople() bool { return o == "" || o == formatWide }
 
-func (o *output) forPeople() bool { return o.format == "" || o.format == formatWide }
-
-func (o *output) printer(out io.Writer) *view.Printer {
+func (o output) printer(out io.Writer) *view.Printer {
 	printer := view.New(out)
-	printer.Wide = o.format == formatWide
+	printer.Wide = o == formatWide
 	return printer
 }
 
 // encode prints the value as JSON or YAML.
-func (o *output) encode(out io.Writer, value any) error {
+func (o output) encode(out io.Writer, value any) error {
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetIndent("", "  ")
@@ -78,7 +64,7 @@ func (o *output) encode(out io.Writer, value any) error {
 		return err
 	}
 	data := escapeControls(encoded.String())
-	if o.format == formatYAML {
+	if o == formatYAML {
 		block, err := yaml.JSONToYAML(data)
 		if err != nil {
 			return err

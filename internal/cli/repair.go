@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -30,11 +31,10 @@ import (
 
 type repairCommand struct {
 	access
-	step        string
-	configs     []string
-	yes, wait   bool
-	dryRun      dryRunFlag
-	waitTimeout time.Duration
+	step              string
+	configs           []string
+	yes, wait, dryRun bool
+	waitTimeout       time.Duration
 }
 
 func newRepair() *cobra.Command {
@@ -67,7 +67,7 @@ in time, 2 nothing was asked for.`,
 	flags := cmd.Flags()
 	flags.StringVar(&c.step, "step", "", "`KIND` of step (default: the policy's first)")
 	flags.BoolVarP(&c.yes, "yes", "y", false, "skip the confirmation")
-	flags.VarPF(&c.dryRun, "dry-run", "", "only show what would happen").NoOptDefVal = "true"
+	flags.VarPF(parsedFlag{kind: "bool", set: c.setDryRun}, "dry-run", "", "only show what would happen").NoOptDefVal = "true"
 	flags.BoolVar(&c.wait, "wait", false, "show the progress until the repair ends")
 	lengthVar(cmd, &c.waitTimeout, "timeout", 30*time.Minute, "with --wait, give up after `TIME`")
 	addConfigFlag(cmd, &c.configs)
@@ -78,6 +78,27 @@ in time, 2 nothing was asked for.`,
 	}
 	complete(cmd, "step", cobra.FixedCompletions(kinds, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
+}
+
+// setDryRun takes kubectl's --dry-run. The forecast reads the clusters and writes nothing, so client and server are the same.
+func (c *repairCommand) setDryRun(typed string) error {
+	on, err := strconv.ParseBool(typed)
+	if c.dryRun = on || typed == "client" || typed == "server"; err != nil && !c.dryRun && typed != "none" {
+		return errors.New(`must be "none", "client" or "server"`)
+	}
+	return nil
+}
+
+// nodeArg returns the name in NAME or in kubectl's node/NAME.
+func nodeArg(arg string) (string, error) {
+	kind, name, qualified := strings.Cut(arg, "/")
+	if !qualified {
+		return arg, nil
+	}
+	if !slices.Contains([]string{"node", "nodes", "no"}, strings.ToLower(kind)) {
+		return "", fmt.Errorf("%q is not a node; give NAME or node/NAME", arg)
+	}
+	return name, nil
 }
 
 func (c *repairCommand) completeArgs(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
@@ -91,7 +112,7 @@ func (c *repairCommand) run(cmd *cobra.Command, args []string) error {
 	switch {
 	case !c.Shoot.Given():
 		return errors.New("the request is an annotation on the Node, so give --shoot-kubeconfig or --shoot-context")
-	case bool(c.dryRun) && c.wait:
+	case c.dryRun && c.wait:
 		return errors.New("give either --dry-run or --wait, not both")
 	case cmd.Flags().Changed("step") && c.step == "":
 		return errors.New("--step is empty; name a kind of step, or leave the flag out")
@@ -119,7 +140,7 @@ func (c *repairCommand) run(cmd *cobra.Command, args []string) error {
 		}
 		request.PodsKnown = err == nil
 	}
-	if err := view.New(cmd.OutOrStdout()).Request(*request); err != nil || bool(c.dryRun) {
+	if err := view.New(cmd.OutOrStdout()).Request(*request); err != nil || c.dryRun {
 		return err
 	}
 	if err := c.confirm(cmd, request); err != nil {

@@ -14,9 +14,8 @@ import (
 )
 
 type statusCommand struct {
-	access
+	queryCommand
 	filter         query.Filter
-	output         output
 	watch, byCause bool
 }
 
@@ -50,7 +49,6 @@ if a TEXT or -n matches no shoot, or a seed could not be read.`,
 	flags.BoolVar(&c.byCause, "by-cause", false, "one row for each cause, the most shoots first")
 	flags.StringVar(&c.filter.Reason, "reason", "", "only with a cause, finding or hold of this `REASON`")
 	c.addQueryFlags(cmd)
-	c.output.addFlag(cmd)
 	return cmd
 }
 
@@ -120,7 +118,7 @@ func (c *statusCommand) printChange(out io.Writer, printer *view.Printer, change
 		return printer.Change(change, time.Now())
 	}
 	for _, shoot := range change.Shoots {
-		if c.output.format == formatYAML {
+		if c.output == formatYAML {
 			// If this fails, so does the next write.
 			fmt.Fprintln(out, "---")
 		}

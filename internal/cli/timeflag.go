@@ -16,16 +16,14 @@ var errLengthIsNoPoint = errors.New(`a length does not say whether before or aft
 
 // lengthVar is DurationVar with the grammar of timeValue. A point in time stands for the time that is left until then.
 func lengthVar(cmd *cobra.Command, length *time.Duration, name string, value time.Duration, usage string) {
-	*length = value
-	cmd.Flags().Var((*lengthFlag)(length), name, usage)
-}
-
-type lengthFlag time.Duration
-
-func (l *lengthFlag) Set(typed string) error {
-	length, err := lengthFrom(time.Now(), typed)
-	*l = lengthFlag(length)
-	return err
+	flag := parsedFlag{kind: "duration", set: func(typed string) (err error) {
+		*length, err = lengthFrom(time.Now(), typed)
+		return err
+	}}
+	if *length = value; value != 0 {
+		flag.initial = duration.HumanDuration(value)
+	}
+	cmd.Flags().Var(flag, name, usage)
 }
 
 func lengthFrom(now time.Time, typed string) (time.Duration, error) {
@@ -46,18 +44,8 @@ func lengthFrom(now time.Time, typed string) (time.Duration, error) {
 	}
 }
 
-func (*lengthFlag) Type() string { return "duration" }
-
-// String is the default that the help shows.
-func (l *lengthFlag) String() string {
-	if *l == 0 {
-		return ""
-	}
-	return duration.HumanDuration(time.Duration(*l))
-}
-
 func addNowFlag(cmd *cobra.Command, now *query.When) {
-	cmd.Flags().Var(stringFlag(func(typed string) error {
+	cmd.Flags().Var(parsedFlag{kind: "string", set: func(typed string) error {
 		value, err := parseTimeValue(typed)
 		switch {
 		case errors.Is(err, errUnknownTimeForm):
@@ -69,7 +57,7 @@ func addNowFlag(cmd *cobra.Command, now *query.When) {
 		}
 		*now = value.when(bothWays)
 		return nil
-	}), "now", "judge a dump at this `TIME`")
+	}}, "now", "judge a dump at this `TIME`")
 }
 
 func (v timeValue) when(d direction) query.When {

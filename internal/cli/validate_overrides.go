@@ -46,10 +46,7 @@ func restrainsByLabel(base map[string]any, overrides []chartOverride, index int)
 
 // repairSettings returns nil unless the configuration is valid and lets nodes be repaired.
 func repairSettings(written map[string]any) *v1alpha1.Remediation {
-	data, err := json.Marshal(written)
-	if err != nil {
-		return nil
-	}
+	data, _ := json.Marshal(written)
 	operator, err := config.DecodeOperator(data)
 	if err != nil || operator.Conditions.Target == v1alpha1.TargetNone || operator.Remediation.Mode != v1alpha1.ModeEnabled {
 		return nil

@@ -73,12 +73,9 @@ func validateValues(object *unstructured.Unstructured, path, of string, notes *q
 		notes.Addf("%s of %s has no config, so the defaults apply.", path, of)
 	}
 	add := func(path string, override map[string]any) {
-		result := validated{what: path + ".config of " + of}
-		var data []byte
-		if data, result.err = json.Marshal(utils.MergeMaps(values.Config, override)); result.err == nil {
-			result = validateOperator(result.what, data)
-		}
-		results = append(results, result)
+		// What was decoded from JSON can be encoded again.
+		data, _ := json.Marshal(utils.MergeMaps(values.Config, override))
+		results = append(results, validateOperator(path+".config of "+of, data))
 	}
 	add(path, nil)
 	if results[0].err != nil {

@@ -45,7 +45,8 @@ type Description struct {
 func (s *Shoot) Description(now time.Time) *Description {
 	return &Description{
 		Name: summary.ShortName(s.Namespace), Health: s.Health, Seed: s.Seed, Unchecked: s.Unchecked, Now: now,
-		Status: s.Status, Summary: s.Summary, PauseRequests: config.PauseRequests(&s.ShootHealth), Pauses: PausesOf(&s.ShootHealth, now),
+		Status: s.Status, Summary: s.Summary.Summary,
+		PauseRequests: config.PauseRequests(&s.ShootHealth), Pauses: PausesOf(&s.ShootHealth, now),
 	}
 }
 

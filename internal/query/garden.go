@@ -42,8 +42,8 @@ func (s Source) listGarden(ctx context.Context, garden *Cluster, l *Listing, not
 	add := func(shoot listedShoot) {
 		implied := v1alpha1.ShootHealth{Status: summary.FromShoot(shoot.Status.Conditions, shoot.Status.LastOperation)}
 		implied.Name, implied.Namespace = v1alpha1.ShootHealthName, technicalID(shoot.Metadata, shoot.Status.TechnicalID)
-		shoots = append(shoots, NewShoot(implied, cmp.Or(shoot.Status.SeedName, shoot.Spec.SeedName), ""))
-		keys[implied.Namespace] = shoot.Metadata
+		listed := NewShoot(implied, cmp.Or(shoot.Status.SeedName, shoot.Spec.SeedName), "")
+		listed.Summary.InGarden, keys[implied.Namespace], shoots = true, shoot.Metadata, append(shoots, listed)
 		for _, condition := range shoot.Status.Conditions {
 			hasOwnCondition = hasOwnCondition || v1alpha1.IsOwnType(condition.Type)
 		}

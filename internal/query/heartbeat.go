@@ -18,6 +18,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
@@ -111,7 +112,7 @@ func (c *Cluster) NoteStaleOperator(ctx context.Context, notes *Notes) {
 // One that was saved from a Listing keeps its seed.
 func (h heartbeat) qualify(health v1alpha1.ShootHealth, contextName string) *Shoot {
 	seedName := cmp.Or(contextName, health.Annotations[annotationSeed])
-	stale := v1alpha1.Cause{Reason: v1alpha1.ReasonVerdictStale}
+	stale := v1alpha1.Cause{Reason: reason.VerdictStale}
 	switch {
 	case h.silent != "":
 		stale.Root, stale.Message = "heartbeat", h.silent+", so this verdict may be out of date."

@@ -79,7 +79,7 @@ func (s Source) openHistories(ctx context.Context, question, name string, notes 
 		// Taking the last, as Describe does, would pass one seed's report off as that of them all.
 		return h, fmt.Errorf("%s reads one seed, so give --context once; only status reads many", question)
 	}
-	switch h.origin, err = s.open(ctx, historyKind, notes); {
+	switch h.origin, err = s.open(historyKind, notes); {
 	case err != nil:
 		return h, err
 	case h.isGarden():
@@ -94,6 +94,9 @@ func (s Source) openHistories(ctx context.Context, question, name string, notes 
 	}
 	if h.coverage, err = readCoverage(ctx, h); err != nil {
 		notes.Addf("It is not known when the extension ran, so some time counts as unobserved: %v", h.live.Advise(err))
+	}
+	if s.Now != nil {
+		h.now, _ = s.JudgedAt(ctx, h.saved, nil, notes)
 	}
 	h.now = cmp.Or(h.now, h.coverage.LastRenewal(), time.Now()).UTC().Truncate(time.Second)
 	return h, nil

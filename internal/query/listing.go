@@ -62,8 +62,8 @@ type Shoot struct {
 	// Seed is the Seed's name in a garden, and otherwise the name of the context.
 	Seed string `json:"seed,omitempty"`
 	// Unchecked says why it is not known whether the verdict is current.
-	Unchecked string          `json:"unchecked,omitempty"`
-	Summary   summary.Summary `json:"-"`
+	Unchecked string        `json:"unchecked,omitempty"`
+	Summary   summary.Shoot `json:"-"`
 }
 
 // These annotations repeat two fields of a Shoot, for scripts and for output that is read again as saved objects.
@@ -82,17 +82,11 @@ func NewShoot(health v1alpha1.ShootHealth, seed, unchecked string) *Shoot {
 	if unchecked != "" {
 		metav1.SetMetaDataAnnotation(&health.ObjectMeta, annotationUnchecked, unchecked)
 	}
-	meaning := summary.Of(health.Status)
+	meaning := summary.Shoot{Namespace: health.Namespace, Seed: seed, Summary: summary.Of(health.Status)}
 	return &Shoot{ShootHealth: health, Health: meaning.Health, Seed: seed, Unchecked: unchecked, Summary: meaning}
 }
 
-func (s *Shoot) among(scope Scope) summary.Shoot {
-	return summary.Shoot{Namespace: s.Namespace, Seed: s.Seed, InGarden: scope == Garden, Summary: s.Summary}
-}
-
-func sortWorstFirst(shoots []*Shoot, scope Scope) {
-	slices.SortFunc(shoots, func(a, b *Shoot) int { return summary.WorstFirst(a.among(scope), b.among(scope)) })
-}
+func worstFirst(a, b *Shoot) int { return summary.WorstFirst(a.Summary, b.Summary) }
 
 func namespacesOf(shoots []*Shoot) (namespaces []string) {
 	for _, shoot := range shoots {
@@ -129,7 +123,7 @@ type Causes struct {
 func (l *Listing) ByCause() Causes {
 	shoots := make([]summary.Shoot, len(l.Shoots))
 	for i, shoot := range l.Shoots {
-		if shoots[i] = shoot.among(l.Scope); shoot.Seed == l.onlySeed {
+		if shoots[i] = shoot.Summary; shoot.Seed == l.onlySeed {
 			shoots[i].Seed = ""
 		}
 	}

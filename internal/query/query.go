@@ -61,7 +61,7 @@ type origin struct {
 	saved *dump.Store
 	// contextName is empty for saved objects.
 	contextName string
-	// now is zero for saved objects, unless Source.Now gives it.
+	// now is zero for saved objects, until a question has chosen its time.
 	now time.Time
 }
 
@@ -75,7 +75,7 @@ func (c *Cluster) present() origin {
 func (s Source) readsSaved() bool { return len(s.Saved) > 0 || s.Now != nil }
 
 // open returns the saved objects or, without any, the cluster that ConnectEither returns.
-func (s Source) open(ctx context.Context, seedKind schema.GroupVersionKind, notes *Notes) (origin, error) {
+func (s Source) open(seedKind schema.GroupVersionKind, notes *Notes) (origin, error) {
 	switch {
 	case !s.readsSaved():
 		live, err := s.ConnectEither(seedKind)
@@ -89,15 +89,12 @@ func (s Source) open(ctx context.Context, seedKind schema.GroupVersionKind, note
 		return origin{}, errors.New("give either --seed or kubeconfigs and contexts, not both")
 	}
 	store, err := s.Load(s.Saved, notes)
-	if err != nil {
-		return origin{}, err
-	}
-	return origin{Reader: store, saved: store, now: s.givenNow(ctx, store, nil)}, nil
+	return origin{Reader: store, saved: store}, err
 }
 
 // openHealths is open for a question about ShootHealths. The result always has a time.
 func (s Source) openHealths(ctx context.Context, notes *Notes) (origin, error) {
-	from, err := s.open(ctx, HealthKind, notes)
+	from, err := s.open(HealthKind, notes)
 	if err != nil || from.saved == nil {
 		return from, err
 	}

@@ -30,22 +30,12 @@ func (s Source) Load(paths []string, notes *Notes) (*dump.Store, error) {
 	return store, err
 }
 
-// givenNow returns Now, counted from when the objects were saved, or zero if there is none.
-func (s Source) givenNow(ctx context.Context, seed, shoot *dump.Store) time.Time {
-	if s.Now == nil {
-		return time.Time{}
-	}
-	_, savedAt := dump.TakenAt(ctx, seed, shoot, time.Now())
-	return s.Now(cmp.Or(savedAt, time.Now()))
-}
-
 // JudgedAt returns Now or else when the shoot was saved, and then also how long before that the seed was. shoot may be nil.
 func (s Source) JudgedAt(ctx context.Context, seed, shoot *dump.Store, notes *Notes) (now time.Time, seedLag time.Duration) {
-	if s.Now != nil {
-		return s.givenNow(ctx, seed, shoot), 0
-	}
 	seedAt, shootAt := dump.TakenAt(ctx, seed, shoot, time.Now())
-	if shootAt.IsZero() {
+	if s.Now != nil {
+		return s.Now(cmp.Or(shootAt, time.Now())), 0
+	} else if shootAt.IsZero() {
 		notes.Addf("The dump has no Lease that says when it was taken, so it is judged at the present time. Give --now.")
 		return time.Now(), 0
 	}

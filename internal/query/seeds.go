@@ -61,7 +61,7 @@ func (s Source) listSeeds(ctx context.Context, l *Listing, progress Progress, no
 		case <-slowDue:
 			progress.Slow(sets.List(waiting))
 		case <-partDue:
-			sortWorstFirst(l.Shoots, ManySeeds)
+			slices.SortFunc(l.Shoots, worstFirst)
 			if err := progress.Part(new(*l), *notes); err != nil {
 				return err
 			}

@@ -3,6 +3,7 @@ package query
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -28,7 +29,7 @@ func (s Source) Status(ctx context.Context, filter Filter, progress Progress) (_
 	if err != nil {
 		return nil, notes, err
 	}
-	sortWorstFirst(l.Shoots, l.Scope)
+	slices.SortFunc(l.Shoots, worstFirst)
 	return l, notes, l.named.unmatched(l.read)
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	apiequality "k8s.io/apimachinery/pkg/api/equality"
@@ -53,7 +54,7 @@ func (s Source) Watch(ctx context.Context, filter Filter, report func(Change)) e
 	} else if s.Main.namesMany() {
 		return ErrWatchNeedsOneSeed
 	}
-	from, err := s.open(ctx, HealthKind, &Notes{})
+	from, err := s.open(HealthKind, &Notes{})
 	if err != nil {
 		return err
 	} else if from.isGarden() {
@@ -115,7 +116,7 @@ func (w watcher) catchUp(all []*Shoot) Change {
 	for _, namespace := range removed {
 		delete(w.wanted, namespace)
 	}
-	sortWorstFirst(all, OneSeed)
+	slices.SortFunc(all, worstFirst)
 	return Change{Removed: removed, Shoots: w.changed(all...)}
 }
 

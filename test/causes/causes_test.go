@@ -25,7 +25,7 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/cause"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/gardenlet"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/landscape"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/workloads"
@@ -122,10 +122,10 @@ func (s scene) expectOnly(want, says string, types ...gardencorev1beta1.Conditio
 		for _, conditionType := range types {
 			var condition gardencorev1beta1.Condition
 			g.Expect(s.onShoot(g)).To(ContainElement(HaveField("Type", conditionType), &condition))
-			reason, summary := cause.FromCondition(condition)
 			g.Expect(condition.Status).To(Equal(gardencorev1beta1.ConditionFalse))
-			g.Expect(reason).To(Equal(strings.Fields(want)[0]), condition.Message)
-			g.Expect(summary).To(ContainSubstring(says))
+			lead := summary.FromShoot([]gardencorev1beta1.Condition{condition}, nil).Causes[0]
+			g.Expect(lead.Reason).To(Equal(strings.Fields(want)[0]), condition.Message)
+			g.Expect(lead.Summary).To(ContainSubstring(says))
 		}
 	}).Should(Succeed())
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
@@ -21,78 +20,68 @@ const (
 	notRunning  = "the extension did not run"
 )
 
-// inOrder renders the entries and the unobserved times, and returns them sorted by their start.
-func inOrder[T any](t query.Timeline, entry func(history.Entry) T, gap func(history.Span) T) (rendered []T) {
-	gaps := t.Unobserved
-	for _, e := range t.Entries {
-		for ; len(gaps) > 0 && gaps[0].From.Before(e.Start()); gaps = gaps[1:] {
-			rendered = append(rendered, gap(gaps[0]))
-		}
-		rendered = append(rendered, entry(e))
+// timed is a row or a branch, and when what it shows began.
+type timed[T any] struct {
+	start time.Time
+	shown T
+}
+
+func oldestFirst[T any](items []timed[T]) (sorted []T) {
+	slices.SortStableFunc(items, func(a, b timed[T]) int { return a.start.Compare(b.start) })
+	for _, item := range items {
+		sorted = append(sorted, item.shown)
 	}
-	for _, rest := range gaps {
-		rendered = append(rendered, gap(rest))
-	}
-	return rendered
+	return sorted
 }
 
 // ShootTimeline prints one shoot's incidents with all their causes and repairs.
 func (p *Printer) ShootTimeline(t query.Timeline) error {
-	return p.trees(branch{
-		heading: plainCells("Shoot "+summary.ShortName(t.Namespace), "since "+t.From.UTC().Format(dateAndTime), "times in UTC"),
-		children: inOrder(t, func(e history.Entry) branch {
-			if e.Incident == nil {
-				return repairRecord(e.Repairs[0], t.To)
-			}
-			b := incident(*e.Incident, t.To)
-			for _, repair := range e.Repairs {
-				b.children = append(b.children, repairRecord(repair, t.To))
-			}
-			return b
-		}, func(gap history.Span) branch {
-			return branch{heading: []span{{text: gap.From.UTC().Format(dateAndTime)}, {"Unobserved", unsure}, {text: "for " + age(gap.From, gap.To) + ": " + notRunning}}}
-		}),
-	})
-}
-
-// SeedTimeline prints a row for each incident and repair.
-func (p *Printer) SeedTimeline(t query.Timeline) error {
-	row := func(start metav1.Time, end *metav1.Time, ongoing tone, rest ...string) []span {
-		lasted := span{"ongoing", ongoing}
-		if end != nil {
-			lasted = span{text: age(start.Time, end.Time)}
-		}
-		return append([]span{{text: start.UTC().Format(dateAndTime)}, lasted}, plainCells(rest...)...)
-	}
-	return p.table([]string{"START (UTC)", "LASTED", "SHOOT", "WHAT", "CAUSE OR REPAIR"}, inOrder(flattened(t), func(e history.Entry) []span {
-		if e.Incident == nil {
-			r := e.Repairs[0]
-			return row(r.Start, r.End, pending, summary.ShortName(e.Namespace), "repair", cmp.Or(r.Node, r.Name)+" "+outcome(r).text)
-		}
-		i, cause := e.Incident, ""
-		if len(i.Causes) > 0 {
-			cause = firstCause(i.Causes[0].Reason, i.Causes[0].Name, len(i.Causes))
-		}
-		return row(i.Start, i.End, bad, summary.ShortName(e.Namespace), shortCondition(i.Condition), cause)
-	}, func(gap history.Span) []span {
-		return row(metav1.NewTime(gap.From), &metav1.Time{Time: gap.To}, plain, "all", "unobserved", notRunning)
-	})...)
-}
-
-// flattened returns the timeline with each repair as an entry of its own, at the time when it started.
-func flattened(t query.Timeline) query.Timeline {
-	var entries []history.Entry
+	var children []timed[branch]
 	for _, e := range t.Entries {
-		if e.Incident != nil {
-			entries = append(entries, history.Entry{Namespace: e.Namespace, Incident: e.Incident})
+		repairs := branches(e.Repairs, func(r v1alpha1.RepairRecord) branch { return repairRecord(r, t.To) })
+		if e.Incident == nil {
+			children = append(children, timed[branch]{e.Start(), repairs[0]})
+			continue
 		}
-		for repair := range slices.Chunk(e.Repairs, 1) {
-			entries = append(entries, history.Entry{Namespace: e.Namespace, Repairs: repair})
+		b := incident(*e.Incident, t.To)
+		b.children = append(b.children, repairs...)
+		children = append(children, timed[branch]{e.Start(), b})
+	}
+	for _, gap := range t.Unobserved {
+		children = append(children, timed[branch]{gap.From, branch{heading: []span{
+			{text: gap.From.UTC().Format(dateAndTime)}, {"Unobserved", unsure}, {text: "for " + age(gap.From, gap.To) + ": " + notRunning},
+		}}})
+	}
+	heading := plainCells("Shoot "+summary.ShortName(t.Namespace), "since "+t.From.UTC().Format(dateAndTime), "times in UTC")
+	return p.trees(branch{heading: heading, children: oldestFirst(children)})
+}
+
+// SeedTimeline prints a row for each incident and repair, at the time when it started.
+func (p *Printer) SeedTimeline(t query.Timeline) error {
+	var rows []timed[[]span]
+	add := func(start time.Time, end *metav1.Time, ongoing tone, rest ...string) {
+		cells := []span{{text: start.UTC().Format(dateAndTime)}, {"ongoing", ongoing}}
+		if end != nil {
+			cells[1] = span{text: age(start, end.Time)}
+		}
+		rows = append(rows, timed[[]span]{start, append(cells, plainCells(rest...)...)})
+	}
+	for _, e := range t.Entries {
+		shoot, cause := summary.ShortName(e.Namespace), ""
+		if i := e.Incident; i != nil {
+			if len(i.Causes) > 0 {
+				cause = firstCause(i.Causes[0].Reason, i.Causes[0].Name, len(i.Causes))
+			}
+			add(i.Start.Time, i.End, bad, shoot, shortCondition(i.Condition), cause)
+		}
+		for _, r := range e.Repairs {
+			add(r.Start.Time, r.End, pending, shoot, "repair", cmp.Or(r.Node, r.Name)+" "+outcome(r).text)
 		}
 	}
-	slices.SortStableFunc(entries, func(a, b history.Entry) int { return a.Start().Compare(b.Start()) })
-	t.Entries = entries
-	return t
+	for _, gap := range t.Unobserved {
+		add(gap.From, &metav1.Time{Time: gap.To}, plain, "all", "unobserved", notRunning)
+	}
+	return p.table([]string{"START (UTC)", "LASTED", "SHOOT", "WHAT", "CAUSE OR REPAIR"}, oldestFirst(rows)...)
 }
 
 // incidents is the tree of a shoot's last few incidents.

@@ -66,7 +66,7 @@ func pick(scope query.Scope, cells map[string]span) (row []span) {
 func (p *Printer) row(scope query.Scope, shoot *query.Shoot, now time.Time) []span {
 	cells := map[string]span{
 		"SHOOT": {text: summary.ShortName(shoot.Namespace)}, "SEED": {text: cmp.Or(shoot.Seed, "-")},
-		"HEALTH": healthSpan(shoot.Health), "REPAIR": repairOf(shoot.Summary), "CAUSE": {},
+		"HEALTH": healthSpan(shoot.Health), "REPAIR": repairOf(shoot.Summary.Summary), "CAUSE": {},
 	}
 	if since := shoot.Summary.Since; since != nil {
 		cells["FOR"] = span{text: age(since.Time, now)}

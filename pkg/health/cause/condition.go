@@ -1,13 +1,12 @@
 package cause
 
 import (
-	"cmp"
-	"regexp"
 	"slices"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 )
 
 // Lead returns the parts of a condition's message, for findings that are ranked the worst first. It begins with the
@@ -22,7 +21,7 @@ func Lead(causes []v1alpha1.Cause, ranked []v1alpha1.Finding) []string {
 		explained := slices.IndexFunc(ranked, func(f v1alpha1.Finding) bool {
 			return f.Status == ranked[0].Status && slices.Contains(c.Explains, f.Reference())
 		})
-		if explained < 0 || c.Reason == v1alpha1.CauseOthers {
+		if explained < 0 || c.Reason == reason.OtherCauses {
 			continue
 		}
 		own := slices.IndexFunc(ranked, func(f v1alpha1.Finding) bool { return IsOwn(c, f.Reference()) })
@@ -48,22 +47,4 @@ func forOwner(finding v1alpha1.Finding) string {
 		return "A check of the operator is in progress."
 	}
 	return "A check of the operator could not be judged."
-}
-
-// These match the prefixes of a message on the Shoot: gardenlet adds the name of the reporting resource, and we add the reason.
-var (
-	reported = regexp.MustCompile(`^Extension extension \(\S+/` + v1alpha1.ExtensionType + `\) [^:]*: (?:(\w+): )?`)
-	lead     = regexp.MustCompile(`^\[(\w+)\] (.*?)(?: \| |$)`)
-)
-
-// FromCondition returns the reason and the summary of the cause that a condition's message begins with. If it begins
-// with none, they are the condition's own reason and message.
-func FromCondition(condition gardencorev1beta1.Condition) (reason, summary string) {
-	if parts := reported.FindStringSubmatch(condition.Message); parts != nil {
-		condition.Reason, condition.Message = cmp.Or(parts[1], condition.Reason), condition.Message[len(parts[0]):]
-	}
-	if parts := lead.FindStringSubmatch(condition.Message); parts != nil {
-		return parts[1], parts[2]
-	}
-	return condition.Reason, condition.Message
 }

@@ -13,24 +13,24 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/testing/fixture"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health"
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/cause"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
 func TestEachConditionBeginsWithItsCause(t *testing.T) {
-	const summary = `Etcd "etcd-main": Container "main" was killed for passing its memory limit of 2Gi.`
+	const says = `Etcd "etcd-main": Container "main" was killed for passing its memory limit of 2Gi.`
 	g := NewWithT(t)
 	status := judge(t, healthy().WithFailingEtcd("etcd-main", outOfMemory).WithUnavailable("kube-state-metrics").WithSnapshot(unreachable))
 	for _, of := range []gardencorev1beta1.ConditionType{
 		gardencorev1beta1.ShootAPIServerAvailable, gardencorev1beta1.ShootControlPlaneHealthy, gardencorev1beta1.ShootObservabilityComponentsHealthy, gardencorev1beta1.ShootEveryNodeReady,
 	} {
 		condition := *v1beta1helper.GetCondition(status.Conditions, of)
-		g.Expect(condition.Message).To(HavePrefix("[OutOfMemory] " + summary + " | "))
+		g.Expect(condition.Message).To(HavePrefix("[OutOfMemory] " + says + " | "))
 		g.Expect(condition.Reason).NotTo(Equal("OutOfMemory"))
 
 		for _, prefix := range []string{"", "Extension extension (shoot--a--b/shoot-care) reports failing health check: "} {
-			reason, said := cause.FromCondition(gardencorev1beta1.Condition{Message: prefix + condition.Message})
-			g.Expect([]string{reason, said}).To(Equal([]string{"OutOfMemory", summary}))
+			onShoot := []gardencorev1beta1.Condition{{Status: condition.Status, Message: prefix + condition.Message}}
+			lead := summary.FromShoot(onShoot, nil).Causes[0]
+			g.Expect([]string{lead.Reason, lead.Summary}).To(Equal([]string{"OutOfMemory", says}))
 		}
 	}
 }
