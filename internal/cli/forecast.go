@@ -44,8 +44,8 @@ func (site *repairSite) forecast(name string, step v1alpha1.StepKind) (*view.Req
 		return nil, fmt.Errorf("someone has already asked for %q on this node; to withdraw that: %s", earlier, withdrawal(name))
 	}
 
-	request := &view.Request{Shoot: query.DisplayName(site.Shoot), Node: node, Policy: policy, Step: step, Later: kinds[slices.Index(kinds, step)+1:]}
-	request.Effect = remediation.EffectOf(step, node)
+	request := &view.Request{Shoot: query.DisplayName(site.Shoot), Node: node, Policy: policy, Step: step}
+	request.Later, request.Effect = kinds[slices.Index(kinds, step)+1:], remediation.EffectOf(step, node)
 	if reported.Reason != "" {
 		request.Holds = []view.Hold{{Reason: reported.Reason, Message: reported.Message}}
 	}
@@ -73,7 +73,8 @@ func (site *repairSite) addReported(request *view.Request, reported *v1alpha1.Re
 	request.Unknown = "Only the holds in the shoot's report can be shown. The request may meet others, or none: then it starts at once."
 	status, _ := listedNode(reported, request.Node)
 	// A hold that a request ignores would promise a wait where the machine may go at once.
-	ignored := reason.Of(status.Reason).MassFailure || status.Reason == reason.MaintenanceWindow || status.Reason == reason.NoRuleMatches
+	ignored := reason.Of(status.Reason).MassFailure ||
+		status.Reason == reason.MaintenanceWindow || status.Reason == reason.NoRuleMatches
 	if status.State == v1alpha1.NodeHeld && status.Reason != reported.Reason && !ignored {
 		request.Holds = append(request.Holds, view.Hold{Reason: status.Reason, Message: status.Message})
 	}

@@ -46,10 +46,10 @@ func TestAnOwnersForecastHasOnlyWhatTheirReportHas(t *testing.T) {
 		holds []string
 		ends  OmegaMatcher
 	}{
-		"a healthy node":             {fixture.HealthyShoot(), nil, BeEmpty()},
-		"a hold that is not listed":  {fixture.HealthyShoot().WithStuckNode("a2", time.Hour), nil, BeEmpty()},
-		"the shoot's hold, once":     {dead().WithUnavailable("machine-controller-manager"), []string{"ControlPlaneUnhealthy"}, BeEmpty()},
-		"the node's hold":            {dead().WithPreserved("a1"), []string{"Preserved"}, BeEmpty()},
+		"a healthy node":            {fixture.HealthyShoot(), nil, BeEmpty()},
+		"a hold that is not listed": {fixture.HealthyShoot().WithStuckNode("a2", time.Hour), nil, BeEmpty()},
+		"the shoot's hold, once":    {dead().WithUnavailable("machine-controller-manager"), []string{"ControlPlaneUnhealthy"}, BeEmpty()},
+		"the node's hold":           {dead().WithPreserved("a1"), []string{"Preserved"}, BeEmpty()},
 		"a hold that requests ignore": {
 			dead().WithDeadNode("a2", time.Hour).WithDeadNode("b1", time.Hour).WithDeadNode("b2", time.Hour), nil, BeEmpty(),
 		},

@@ -22,6 +22,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/remediation"
@@ -190,10 +191,9 @@ func withdrawal(node string) string {
 
 // podsOn returns the Pods that a drain would remove. Those of DaemonSets and static Pods come back with any new node.
 func podsOn(ctx context.Context, inside client.Reader, node string) ([]metav1.PartialObjectMetadata, error) {
-	pods, err := query.ListMetadata(ctx, inside, corev1.SchemeGroupVersion.WithKind("Pod"), client.MatchingFieldsSelector{Selector: fields.AndSelectors(
-		fields.OneTermEqualSelector("spec.nodeName", node),
-		fields.OneTermNotEqualSelector("status.phase", string(corev1.PodSucceeded)), fields.OneTermNotEqualSelector("status.phase", string(corev1.PodFailed)),
-	)})
+	running := fields.AndSelectors(fields.OneTermEqualSelector("spec.nodeName", node),
+		fields.ParseSelectorOrDie("status.phase!=Succeeded,status.phase!=Failed"))
+	pods, err := query.ListMetadata(ctx, inside, observe.KindOf[*corev1.Pod](), client.MatchingFieldsSelector{Selector: running})
 	return slices.DeleteFunc(pods, func(pod metav1.PartialObjectMetadata) bool {
 		owner := metav1.GetControllerOf(&pod)
 		return owner != nil && owner.Kind == "DaemonSet" || metav1.HasAnnotation(pod.ObjectMeta, corev1.MirrorPodAnnotationKey)
@@ -205,7 +205,8 @@ func checkIdentity(ctx context.Context, inside *query.Cluster, shoot *gardencore
 	identity := &corev1.ConfigMap{}
 	err := inside.Get(ctx, client.ObjectKey{Namespace: metav1.NamespaceSystem, Name: v1beta1constants.ClusterIdentity}, identity)
 	if found := identity.Data[v1beta1constants.ClusterIdentity]; err == nil && shoot.Status.ClusterIdentity != nil && found != *shoot.Status.ClusterIdentity {
-		return fmt.Errorf("%s is the cluster %q, and not the shoot %s; check --shoot-kubeconfig and --shoot-context", inside.Config.Host, found, query.DisplayName(shoot))
+		return fmt.Errorf("%s is the cluster %q, and not the shoot %s; check --shoot-kubeconfig and --shoot-context",
+			inside.Config.Host, found, query.DisplayName(shoot))
 	}
 	// Ignore a failed read: not everyone who may repair a node may read the ConfigMap, and the next request reports a cluster
 	// that is down.

@@ -57,7 +57,8 @@ func (s Source) Availability(ctx context.Context, name string, within When) (a A
 	case a.From.After(now):
 		return a, notes, fmt.Errorf("%s has not begun; it is %s", first.Format(MonthLayout), Timestamp(now))
 	case !a.To.After(oldest):
-		return a, notes, fmt.Errorf("nothing is left of %s: only the last %d days are kept", first.Format(MonthLayout), history.RetentionDays)
+		return a, notes, fmt.Errorf("nothing is left of %s: only the last %d days are kept",
+			first.Format(MonthLayout), history.RetentionDays)
 	case a.From.Before(oldest):
 		notes.Addf("The days before %s are no longer kept, and count as unobserved.", oldest.Format(time.DateOnly))
 	case a.To.After(now):

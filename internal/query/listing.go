@@ -27,7 +27,7 @@ const (
 // Listing is shoots, worst first. In JSON it is a ShootHealthList, so it can be read again as saved objects.
 type Listing struct {
 	metav1.TypeMeta
-	metav1.ListMeta `json:"metadata"`
+	metav1.ListMeta `json:"metadata,omitzero"`
 	Shoots          []*Shoot `json:"items"`
 	Gaps
 	Scope Scope     `json:"-"`

@@ -49,7 +49,8 @@ func (p *Printer) ShootTimeline(t query.Timeline) error {
 	}
 	for _, gap := range t.Unobserved {
 		children = append(children, timed[branch]{gap.From, branch{heading: []span{
-			{text: gap.From.UTC().Format(dateAndTime)}, {"Unobserved", unsure}, {text: "for " + age(gap.From, gap.To) + ": " + notRunning},
+			{text: gap.From.UTC().Format(dateAndTime)}, {"Unobserved", unsure},
+			{text: "for " + age(gap.From, gap.To) + ": " + notRunning},
 		}}})
 	}
 	heading := plainCells("Shoot "+summary.ShortName(t.Namespace), "since "+t.From.UTC().Format(dateAndTime), "times in UTC")

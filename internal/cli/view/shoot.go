@@ -23,14 +23,16 @@ type description struct{ *query.Description }
 func (p *Printer) SelfHosted(name string) error {
 	return p.trees(branch{
 		heading: []span{{text: "Shoot " + name}, {"Not checked", unsure}},
-		notes:   []string{"It is self-hosted, so only gardenlet checks it, and no node is repaired. The Shoot's conditions have its health."},
+		notes: []string{"It is self-hosted, so only gardenlet checks it, and no node is repaired. " +
+			"The Shoot's conditions have its health."},
 	})
 }
 
 // Shoot prints the root causes, the conditions, the nodes that are not healthy, and the repairs.
 func (p *Printer) Shoot(shoot *query.Description) error {
 	s := description{shoot}
-	heading := slices.Concat(plainCells("Shoot "+s.Name), headline(s.Summary), plainCells("at "+s.Now.UTC().Format(time.DateTime)+" UTC"))
+	heading := slices.Concat(plainCells("Shoot "+s.Name), headline(s.Summary),
+		plainCells("at "+s.Now.UTC().Format(time.DateTime)+" UTC"))
 	trees := []branch{s.conditions(heading)}
 	if len(s.Status.Causes) > 0 {
 		trees = []branch{{heading: heading, children: branches(s.Status.Causes, s.cause)}, s.conditions(plainCells("Conditions"))}
@@ -96,7 +98,8 @@ func (s description) condition(c gardencorev1beta1.Condition) branch {
 	if i >= 0 && c.Status == gardencorev1beta1.ConditionProgressing {
 		b.notes = []string{"An operation pardons this failure. It is on record as False, for " + age(s.Status.Pardons[i].Since.Time, s.Now) + " now."}
 	}
-	findings := slices.DeleteFunc(slices.Clone(s.Summary.Status.Findings), func(f v1alpha1.Finding) bool { return f.Condition != c.Type })
+	findings := slices.DeleteFunc(slices.Clone(s.Summary.Status.Findings),
+		func(f v1alpha1.Finding) bool { return f.Condition != c.Type })
 	b.children = branches(slices.DeleteFunc(slices.Clone(findings), s.Summary.Explained), findingBranch)
 	// In a garden there are no findings, and a cause is read from the message of a condition.
 	isCause := func(cause v1alpha1.Cause) bool {

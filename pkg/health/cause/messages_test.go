@@ -14,6 +14,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/testing/fixture"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 )
 
 func TestEachConditionBeginsWithItsCause(t *testing.T) {
