@@ -15,6 +15,7 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/expression"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/customcheck"
 )
 
@@ -121,7 +122,7 @@ func TestExamples(t *testing.T) {
 	g.Expect(specs).To(HaveLen(len(samples)))
 
 	for _, spec := range specs {
-		check, errs := customcheck.Compile(spec, v1alpha1.OriginOwner, field.NewPath("checks"))
+		compiled, errs := expression.Compile(spec, v1alpha1.OriginOwner, field.NewPath("checks"))
 		g.Expect(errs).To(BeEmpty())
 		g.Expect(samples).To(HaveKey(spec.Name))
 		for name, s := range samples[spec.Name] {
@@ -129,7 +130,7 @@ func TestExamples(t *testing.T) {
 				g := NewWithT(t)
 				objects := make([]unstructured.Unstructured, 1)
 				g.Expect(yaml.Unmarshal(fmt.Appendf(nil, "{kind: %s, %s}", spec.Resources.Kind, s.object), &objects[0])).To(Succeed())
-				findings, err := check.Judge(t.Context(), objects, now)
+				findings, err := customcheck.All(compiled)[0].Judge(t.Context(), objects, now)
 				g.Expect(err).NotTo(HaveOccurred())
 				if s.want == "" {
 					g.Expect(findings).To(BeEmpty())

@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/expression"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/customcheck"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/deadline"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
@@ -38,11 +39,11 @@ func run(args []string) error {
 	if len(args) != 1 {
 		return errors.New("usage: measurechecks DIR")
 	}
-	check, errs := customcheck.Compile(v1alpha1.Check{}, v1alpha1.OriginOwner, nil)
+	compiled, errs := expression.Compile(v1alpha1.Check{}, v1alpha1.OriginOwner, nil)
 	if len(errs) > 0 {
 		return errs.ToAggregate()
 	}
-	counts := tally{}
+	check, counts := customcheck.All(compiled)[0], tally{}
 	if err := filepath.WalkDir(args[0], func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.Name() != "health_test.yaml" {
 			return err

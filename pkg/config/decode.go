@@ -14,7 +14,7 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/document"
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/customcheck"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/expression"
 )
 
 // MaxBytes is the size of the largest configuration.
@@ -39,7 +39,7 @@ type Operator struct {
 
 	policies []Policy
 	floor    Floor
-	checks   []*customcheck.Check
+	checks   []*expression.Check
 }
 
 // Owner is a CareConfig with the built-in defaults filled in and its checks compiled.
@@ -48,7 +48,7 @@ type Owner struct {
 	// written are the policies without defaults, since what they omit comes from the operator's.
 	written  []v1alpha1.Policy
 	policies []Policy
-	checks   []*customcheck.Check
+	checks   []*expression.Check
 	// uncompiled says which expressions do not compile. Their checks report that, and the rest of the configuration still
 	// applies.
 	uncompiled field.ErrorList
@@ -105,9 +105,9 @@ func decodeOwner(ctx context.Context, data []byte) (*Owner, error) {
 }
 
 // compileChecks returns fewer checks than it was given if the context ends.
-func compileChecks(ctx context.Context, specs []v1alpha1.Check, origin v1alpha1.Origin) (checks []*customcheck.Check, errs field.ErrorList) {
+func compileChecks(ctx context.Context, specs []v1alpha1.Check, origin v1alpha1.Origin) (checks []*expression.Check, errs field.ErrorList) {
 	for i := 0; i < len(specs) && ctx.Err() == nil; i++ {
-		check, problems := customcheck.Compile(specs[i], origin, field.NewPath("checks").Index(i))
+		check, problems := expression.Compile(specs[i], origin, field.NewPath("checks").Index(i))
 		checks, errs = append(checks, check), append(errs, problems...)
 	}
 	return checks, errs

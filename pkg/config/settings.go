@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/customcheck"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/expression"
 )
 
 // Settings is everything that is configured for one shoot.
@@ -24,7 +24,7 @@ type Settings struct {
 	// Floor is how many of the whole shoot's nodes must be healthy for any to be repaired.
 	Floor Floor
 	// Checks are the operator's, then the owner's.
-	Checks []*customcheck.Check
+	Checks []*expression.Check
 	// Next is what the settings are going to be when the Shoot next reconciles. It is nil unless the CareConfig in the
 	// garden differs from the one on the Extension.
 	Next *Settings

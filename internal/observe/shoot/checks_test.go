@@ -16,6 +16,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/shoot"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/shootclient"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/expression"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/customcheck"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 )
@@ -37,9 +38,9 @@ func TestAMissingStatusPassesOnlyForAKindWithoutOne(t *testing.T) {
 
 	expectVerdicts := func(cluster client.Reader) {
 		judge := func(kind string) []v1alpha1.Finding {
-			check, errs := customcheck.Compile(v1alpha1.Check{Resources: v1alpha1.CheckResources{APIVersion: "example.com/v1", Kind: kind}}, v1alpha1.OriginOwner, nil)
+			check, errs := expression.Compile(v1alpha1.Check{Resources: v1alpha1.CheckResources{APIVersion: "example.com/v1", Kind: kind}}, v1alpha1.OriginOwner, nil)
 			g.Expect(errs).To(BeEmpty())
-			judged, _ := shoot.Reader{Cluster: cluster, Clock: clock.RealClock{}}.Check(dump.Keeping(t.Context(), dump.KeepWhole), check)
+			judged, _ := shoot.Reader{Cluster: cluster, Clock: clock.RealClock{}}.Check(dump.Keeping(t.Context(), dump.KeepWhole), customcheck.All(check)[0])
 			g.Expect(judged.Err).NotTo(HaveOccurred())
 			return judged.Value
 		}

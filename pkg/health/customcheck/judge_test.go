@@ -26,7 +26,8 @@ var now = time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC)
 func tryCompile(spec v1alpha1.Check, origin v1alpha1.Origin) (*customcheck.Check, field.ErrorList) {
 	spec.Name = "queues"
 	spec.Resources = v1alpha1.CheckResources{APIVersion: "example.com/v1", Kind: "Queue"}
-	return customcheck.Compile(spec, origin, field.NewPath("checks").Index(0))
+	compiled, errs := expression.Compile(spec, origin, field.NewPath("checks").Index(0))
+	return customcheck.All(compiled)[0], errs
 }
 
 func compile(t testing.TB, spec v1alpha1.Check) *customcheck.Check {
