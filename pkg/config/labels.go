@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -100,13 +101,9 @@ func lacksPartOfPrefix(key, label string) bool {
 }
 
 func isLabel(key string, pools []gardencorev1beta1.Worker, nodes []*snapshot.Node) bool {
-	has := func(labels map[string]string) bool {
-		_, has := labels[key]
-		return has
-	}
 	return slices.Contains(poolLabels, key) || slices.Contains(systemLabels, key) ||
-		slices.ContainsFunc(pools, func(pool gardencorev1beta1.Worker) bool { return has(pool.Labels) }) ||
-		slices.ContainsFunc(nodes, func(node *snapshot.Node) bool { return has(node.Labels) })
+		slices.ContainsFunc(pools, func(pool gardencorev1beta1.Worker) bool { return labels.Set(pool.Labels).Has(key) }) ||
+		slices.ContainsFunc(nodes, func(node *snapshot.Node) bool { return labels.Set(node.Labels).Has(key) })
 }
 
 // labelKeys returns the keys of Gardener's labels, then those of the pools', then those that only nodes have.

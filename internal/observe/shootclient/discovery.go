@@ -2,7 +2,6 @@ package shootclient
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -36,24 +36,14 @@ func (c *Connection) HasStatus(ctx context.Context, kind schema.GroupVersionKind
 	if err != nil {
 		return false, fmt.Errorf("asking whether %s has a status: %w", kind.Kind, err)
 	}
-	return slices.ContainsFunc(resources, func(r metav1.APIResource) bool {
+	return slices.ContainsFunc(resources.APIResources, func(r metav1.APIResource) bool {
 		return r.Kind == kind.Kind && strings.HasSuffix(r.Name, "/status")
 	}), nil
 }
 
 // discover returns the resources and subresources of one group version.
-func discover(ctx context.Context, restClient rest.Interface, version schema.GroupVersion) ([]metav1.APIResource, error) {
+func discover(ctx context.Context, restClient rest.Interface, version schema.GroupVersion) (*metav1.APIResourceList, error) {
 	ctx, cancel := context.WithTimeout(ctx, discoveryTimeout)
 	defer cancel()
-	prefix := "/apis"
-	if version.Group == "" {
-		prefix = "/api"
-	}
-	body, err := restClient.Get().AbsPath(prefix, version.Group, version.Version).SetHeader("Accept", "application/json").DoRaw(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var list metav1.APIResourceList
-	err = json.Unmarshal(body, &list)
-	return list.APIResources, err
+	return discovery.NewDiscoveryClient(restClient).ServerResourcesForGroupVersionWithContext(ctx, version.String())
 }

@@ -48,7 +48,7 @@ func (m *mapper) RESTMapping(groupKind schema.GroupKind, versions ...string) (*m
 	} else if err != nil {
 		return nil, err
 	}
-	for _, resource := range resources {
+	for _, resource := range resources.APIResources {
 		if resource.Kind == kind.Kind && !strings.Contains(resource.Name, "/") {
 			mapping = &meta.RESTMapping{GroupVersionKind: kind, Resource: kind.GroupVersion().WithResource(resource.Name), Scope: meta.RESTScopeRoot}
 			if resource.Namespaced {
