@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/http"
 	"testing"
-	"time"
 
 	. "github.com/onsi/gomega"
 
@@ -35,13 +34,15 @@ func TestAStandbyIsReadyOnlyOnceWarmAndTakesOverWithoutListing(t *testing.T) {
 	t.Cleanup(seed.Close)
 	slowList := seed.Add(httpfault.Rule{Match: httpfault.Any("/machines$"), Hold: true})
 	standby := start(landscape.OperatorOptions{SeedKubeconfig: kubeconfig, NoWait: true})
-	ready := func() error {
-		return process.HTTPProbe(http.DefaultClient, "http://"+standby.HealthAddress+"/readyz")(t.Context())
+	probe := func(path string) error {
+		return process.HTTPProbe(http.DefaultClient, "http://"+standby.HealthAddress+path)(t.Context())
 	}
 	g.Eventually(slowList.Hits).Should(BeNumerically(">", 0))
-	g.Consistently(ready, time.Second).ShouldNot(Succeed())
+	// The check names the Machines only when every other kind has been listed.
+	g.Eventually(probe).WithArguments("/readyz/seed").Should(MatchError(ContainSubstring("the Machine objects")))
+	g.Expect(probe("/readyz")).NotTo(Succeed())
 	slowList.Release()
-	g.Eventually(ready).Should(Succeed())
+	g.Eventually(probe).WithArguments("/readyz").Should(Succeed())
 	g.Expect(evaluations(t, standby)()).To(BeZero())
 	g.Expect(seed.Requests(httpfault.Writes(""))).To(BeEmpty())
 

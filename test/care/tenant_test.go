@@ -191,5 +191,6 @@ remediation:
 
 	g.Expect(shoot.SetProviderConfig(ctx, "remediation: {policies: [{name: mine, maxConcurrent: 1}]}")).To(Succeed())
 	g.Eventually(shoot.Health).WithContext(ctx).Should(listed(And(HaveField("Policy", "mine"), HaveField("State", v1alpha1.NodeExhausted))))
+	g.Expect(shoot.AwaitRepairPass(ctx)).To(Succeed())
 	g.Expect(shoot.DeletedMachines()).To(BeEmpty())
 }

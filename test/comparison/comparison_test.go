@@ -30,8 +30,7 @@ func TestAShootIsNeverWorseOffWithTheExtension(t *testing.T) {
 	p, random := newPair(t), rand.New(rand.NewPCG(*seed, 0))
 	p.awaitHealthy()
 	t.Run("a healthy Shoot stays healthy", func(t *testing.T) {
-		p := p.in(t)
-		p.Consistently(func(g Gomega) { p.compare(g, nil) }, threshold, time.Second).Should(Succeed())
+		p.in(t).keepComparing(nil, threshold)
 	})
 
 	byCondition, late := p.faults(random), random.IntN(3)
@@ -86,9 +85,22 @@ func (p *pair) suffer(faults []fault, operatorIsLate bool) {
 			g.Expect(p.ours(g, f.condition)).To(Equal(gardencorev1beta1.ConditionFalse), "our verdict on %q", f.name)
 		}
 	}).WithPolling(time.Second).Should(Succeed())
-	p.Consistently(func(g Gomega) { p.compare(g, faults) }, 2*time.Second, time.Second).Should(Succeed())
+	p.keepComparing(faults, 0)
 	p.Eventually(p.with.Get).WithContext(p.ctx).Should(HaveField("Labels", HaveKeyWithValue(v1beta1constants.ShootStatus, "unhealthy")))
 	p.expectFalseToStay(versions(), faults)
+}
+
+// keepComparing compares the Shoots for at least that long, and until the operator has begun and finished an evaluation after
+// gardenlet's first sync.
+func (p *pair) keepComparing(faults []fault, atLeast time.Duration) {
+	p.compare(p, faults)
+	// The first evaluation to be counted may have begun before.
+	enough, end := p.evaluations()+2, time.Now().Add(atLeast)
+	p.Eventually(func() bool {
+		done := p.evaluations() >= enough && time.Now().After(end)
+		p.compare(p, faults)
+		return done
+	}).Should(BeTrue())
 }
 
 // awaitReportsOnShoot requires the reports to reach the Shoot without any sync. It also keeps the next sync from reading

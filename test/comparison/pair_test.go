@@ -91,6 +91,12 @@ func (p *pair) ours(g Gomega, kind gardencorev1beta1.ConditionType) gardencorev1
 	return condition.Status
 }
 
+func (p *pair) evaluations() uint64 {
+	families, err := p.operator.Metrics(p.ctx)
+	p.Expect(err).NotTo(HaveOccurred())
+	return families["shootcare_evaluation_duration_seconds"].GetMetric()[0].GetHistogram().GetSampleCount()
+}
+
 func (p *pair) awaitHealthy() {
 	p.t.Helper()
 	p.Eventually(func(g Gomega) {

@@ -165,6 +165,7 @@ func (h heir) resumes() {
 	h.Eventually(h.repair).WithArguments(openRepair).Should(steps(v1alpha1.StepPending))
 	h.Eventually(h.Health).WithContext(h.ctx).Should(HaveField("Status.Remediation.Nodes", ContainElement(And(
 		HaveField("Remediation", openRepair), HaveField("Reason", v1alpha1.ReasonPaused)))))
+	h.Expect(h.AwaitRepairPass(h.ctx)).To(Succeed())
 	h.Expect(h.DeletedMachines()).To(BeEmpty())
 
 	health, err := h.Health(h.ctx)

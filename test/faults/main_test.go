@@ -15,6 +15,7 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/httpfault"
 )
 
@@ -56,7 +57,10 @@ func TestFaults(t *testing.T) {
 		defer r.seed.Add(httpfault.Rule{Match: records.Or(deletions), DropAnswer: true}).Release()
 		trial.setBroken(true)
 		trial.Eventually(trial.victim.DeletedMachines).Should(ConsistOf(HaveField("Node", node)))
-		trial.Consistently(r.seed.Requests, *period).WithArguments(deletions).Should(HaveLen(1))
+		// A step is tried again until its record says that it runs.
+		trial.Eventually(trial.openRepairs).Should(ConsistOf(HaveField("Status.Steps", ConsistOf(HaveField("State", v1alpha1.StepRunning)))))
+		trial.awaitRepairPass()
+		trial.Expect(r.seed.Requests(deletions)).To(HaveLen(1))
 	})
 }
 

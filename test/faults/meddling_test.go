@@ -26,7 +26,9 @@ func nodeClock(years int) func(*trial) {
 		suspect := HaveField("Nodes", ConsistOf(And(
 			HaveField("State", v1alpha1.NodeSuspect), HaveField("Since.Time", BeTemporally("~", time.Now(), patience)))))
 		t.Eventually(t.remediation).Should(suspect)
-		t.Consistently(t.remediation, *period).Should(suspect)
+		t.awaitVerdicts(t.victim)
+		t.awaitRepairPass()
+		t.Expect(t.remediation()).To(suspect)
 		t.Expect(t.victim.Nodes.SetCondition(t.ctx, node, t.victim.condition("Degraded", false))).To(Succeed())
 		t.recovers(t.victim.matchesTruth)
 	}

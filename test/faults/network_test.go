@@ -88,6 +88,11 @@ func ofShoot(breaks breakage, unread ...gardencorev1beta1.ConditionType) func(*t
 		t.toggleEventLogger()
 		t.expectNotHealthy(unread...)
 		t.probeBystander()
+		if len(unread) == 0 {
+			// The operator need not notice this fault, so only a live read stands between it and the deletion.
+			t.Eventually(t.remediation).ShouldNot(HaveField("Reason", v1alpha1.ReasonPaused))
+			t.awaitRepairPass()
+		}
 		t.letFaultLast()
 		end()
 		t.recovers(t.victim.matchesTruth)
@@ -165,6 +170,18 @@ func noticed(breaks breakage) breakage {
 	}
 }
 
+// unnoticed lets the garden's fault last until the operator has had its chance to repair the node.
+func unnoticed(breaks breakage) breakage {
+	return func(t *trial, w way) func() {
+		end := breaks(t, w)
+		return func() {
+			t.Eventually(t.remediation).Should(HaveField("Nodes", Not(BeEmpty())))
+			t.awaitRepairPass()
+			end()
+		}
+	}
+}
+
 func localFaults() []fault {
 	var (
 		conflict = httpfault.Rule{Match: httpfault.Writes(""), Status: http.StatusConflict}
@@ -206,8 +223,8 @@ func globalFaults() []fault {
 		{"garden hangs", ofGarden(hangs)},
 		{"garden answers 429", ofGarden(answers(http.StatusTooManyRequests))},
 		{"garden answers 500", ofGarden(answers(http.StatusInternalServerError))},
-		{"garden watches go silent", ofGarden(silent)},
-		{"garden watches expire", ofGarden(expires)},
+		{"garden watches go silent", ofGarden(unnoticed(silent))},
+		{"garden watches expire", ofGarden(unnoticed(expires))},
 		{"garden is down when the operator starts", gardenDownAtStart},
 		{"operator is killed", killed},
 	}
@@ -223,8 +240,13 @@ func seedPermission(t *trial) {
 
 // expectAllSteady is for a fault that hits every shoot. It may change these conditions.
 func (t *trial) expectAllSteady(mayChange ...gardencorev1beta1.ConditionType) {
-	// Each shoot finds out at its next sync.
-	time.Sleep(*period)
+	// Each shoot finds out at its next sync, which begins with a request for /healthz.
+	ended := time.Now()
+	sync := httpfault.Reads("/healthz").And(func(r httpfault.Request) bool { return r.At.After(ended) })
+	for _, s := range t.shoots() {
+		t.Eventually(s.way.Requests).WithArguments(sync).ShouldNot(BeEmpty(), s.Name)
+	}
+	t.awaitVerdicts(t.shoots()...)
 	for _, s := range t.shoots() {
 		t.Eventually(s.matchesTruth).WithContext(t.ctx).Should(Succeed())
 		if s != t.victim {

@@ -66,7 +66,8 @@ func inRepair(requested bool, meddle func(*trial, *v1alpha1.NodeRemediation) err
 			return err
 		}
 		t.recovers(goesOn)
-		t.letFaultLast()
+		t.awaitRepairPass()
+		t.awaitVerdicts(t.victim)
 		t.Eventually(goesOn).WithContext(t.ctx).Should(Succeed())
 		t.expectSteady(t.victim, repairs)
 

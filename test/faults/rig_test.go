@@ -72,6 +72,8 @@ type way struct {
 	wire *proxy.Proxy
 }
 
+type statuses = map[gardencorev1beta1.ConditionType][]gardencorev1beta1.ConditionStatus
+
 // trackedShoot is a shoot with its true state, and the statuses that the operator has reported for it.
 type trackedShoot struct {
 	*landscape.Shoot
@@ -82,8 +84,9 @@ type trackedShoot struct {
 	truth truth
 
 	mutex sync.Mutex
-	// history has each condition's statuses since the last call of changes, without repetitions.
-	history map[gardencorev1beta1.ConditionType][]gardencorev1beta1.ConditionStatus
+	// last is each condition's latest status, and entered has those that it has entered since the last call of changes.
+	last    map[gardencorev1beta1.ConditionType]gardencorev1beta1.ConditionStatus
+	entered statuses
 }
 
 func startRig(t *testing.T) *rig {
@@ -143,7 +146,8 @@ func (r *rig) add(ctx context.Context, name string, host *landscape.Shoot, first
 	if err != nil {
 		return nil, err
 	}
-	s := &trackedShoot{Shoot: shoot, way: way{requests, shoot.Proxy}, history: map[gardencorev1beta1.ConditionType][]gardencorev1beta1.ConditionStatus{}}
+	s := &trackedShoot{Shoot: shoot, way: way{requests, shoot.Proxy}, entered: statuses{}}
+	s.last = map[gardencorev1beta1.ConditionType]gardencorev1beta1.ConditionStatus{}
 	return s, shoot.CreateExtension(ctx)
 }
 
@@ -190,28 +194,35 @@ func (s *trackedShoot) note(health *v1alpha1.ShootHealth) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	for _, c := range health.Status.Conditions {
-		s.history[c.Type] = slices.Compact(append(s.history[c.Type], c.Status))
+		if last, known := s.last[c.Type]; known && last != c.Status {
+			s.entered[c.Type] = append(s.entered[c.Type], c.Status)
+		}
+		s.last[c.Type] = c.Status
 	}
 }
 
 // changes returns the statuses that each condition has entered since the last call.
-func (s *trackedShoot) changes() map[gardencorev1beta1.ConditionType][]gardencorev1beta1.ConditionStatus {
+func (s *trackedShoot) changes() statuses {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	entered := map[gardencorev1beta1.ConditionType][]gardencorev1beta1.ConditionStatus{}
-	for conditionType, statuses := range s.history {
-		if len(statuses) > 1 {
-			entered[conditionType], s.history[conditionType] = statuses[1:], slices.Clone(statuses[len(statuses)-1:])
-		}
-	}
+	entered := s.entered
+	s.entered = statuses{}
 	return entered
+}
+
+// overlookLastChange keeps the condition's latest change out of the next call of changes.
+func (s *trackedShoot) overlookLastChange(conditionType gardencorev1beta1.ConditionType) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if entered := s.entered[conditionType]; len(entered) > 1 {
+		s.entered[conditionType] = entered[:len(entered)-1]
+	} else {
+		delete(s.entered, conditionType)
+	}
 }
 
 func (s *trackedShoot) lastRecorded(conditionType gardencorev1beta1.ConditionType) gardencorev1beta1.ConditionStatus {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if statuses := s.history[conditionType]; len(statuses) > 0 {
-		return statuses[len(statuses)-1]
-	}
-	return ""
+	return s.last[conditionType]
 }

@@ -36,7 +36,6 @@ func (r *rig) trial(t *testing.T, victim *trackedShoot, seed uint64) *trial {
 	g.SetDefaultEventuallyTimeout(patience)
 	g.EnforceDefaultTimeoutsWhenUsingContexts()
 	g.SetDefaultEventuallyPollingInterval(pollEvery)
-	g.SetDefaultConsistentlyPollingInterval(pollEvery)
 	return &trial{WithT: g, rig: r, t: t, ctx: t.Context(), victim: victim, random: rand.New(rand.NewPCG(seed, 0))}
 }
 
@@ -91,7 +90,27 @@ func (t *trial) settle() {
 	t.Eventually(t.victim.matchesTruth).WithContext(t.ctx).Should(Succeed())
 }
 
-// letFaultLast sleeps for up to a period in the short run, and up to three in a soak.
+// awaitVerdicts has the operator judge each shoot anew, by a change that must show in its verdict. Every earlier verdict has then
+// been recorded too. The change itself is left out of the record.
+func (t *trial) awaitVerdicts(shoots ...*trackedShoot) {
+	t.t.Helper()
+	for _, s := range shoots {
+		t.Eventually(s.lastRecorded).WithArguments(observability).Should(Equal(s.truth.observability()))
+		t.Expect(s.toggleEventLogger(t.ctx)).To(Succeed())
+	}
+	for _, s := range shoots {
+		t.Eventually(s.lastRecorded).WithArguments(observability).Should(Equal(s.truth.observability()))
+		s.overlookLastChange(observability)
+	}
+}
+
+func (t *trial) awaitRepairPass() {
+	t.t.Helper()
+	t.Expect(t.victim.AwaitRepairPass(t.ctx)).To(Succeed())
+}
+
+// letFaultLast sleeps for up to a period in the short run, and up to three in a soak. It varies the instant at which a fault ends,
+// and proves nothing.
 func (t *trial) letFaultLast() {
 	periods := 0.5 + t.random.Float64()/2
 	if *soak > 0 {

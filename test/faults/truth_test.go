@@ -30,6 +30,13 @@ type truth struct {
 	eventLoggerDown, broken, paused bool
 }
 
+func (t truth) observability() gardencorev1beta1.ConditionStatus {
+	if t.eventLoggerDown {
+		return gardencorev1beta1.ConditionFalse
+	}
+	return gardencorev1beta1.ConditionTrue
+}
+
 // matchesTruth returns what the operator has wrong, in the ShootHealth, on the Shoot, or in what has been recorded of it.
 func (s *trackedShoot) matchesTruth(ctx context.Context) error {
 	health, err := s.Health(ctx)
@@ -42,8 +49,8 @@ func (s *trackedShoot) matchesTruth(ctx context.Context) error {
 	}
 	for _, conditionType := range allConditions {
 		want := gardencorev1beta1.ConditionTrue
-		if conditionType == observability && s.truth.eventLoggerDown {
-			want = gardencorev1beta1.ConditionFalse
+		if conditionType == observability {
+			want = s.truth.observability()
 		}
 		for where, conditions := range map[string][]gardencorev1beta1.Condition{"ShootHealth": health.Status.Conditions, "Shoot": shoot.Status.Conditions} {
 			if c := v1beta1helper.GetCondition(conditions, conditionType); c == nil || c.Status != want {

@@ -128,6 +128,7 @@ func TestRestartOnlyInTheGardenBindsAtOnce(t *testing.T) {
 	s.breakNode(node)
 	s.awaitCourse(node, "Running: restartServices=TimedOut replaceMachine=Pending")
 	s.Eventually(s.listed(node)).Should(held("ConfigurationPending"))
+	s.awaitRepairPass()
 	s.Expect(seed.Requests(httpfault.Writes(s.path("machines")))).To(BeEmpty())
 
 	configureInGarden(bold)
@@ -149,5 +150,6 @@ func TestHourlyCountsSurviveARenamedPolicy(t *testing.T) {
 
 	s.Expect(s.SetProviderConfig(s.ctx, oncePerHour("after"))).To(Succeed())
 	s.Eventually(s.listed("web-2")).Should(And(held("RateLimited"), HaveField("Policy", "after")))
+	s.awaitRepairPass()
 	s.Expect(s.course("web-2")).To(BeEmpty())
 }

@@ -64,9 +64,11 @@ func TestSilentNodes(t *testing.T) {
 		for _, node := range half {
 			s.Eventually(s.listed(node)).Should(And(held("MinHealthy"), says("2 of 4 nodes are healthy"), says("MCM may replace it from")))
 		}
+		s.awaitRepairPass()
 
 		s.Expect(s.Nodes.SetFault(s.ctx, "storm-1", fleet.None)).To(Succeed())
 		s.Eventually(s.listed("storm-2")).Should(held("StormCooldown"))
+		s.awaitRepairPass()
 		s.Expect(s.Nodes.SetFault(s.ctx, "storm-2", fleet.None)).To(Succeed())
 		for _, node := range half {
 			s.Eventually(s.listed(node)).Should(BeZero())

@@ -1,9 +1,9 @@
 package remediation_test
 
 import (
+	"context"
 	"net/http"
 	"testing"
-	"time"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	. "github.com/onsi/gomega"
@@ -28,17 +28,24 @@ func TestAnExtensionIsSeenBeforeItsCluster(t *testing.T) {
 		last := extension.Status.LastOperation
 		return extension.Annotations["gardener.cloud/operation"] == "" && last != nil && last.State == gardencorev1beta1.LastOperationStateSucceeded, err
 	}
-	// waitsForCluster makes the request while the Clusters' watch is silent, and then ends the silence.
-	waitsForCluster := func(shoot *landscape.Shoot, silence *httpfault.Fault, request func() error) {
+	// isSeen makes a request of the shoot's Extension, and waits until the operator has begun to handle that event. Gardener's
+	// library reads the namespace just before it looks for the Cluster.
+	isSeen := func(shoot *landscape.Shoot, request func(context.Context) error) {
 		t.Helper()
-		// Gardener's library reads the namespace just before it looks for the Cluster.
+		answered := func(r httpfault.Request) bool { return r.Status == http.StatusOK }
 		lookups := func() int {
-			return len(seed.Requests(httpfault.Reads("/namespaces/" + shoot.Namespace + "$").And(func(r httpfault.Request) bool { return r.Status == http.StatusOK })))
+			return len(seed.Requests(httpfault.Reads("/namespaces/" + shoot.Namespace + "$").And(answered)))
 		}
 		before := lookups()
-		s.Expect(request()).To(Succeed())
+		s.Expect(request(s.ctx)).To(Succeed())
 		s.Eventually(lookups).Should(BeNumerically(">", before))
-		s.Consistently(reconciled).WithArguments(shoot).WithTimeout(300*time.Millisecond).Should(BeFalse(), shoot.Name)
+	}
+	reconcile := func(shoot *landscape.Shoot) func(context.Context) error {
+		return func(ctx context.Context) error { return shoot.RequestOperation(ctx, "reconcile") }
+	}
+	waitsForCluster := func(shoot *landscape.Shoot, silence *httpfault.Fault) {
+		t.Helper()
+		s.Expect(reconciled(shoot)).To(BeFalse(), shoot.Name)
 		silence.Release()
 		s.Eventually(reconciled).WithArguments(shoot).Should(BeTrue(), shoot.Name)
 	}
@@ -49,16 +56,22 @@ func TestAnExtensionIsSeenBeforeItsCluster(t *testing.T) {
 			shoot.Status.LastOperation.State = gardencorev1beta1.LastOperationStateFailed
 		}
 	}})
+	// The Extensions' events are handled one by one. So once a later one is seen, the operator is done with the one under test.
+	later := addShoot(landscape.ShootOptions{Name: "later", ShareWith: failed, NoExtension: true})
 
 	silence := seed.Silence(httpfault.Watches("/clusters$"))
 	defer silence.Release()
 	created := addShoot(landscape.ShootOptions{Name: "new", ShareWith: failed, NoExtension: true})
-	waitsForCluster(created, silence, func() error { return created.CreateExtension(s.ctx) })
+	isSeen(created, created.CreateExtension)
+	isSeen(later, later.CreateExtension)
+	waitsForCluster(created, silence)
 
 	silence = seed.Silence(httpfault.Watches("/clusters$"))
 	defer silence.Release()
 	s.Expect(failed.Update(s.ctx, func(shoot *gardencorev1beta1.Shoot) {
 		shoot.Status.LastOperation.State = gardencorev1beta1.LastOperationStateProcessing
 	})).To(Succeed())
-	waitsForCluster(failed, silence, func() error { return failed.RequestOperation(s.ctx, "reconcile") })
+	isSeen(failed, reconcile(failed))
+	isSeen(created, reconcile(created))
+	waitsForCluster(failed, silence)
 }

@@ -75,5 +75,6 @@ func TestAPauseAndTheHourlyCountOutliveTheirObjects(t *testing.T) {
 	s.Expect(s.retained()).Error().To(gone())
 	s.deleteHealth()
 	s.Eventually(s.listed(second)).Should(held(v1alpha1.ReasonRateLimited))
+	s.awaitRepairPass()
 	s.Expect(s.course(second)).To(BeEmpty())
 }

@@ -61,6 +61,7 @@ func TestAPersonAsksForARepair(t *testing.T) {
 		s.exclude(node, `"true"`)
 		s.askFor(node, "replaceMachine")
 		s.Eventually(s.listed(node)).Should(held("Excluded"))
+		s.awaitRepairPass()
 		s.editNode(node, func(node *corev1.Node) { delete(node.Annotations, v1alpha1.AnnotationRepair) })
 		s.exclude(node, "null")
 		s.Eventually(s.listed(node)).Should(BeZero())

@@ -192,6 +192,11 @@ func (s *stage) awaitCourse(node, want string) {
 	})
 }
 
+func (s *stage) awaitRepairPass() {
+	s.THelper()
+	s.Expect(s.AwaitRepairPass(s.ctx)).To(Succeed())
+}
+
 func (s *stage) annotations(node string) (map[string]string, error) {
 	object := &corev1.Node{}
 	err := s.API.Client.Get(s.ctx, client.ObjectKey{Name: node}, object)

@@ -17,8 +17,6 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/httpfault"
 )
 
-const moment = 200 * time.Millisecond
-
 // stage is a proxy in front of a server that counts writes, echoes the token and streams events to a watch.
 type stage struct {
 	*WithT
@@ -67,6 +65,13 @@ func (s *stage) post() (int, error) {
 	return response.StatusCode, response.Body.Close()
 }
 
+// overtake sends a request there and back on the connection that all requests share.
+func (s *stage) overtake() {
+	response, err := s.client.Get("https://" + s.proxy.Address + "/others")
+	s.Expect(err).NotTo(HaveOccurred())
+	s.Expect(response.Body.Close()).To(Succeed())
+}
+
 // watch returns the answer's status, and its lines until it ends.
 func (s *stage) watch() (int, chan string) {
 	response, err := s.client.Get("https://" + s.proxy.Address + "/things?watch=true") //nolint:bodyclose // The goroutine closes it.
@@ -99,7 +104,8 @@ func TestHoldKeepsARequestFromTheServerUntilRelease(t *testing.T) {
 	done := make(chan error, 1)
 	go func() { _, err := s.post(); done <- err }()
 	s.Eventually(hold.Hits).Should(Equal(1))
-	s.Consistently(s.writes.Load, moment).Should(BeZero())
+	s.overtake()
+	s.Expect(s.writes.Load()).To(BeZero())
 	hold.Release()
 	s.Eventually(done).Should(Receive(Succeed()))
 	s.Expect(s.writes.Load()).To(BeEquivalentTo(1))
@@ -122,9 +128,13 @@ func TestSilenceDelaysEventsAndExpireLosesThem(t *testing.T) {
 	_, lines := s.watch()
 	s.Eventually(lines).Should(Receive(Equal("Bearer token")))
 
-	silence := s.proxy.Silence(httpfault.Watches("/things"))
+	// The proxy asks whether a watch is silenced when it has read an event.
+	var asked atomic.Bool
+	silence := s.proxy.Silence(httpfault.Watches("/things").And(func(httpfault.Request) bool { asked.Store(true); return true }))
 	s.events <- "late"
-	s.Consistently(lines, moment).ShouldNot(Receive())
+	s.Eventually(asked.Load).Should(BeTrue())
+	s.overtake()
+	s.Expect(lines).NotTo(Receive())
 	silence.Release()
 	s.Eventually(lines).Should(Receive(Equal("late")))
 

@@ -35,7 +35,7 @@ func TestLightShootsOnOneAPIServer(t *testing.T) {
 	})
 	t.Run("nodes obey their levers", func(t *testing.T) { testLightNodes(t, host) })
 	for name, test := range map[string]func(*testing.T, *landscape.Shoot){
-		"an extension gets a token and just the permissions it asks for": testAccess,
+		"an extension gets a token and just the permissions it asks for": func(t *testing.T, s *landscape.Shoot) { testAccess(t, s, host) },
 		"gardenlet sees the control plane break and heal":                testControlPlane,
 		"changes reach the Shoot, the Cluster and the Extension":         testChanges,
 	} {
@@ -63,7 +63,7 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: node-rea
 subjects: [{kind: ServiceAccount, namespace: kube-system, name: reader}]
 `
 
-func testAccess(t *testing.T, shoot *landscape.Shoot) {
+func testAccess(t *testing.T, shoot, awake *landscape.Shoot) {
 	g, ctx, seed := newGomega(t), t.Context(), land.Seed.Client
 	secret := func(name string) (map[string][]byte, error) {
 		secret := &corev1.Secret{}
@@ -73,7 +73,14 @@ func testAccess(t *testing.T, shoot *landscape.Shoot) {
 	g.Expect(shoot.Hibernate(ctx)).To(Succeed())
 	g.Eventually(verdict(t, shoot)).Should(And(HaveLen(5), HaveEach(HaveSuffix("=True ConditionNotChecked"))))
 	g.Expect(gardenerutils.NewShootAccessSecret("reader", shoot.Namespace).Reconcile(ctx, seed)).To(Succeed())
-	g.Consistently(secret, "1s", "200ms").WithArguments("shoot-access-reader").Should(BeEmpty(), "no resource manager runs during hibernation")
+	// A resource manager that runs answers a later request meanwhile.
+	later := gardenerutils.NewShootAccessSecret("later", awake.Namespace)
+	g.Expect(later.Reconcile(ctx, seed)).To(Succeed())
+	g.Eventually(func() (map[string][]byte, error) {
+		err := seed.Get(ctx, client.ObjectKeyFromObject(later.Secret), later.Secret)
+		return later.Secret.Data, err
+	}).Should(HaveKey("token"))
+	g.Expect(secret("shoot-access-reader")).To(BeEmpty(), "no resource manager runs during hibernation")
 	g.Expect(shoot.Wake(ctx)).To(Succeed())
 	g.Eventually(secret).WithArguments("shoot-access-reader").Should(HaveKey("token"))
 

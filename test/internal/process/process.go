@@ -110,7 +110,8 @@ func Get(ctx context.Context, client *http.Client, url string) ([]byte, error) {
 	}
 	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("%s answered %s", url, response.Status)
+		why, _ := io.ReadAll(response.Body)
+		return nil, fmt.Errorf("%s answered %s: %s", url, response.Status, why)
 	}
 	return io.ReadAll(response.Body)
 }

@@ -21,6 +21,7 @@ type Proxy struct {
 	changed  *sync.Cond
 	listener net.Listener
 	hanging  bool
+	held     int
 	links    map[*link]struct{}
 }
 
@@ -62,6 +63,13 @@ func (p *Proxy) Connections() int {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return len(p.links)
+}
+
+// Held counts the reads that wait for a Hang to end.
+func (p *Proxy) Held() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.held
 }
 
 // BytesToClients counts what clients have been sent so far.
@@ -141,7 +149,9 @@ func (p *Proxy) waitWhileHanging(l *link) {
 		if _, open := p.links[l]; !open || !p.hanging {
 			return
 		}
+		p.held++
 		p.changed.Wait()
+		p.held--
 	}
 }
 

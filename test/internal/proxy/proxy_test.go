@@ -3,7 +3,6 @@ package proxy_test
 import (
 	"io"
 	"net"
-	"os"
 	"syscall"
 	"testing"
 	"time"
@@ -13,10 +12,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/proxy"
 )
 
-const (
-	patience = time.Minute
-	moment   = 200 * time.Millisecond
-)
+const patience = time.Minute
 
 // start returns a proxy in front of an echo server, and a connection through it that has worked.
 func start(t *testing.T) (*WithT, *proxy.Proxy, net.Conn) {
@@ -38,7 +34,7 @@ func start(t *testing.T) (*WithT, *proxy.Proxy, net.Conn) {
 	g.Expect(err).NotTo(HaveOccurred())
 	t.Cleanup(p.Refuse)
 	conn := dial(g, p)
-	g.Expect(echo(conn, patience)).To(Succeed())
+	g.Expect(echo(conn)).To(Succeed())
 	return g, p, conn
 }
 
@@ -48,15 +44,15 @@ func dial(g *WithT, p *proxy.Proxy) net.Conn {
 	return conn
 }
 
-func echo(conn net.Conn, wait time.Duration) error {
+func echo(conn net.Conn) error {
 	if _, err := conn.Write([]byte("x")); err != nil {
 		return err
 	}
-	return receive(conn, wait)
+	return receive(conn)
 }
 
-func receive(conn net.Conn, wait time.Duration) error {
-	_ = conn.SetReadDeadline(time.Now().Add(wait))
+func receive(conn net.Conn) error {
+	_ = conn.SetReadDeadline(time.Now().Add(patience))
 	_, err := conn.Read(make([]byte, 1))
 	return err
 }
@@ -72,17 +68,21 @@ func TestCountsBytesAndConnections(t *testing.T) {
 func TestHangHoldsBytesUntilPass(t *testing.T) {
 	g, p, old := start(t)
 	g.Expect(p.Hang()).To(Succeed())
-	g.Expect(echo(old, moment)).To(MatchError(os.ErrDeadlineExceeded))
-	g.Expect(echo(dial(g, p), moment)).To(MatchError(os.ErrDeadlineExceeded))
+	fresh := dial(g, p)
+	g.Expect(old.Write([]byte("x"))).To(Equal(1))
+	g.Expect(fresh.Write([]byte("x"))).To(Equal(1))
+	g.Eventually(p.Held, patience).Should(Equal(2))
+	g.Expect(p.BytesToClients()).To(BeEquivalentTo(1), "only the echo from before")
 	g.Expect(p.Pass()).To(Succeed())
-	g.Expect(receive(old, patience)).To(Succeed())
+	g.Expect(receive(old)).To(Succeed())
+	g.Expect(receive(fresh)).To(Succeed())
 }
 
 func TestRefuseClosesThePortUntilPass(t *testing.T) {
 	g, p, old := start(t)
 	p.Refuse()
-	g.Expect(receive(old, patience)).To(MatchError(io.EOF))
+	g.Expect(receive(old)).To(MatchError(io.EOF))
 	g.Expect(net.Dial("tcp", p.Address)).Error().To(MatchError(syscall.ECONNREFUSED))
 	g.Expect(p.Pass()).To(Succeed())
-	g.Expect(echo(dial(g, p), patience)).To(Succeed())
+	g.Expect(echo(dial(g, p))).To(Succeed())
 }
