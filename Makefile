@@ -33,8 +33,8 @@ test test-install test-faults bench: export GOGC := 250
 # Property-based tests make the same choices in every run, unless this is changed.
 test test-unit: export RAPID_SEED ?= 1
 
-test-unit: ## the tests that need no server
-	go test -ldflags=-s $$(go list ./... | grep -v '^$(MODULE)/test/')
+test-unit: ## the tests that need no server; UNIT_FLAGS=-race adds the race detector
+	go test -timeout=30m -ldflags=-s $(UNIT_FLAGS) $$(go list ./... | grep -v '^$(MODULE)/test/')
 
 test: build tools test-unit ## every test
 	hack/tools.sh promtool
