@@ -107,13 +107,9 @@ func (e *explainer) own(finding v1alpha1.Finding) v1alpha1.Cause {
 
 // previousCause returns the cause that explained the finding in the previous status.
 func (e *explainer) previousCause(finding v1alpha1.Finding) (v1alpha1.Cause, bool) {
-	for _, before := range e.Previous().Causes {
-		if slices.Contains(before.Explains, finding.Reference()) {
-			before.Explains = nil
-			return before, true
-		}
-	}
-	return v1alpha1.Cause{}, false
+	before, found := find(e.Previous().Causes, func(c v1alpha1.Cause) bool { return slices.Contains(c.Explains, finding.Reference()) })
+	before.Explains = nil
+	return before, found
 }
 
 // carryOver keeps the time at which the cause was first seen. It also keeps evidence in which only numbers have
@@ -140,10 +136,14 @@ func IsOwn(c v1alpha1.Cause, finding v1alpha1.FindingReference) bool {
 
 // first returns the first finding that matches. It leaves out those that are only Progressing, which cause nothing.
 func (e *explainer) first(matches match) (v1alpha1.Finding, bool) {
-	for _, finding := range e.findings {
-		if finding.Status != gardencorev1beta1.ConditionProgressing && matches(e, finding) {
-			return finding, true
-		}
+	return find(e.findings, func(f v1alpha1.Finding) bool {
+		return f.Status != gardencorev1beta1.ConditionProgressing && matches(e, f)
+	})
+}
+
+func find[T any](items []T, wanted func(T) bool) (first T, found bool) {
+	if i := slices.IndexFunc(items, wanted); i >= 0 {
+		return items[i], true
 	}
-	return v1alpha1.Finding{}, false
+	return first, false
 }

@@ -108,12 +108,7 @@ func (e *explainer) lateToJoin(machine *machinev1alpha1.Machine, f *machineFault
 }
 
 func (e *explainer) previousMachineFault(deployment string, reasons ...string) (v1alpha1.Cause, bool) {
-	for _, c := range e.Previous().Causes {
-		if c.Name == deployment && slices.Contains(reasons, c.Reason) {
-			return c, true
-		}
-	}
-	return v1alpha1.Cause{}, false
+	return find(e.Previous().Causes, func(c v1alpha1.Cause) bool { return c.Name == deployment && slices.Contains(reasons, c.Reason) })
 }
 
 func (e *explainer) deploymentOf(machine *machinev1alpha1.Machine) string {
@@ -123,25 +118,18 @@ func (e *explainer) deploymentOf(machine *machinev1alpha1.Machine) string {
 	return snapshot.ControllerOf(machine).Name
 }
 
-// machineFaultBehind returns the fault of Machines that explains a finding about the number of nodes.
-func (e *explainer) machineFaultBehind(finding v1alpha1.Finding) (v1alpha1.Cause, bool) {
-	for _, f := range e.machines {
-		var explains bool
-		switch draining := f.Reason == reason.DrainBlocked; finding.Reason {
-		case reason.MissingNodes:
-			explains = !draining && f.pool == finding.Name
-		case reason.NodesScalingDown:
-			explains = draining
-		case reason.NodesScalingUp, reason.NodesRollOutScalingUp:
-			explains = true
-		default:
-			// An error code on the Worker's report comes from the cloud, so a drain does not explain it.
-			explains = finding.Kind == extensionsv1alpha1.WorkerResource && finding.Condition == gardencorev1beta1.ShootEveryNodeReady &&
-				finding.Status != gardencorev1beta1.ConditionUnknown && (len(finding.Codes) == 0 || !draining)
-		}
-		if explains {
-			return f.Cause, true
-		}
+// explains reports whether the fault is behind a finding about the number of nodes.
+func (f machineFault) explains(finding v1alpha1.Finding) bool {
+	draining := f.Reason == reason.DrainBlocked
+	switch finding.Reason {
+	case reason.MissingNodes:
+		return !draining && f.pool == finding.Name
+	case reason.NodesScalingDown:
+		return draining
+	case reason.NodesScalingUp, reason.NodesRollOutScalingUp:
+		return true
 	}
-	return v1alpha1.Cause{}, false
+	// An error code on the Worker's report comes from the cloud, so a drain does not explain it.
+	return finding.Kind == extensionsv1alpha1.WorkerResource && finding.Condition == gardencorev1beta1.ShootEveryNodeReady &&
+		finding.Status != gardencorev1beta1.ConditionUnknown && (len(finding.Codes) == 0 || !draining)
 }

@@ -12,10 +12,8 @@ import (
 
 // onNodeThatIsDown finds a Pod whose node is down. It is the first rule, because such a Pod's status is outdated.
 func onNodeThatIsDown(s *workloadNamespace, pod *corev1.Pod) *fault {
-	for _, node := range s.Nodes.Value {
-		if node.Name == pod.Spec.NodeName {
-			return s.nodeIsDown(node)
-		}
+	if node, down := find(s.Nodes.Value, func(node *corev1.Node) bool { return node.Name == pod.Spec.NodeName }); down {
+		return s.nodeIsDown(node)
 	}
 	return nil
 }
@@ -39,10 +37,7 @@ func (s *workloadNamespace) nodeIsDown(node *corev1.Node) *fault {
 	if s.inShoot {
 		f.problem = fmt.Sprintf("Node %q is not ready", node.Name)
 	}
-	for _, c := range node.Status.Conditions {
-		if c.Type == corev1.NodeReady {
-			f.detail = cmp.Or(c.Message, c.Reason)
-		}
-	}
+	ready, _ := find(node.Status.Conditions, func(c corev1.NodeCondition) bool { return c.Type == corev1.NodeReady })
+	f.detail = cmp.Or(ready.Message, ready.Reason)
 	return f
 }

@@ -94,10 +94,6 @@ func objectionsIn(answer string) string {
 }
 
 func podCondition(pod *corev1.Pod, conditionType corev1.PodConditionType) corev1.PodCondition {
-	for _, c := range pod.Status.Conditions {
-		if c.Type == conditionType {
-			return c
-		}
-	}
-	return corev1.PodCondition{}
+	condition, _ := find(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == conditionType })
+	return condition
 }

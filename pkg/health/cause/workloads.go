@@ -49,8 +49,8 @@ type workloadNamespace struct {
 // fromEvidence returns the deepest fault that the finding's Machines or workloads show, or else the finding itself. neverRan is
 // true if the evidence shows that the program was not even started, so that none of its dependencies can be the cause.
 func (e *explainer) fromEvidence(finding v1alpha1.Finding) (root v1alpha1.Cause, neverRan bool) {
-	if fault, found := e.machineFaultBehind(finding); found {
-		return fault, false
+	if fault, found := find(e.machines, func(f machineFault) bool { return f.explains(finding) }); found {
+		return fault.Cause, false
 	}
 	own := e.own(finding)
 	workloads, inShoot := suspectsOf(e.Snapshot, finding)

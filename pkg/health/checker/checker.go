@@ -15,8 +15,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
-// HealthChecker judges one snapshot. Each Check method returns the findings for one condition, and Condition turns those
-// into the condition itself.
+// HealthChecker judges one snapshot. Check finds what is wrong, and Condition turns that into a condition.
 type HealthChecker struct {
 	*snapshot.Snapshot
 	settings *config.Settings
@@ -43,55 +42,30 @@ type Verdict struct {
 	gardenletsCodes []gardencorev1beta1.ErrorCode
 }
 
-// Check returns a verdict for each condition that the shoot has, except NodeRemediationHealthy.
+// Check returns a verdict for each condition that the shoot has, except NodeRemediationHealthy. The order of a condition's checks
+// is that of its findings, and so decides its reason.
 func (h *HealthChecker) Check() []Verdict {
-	verdicts := []Verdict{h.CheckAPIServer(), h.CheckControlPlane(), h.CheckObservability(), h.CheckSystemComponents()}
+	verdicts := []Verdict{
+		h.run(gardencorev1beta1.ShootAPIServerAvailable, reason.HealthzRequestSucceeded, healthz),
+		h.run(gardencorev1beta1.ShootControlPlaneHealthy, reason.ControlPlaneRunning,
+			extensionReports, etcds, controlPlaneDeployments, meltdown, managedResources),
+		h.run(gardencorev1beta1.ShootObservabilityComponentsHealthy, reason.ObservabilityComponentsRunning,
+			extensionReports, monitoring, logging, managedResources, gardenletsFailure),
+		h.run(gardencorev1beta1.ShootSystemComponentsHealthy, reason.SystemComponentsRunning,
+			extensionReports, managedResources, gardenletsFailure),
+	}
 	if !h.Workerless() {
-		verdicts = append(verdicts, h.CheckNodes())
+		verdicts = append(verdicts, h.run(gardencorev1beta1.ShootEveryNodeReady, reason.EveryNodeReady, extensionReports, workers))
 	}
 	if len(h.settings.Checks) > 0 || len(h.lostChecks()) > 0 {
-		verdicts = append(verdicts, h.CheckCustom())
+		verdicts = append(verdicts, h.run(v1alpha1.CustomChecksHealthy, reason.ChecksPassed, customChecks, lostChecks))
 	}
 	return verdicts
-}
-
-// CheckAPIServer returns the verdict on APIServerAvailable.
-func (h *HealthChecker) CheckAPIServer() Verdict {
-	return h.run(gardencorev1beta1.ShootAPIServerAvailable, reason.HealthzRequestSucceeded, healthz)
-}
-
-// CheckControlPlane returns the verdict on ControlPlaneHealthy.
-func (h *HealthChecker) CheckControlPlane() Verdict {
-	return h.run(gardencorev1beta1.ShootControlPlaneHealthy, reason.ControlPlaneRunning,
-		extensionReports, etcds, controlPlaneDeployments, meltdown, managedResources)
-}
-
-// CheckObservability returns the verdict on ObservabilityComponentsHealthy.
-func (h *HealthChecker) CheckObservability() Verdict {
-	return h.run(gardencorev1beta1.ShootObservabilityComponentsHealthy, reason.ObservabilityComponentsRunning,
-		extensionReports, monitoring, logging, managedResources, gardenletsFailure)
-}
-
-// CheckSystemComponents returns the verdict on SystemComponentsHealthy.
-func (h *HealthChecker) CheckSystemComponents() Verdict {
-	return h.run(gardencorev1beta1.ShootSystemComponentsHealthy, reason.SystemComponentsRunning,
-		extensionReports, managedResources, gardenletsFailure)
-}
-
-// CheckNodes returns the verdict on EveryNodeReady.
-func (h *HealthChecker) CheckNodes() Verdict {
-	return h.run(gardencorev1beta1.ShootEveryNodeReady, reason.EveryNodeReady, extensionReports, workers)
-}
-
-// CheckCustom returns the verdict on CustomChecksHealthy.
-func (h *HealthChecker) CheckCustom() Verdict {
-	return h.run(v1alpha1.CustomChecksHealthy, reason.ChecksPassed, customChecks, lostChecks)
 }
 
 // A check adds what it finds to the verdict. Thresholds are not its job.
 type check func(*HealthChecker, *Verdict)
 
-// run runs the checks in their order, which is the order of the findings and so decides the condition's reason.
 func (h *HealthChecker) run(of gardencorev1beta1.ConditionType, healthy string, checks ...check) Verdict {
 	if h.SelfHosted() {
 		return Verdict{Type: of, Reason: reason.ConditionNotChecked, Message: "The shoot is self-hosted, and only gardenlet checks it."}

@@ -39,7 +39,7 @@ func (h *HealthChecker) Condition(v Verdict, causes ...v1alpha1.Cause) gardencor
 	if status == gardencorev1beta1.ConditionFalse && !confirmed && (h.pardoned(previous) || h.withinThreshold(previous, h.Shoot.Status.LastOperation)) {
 		status = gardencorev1beta1.ConditionProgressing
 	}
-	return v1beta1helper.UpdatedConditionWithClock(stamp, previous, status, ranked[0].Reason, summarize(cause.Lead(causes, ranked)), codes(v)...)
+	return v1beta1helper.UpdatedConditionWithClock(stamp, previous, status, ranked[0].Reason, Summarize(ranked, causes...), codes(v)...)
 }
 
 // stamp is the clock for a condition's times. The API server stores whole seconds, and rounding here makes a threshold end at the
@@ -48,13 +48,9 @@ func (h *HealthChecker) stamp() clock.Clock {
 	return testingclock.NewFakeClock(h.time.Now().Truncate(time.Second))
 }
 
-// Summarize names three findings and counts the rest.
-func Summarize(findings []v1alpha1.Finding) string {
-	return summarize(cause.Lead(nil, findings))
-}
-
-// summarize gives the first message up to half of the length limit, since that message names the cause.
-func summarize(messages []string) string {
+// Summarize names three findings and counts the rest. The first message gets up to half of the length, since it names the cause.
+func Summarize(findings []v1alpha1.Finding, causes ...v1alpha1.Cause) string {
+	messages := cause.Lead(causes, findings)
 	others := min(len(messages)-1, 2)
 	messages[0] = text.Clip(messages[0], maxMessageBytes/min(others+1, 2))
 	for i := 1; i <= others; i++ {

@@ -2,6 +2,7 @@ package checker_test
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
@@ -28,7 +29,8 @@ func ExampleHealthChecker() {
 	}
 
 	health := checker.New(s, config.NewResolver(defaults).Resolve(s), deadline.New(time.Now()))
-	verdict := health.CheckControlPlane()
+	verdicts := health.Check()
+	verdict := verdicts[slices.IndexFunc(verdicts, func(v checker.Verdict) bool { return v.Type == "ControlPlaneHealthy" })]
 	for _, finding := range verdict.Findings {
 		fmt.Println(finding.Message)
 	}

@@ -54,7 +54,6 @@ const (
 	MachineFault    Group = "machines"
 	ShootHold       Group = "shoot-holds"
 	NodeHold        Group = "node-holds"
-	StepHold        Group = "step-holds"
 )
 
 // Mender says who can mend a fault, or lift a hold. Whether one failure counts as the owner's own is up to its error codes.
@@ -80,7 +79,8 @@ const (
 // rows are in the order of their declaration.
 var rows []Row
 
-func declare(row Row) string {
+func (g Group) declare(row Row) string {
+	row.Group = g
 	rows = append(rows, row)
 	return row.Name
 }

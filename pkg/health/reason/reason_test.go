@@ -36,7 +36,7 @@ func TestOnlyEvidenceGivesDepth(t *testing.T) {
 // A column that no code reads for the row's group would promise something that does not happen.
 func TestColumnsAreSetOnlyWhereTheyAreRead(t *testing.T) {
 	for _, row := range rows {
-		g, isHold := NewWithT(t), row.Group == NodeHold || row.Group == StepHold
+		g, isHold := NewWithT(t), row.Group == NodeHold
 		g.Expect(row.Shared == NotShared || row.FromEvidence()).To(BeTrue(), row.Name)
 		g.Expect(!row.AtRunTime && !row.MayFollow || row.FromEvidence()).To(BeTrue(), row.Name)
 		g.Expect(!row.Deliberate || isHold || row.Group == ShootHold).To(BeTrue(), row.Name)
