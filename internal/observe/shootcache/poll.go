@@ -214,7 +214,7 @@ func (s *Shoot) update(change func() bool) {
 // awaitsAccess reports whether a first request was refused only because the token or the rights have not arrived yet.
 // The caller holds the mutex.
 func (s *Shoot) awaitsAccess(answeredBefore bool, err error) bool {
-	return !answeredBefore && (observe.Denied(err) || errors.Is(err, errNoToken)) && time.Since(s.activeAt) < accessGrace
+	return !answeredBefore && NoAccess(err) && time.Since(s.activeAt) < accessGrace
 }
 
 func (s *Shoot) inAccessGrace() bool {

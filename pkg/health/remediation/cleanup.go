@@ -1,11 +1,6 @@
 package remediation
 
-import (
-	"maps"
-	"slices"
-
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
-)
+import "github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 
 // openRepairs are the repairs that may still need something in the shoot, by name.
 type openRepairs map[string]*v1alpha1.NodeRemediation
@@ -33,7 +28,7 @@ func cleanUp(n *nodesByPolicy) []Action {
 		}
 	}
 	actions = append(actions, n.clearRefused...)
-	for _, kind := range slices.Sorted(maps.Keys(stepKinds)) {
+	for _, kind := range v1alpha1.StepKinds() {
 		actions = append(actions, stepKinds[kind].cleanUp(n.inputs, open)...)
 	}
 	return actions

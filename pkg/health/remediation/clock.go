@@ -85,7 +85,8 @@ func (n *nodesByPolicy) noteRecovery(t *target) {
 	if last == nil || !t.node.Is(corev1.NodeReady) {
 		return
 	}
-	condition, _ := t.node.Condition(typeOf(last.Symptom))
+	conditionType, _, _ := strings.Cut(last.Symptom, "=")
+	condition, _ := t.node.Condition(corev1.NodeConditionType(conditionType))
 	since, healthySince, delay := last.Since, cmp.Or(last.HealthySince, &n.now), t.policy.HealthyDelay.Duration
 	switch changed := condition.LastTransitionTime; {
 	case !n.plausible(changed):
@@ -147,17 +148,4 @@ func (in *inputs) plausible(at metav1.Time) bool {
 
 func lastTransition(status *v1alpha1.NodeStatus) metav1.Time {
 	return *cmp.Or(status.LastTransitionTime, &status.Since)
-}
-
-// typeOf returns the condition type of a symptom such as Ready=Unknown.
-func typeOf(symptom string) corev1.NodeConditionType {
-	conditionType, _, _ := strings.Cut(symptom, "=")
-	return corev1.NodeConditionType(conditionType)
-}
-
-func later(a, b metav1.Time) metav1.Time {
-	if a.Before(&b) {
-		return b
-	}
-	return a
 }

@@ -70,10 +70,10 @@ func (in *inputs) inOutage() bool {
 
 // afterOutage returns the time, or the end of the last outage if that is later.
 func (in *inputs) afterOutage(at metav1.Time) metav1.Time {
-	if in.outage == nil || in.outage.EndedAt == nil {
-		return at
+	if in.outage != nil && at.Before(in.outage.EndedAt) {
+		return *in.outage.EndedAt
 	}
-	return later(at, *in.outage.EndedAt)
+	return at
 }
 
 // timer is a time that must pass without an outage.

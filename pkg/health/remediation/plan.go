@@ -71,10 +71,8 @@ type inputs struct {
 	previous v1alpha1.RemediationStatus
 	machines *machineIndex
 	requests requestIndex
-	// These three are what the status remembers, brought up to date with the snapshot.
-	outage         *v1alpha1.Outage
-	staleTaints    []string
-	repairRequests []v1alpha1.RepairRequest
+	// outage is the one that the status remembers, brought up to date with the snapshot.
+	outage *v1alpha1.Outage
 }
 
 func (in *inputs) nodesRead() bool {
@@ -101,7 +99,7 @@ func decide(s *snapshot.Snapshot, settings *config.Settings, tracker *deadline.T
 		in.previous = *previous
 	}
 	holds := shootHolds(guards.shoot, in)
-	in.outage, in.staleTaints, in.repairRequests = trackOutage(holds, in), trackStaleTaints(in), trackRepairRequests(in)
+	in.outage = trackOutage(holds, in)
 	d := runPhases(in, cmp.Or(holds...), guards)
 	plan := Plan{Verdict: d.verdict(), Pauses: pauses, Actions: d.actions}
 	if !s.Workerless() || settings.Invalid != nil {
@@ -137,7 +135,7 @@ func runPhases(in *inputs, shootHold *hold, guards guards) *decision {
 	// 3. What no step needs any more is taken out of the shoot.
 	d.actions = append(d.actions, cleanUp(d.nodesByPolicy)...)
 	// 4. Each node that waits for a step either starts it, or gets the reason why not.
-	d.actions = append(d.actions, schedule(d, guards)...)
+	schedule(d, guards)
 	finishMessages(d.nodesByPolicy)
 	// 5. Old records are deleted.
 	d.actions = append(d.actions, forgetHistory(in)...)

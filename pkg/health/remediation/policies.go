@@ -5,7 +5,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -173,11 +172,7 @@ func (n *nodesByPolicy) countsFor(r *v1alpha1.NodeRemediation, g *policyGroup, k
 // has that name, the name is not the default, and that group has a selector.
 func (n *nodesByPolicy) nameMayMean(name string, g *policyGroup) bool {
 	named := n.groups[name]
-	return named == nil || named == g || name == v1alpha1.DefaultPolicyName || selectsAll(named.policies[0].NodeSelector)
-}
-
-func selectsAll(selector metav1.LabelSelector) bool {
-	return len(selector.MatchLabels)+len(selector.MatchExpressions) == 0
+	return named == nil || named == g || name == v1alpha1.DefaultPolicyName || named.policies[0].NodeSelector.Size() == 0
 }
 
 // groupsIn returns the groups that count nodes of the MachineDeployment against that limit.

@@ -24,13 +24,12 @@ type scheduler struct {
 	// underNext is the scheduler under the garden's CareConfig. It is nil unless that CareConfig differs from the Extension's.
 	underNext *scheduler
 	// busy names the nodes for which something must be written or cleaned up before a step starts.
-	busy    sets.Set[string]
-	actions []Action
+	busy sets.Set[string]
 }
 
 // schedule decides on every target that waits for a step. Repairs that have begun go first, then requests, then the
 // longest unhealthy. A step that fails to start goes last, or it would keep its slot for as long as it fails.
-func schedule(d *decision, guards guards) []Action {
+func schedule(d *decision, guards guards) {
 	s := &scheduler{decision: d, guards: guards, underNext: schedulerUnderNext(d, guards), busy: sets.New[string]()}
 	for _, action := range d.actions {
 		s.busy.Insert(action.Node)
@@ -56,7 +55,6 @@ func schedule(d *decision, guards guards) []Action {
 			s.proceed(t)
 		}
 	}
-	return s.actions
 }
 
 // mayStart chooses the target's next step, and reports whether that may start now. If not, the target's status says why.

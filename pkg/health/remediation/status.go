@@ -56,7 +56,7 @@ func finishMessages(n *nodesByPolicy) {
 
 func (d *decision) status() *v1alpha1.RemediationStatus {
 	status := v1alpha1.RemediationStatus{Outage: d.outage, Storms: d.storms, ObservedNodes: int32(d.reported.observed), HealthyNodes: int32(d.reported.healthy)}
-	status.Requests, status.StaleShutdownTaints = d.repairRequests, d.staleTaints
+	status.Requests, status.StaleShutdownTaints = trackRepairRequests(d.inputs), trackStaleTaints(d.inputs)
 	status.SetWarnings(append(d.warnings(), d.settings.SelectorWarnings(d.Inside.Nodes.Value)...))
 
 	// If not all nodes fit into the status, keep those with the most urgent states.

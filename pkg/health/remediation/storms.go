@@ -69,8 +69,8 @@ func trackStorms(n *nodesByPolicy) []v1alpha1.Storm {
 		if len(storms) == maxListed || slices.ContainsFunc(storms, func(s v1alpha1.Storm) bool { return s.Policy == storm.Policy && s.Zone == storm.Zone }) {
 			continue
 		}
-		if i >= len(candidates) && (storm.EndedAt == nil || storm.EndedAt.After(n.now.Time)) {
-			storm.EndedAt = &n.now
+		if i >= len(candidates) {
+			storm.EndedAt = cmp.Or(n.notAhead(storm.EndedAt), &n.now)
 		}
 		if storm.EndedAt == nil || !n.time.Reached(storm.EndedAt.Add(cooldown)) {
 			storms = append(storms, storm)
