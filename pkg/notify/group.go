@@ -1,7 +1,6 @@
 package notify
 
 import (
-	"iter"
 	"maps"
 	"slices"
 	"time"
@@ -81,18 +80,51 @@ type Grouper struct {
 	lastSent  time.Time
 }
 
-// Due returns the messages that can be sent now and wait for no other, and when the first of the held ones can be; that is
-// zero if nothing is held. The pending changes must come shoot by shoot, and in order for each.
+// batchKey says which changes can share a message. It is the zero value for those that are sent one by one.
+type batchKey struct {
+	cause    summary.SharedCause
+	alarming bool
+	// causeGone is true for conditions that go on failing without the cause.
+	causeGone bool
+}
+
+// A batch is the changes that would go in one message.
+type batch struct {
+	batchKey
+	changes []Change
+	// blocking is true if a later change of one of its conditions cannot be sent until this batch has been.
+	blocking bool
+}
+
+// Due returns what can be sent now, in order, and when the first of the rest can be; that is zero if nothing is held. The
+// pending changes must come shoot by shoot, and in order for each.
 func (g *Grouper) Due(pending []Change, affected Affected, now time.Time) (due []Delivery, next time.Time) {
 	maps.DeleteFunc(g.lastAlarm, func(_ summary.SharedCause, at time.Time) bool { return g.lastSent.Sub(at) > (maxWaits+1)*g.Wait })
-	open, queue := newBatches(pending, g.Wait > 0)
-	for _, q := range queue {
-		b := q.batch
-		if b == nil || b.oldest != q {
-			continue
+	batches, byKey := g.batches(pending)
+	for _, b := range batches {
+		shoots := affected[b.cause]
+		oldest, newest := slices.MinFunc(b.changes, CompareAge).Time.Time, slices.MaxFunc(b.changes, CompareAge).Time.Time
+		// at is when the batch may be sent. Zero is at once.
+		var at time.Time
+		switch {
+		case b.batchKey == batchKey{}:
+			// A change without a shared cause waits for nothing.
+		case b.alarming && b.changes[0].Type == ConditionFailed && oldest.Sub(g.lastAlarm[b.cause]) > g.Wait:
+			// The cause is news, so its first failure goes ahead of the others.
+			b.changes = b.changes[:1]
+		case b.blocking:
+			// Holding the batch would hold a later change too.
+		case b.alarming:
+			at = g.settled(oldest, newest)
+		case b.awaits(shoots.failing), byKey[batchKey{cause: b.cause, alarming: true}] != nil:
+			// Recoveries wait while one of several shoots still fails, or while failures with this cause are yet to be sent.
+			at = oldest.Add(maxRecoveryWait)
+		case b.awaits(shoots.lingering):
+			// The cause has gone. The shoots that still fail may be about to recover, or have another fault.
+			at = earliest(g.settled(latest(oldest, shoots.goneAt), latest(newest, shoots.goneAt)), oldest.Add(maxRecoveryWait))
 		}
-		if members, at := g.release(b, open, affected[b.cause], now); members != nil {
-			due = append(due, b.delivery(members, affected[b.cause]))
+		if !at.After(now) {
+			due = append(due, b.delivery(shoots))
 		} else if next.IsZero() || at.Before(next) {
 			next = at
 		}
@@ -100,25 +132,37 @@ func (g *Grouper) Due(pending []Change, affected Affected, now time.Time) (due [
 	return due, next
 }
 
-// Drain yields the messages that can be sent now, one after the other and the oldest first. The caller sends each, and calls
-// Sent, before it takes the next: the changes that have waited for one message join those that follow.
-func (g *Grouper) Drain(pending []Change, affected Affected, now time.Time) iter.Seq[Delivery] {
-	return func(yield func(Delivery) bool) {
-		open, queue := newBatches(pending, g.Wait > 0)
-		slices.SortFunc(queue, byTurn)
-		for _, q := range queue {
-			b := q.batch
-			if b == nil {
-				continue
-			}
-			if members, _ := g.release(b, open, affected[b.cause], now); members != nil {
-				if !yield(b.delivery(members, affected[b.cause])) {
-					return
-				}
-				open.advance(b, members)
-			}
+// batches sorts the changes by the message that they would go in. It leaves out those that must not overtake an earlier
+// change of the same condition in another batch.
+func (g *Grouper) batches(pending []Change) (batches []*batch, byKey map[batchKey]*batch) {
+	keys, following := make([]batchKey, len(pending)), map[string]batchKey{}
+	for i, change := range slices.Backward(pending) {
+		if g.Wait > 0 && change.SharedCause != (summary.SharedCause{}) {
+			keys[i] = batchKey{change.SharedCause, change.Alarming(), change.SharedCauseGone}
 		}
+		if later, found := following[change.subject()]; found && change.Type == ConditionChanged && later.cause == keys[i].cause {
+			// A condition often changes once more on its way to recovery. Put that change in the recovery's batch, instead of a
+			// message of its own.
+			keys[i] = later
+		}
+		following[change.subject()] = keys[i]
 	}
+
+	byKey, bySubject, blocked := map[batchKey]*batch{}, map[string]*batch{}, sets.New[string]()
+	for i, change := range pending {
+		subject, b := change.subject(), byKey[keys[i]]
+		if earlier := bySubject[subject]; blocked.Has(subject) || earlier != nil && earlier.batchKey != keys[i] {
+			earlier.blocking = true
+			blocked.Insert(subject)
+			continue
+		}
+		if b == nil || keys[i] == (batchKey{}) {
+			b = &batch{batchKey: keys[i]}
+			byKey[keys[i]], batches = b, append(batches, b)
+		}
+		b.changes, bySubject[subject] = append(b.changes, change), b
+	}
+	return batches, byKey
 }
 
 // Summarize returns one message for the first changes of the deliveries.
@@ -129,39 +173,6 @@ func Summarize(due []Delivery) Delivery {
 	}
 	first := all[:min(len(all), maxSummarized)]
 	return Delivery{Message: Summary(first), Changes: first, Partial: len(first) < len(all)}
-}
-
-// release returns the members of the batch that may be sent now, or else until when it is held.
-func (g *Grouper) release(b *batch, open batches, shoots affectedShoots, now time.Time) (members []*queued, at time.Time) {
-	oldest := b.oldest.Time.Time
-	switch {
-	case b.batchKey == batchKey{}:
-		// A change without a shared cause waits for nothing.
-	case b.alarming && b.oldest.Type == ConditionFailed && oldest.Sub(g.lastAlarm[b.cause]) > g.Wait:
-		// The cause is news, so its first failure goes ahead of the others.
-		return []*queued{b.oldest}, time.Time{}
-	case b.blocking:
-		// Holding the batch would hold a later change too.
-	case b.alarming:
-		at = g.settled(oldest, b.newest)
-	case b.awaits(shoots.failing), open[batchKey{cause: b.cause, alarming: true}] != nil:
-		// Recoveries wait while one of several shoots still fails, or while failures with this cause are yet to be sent.
-		at = oldest.Add(maxRecoveryWait)
-	case b.awaits(shoots.lingering):
-		// The cause has gone. The shoots that still fail may be about to recover, or have another fault.
-		at = earliest(g.settled(latest(oldest, shoots.goneAt), latest(b.newest, shoots.goneAt)), oldest.Add(maxRecoveryWait))
-	}
-	if at.After(now) {
-		return nil, at
-	}
-	slices.SortFunc(b.members, func(p, q *queued) int { return p.index - q.index })
-	if len(b.members) <= maxGrouped {
-		return b.members, time.Time{}
-	}
-	// Split between two shoots. Otherwise a message about recoveries could end with a change that came before one. A shoot has
-	// at most maxOutbox changes, so some remain.
-	divided := b.members[maxGrouped].Shoot
-	return b.members[:slices.IndexFunc(b.members, func(q *queued) bool { return q.Shoot == divided })], time.Time{}
 }
 
 // settled returns when to stop waiting for more changes, given the times of the first and the last so far.
@@ -184,14 +195,15 @@ func (g *Grouper) Sent(changes []Change, now time.Time) {
 
 // awaits reports whether some shoots still fail, and they and the batch's are more than one.
 func (b *batch) awaits(shoots sets.Set[string]) bool {
-	other := func(q *queued) bool { return !shoots.Has(q.Shoot.ControlPlaneNamespace) }
-	return len(shoots) > 1 || len(shoots) == 1 && slices.ContainsFunc(b.members, other)
+	return len(shoots) > 1 || len(shoots) == 1 && !shoots.IsSuperset(shootsOf(b.changes))
 }
 
-func (b *batch) delivery(members []*queued, affected affectedShoots) Delivery {
-	changes := make([]Change, len(members))
-	for i, q := range members {
-		changes[i] = *q.Change
+func (b *batch) delivery(affected affectedShoots) Delivery {
+	changes := b.changes
+	if len(changes) > maxGrouped {
+		// Split between two shoots. Otherwise a message about recoveries could end with a change that came before one. A shoot has
+		// at most maxOutbox changes, so some remain.
+		changes = changes[:slices.IndexFunc(changes, func(c Change) bool { return c.Shoot == changes[maxGrouped].Shoot })]
 	}
 	if len(changes) == 1 {
 		return Delivery{Message: Single(changes[0]), Changes: changes}

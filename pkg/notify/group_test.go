@@ -33,30 +33,28 @@ func randomBacklog(seed uint64) (pending []Change, now time.Time) {
 	return pending, began.Add(time.Hour)
 }
 
-// drained returns the IDs of the changes in each message, if the backlog is read anew after so many messages.
-func drained(pending []Change, now time.Time, perRead int) (messages [][]string) {
-	grouper := Grouper{Wait: time.Minute}
-	for len(pending) > 0 {
-		left := perRead
-		for delivery := range grouper.Drain(slices.Clone(pending), nil, now) {
-			var ids []string
-			for _, change := range delivery.Changes {
-				ids = append(ids, change.ID)
-			}
-			grouper.Sent(delivery.Changes, now)
-			messages = append(messages, ids)
-			pending = slices.DeleteFunc(slices.Clone(pending), func(c Change) bool { return slices.Contains(ids, c.ID) })
-			if left--; left == 0 {
-				break
-			}
+func TestADrainSendsEachChangeOnceAndInTheOrderOfItsCondition(t *testing.T) {
+	bySubject := func(changes []Change) map[string][]string {
+		ids := map[string][]string{}
+		for _, change := range changes {
+			ids[change.subject()] = append(ids[change.subject()], change.ID)
 		}
+		return ids
 	}
-	return messages
-}
-
-func TestOneDrainGivesTheSameMessagesAsADrainForEach(t *testing.T) {
 	for seed := range uint64(300) {
-		pending, now := randomBacklog(seed)
-		NewWithT(t).Expect(drained(pending, now, len(pending))).To(Equal(drained(pending, now, 1)), "seed %d", seed)
+		g, grouper := NewWithT(t), Grouper{Wait: time.Minute}
+		all, now := randomBacklog(seed)
+		var sent []Change
+		for pending := slices.Clone(all); len(pending) > 0; {
+			due, _ := grouper.Due(slices.Clone(pending), nil, now)
+			g.Expect(due).NotTo(BeEmpty(), "seed %d", seed)
+			// The sender takes some of the messages before it reads the backlog anew.
+			for _, delivery := range due[:min(len(due), int(seed%8)+1)] {
+				grouper.Sent(delivery.Changes, now)
+				sent = append(sent, delivery.Changes...)
+			}
+			pending = slices.DeleteFunc(pending, func(c Change) bool { return slices.Contains(sent, c) })
+		}
+		g.Expect(bySubject(sent)).To(Equal(bySubject(all)), "seed %d", seed)
 	}
 }

@@ -127,8 +127,7 @@ func (s *sender) delay() time.Duration {
 // It begins no delivery after ctx has ended, and gives none up before graceful has.
 func (s *sender) sendDue(ctx, graceful context.Context) (tried bool, heldUntil time.Time) {
 	changes, affected := s.store.pending(s.channel)
-	now := time.Now()
-	due, heldUntil := s.grouper.Due(changes, affected, now)
+	due, heldUntil := s.grouper.Due(changes, affected, time.Now())
 	if len(due) == 0 {
 		s.overflowing = false
 		return false, heldUntil
@@ -142,7 +141,7 @@ func (s *sender) sendDue(ctx, graceful context.Context) (tried bool, heldUntil t
 		return true, time.Time{}
 	}
 	share := len(changes) / readsPerBacklog
-	for delivery := range s.grouper.Drain(changes, affected, now) {
+	for _, delivery := range due {
 		if share -= len(delivery.Changes); !s.deliver(graceful, delivery) || share <= 0 || s.delay() > 0 || ctx.Err() != nil {
 			break
 		}
