@@ -5,6 +5,7 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -49,8 +50,32 @@ func TestEveryRowIsUsed(t *testing.T) {
 	}
 }
 
+// uncatalogued gives reasons that are not in the catalogue, in each way that the search must notice.
+const uncatalogued = `package rules
+
+const constant = "InConstant"
+
+func failure(message, why string) Finding { return Finding{Reason: why, Message: message} }
+
+func rules(f Finding, kind string) {
+	_ = Finding{Reason: "InLiteral", Kind: "NoReason"}
+	f.Reason, f.Message = "Assigned", "No reason."
+	variable := "InVariable"
+	closure := func(name string) { f.Reason = name }
+	closure("PassedToClosure")
+	failure("No reason.", "Passed")
+	failure("No reason.", constant)
+	failure("No reason.", variable)
+	failure("No reason.", kind+"Suffix")
+	failure("No reason.", v1alpha1.CauseCrashLoop)
+	failure("No reason.", reason.CrashLoop)
+}
+`
+
 func TestATextIsFoundHoweverItBecomesAReason(t *testing.T) {
-	NewWithT(t).Expect(parse(t, "testdata").textsThatBecomeReasons()).To(ConsistOf(
+	g, directory := NewWithT(t), t.TempDir()
+	g.Expect(os.WriteFile(filepath.Join(directory, "rules.go"), []byte(uncatalogued), 0o600)).To(Succeed())
+	g.Expect(parse(t, directory).textsThatBecomeReasons()).To(ConsistOf(
 		`"InLiteral"`, `"Assigned"`, `"InConstant"`, `"InVariable"`, `"Passed"`, `"PassedToClosure"`, `"Suffix"`, "v1alpha1.CauseCrashLoop"))
 }
 
