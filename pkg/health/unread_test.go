@@ -19,6 +19,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/customcheck"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/deadline"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/remediation"
@@ -74,7 +75,7 @@ func subjectOf(t *testing.T, shoot *fixture.Shoot) subject {
 func (s subject) whileUnread(m marking, visit func(part string)) {
 	m.each(reflect.ValueOf(s.Snapshot), "", visit)
 	results := s.Inside.Checks.Value
-	for _, check := range s.resolver.Resolve(s.Snapshot).Checks {
+	for _, check := range customcheck.All(s.resolver.Resolve(s.Snapshot).Checks...) {
 		read := results[check.Key()]
 		if results[check.Key()] = check.Unreadable(m.err); snapshot.Pending(m.err) {
 			delete(results, check.Key())
@@ -263,7 +264,8 @@ func TestAnUnreadPartHidesNoFailureAndLiftsNoHold(t *testing.T) {
 				}
 			}
 			// Until its first read a part keeps the previous verdict, which is here from before the trouble.
-			compare("as the trouble begins", slices.DeleteFunc(slices.Clone(markings), func(m marking) bool { return snapshot.Pending(m.err) }))
+			failures := slices.DeleteFunc(slices.Clone(markings), func(m marking) bool { return snapshot.Pending(m.err) })
+			compare("as the trouble begins", failures)
 			s.Health = &v1alpha1.ShootHealth{Status: s.status()}
 			compare("once it is known", markings)
 		})
