@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
@@ -91,7 +92,7 @@ func (c *checkCommand) print(out io.Writer, in *inspection) error {
 		verdict.Health = summary.Unknown
 	}
 	shoot := verdict.Description(in.now)
-	shoot.Repairs, shoot.Pauses = values(in.Repairs.Value), verdict.Status.Pauses
+	shoot.Repairs, shoot.Pauses = lo.FromSlicePtr(in.Repairs.Value), verdict.Status.Pauses
 	switch {
 	case !c.output.forPeople():
 		return c.output.encode(out, verdict)
@@ -185,12 +186,4 @@ func noteLeftOut(notes *query.Notes, in *inspection, suffix string) {
 		notes.Addf("Without --garden%s, the Shoot is the Cluster resource's copy, which may be old, "+
 			"and extensions' heartbeats are not checked.", suffix)
 	}
-}
-
-func values[T any](pointers []*T) []T {
-	result := make([]T, len(pointers))
-	for i, pointer := range pointers {
-		result[i] = *pointer
-	}
-	return result
 }

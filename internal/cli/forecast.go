@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -24,10 +26,7 @@ import (
 func (site *repairSite) forecast(name string, step v1alpha1.StepKind) (*view.Request, error) {
 	node, reported := snapshot.Named(site.Inside.Nodes.Value, name), cmp.Or(site.Previous().Remediation, &v1alpha1.RemediationStatus{})
 	if node == nil {
-		var names []string
-		for _, node := range site.Inside.Nodes.Value {
-			names = append(names, node.Name)
-		}
+		names := lo.Map(site.Inside.Nodes.Value, func(n *snapshot.Node, _ int) string { return n.Name })
 		return nil, fmt.Errorf("there is no node %q; the shoot has: %s", name, cmp.Or(text.Enumerate(names, ", "), "none"))
 	}
 	if reported.Phase == v1alpha1.PhaseDisabled || reported.Reason == string(v1alpha1.ModeDryRun) {
@@ -90,18 +89,14 @@ func (site *repairSite) addReported(request *view.Request, reported *v1alpha1.Re
 
 // policyOf returns the name of the node's policy and its kinds of step, if that policy repairs nodes.
 func (site *repairSite) policyOf(node *snapshot.Node) (name string, kinds []v1alpha1.StepKind, err error) {
-	i := slices.IndexFunc(site.settings.Policies, func(p config.Policy) bool { return p.Selects(node) })
-	if i < 0 {
+	policy, found := lo.Find(site.settings.Policies, func(p config.Policy) bool { return p.Selects(node) })
+	if !found {
 		return "", nil, site.adviseIfAssumed(fmt.Errorf("no policy selects node %q, so it is never repaired", node.Name), node.Name)
 	}
-	policy := site.settings.Policies[i]
 	if policy.Mode != v1alpha1.ModeEnabled {
 		return "", nil, fmt.Errorf("node %q is not repaired, because its policy %q has the mode %s", node.Name, policy.Name, policy.Mode)
 	}
-	for _, step := range policy.Steps {
-		kinds = append(kinds, step.Kind())
-	}
-	return policy.Name, kinds, nil
+	return policy.Name, lo.Map(policy.Steps, func(step v1alpha1.Step, _ int) v1alpha1.StepKind { return step.Kind() }), nil
 }
 
 // adviseIfAssumed adds advice to an error that may only be due to our having assumed the operator's default configuration.
@@ -139,10 +134,5 @@ func (site *repairSite) decideWith(node *snapshot.Node, step v1alpha1.StepKind) 
 }
 
 func listedNode(status *v1alpha1.RemediationStatus, node *snapshot.Node) (v1alpha1.NodeStatus, bool) {
-	if status != nil {
-		if i := slices.IndexFunc(status.Nodes, func(n v1alpha1.NodeStatus) bool { return n.UID == node.UID }); i >= 0 {
-			return status.Nodes[i], true
-		}
-	}
-	return v1alpha1.NodeStatus{}, false
+	return lo.Find(lo.FromPtr(status).Nodes, func(n v1alpha1.NodeStatus) bool { return n.UID == node.UID })
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
+	"github.com/samber/lo"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/testing/fixture"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -57,7 +58,7 @@ func TestAnOwnersForecastHasOnlyWhatTheirReportHas(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			g, site := NewWithT(t), siteOf(t, c.shoot)
-			owners := ownersSnapshot(site.Shoot, &report.Report{Remediation: site.Previous().Remediation, Repairs: values(site.Repairs.Value)})
+			owners := ownersSnapshot(site.Shoot, &report.Report{Remediation: site.Previous().Remediation, Repairs: lo.FromSlicePtr(site.Repairs.Value)})
 			owners.Inside, site.Snapshot, site.byOwner = site.Inside, owners, true
 			request, err := site.forecast("a1", v1alpha1.StepReplaceMachine)
 			g.Expect(err).NotTo(HaveOccurred())

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -78,17 +79,12 @@ func (p *pausable) remaining(ctx context.Context, caller pauser, now time.Time) 
 
 // listPauses gives each request's reason, and whose it is.
 func listPauses(caller pauser, pauses []v1alpha1.Pause) string {
-	listed := make([]string, len(pauses))
-	for i, pause := range pauses {
-		listed[i] = fmt.Sprintf("%q (%s)", pause.Reason, caller.whose(pause))
+	describe := func(pause v1alpha1.Pause, _ int) string {
+		return fmt.Sprintf("%q (%s)", pause.Reason, caller.whose(pause))
 	}
-	return strings.Join(listed, ", ")
+	return strings.Join(lo.Map(pauses, describe), ", ")
 }
 
 func quoteReasons(pauses []v1alpha1.Pause) string {
-	quoted := make([]string, len(pauses))
-	for i, pause := range pauses {
-		quoted[i] = strconv.Quote(pause.Reason)
-	}
-	return strings.Join(quoted, ", ")
+	return strings.Join(lo.Map(pauses, func(pause v1alpha1.Pause, _ int) string { return strconv.Quote(pause.Reason) }), ", ")
 }

@@ -13,6 +13,7 @@ import (
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 	corev1 "k8s.io/api/core/v1"
@@ -73,10 +74,7 @@ in time, 2 nothing was asked for.`,
 	lengthVar(cmd, &c.waitTimeout, "timeout", 30*time.Minute, "with --wait, give up after `TIME`")
 	addConfigFlag(cmd, &c.configs)
 	flags.Lookup("config").Usage = "the operator's configuration `FILE`"
-	var kinds []string
-	for _, kind := range v1alpha1.StepKinds() {
-		kinds = append(kinds, string(kind))
-	}
+	kinds := lo.Map(v1alpha1.StepKinds(), func(kind v1alpha1.StepKind, _ int) string { return string(kind) })
 	complete(cmd, "step", cobra.FixedCompletions(kinds, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }

@@ -8,6 +8,7 @@ import (
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	"github.com/samber/lo"
 	"k8s.io/utils/clock"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
@@ -100,7 +101,8 @@ func (c *repairCommand) readSeed(ctx context.Context, site *repairSite, from *qu
 		if err != nil {
 			return nil, from.Advise(err)
 		}
-		return &report.Report{Remediation: s.Previous().Remediation, Repairs: values(s.Repairs.Value)}, from.Advise(s.Repairs.Err)
+		repairs := lo.FromSlicePtr(s.Repairs.Value)
+		return &report.Report{Remediation: s.Previous().Remediation, Repairs: repairs}, from.Advise(s.Repairs.Err)
 	}
 	if c.Garden.Given() {
 		if collector.Garden, err = c.Connect(c.Garden); err != nil {
@@ -139,8 +141,6 @@ func ownersSnapshot(shoot *gardencorev1beta1.Shoot, reported *report.Report) *sn
 	if entry := config.EntryOf(shoot); entry != nil {
 		s.Extension.Spec.ProviderConfig = entry.ProviderConfig
 	}
-	for i := range reported.Repairs {
-		s.Repairs.Value = append(s.Repairs.Value, &reported.Repairs[i])
-	}
+	s.Repairs.Value = lo.ToSlicePtr(reported.Repairs)
 	return s
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/dump"
@@ -35,13 +36,10 @@ type paths struct {
 
 // existing returns the paths of those files that the directory has.
 func existing(directory string, files ...string) []string {
-	var found []string
-	for _, file := range files {
-		if _, err := os.Stat(filepath.Join(directory, file)); !errors.Is(err, fs.ErrNotExist) {
-			found = append(found, filepath.Join(directory, file))
-		}
-	}
-	return found
+	return lo.FilterMap(files, func(file string, _ int) (string, bool) {
+		_, err := os.Stat(filepath.Join(directory, file))
+		return filepath.Join(directory, file), !errors.Is(err, fs.ErrNotExist)
+	})
 }
 
 // savedClusters are the dumps of the three clusters. The shoot's and the garden's may be nil.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/tools/clientcmd"
 
@@ -36,12 +37,7 @@ func (s Source) GardenOrMain() Kubeconfig {
 	return s.Main
 }
 
-func (k Kubeconfig) lastContext() string {
-	if len(k.Contexts) == 0 {
-		return ""
-	}
-	return k.Contexts[len(k.Contexts)-1]
-}
+func (k Kubeconfig) lastContext() string { return lo.LastOrEmpty(k.Contexts) }
 
 // namesMany reports whether there are several contexts, or a pattern.
 func (k Kubeconfig) namesMany() bool {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -88,11 +89,8 @@ func NewShoot(health v1alpha1.ShootHealth, seed, unchecked string) *Shoot {
 
 func worstFirst(a, b *Shoot) int { return summary.WorstFirst(a.Summary, b.Summary) }
 
-func namespacesOf(shoots []*Shoot) (namespaces []string) {
-	for _, shoot := range shoots {
-		namespaces = append(namespaces, shoot.Namespace)
-	}
-	return namespaces
+func namespacesOf(shoots []*Shoot) []string {
+	return lo.Map(shoots, func(shoot *Shoot, _ int) string { return shoot.Namespace })
 }
 
 // add takes in those of the shoots that pass the filter. Its texts must have been searched for among them.

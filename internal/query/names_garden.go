@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/samber/lo"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -50,10 +51,7 @@ func (s Source) FindShoot(ctx context.Context, garden *Cluster, typed string) (*
 	case 1:
 		return found[0], nil
 	}
-	var namespaces []string
-	for _, shoot := range found {
-		namespaces = append(namespaces, shoot.Namespace)
-	}
+	namespaces := lo.Map(found, func(shoot *gardencorev1beta1.Shoot, _ int) string { return shoot.Namespace })
 	return nil, fmt.Errorf("there are %d shoots; choose one with -n: %s", len(found), text.Enumerate(namespaces, ", "))
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -65,9 +66,7 @@ func misspeltKeys(policies []Policy, pools []gardencorev1beta1.Worker, nodes []*
 		}
 		if compared++; known == nil {
 			known = labelKeys(pools, nodes)
-			for _, label := range known {
-				words = append(words, text.Words(label))
-			}
+			words = lo.Map(known, func(label string, _ int) []string { return text.Words(label) })
 		}
 		written := text.Words(key)
 		i := slices.IndexFunc(words, func(label []string) bool { return text.SameButForTypos(written, label) })

@@ -7,6 +7,7 @@ import (
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -32,15 +33,12 @@ var (
 // PoolNames returns the names of the Shoots' worker pools, sorted. A Shoot may be nil.
 func PoolNames(shoots ...*gardencorev1beta1.Shoot) []string {
 	var names []string
-	for _, shoot := range shoots {
-		if shoot != nil {
-			for _, pool := range shoot.Spec.Provider.Workers {
-				names = append(names, pool.Name)
-			}
+	for _, shoot := range lo.Compact(shoots) {
+		for _, pool := range shoot.Spec.Provider.Workers {
+			names = append(names, pool.Name)
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
 // validatePools refuses a selector that names a pool which the Shoot lacks: the nodes that were meant would come under

@@ -3,6 +3,7 @@ package config
 import (
 	"maps"
 
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -82,12 +83,7 @@ func canSelect(selector labels.Selector, earlier ...labels.Selector) bool {
 			}
 		}
 	}
-	for _, values := range left {
-		if !values.meets(allowed{}) {
-			return false
-		}
-	}
-	return true
+	return lo.EveryBy(lo.Values(left), func(values allowed) bool { return values.meets(allowed{}) })
 }
 
 func requirementsOf(selector labels.Selector) labels.Requirements {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -64,12 +65,10 @@ func settingsOf(operator *Operator, owner *decodedOwner) *Settings {
 
 // floorOf returns the limit of the policy that selects every node. It is zero if there is none, or if that sets none.
 func floorOf(policies []v1alpha1.Policy) Floor {
-	for _, policy := range policies {
-		if len(policy.NodeSelector.MatchLabels)+len(policy.NodeSelector.MatchExpressions) == 0 {
-			return Floor{policy.MinHealthy, policy.MaxUnhealthy}
-		}
-	}
-	return Floor{}
+	policy, _ := lo.Find(policies, func(p v1alpha1.Policy) bool {
+		return len(p.NodeSelector.MatchLabels)+len(p.NodeSelector.MatchExpressions) == 0
+	})
+	return Floor{policy.MinHealthy, policy.MaxUnhealthy}
 }
 
 // limitMode makes the shoot and each of its policies at least as cautious as the mode.

@@ -13,6 +13,7 @@ import (
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
 	"github.com/google/cel-go/interpreter"
+	"github.com/samber/lo"
 	"k8s.io/apiserver/pkg/cel/library"
 )
 
@@ -59,12 +60,7 @@ func comparisonCost(args []ref.Val) int {
 
 func product(args []ref.Val) int { return weight(args[0]) * weight(args[1]) }
 
-func sum(args []ref.Val) (total int) {
-	for _, arg := range args {
-		total += weight(arg)
-	}
-	return total
-}
+func sum(args []ref.Val) int { return lo.SumBy(args, weight) }
 
 // refusedIf gives a cost above the limit to a call whose first argument matches the pattern.
 func refusedIf(huge *regexp.Regexp) func([]ref.Val) int {

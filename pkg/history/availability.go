@@ -4,6 +4,7 @@ import (
 	"time"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/samber/lo"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
@@ -31,7 +32,7 @@ func (a Availability) MeanTimeToRecovery() (time.Duration, bool) {
 
 // AvailabilityOf sums up each condition over the days, which begin and end at midnight in UTC.
 func AvailabilityOf(status *v1alpha1.ShootHistoryStatus, coverage Coverage, days Span, now time.Time) []Availability {
-	days.To = earlier(days.To, now)
+	days.To = lo.Earliest(days.To, now)
 	var all []Availability
 	for _, stored := range status.Conditions {
 		c := stored.DeepCopy()

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -37,7 +38,7 @@ type Span struct {
 func (s Span) seconds() int64 { return max(s.To.Unix()-s.From.Unix(), 0) }
 
 func (s Span) within(other Span) Span {
-	return Span{From: later(s.From, other.From), To: earlier(s.To, other.To)}
+	return Span{From: lo.Latest(s.From, other.From), To: lo.Earliest(s.To, other.To)}
 }
 
 // Coverage is the times in which the extension ran in a seed. A history is written only when something changes, so it cannot
@@ -106,7 +107,7 @@ func (c Coverage) Of(namespace string) Coverage {
 	var recorded Coverage
 	for _, run := range c.runs {
 		if run.From.Before(since) {
-			recorded.runs = append(recorded.runs, Span{From: run.From, To: earlier(run.To, since)})
+			recorded.runs = append(recorded.runs, Span{From: run.From, To: lo.Earliest(run.To, since)})
 		}
 	}
 	return recorded
@@ -137,18 +138,12 @@ func (c Coverage) StoreIn(lease *coordinationv1.Lease) error {
 
 // Start is when the first run began, and zero if the extension has never run.
 func (c Coverage) Start() time.Time {
-	if len(c.runs) == 0 {
-		return time.Time{}
-	}
-	return c.runs[0].From
+	return lo.FirstOrEmpty(c.runs).From
 }
 
 // LastRenewal is zero if the extension has never run.
 func (c Coverage) LastRenewal() time.Time {
-	if len(c.runs) == 0 {
-		return time.Time{}
-	}
-	return c.runs[len(c.runs)-1].To
+	return lo.LastOrEmpty(c.runs).To
 }
 
 // Gaps returns the periods in which the extension did not run, after its first run, that overlap the span.
@@ -175,6 +170,3 @@ func (c Coverage) until(now time.Time) []Span {
 	runs[len(runs)-1].To = now
 	return runs
 }
-
-func later(times ...time.Time) time.Time   { return slices.MaxFunc(times, time.Time.Compare) }
-func earlier(times ...time.Time) time.Time { return slices.MinFunc(times, time.Time.Compare) }

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
@@ -34,7 +36,7 @@ func sumsOn(c *v1alpha1.ConditionHistory, instant time.Time) *v1alpha1.Sums {
 // unobserved time has no sum.
 func addUp(c *v1alpha1.ConditionHistory, state v1alpha1.TimeState, end time.Time, runs []Span) {
 	for _, run := range runs {
-		observed := run.within(Span{From: later(c.Since.Time, OldestDay(end)), To: end})
+		observed := run.within(Span{From: lo.Latest(c.Since.Time, OldestDay(end)), To: end})
 		for day := observed.From.Truncate(Day); day.Before(observed.To); day = day.Add(Day) {
 			switch seconds := observed.within(Span{From: day, To: day.Add(Day)}).seconds(); {
 			case seconds == 0:

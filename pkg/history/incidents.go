@@ -5,6 +5,7 @@ import (
 	"time"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -44,7 +45,7 @@ func (r recorder) startIncident(c *v1alpha1.ConditionHistory, at time.Time) *v1a
 		last.End, last.Recovered, last.Relapses = nil, false, last.Relapses+1
 		return last
 	case last != nil:
-		at = later(at, last.End.Time)
+		at = lo.Latest(at, last.End.Time)
 	}
 	r.Incidents = append(r.Incidents, v1alpha1.Incident{Condition: c.Type, Start: metav1.NewTime(at)})
 	sumsOn(c, at).Incidents++
@@ -56,7 +57,7 @@ func (r recorder) endIncident(c *v1alpha1.ConditionHistory, at time.Time, recove
 	if incident == nil {
 		return
 	}
-	incident.End, incident.Recovered = new(metav1.NewTime(later(at, incident.Start.Time))), recovered
+	incident.End, incident.Recovered = new(metav1.NewTime(lo.Latest(at, incident.Start.Time))), recovered
 	if recovered {
 		countRecovery(c, incident, 1)
 	}

@@ -7,6 +7,7 @@ import (
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
+	"github.com/samber/lo"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/checker"
@@ -92,9 +93,9 @@ func observeCondition(status summary.Summary, c gardencorev1beta1.Condition, sho
 	}
 	if last := shoot.Status.LastOperation; failing(o.State) && last != nil && last.Type == gardencorev1beta1.LastOperationTypeCreate {
 		// A failure that has outlasted the creation counts from the creation's end.
-		o.TransitionAt = later(o.TransitionAt, last.LastUpdateTime.Time)
+		o.TransitionAt = lo.Latest(o.TransitionAt, last.LastUpdateTime.Time)
 	}
-	o.UpdatedAt = later(o.TransitionAt, c.LastUpdateTime.Time)
+	o.UpdatedAt = lo.Latest(o.TransitionAt, c.LastUpdateTime.Time)
 	for _, cause := range record.Causes {
 		// A cause whose evidence is still being read may give way to a deeper one.
 		if !cause.Pending && len(o.Causes) < maxCauses {

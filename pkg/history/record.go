@@ -13,6 +13,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -76,21 +77,21 @@ func (r recorder) condition(o ObservedCondition) {
 	if failing(state) != failing(c.State) && state != v1alpha1.TimeUnobserved {
 		changedAt = o.TransitionAt
 	}
-	changedAt = earlier(changedAt, r.now)
+	changedAt = lo.Earliest(changedAt, r.now)
 	switch {
 	case failing(state) && c.State == v1alpha1.TimeUndecided:
 		addCauses(r.startIncident(c, c.Since.Time), o.Causes)
 	case failing(state):
 		addCauses(r.startIncident(c, changedAt), o.Causes)
 	case state == v1alpha1.TimeGood, state == v1alpha1.TimeHibernated:
-		r.endIncident(c, later(changedAt, c.Since.Time), state == v1alpha1.TimeGood)
+		r.endIncident(c, lo.Latest(changedAt, c.Since.Time), state == v1alpha1.TimeGood)
 	}
 	if c.State == v1alpha1.TimeUnobserved {
 		// Observation resumes now. The condition's own times may be older, and would count unobserved time as observed. Only a
 		// failure that began meanwhile counts from its start.
 		changedAt = r.now
 		if since := o.failingSince(); failing(o.State) && !since.Before(c.Since.Time) {
-			changedAt = earlier(since, r.now)
+			changedAt = lo.Earliest(since, r.now)
 		}
 	}
 	r.changeState(c, state, changedAt)
@@ -100,7 +101,7 @@ func (r recorder) changeState(c *v1alpha1.ConditionHistory, state v1alpha1.TimeS
 	if state == c.State {
 		return
 	}
-	at = later(at.Truncate(time.Second), c.Since.Time)
+	at = lo.Latest(at.Truncate(time.Second), c.Since.Time)
 	// Undecided time counts as what it turns out to be. If the shoot is hibernated first, it stays unobserved.
 	counted := c.State
 	if counted == v1alpha1.TimeUndecided && state != v1alpha1.TimeHibernated {
@@ -115,10 +116,10 @@ func (r recorder) sumUpOldRuns() {
 	if len(r.runs) <= 2*runsSummedAtOnce {
 		return
 	}
-	overdue, end := r.runs[len(r.runs)-2*runsSummedAtOnce].From, earlier(r.runs[len(r.runs)-runsSummedAtOnce].From, r.now)
+	overdue, end := r.runs[len(r.runs)-2*runsSummedAtOnce].From, lo.Earliest(r.runs[len(r.runs)-runsSummedAtOnce].From, r.now)
 	for i := range r.Conditions {
 		c := &r.Conditions[i]
-		if c.State != v1alpha1.TimeUndecided && c.State != v1alpha1.TimeUnobserved && c.Since.Time.Before(earlier(overdue, end)) {
+		if c.State != v1alpha1.TimeUndecided && c.State != v1alpha1.TimeUnobserved && c.Since.Time.Before(lo.Earliest(overdue, end)) {
 			addUp(c, c.State, end, r.runs)
 			c.Since = metav1.NewTime(end)
 		}

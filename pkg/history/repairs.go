@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gardener/machine-controller-manager/pkg/util/provider/machineutils"
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -67,7 +68,7 @@ func (r recorder) replacement(was v1alpha1.UnhealthyMachine, o Observation) (v1a
 	if machine.DeletionTimestamp == nil {
 		return record, false
 	}
-	record.End = new(metav1.NewTime(later(machine.DeletionTimestamp.Time, was.Since.Time)))
+	record.End = new(metav1.NewTime(lo.Latest(machine.DeletionTimestamp.Time, was.Since.Time)))
 	// MCM copies the autoscaler's request from the MachineDeployment to this annotation.
 	if metav1.HasAnnotation(machine.ObjectMeta, machineutils.MarkedForDeletionTime) {
 		record.By = v1alpha1.RepairerAutoscaler

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
@@ -46,7 +47,7 @@ func (a Affected) Add(namespace string, ledger *Ledger, channel string) {
 			shoots.failing.Insert(namespace)
 		} else {
 			shoots.lingering.Insert(namespace)
-			shoots.goneAt = latest(shoots.goneAt, failure.SharedCauseGoneAt.Time)
+			shoots.goneAt = lo.Latest(shoots.goneAt, failure.SharedCauseGoneAt.Time)
 		}
 		a[failure.SharedCause] = shoots
 	}
@@ -121,7 +122,7 @@ func (g *Grouper) Due(pending []Change, affected Affected, now time.Time) (due [
 			at = oldest.Add(maxRecoveryWait)
 		case b.awaits(shoots.lingering):
 			// The cause has gone. The shoots that still fail may be about to recover, or have another fault.
-			at = earliest(g.settled(latest(oldest, shoots.goneAt), latest(newest, shoots.goneAt)), oldest.Add(maxRecoveryWait))
+			at = lo.Earliest(g.settled(lo.Latest(oldest, shoots.goneAt), lo.Latest(newest, shoots.goneAt)), oldest.Add(maxRecoveryWait))
 		}
 		if !at.After(now) {
 			due = append(due, b.delivery(shoots))
@@ -167,21 +168,15 @@ func (g *Grouper) batches(pending []Change) (batches []*batch, byKey map[batchKe
 
 // Summarize returns one message for the first changes of the deliveries.
 func Summarize(due []Delivery) Delivery {
-	var all []Change
-	for _, delivery := range due {
-		all = append(all, delivery.Changes...)
-	}
+	all := lo.FlatMap(due, func(delivery Delivery, _ int) []Change { return delivery.Changes })
 	first := all[:min(len(all), maxSummarized)]
 	return Delivery{Message: Summary(first), Changes: first, Partial: len(first) < len(all)}
 }
 
 // settled returns when to stop waiting for more changes, given the times of the first and the last so far.
 func (g *Grouper) settled(first, last time.Time) time.Time {
-	return earliest(last.Add(g.Wait), first.Add(maxWaits*g.Wait))
+	return lo.Earliest(last.Add(g.Wait), first.Add(maxWaits*g.Wait))
 }
-
-func earliest(times ...time.Time) time.Time { return slices.MinFunc(times, time.Time.Compare) }
-func latest(times ...time.Time) time.Time   { return slices.MaxFunc(times, time.Time.Compare) }
 
 // Sent records that the changes have been delivered.
 func (g *Grouper) Sent(changes []Change, now time.Time) {
@@ -224,9 +219,5 @@ func (b *batch) delivery(affected affectedShoots) Delivery {
 }
 
 func shootsOf(changes []Change) sets.Set[string] {
-	shoots := sets.New[string]()
-	for _, change := range changes {
-		shoots.Insert(change.Shoot.ControlPlaneNamespace)
-	}
-	return shoots
+	return sets.New(lo.Map(changes, func(c Change, _ int) string { return c.Shoot.ControlPlaneNamespace })...)
 }

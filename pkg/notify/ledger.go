@@ -9,6 +9,7 @@ import (
 	"time"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -165,7 +166,7 @@ func (l *Ledger) firstOutdated() int {
 		waiting := entry.Pending
 		for _, later := range l.Outbox[i+1:] {
 			if later.Change.subject() == entry.Change.subject() {
-				waiting = without(waiting, later.Pending)
+				waiting = lo.Without(waiting, later.Pending...)
 			}
 		}
 		if len(waiting) == 0 {
@@ -173,10 +174,6 @@ func (l *Ledger) firstOutdated() int {
 		}
 	}
 	return -1
-}
-
-func without(channels, others []string) []string {
-	return slices.DeleteFunc(slices.Clone(channels), func(channel string) bool { return slices.Contains(others, channel) })
 }
 
 // set writes to a map that decoding may have left nil.

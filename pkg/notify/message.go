@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
@@ -152,9 +154,7 @@ func (m Message) Body(limit int) string {
 		head, items = m.groupDetails()
 	default:
 		head = []string{"The channel's rate limit was reached. This is the latest on each condition and repair:"}
-		for _, change := range m.Changes {
-			items = append(items, change.brief())
-		}
+		items = lo.Map(m.Changes, func(change Change, _ int) string { return change.brief() })
 	}
 
 	room := limit - len("\n- and 9999999 more")

@@ -10,6 +10,7 @@ import (
 
 	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
@@ -142,7 +143,7 @@ func (s observer) fail(c gardencorev1beta1.Condition) {
 	findings = slices.DeleteFunc(findings, func(f v1alpha1.Finding) bool { return f.Status == gardencorev1beta1.ConditionProgressing })
 	was, causes := s.Failing[c.Type], s.Health.Status.CausesOf(c.Type)
 	wanting := s.channelsFor(c.Type)
-	newcomers := without(wanting, was.Told)
+	newcomers := lo.Without(wanting, was.Told...)
 	is := was.withCauses(causes, s.Now)
 	is.Status, is.Reason, is.Objects, is.Told = c.Status, c.Reason, digestObjects(findings), slices.Concat(was.Told, newcomers)
 	changed := is.Status != was.Status || is.Reason != was.Reason
@@ -164,7 +165,7 @@ func (s observer) fail(c gardencorev1beta1.Condition) {
 
 	if changed || is.Objects != was.Objects {
 		change.Type = ConditionChanged
-		s.enqueue(change, without(wanting, newcomers))
+		s.enqueue(change, lo.Without(wanting, newcomers...))
 	}
 	change.Type = ConditionFailed
 	s.enqueue(change, newcomers)
@@ -205,7 +206,7 @@ func (s observer) repairs() {
 		is := cmp.Or(repair.Status.Phase, v1alpha1.RepairRunning)
 		set(&s.Ledger.Repairs, repair.Name, is)
 		told := s.OpenRepairs[repair.Name].Told
-		told = slices.Concat(told, without(channels, told))
+		told = slices.Concat(told, lo.Without(channels, told...))
 		if !known {
 			s.enqueue(Change{Type: RepairStarted, Repair: describeRepair(&repair, v1alpha1.RepairRunning)}, channels)
 		}

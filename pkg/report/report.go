@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
@@ -45,11 +46,7 @@ func New(status v1alpha1.ShootHealthStatus, repairs []*v1alpha1.NodeRemediation)
 	if status.ConfigPending {
 		report.Notice = ConfigPending
 	}
-	for _, finding := range status.Findings {
-		if finding.Check != "" {
-			report.Findings = append(report.Findings, finding)
-		}
-	}
+	report.Findings = lo.Filter(status.Findings, func(f v1alpha1.Finding, _ int) bool { return f.Check != "" })
 	repairs = slices.SortedStableFunc(slices.Values(repairs), func(a, b *v1alpha1.NodeRemediation) int {
 		return b.Spec.StartedAt.Compare(a.Spec.StartedAt.Time)
 	})

@@ -3,6 +3,8 @@ package summary
 import (
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
@@ -13,9 +15,7 @@ func ForOwner(status v1alpha1.ShootHealthStatus) v1alpha1.ShootHealthStatus {
 		Conditions: status.Conditions, Findings: FindingsForOwner(status.Findings), Remediation: status.Remediation.DeepCopy(),
 		FailedOperation: status.FailedOperation, ConfigPending: status.ConfigPending,
 	}
-	for _, cause := range status.Causes {
-		shown.Causes = append(shown.Causes, CauseForOwner(cause))
-	}
+	shown.Causes = lo.Map(status.Causes, func(c v1alpha1.Cause, _ int) v1alpha1.Cause { return CauseForOwner(c) })
 	if r := shown.Remediation; r != nil {
 		// A warning without details, as an earlier release stored it, has no known audience.
 		r.SetWarnings(slices.DeleteFunc(r.WarningDetails, func(w v1alpha1.Warning) bool { return w.Audience != v1alpha1.AudienceOwner }))

@@ -3,6 +3,8 @@ package text
 import (
 	"slices"
 	"strings"
+
+	"github.com/agnivade/levenshtein"
 )
 
 // Words splits a name, such as a label's key, at its punctuation. The words are in lower case.
@@ -28,7 +30,7 @@ func sameWord(a, b string) bool {
 	case longer-min(len(a), len(b)) > 2, strings.ContainsAny(a, "0123456789"), strings.ContainsAny(b, "0123456789"):
 		return false
 	}
-	switch editDistance(a, b) {
+	switch levenshtein.ComputeDistance(a, b) {
 	case 1:
 		return longer >= 4
 	case 2:

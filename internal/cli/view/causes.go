@@ -3,9 +3,10 @@ package view
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
+
+	"github.com/samber/lo"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
@@ -34,22 +35,13 @@ func (s description) cause(c v1alpha1.Cause) branch {
 		b.children = branches(consequences, findingBranch)
 		return b
 	}
-	var reasons []string
-	names := map[string][]string{}
-	for _, finding := range consequences {
-		if !slices.Contains(reasons, finding.Reason) {
-			reasons = append(reasons, finding.Reason)
-		}
-		if finding.Name != "" && !slices.Contains(names[finding.Reason], finding.Name) {
-			names[finding.Reason] = append(names[finding.Reason], finding.Name)
-		}
-	}
-	for _, reason := range reasons {
-		named := strings.Join(names[reason][:min(len(names[reason]), namedAtMost)], ", ")
-		if more := len(names[reason]) - namedAtMost; more > 0 {
+	for _, findings := range lo.PartitionBy(consequences, func(f v1alpha1.Finding) string { return f.Reason }) {
+		names := lo.Compact(lo.UniqMap(findings, func(f v1alpha1.Finding, _ int) string { return f.Name }))
+		named := strings.Join(names[:min(len(names), namedAtMost)], ", ")
+		if more := len(names) - namedAtMost; more > 0 {
 			named += fmt.Sprintf(" (and %d more)", more)
 		}
-		b.children = append(b.children, branch{heading: []span{{text: reason}, {text: named}}})
+		b.children = append(b.children, branch{heading: plainCells(findings[0].Reason, named)})
 	}
 	return b
 }

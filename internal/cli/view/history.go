@@ -7,6 +7,7 @@ import (
 	"time"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
@@ -26,12 +27,9 @@ type timed[T any] struct {
 	shown T
 }
 
-func oldestFirst[T any](items []timed[T]) (sorted []T) {
+func oldestFirst[T any](items []timed[T]) []T {
 	slices.SortStableFunc(items, func(a, b timed[T]) int { return a.start.Compare(b.start) })
-	for _, item := range items {
-		sorted = append(sorted, item.shown)
-	}
-	return sorted
+	return lo.Map(items, func(item timed[T], _ int) T { return item.shown })
 }
 
 // ShootTimeline prints one shoot's incidents with all their causes and repairs.
@@ -114,11 +112,7 @@ func incident(i v1alpha1.Incident, now time.Time) branch {
 
 func repairRecord(r v1alpha1.RepairRecord, now time.Time) branch {
 	b := branch{heading: []span{{text: r.Start.UTC().Format(dateAndTime)}, {text: "Repair of " + cmp.Or(r.Node, r.Name)}, outcome(r), elapsed(r.Start, r.End, now)}}
-	var steps []string
-	for _, step := range r.Steps {
-		steps = append(steps, string(step))
-	}
-	if len(steps) > 0 {
+	if steps := lo.Map(r.Steps, func(step v1alpha1.StepKind, _ int) string { return string(step) }); len(steps) > 0 {
 		b.notes = []string{"Steps: " + strings.Join(steps, ", ")}
 	}
 	return b

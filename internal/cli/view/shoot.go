@@ -98,8 +98,7 @@ func (s description) condition(c gardencorev1beta1.Condition) branch {
 	if i >= 0 && c.Status == gardencorev1beta1.ConditionProgressing {
 		b.notes = []string{"An operation pardons this failure. It is on record as False, for " + age(s.Status.Pardons[i].Since.Time, s.Now) + " now."}
 	}
-	findings := slices.DeleteFunc(slices.Clone(s.Summary.Status.Findings),
-		func(f v1alpha1.Finding) bool { return f.Condition != c.Type })
+	findings, _ := s.Summary.FindingsOf(c.Type)
 	b.children = branches(slices.DeleteFunc(slices.Clone(findings), s.Summary.Explained), findingBranch)
 	// In a garden there are no findings, and a cause is read from the message of a condition.
 	isCause := func(cause v1alpha1.Cause) bool {

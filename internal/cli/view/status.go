@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
@@ -52,15 +54,8 @@ func (p *Printer) Change(change query.Change, now time.Time) error {
 }
 
 // pick puts the cells in the order of the scope's columns, with a dash for one that is missing.
-func pick(scope query.Scope, cells map[string]span) (row []span) {
-	for _, column := range statusHeaders[scope] {
-		cell, found := cells[column]
-		if !found {
-			cell.text = "-"
-		}
-		row = append(row, cell)
-	}
-	return row
+func pick(scope query.Scope, cells map[string]span) []span {
+	return lo.Map(statusHeaders[scope], func(column string, _ int) span { return lo.ValueOr(cells, column, span{text: "-"}) })
 }
 
 func (p *Printer) row(scope query.Scope, shoot *query.Shoot, now time.Time) []span {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/x/ansi"
+	"github.com/samber/lo"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
@@ -50,9 +51,5 @@ func (p *Printer) line(cells []span) (line string) {
 }
 
 func plainCells(texts ...string) []span {
-	cells := make([]span, len(texts))
-	for i := range texts {
-		cells[i].text = texts[i]
-	}
-	return cells
+	return lo.Map(texts, func(text string, _ int) span { return span{text: text} })
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/charmbracelet/lipgloss"
+	"github.com/samber/lo"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
@@ -19,11 +20,8 @@ type branch struct {
 }
 
 // branches returns a branch for each item.
-func branches[T any](items []T, render func(T) branch) (rendered []branch) {
-	for _, item := range items {
-		rendered = append(rendered, render(item))
-	}
-	return rendered
+func branches[T any](items []T, render func(T) branch) []branch {
+	return lo.Map(items, func(item T, _ int) branch { return render(item) })
 }
 
 func (p *Printer) trees(trees ...branch) error {

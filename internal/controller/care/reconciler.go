@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/util/wait"
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 
@@ -88,11 +89,7 @@ func (r *reconciler) Forget(namespace string) {
 }
 
 func oldestOpen(repairs []*v1alpha1.NodeRemediation) time.Time {
-	var oldest time.Time
-	for _, repair := range repairs {
-		if !repair.Finished() && (oldest.IsZero() || repair.Spec.StartedAt.Time.Before(oldest)) {
-			oldest = repair.Spec.StartedAt.Time
-		}
-	}
-	return oldest
+	return lo.Earliest(lo.FilterMap(repairs, func(r *v1alpha1.NodeRemediation, _ int) (time.Time, bool) {
+		return r.Spec.StartedAt.Time, !r.Finished()
+	})...)
 }

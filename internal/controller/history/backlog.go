@@ -4,6 +4,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
 )
@@ -69,11 +71,7 @@ func (all *backlogs) inherit(starts map[string]time.Time) {
 func (all *backlogs) starts() map[string]time.Time {
 	all.mutex.Lock()
 	defer all.mutex.Unlock()
-	starts := map[string]time.Time{}
-	for namespace, b := range all.byShoot {
-		starts[namespace] = b.since.UTC().Truncate(time.Second)
-	}
-	return starts
+	return lo.MapValues(all.byShoot, func(b *backlog, _ string) time.Time { return b.since.UTC().Truncate(time.Second) })
 }
 
 // waiting reports whether the shoot has a backlog.

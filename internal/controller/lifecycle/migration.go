@@ -9,6 +9,7 @@ import (
 
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	"github.com/go-logr/logr"
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -135,13 +136,8 @@ func (a *actuator) writeRecords(ctx context.Context, namespace string, saved sta
 }
 
 // lastChange returns when a condition last changed its state in the history.
-func lastChange(history v1alpha1.ShootHistoryStatus) (last time.Time) {
-	for _, condition := range history.Conditions {
-		if condition.Since.After(last) {
-			last = condition.Since.Time
-		}
-	}
-	return last
+func lastChange(history v1alpha1.ShootHistoryStatus) time.Time {
+	return lo.LatestBy(history.Conditions, func(c v1alpha1.ConditionHistory) time.Time { return c.Since.Time }).Since.Time
 }
 
 // setState writes the Extension's status.state, or removes it if the state is nil.

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/go-logr/logr"
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -151,11 +151,8 @@ func (s *sender) sendDue(ctx, graceful context.Context) (tried bool, heldUntil t
 
 // allPending is false if any of the changes has been dropped meanwhile, or its shoot has gone.
 func allPending(changes, pending []notify.Change) bool {
-	ids := sets.New[string]()
-	for _, change := range pending {
-		ids.Insert(change.ID)
-	}
-	return !slices.ContainsFunc(changes, func(c notify.Change) bool { return !ids.Has(c.ID) })
+	id := func(c notify.Change, _ int) string { return c.ID }
+	return lo.Every(lo.Map(pending, id), lo.Map(changes, id))
 }
 
 // deliver reports whether the receiver has taken the message.

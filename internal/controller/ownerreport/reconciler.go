@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -141,11 +142,7 @@ func (r *reconciler) writeReport(ctx context.Context, shoot client.Client, s *sn
 func (o *outbox) send(ctx context.Context, cluster client.Client, news []events.News, now time.Time, event func(events.News) *corev1.Event) (time.Duration, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	current := sets.New[string]()
-	for _, item := range news {
-		current.Insert(item.ID)
-	}
-	o.sent = o.sent.Intersection(current)
+	o.sent = o.sent.Intersection(sets.New(lo.Map(news, func(item events.News, _ int) string { return item.ID })...))
 	for _, item := range news {
 		if o.sent.Has(item.ID) {
 			continue

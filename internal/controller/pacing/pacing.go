@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/samber/lo"
 	"golang.org/x/time/rate"
 )
 
@@ -50,13 +51,7 @@ func (b *Budget) Take(now time.Time, burst int, every time.Duration) time.Durati
 
 // Soonest returns the shortest of the waits, where zero stands for never.
 func Soonest(waits ...time.Duration) time.Duration {
-	var soonest time.Duration
-	for _, wait := range waits {
-		if wait != 0 && (soonest == 0 || wait < soonest) {
-			soonest = wait
-		}
-	}
-	return soonest
+	return lo.Min(lo.Compact(waits))
 }
 
 // Until returns the wait for a deadline. That is zero (never) for a zero deadline, and very short for one that has passed.

@@ -10,10 +10,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
 	apiequality "k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -50,15 +50,8 @@ func PausesOf(health *v1alpha1.ShootHealth) Pauses {
 func (p Pauses) count() int { return len(p.Requests) + len(p.Annotations) }
 
 func (p Pauses) and(other Pauses) Pauses {
-	both := Pauses{Requests: slices.Clone(p.Requests), Annotations: map[string]string{}}
-	for _, request := range other.Requests {
-		if !slices.Contains(both.Requests, request) {
-			both.Requests = append(both.Requests, request)
-		}
-	}
-	maps.Copy(both.Annotations, other.Annotations)
-	maps.Copy(both.Annotations, p.Annotations)
-	return both
+	added := lo.Uniq(lo.Without(other.Requests, p.Requests...))
+	return Pauses{Requests: slices.Concat(p.Requests, added), Annotations: lo.Assign(other.Annotations, p.Annotations)}
 }
 
 // Copier keeps the copy of one shoot's pause requests current. Its zero value is ready.

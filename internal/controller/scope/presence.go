@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/util/sets"
 )
 
@@ -109,12 +110,7 @@ func (p *Presence) StaleShoots(ctx context.Context, now time.Time) []string {
 func (p *Presence) AnyConfirmedSince(instant time.Time) bool {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	for _, shoot := range p.shoots {
-		if shoot.confirmed.After(instant) {
-			return true
-		}
-	}
-	return len(p.shoots) == 0
+	return len(p.shoots) == 0 || lo.SomeBy(lo.Values(p.shoots), func(shoot presence) bool { return shoot.confirmed.After(instant) })
 }
 
 // SeenSince returns the value for snapshot.Snapshot.SeenSince.

@@ -7,6 +7,7 @@ import (
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	gardenerutils "github.com/gardener/gardener/pkg/utils/gardener"
+	"github.com/samber/lo"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
@@ -41,11 +42,8 @@ func ItsShoot(_ context.Context, object client.Object) []reconcile.Request {
 
 // AllShoots wakes the controller for every shoot in our care.
 func (s *Scope) AllShoots() handler.EventHandler {
-	return handler.EnqueueRequestsFromMapFunc(func(context.Context, client.Object) (requests []reconcile.Request) {
-		for _, namespace := range s.gate.namespaces() {
-			requests = append(requests, Request(namespace))
-		}
-		return requests
+	return handler.EnqueueRequestsFromMapFunc(func(context.Context, client.Object) []reconcile.Request {
+		return lo.Map(s.gate.namespaces(), func(namespace string, _ int) reconcile.Request { return Request(namespace) })
 	})
 }
 

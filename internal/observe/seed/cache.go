@@ -7,6 +7,7 @@ import (
 	"time"
 
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -36,12 +37,7 @@ func CacheOptions(watches *watchguard.Guard) cache.Options {
 // CacheReader returns the reader for a cache that was made with CacheOptions. Reading a stale kind fails, except for the kinds
 // that identify the shoot. Those are then read live, so that the shoot's conditions can still say what could not be read.
 func CacheReader(c cache.Cache, machines *Machines, live client.Reader, watches *watchguard.Guard) client.Reader {
-	var identifying []client.Object
-	for _, kind := range Kinds {
-		if kind.NeededFor == ForIdentity {
-			identifying = append(identifying, kind.Object)
-		}
-	}
+	identifying := lo.FilterMap(Kinds, func(k Kind, _ int) (client.Object, bool) { return k.Object, k.NeededFor == ForIdentity })
 	ofMachines, ofOthers := &noCopyReader{Reader: machines.Cache, informers: machines.Cache}, &noCopyReader{Reader: c, informers: c}
 	both := observe.Router(func(object runtime.Object) (client.Reader, error) {
 		if IsMachine(object) {

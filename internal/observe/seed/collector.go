@@ -12,6 +12,7 @@ import (
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	"github.com/samber/lo"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -108,12 +109,8 @@ func (c Collector) osConfigSecrets(ctx context.Context, namespace string) (map[s
 // OwnExtension returns our Extension in the namespace, or nil. It must not be changed.
 func OwnExtension(ctx context.Context, seed client.Reader, namespace string) (*extensionsv1alpha1.Extension, error) {
 	extensions, err := list[*extensionsv1alpha1.Extension](ctx, seed, &extensionsv1alpha1.ExtensionList{}, client.InNamespace(namespace))
-	for _, extension := range extensions {
-		if extension.Spec.Type == v1alpha1.ExtensionType {
-			return extension, nil
-		}
-	}
-	return nil, err
+	ours, _ := lo.Find(extensions, func(e *extensionsv1alpha1.Extension) bool { return e.Spec.Type == v1alpha1.ExtensionType })
+	return ours, err
 }
 
 // SelfHosted reports whether the namespace's Cluster is that of a self-hosted shoot. It is false if that cannot be read.

@@ -3,6 +3,7 @@ package seed
 import (
 	"unique"
 
+	"github.com/samber/lo"
 	"k8s.io/utils/lru"
 )
 
@@ -20,10 +21,7 @@ func share(all map[string]string) map[string]string {
 	if len(all) != 1 {
 		return all
 	}
-	var entry [2]string
-	for key, value := range all {
-		entry = [2]string{key, value}
-	}
+	entry := lo.Entries(all)[0]
 	if known, ok := sharedMaps.Get(entry); ok {
 		return known.(map[string]string)
 	}

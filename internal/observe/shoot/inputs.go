@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/samber/lo"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -90,7 +91,7 @@ var Inputs = []*Input{
 		Name: "other remediators", Wanted: func(w Wants) bool { return w.Remediation }, Rights: otherRemediatorRights,
 		Poll: &Poll{Periods: 10, BeforeRepair: true, Timeout: RequestTimeout, Question: func(Wants) string { return "" },
 			Sooner: func(in *snapshot.Inside, period time.Duration) time.Duration {
-				return pauseIf(len(in.OtherRemediators.Value) > 0, period)
+				return lo.Ternary(len(in.OtherRemediators.Value) > 0, period, 0)
 			}},
 	}, Reader.OtherRemediators, func(in *snapshot.Inside) *snapshot.Part[[]string] { return &in.OtherRemediators }),
 
@@ -119,7 +120,7 @@ var Medik8sInput = input(Input{
 	Name: "medik8s", Wanted: func(w Wants) bool { return len(w.Templates) > 0 }, Rights: medik8sRights,
 	Poll: &Poll{Periods: 1, BeforeRepair: true, Timeout: ListTimeout, Question: func(w Wants) string { return fmt.Sprint(w.Templates) },
 		Sooner: func(in *snapshot.Inside, period time.Duration) time.Duration {
-			return pauseIf(len(in.Medik8s.Value.Unusable) > 0, min(EagerPeriod, period))
+			return lo.Ternary(len(in.Medik8s.Value.Unusable) > 0, min(EagerPeriod, period), 0)
 		}},
 }, Reader.medik8s, func(in *snapshot.Inside) *snapshot.Part[snapshot.Medik8s] { return &in.Medik8s })
 
@@ -133,13 +134,6 @@ func input[T any](row Input, read func(Reader, context.Context, Wants) snapshot.
 	row.Copy = func(to, from *snapshot.Inside) { *part(to) = *part(from) }
 	row.Err = func(in *snapshot.Inside) *error { return &part(in).Err }
 	return &row
-}
-
-func pauseIf(condition bool, pause time.Duration) time.Duration {
-	if condition {
-		return pause
-	}
-	return 0
 }
 
 // FirstUnread returns the error of the first part that could not be read, or nil.

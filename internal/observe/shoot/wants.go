@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -65,10 +66,7 @@ func (w *Wants) allow(steps []v1alpha1.Step) {
 
 // Key returns a string that is the same for equal Wants.
 func (w Wants) Key() string {
-	checks := make([]string, len(w.Checks))
-	for i, check := range w.Checks {
-		checks[i] = check.Key()
-	}
+	checks := lo.Map(w.Checks, func(check *customcheck.Check, _ int) string { return check.Key() })
 	return fmt.Sprint(w.Nodes, w.OSConfigSecrets, w.Remediation, w.AnnotateNodes, w.Remediators, w.Templates, checks, w.Announce)
 }
 

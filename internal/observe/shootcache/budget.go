@@ -3,6 +3,7 @@ package shootcache
 import (
 	"time"
 
+	"github.com/samber/lo"
 	"golang.org/x/time/rate"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/customcheck"
@@ -42,14 +43,7 @@ func newCheckBudget() *checkBudget {
 
 // inOrder puts the checks that have never run first. Otherwise costly checks could use up the budget before them forever.
 func (b *checkBudget) inOrder(checks []*customcheck.Check) []*customcheck.Check {
-	var fresh, measured []*customcheck.Check
-	for _, check := range checks {
-		if b.last[check].measured {
-			measured = append(measured, check)
-		} else {
-			fresh = append(fresh, check)
-		}
-	}
+	measured, fresh := lo.FilterReject(checks, func(check *customcheck.Check, _ int) bool { return b.last[check].measured })
 	return append(fresh, measured...)
 }
 

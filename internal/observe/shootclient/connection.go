@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/samber/lo"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
@@ -67,10 +68,7 @@ func (c *Connection) Healthz(ctx context.Context) snapshot.Part[snapshot.Healthz
 	if err != nil {
 		answer.Failure, answer.TimedOut = observe.Explain(err).Error(), utilnet.IsTimeout(err)
 	}
-	var failed []string
-	for _, match := range failedHealthCheck.FindAllSubmatch(body, 16) {
-		failed = append(failed, string(match[1]))
-	}
+	failed := lo.Map(failedHealthCheck.FindAllSubmatch(body, 16), func(match [][]byte, _ int) string { return string(match[1]) })
 	if err != nil && len(failed) > 0 {
 		answer.Failure = text.Line("these checks fail: "+strings.Join(failed, ", "), observe.MaxTextBytes)
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -107,7 +108,7 @@ func (e *explainer) own(finding v1alpha1.Finding) v1alpha1.Cause {
 
 // previousCause returns the cause that explained the finding in the previous status.
 func (e *explainer) previousCause(finding v1alpha1.Finding) (v1alpha1.Cause, bool) {
-	before, found := find(e.Previous().Causes, func(c v1alpha1.Cause) bool { return slices.Contains(c.Explains, finding.Reference()) })
+	before, found := lo.Find(e.Previous().Causes, func(c v1alpha1.Cause) bool { return slices.Contains(c.Explains, finding.Reference()) })
 	before.Explains = nil
 	return before, found
 }
@@ -136,14 +137,7 @@ func IsOwn(c v1alpha1.Cause, finding v1alpha1.FindingReference) bool {
 
 // first returns the first finding that matches. It leaves out those that are only Progressing, which cause nothing.
 func (e *explainer) first(matches match) (v1alpha1.Finding, bool) {
-	return find(e.findings, func(f v1alpha1.Finding) bool {
+	return lo.Find(e.findings, func(f v1alpha1.Finding) bool {
 		return f.Status != gardencorev1beta1.ConditionProgressing && matches(e, f)
 	})
-}
-
-func find[T any](items []T, wanted func(T) bool) (first T, found bool) {
-	if i := slices.IndexFunc(items, wanted); i >= 0 {
-		return items[i], true
-	}
-	return first, false
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/samber/lo"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
@@ -13,10 +14,7 @@ import (
 // cause that explains the worst of them, as in `[OutOfMemory] Deployment "kube-apiserver": …`. A cause that is the
 // first finding itself is not repeated.
 func Lead(causes []v1alpha1.Cause, ranked []v1alpha1.Finding) []string {
-	parts := make([]string, len(ranked))
-	for i, finding := range ranked {
-		parts[i] = forOwner(finding)
-	}
+	parts := lo.Map(ranked, func(finding v1alpha1.Finding, _ int) string { return forOwner(finding) })
 	for _, c := range causes {
 		explained := slices.IndexFunc(ranked, func(f v1alpha1.Finding) bool {
 			return f.Status == ranked[0].Status && slices.Contains(c.Explains, f.Reference())

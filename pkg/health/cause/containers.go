@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
@@ -37,10 +38,7 @@ func restarting(s *workloadNamespace, pod *corev1.Pod) *fault {
 			}
 		}
 	}
-	if len(faults) == 0 {
-		return nil
-	}
-	return slices.MinFunc(faults, func(a, b *fault) int { return cmp.Compare(reason.Depth(a.reason), reason.Depth(b.reason)) })
+	return lo.MinBy(faults, func(a, b *fault) bool { return reason.Depth(a.reason) < reason.Depth(b.reason) })
 }
 
 func (s *workloadNamespace) whyEnded(pod *corev1.Pod, container corev1.ContainerStatus, end *corev1.ContainerStateTerminated) *fault {

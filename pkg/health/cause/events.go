@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -23,11 +24,8 @@ var EventReasons = []string{
 
 // LastSeen returns when the Event last happened, in either of the two forms that Kubernetes writes.
 func LastSeen(event *corev1.Event) time.Time {
-	times := []time.Time{event.LastTimestamp.Time, event.EventTime.Time, event.FirstTimestamp.Time}
-	if event.Series != nil {
-		times = append(times, event.Series.LastObservedTime.Time)
-	}
-	return slices.MaxFunc(times, time.Time.Compare)
+	series := lo.FromPtr(event.Series)
+	return lo.Latest(event.LastTimestamp.Time, event.EventTime.Time, event.FirstTimestamp.Time, series.LastObservedTime.Time)
 }
 
 // About reports whether the Event is about this object, and not about an earlier one of the same name.

@@ -12,6 +12,7 @@ import (
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
+	"github.com/samber/lo"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
@@ -108,7 +109,7 @@ func (e *explainer) lateToJoin(machine *machinev1alpha1.Machine, f *machineFault
 }
 
 func (e *explainer) previousMachineFault(deployment string, reasons ...string) (v1alpha1.Cause, bool) {
-	return find(e.Previous().Causes, func(c v1alpha1.Cause) bool { return c.Name == deployment && slices.Contains(reasons, c.Reason) })
+	return lo.Find(e.Previous().Causes, func(c v1alpha1.Cause) bool { return c.Name == deployment && slices.Contains(reasons, c.Reason) })
 }
 
 func (e *explainer) deploymentOf(machine *machinev1alpha1.Machine) string {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
@@ -12,7 +13,7 @@ import (
 
 // onNodeThatIsDown finds a Pod whose node is down. It is the first rule, because such a Pod's status is outdated.
 func onNodeThatIsDown(s *workloadNamespace, pod *corev1.Pod) *fault {
-	if node, down := find(s.Nodes.Value, func(node *corev1.Node) bool { return node.Name == pod.Spec.NodeName }); down {
+	if node, down := lo.Find(s.Nodes.Value, func(node *corev1.Node) bool { return node.Name == pod.Spec.NodeName }); down {
 		return s.nodeIsDown(node)
 	}
 	return nil
@@ -37,7 +38,7 @@ func (s *workloadNamespace) nodeIsDown(node *corev1.Node) *fault {
 	if s.inShoot {
 		f.problem = fmt.Sprintf("Node %q is not ready", node.Name)
 	}
-	ready, _ := find(node.Status.Conditions, func(c corev1.NodeCondition) bool { return c.Type == corev1.NodeReady })
+	ready, _ := lo.Find(node.Status.Conditions, func(c corev1.NodeCondition) bool { return c.Type == corev1.NodeReady })
 	f.detail = cmp.Or(ready.Message, ready.Reason)
 	return f
 }

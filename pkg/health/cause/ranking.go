@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/samber/lo"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
@@ -40,10 +41,7 @@ func (e *explainer) ranked(causes []v1alpha1.Cause) []v1alpha1.Cause {
 // frequent reason, such as a hundred nodes that are down, and only then lumps the last ones together.
 func limit(causes []v1alpha1.Cause) []v1alpha1.Cause {
 	for len(causes) > maxCauses {
-		count := map[string]int{}
-		for _, c := range causes {
-			count[c.Reason]++
-		}
+		count := lo.CountValuesBy(causes, func(c v1alpha1.Cause) string { return c.Reason })
 		frequent := slices.MaxFunc(causes, func(a, b v1alpha1.Cause) int { return count[a.Reason] - count[b.Reason] }).Reason
 		if count[frequent] == 1 {
 			rest := v1alpha1.Cause{Reason: reason.OtherCauses, Message: "There are more causes than fit in this list. See the findings."}

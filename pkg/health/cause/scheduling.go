@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	schedulinghelpers "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
@@ -94,6 +95,6 @@ func objectionsIn(answer string) string {
 }
 
 func podCondition(pod *corev1.Pod, conditionType corev1.PodConditionType) corev1.PodCondition {
-	condition, _ := find(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == conditionType })
+	condition, _ := lo.Find(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == conditionType })
 	return condition
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gardener/gardener/pkg/utils/kubernetes/health"
+	"github.com/samber/lo"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
@@ -49,7 +50,7 @@ type workloadNamespace struct {
 // fromEvidence returns the deepest fault that the finding's Machines or workloads show, or else the finding itself. neverRan is
 // true if the evidence shows that the program was not even started, so that none of its dependencies can be the cause.
 func (e *explainer) fromEvidence(finding v1alpha1.Finding) (root v1alpha1.Cause, neverRan bool) {
-	if fault, found := find(e.machines, func(f machineFault) bool { return f.explains(finding) }); found {
+	if fault, found := lo.Find(e.machines, func(f machineFault) bool { return f.explains(finding) }); found {
 		return fault.Cause, false
 	}
 	own := e.own(finding)
@@ -65,10 +66,7 @@ func (e *explainer) fromEvidence(finding v1alpha1.Finding) (root v1alpha1.Cause,
 		return e.whileUnread(finding, own), false
 	}
 
-	var faults []*fault
-	for _, workload := range workloads {
-		faults = append(faults, at.faultsOf(workload)...)
-	}
+	faults := lo.FlatMap(workloads, func(workload snapshot.Workload, _ int) []*fault { return at.faultsOf(workload) })
 	if len(faults) == 0 {
 		return at.withUnread(own), false
 	}

@@ -2,7 +2,11 @@
 // default rules. It reads no cluster: the caller hands in the objects.
 package customcheck
 
-import "github.com/shoot-care/gardener-extension-shoot-care/pkg/expression"
+import (
+	"github.com/samber/lo"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/expression"
+)
 
 // Check judges objects by a compiled check. It is immutable and safe for concurrent use.
 type Check struct {
@@ -13,9 +17,5 @@ type Check struct {
 
 // All returns a Check for each of the compiled ones.
 func All(compiled ...*expression.Check) []*Check {
-	checks := make([]*Check, len(compiled))
-	for i, check := range compiled {
-		checks[i] = &Check{Check: *check}
-	}
-	return checks
+	return lo.Map(compiled, func(check *expression.Check, _ int) *Check { return &Check{Check: *check} })
 }

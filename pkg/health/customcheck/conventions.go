@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
@@ -174,12 +175,7 @@ func replicaSigns(object *unstructured.Unstructured, status objectStatus) []verd
 
 // notReady returns the first main condition that is not True.
 func (s objectStatus) notReady() (condition, bool) {
-	for _, c := range s.conditions {
-		if slices.Contains(mainConditions, c.kind) && !c.isTrue() {
-			return c, true
-		}
-	}
-	return condition{}, false
+	return lo.Find(s.conditions, func(c condition) bool { return slices.Contains(mainConditions, c.kind) && !c.isTrue() })
 }
 
 // suggestedExpression returns an expression that fits the shape of the status. It quotes none of the status's values.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/utils/ptr"
 
@@ -37,11 +38,7 @@ func (c *Check) Judge(ctx context.Context, objects []unstructured.Unstructured, 
 	r := &expression.Run{Variables: map[string]any{"now": now}}
 
 	if c.Aggregate != nil {
-		items := make([]any, len(objects))
-		for i, object := range objects {
-			items[i] = object.Object
-		}
-		r.Variables["items"] = items
+		r.Variables["items"] = lo.Map(objects, func(object unstructured.Unstructured, _ int) any { return object.Object })
 		switch passed, err := r.Holds(ctx, c.Aggregate); {
 		case snapshot.IsLimit(err):
 			return nil, err

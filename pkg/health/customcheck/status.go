@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
@@ -26,10 +27,7 @@ type condition struct {
 
 // condition returns the first condition of that type, or an empty one.
 func (s objectStatus) condition(kind string) condition {
-	if i := slices.IndexFunc(s.conditions, func(c condition) bool { return c.kind == kind }); i >= 0 {
-		return s.conditions[i]
-	}
-	return condition{}
+	return lo.FindOrElse(s.conditions, condition{}, func(c condition) bool { return c.kind == kind })
 }
 
 func (c condition) isTrue() bool  { return c.status == "true" }

@@ -3,6 +3,8 @@ package remediation
 import (
 	"fmt"
 
+	"github.com/samber/lo"
+
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 )
 
@@ -40,13 +42,8 @@ var allGuards = guards{
 }
 
 // shootHolds returns the holds on the whole shoot, in the order of the guards.
-func shootHolds(guards []shootGuard, in *inputs) (holds []*hold) {
-	for _, guard := range guards {
-		if held := guard(in); held != nil {
-			holds = append(holds, held)
-		}
-	}
-	return holds
+func shootHolds(guards []shootGuard, in *inputs) []*hold {
+	return lo.Compact(lo.Map(guards, func(guard shootGuard, _ int) *hold { return guard(in) }))
 }
 
 func (s *scheduler) firstHold(guards []nodeGuard, t *target) *hold {

@@ -10,6 +10,7 @@ import (
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	"github.com/gardener/machine-controller-manager/pkg/util/provider/machineutils"
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -85,12 +86,8 @@ func (index *machineIndex) machineOf(node string) *machinev1alpha1.Machine {
 }
 
 func owner(object metav1.Object, kind string) string {
-	for _, reference := range object.GetOwnerReferences() {
-		if reference.Kind == kind {
-			return reference.Name
-		}
-	}
-	return ""
+	reference, _ := lo.Find(object.GetOwnerReferences(), func(r metav1.OwnerReference) bool { return r.Kind == kind })
+	return reference.Name
 }
 
 func (index *machineIndex) setOf(machine *machinev1alpha1.Machine) *machinev1alpha1.MachineSet {
@@ -168,12 +165,8 @@ func poolName(node *snapshot.Node, machine *machinev1alpha1.Machine) string {
 }
 
 func (index *machineIndex) pool(name string) gardencorev1beta1.Worker {
-	for _, pool := range index.Shoot.Spec.Provider.Workers {
-		if pool.Name == name {
-			return pool
-		}
-	}
-	return gardencorev1beta1.Worker{}
+	pool, _ := lo.Find(index.Shoot.Spec.Provider.Workers, func(pool gardencorev1beta1.Worker) bool { return pool.Name == name })
+	return pool
 }
 
 // ownHealthTimeout returns the machineHealthTimeout that the owner has set for the pool, or nil.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
@@ -137,12 +138,7 @@ func (n *nodesByPolicy) groupsOf(node *snapshot.Node, kind limitKind) []*policyG
 }
 
 func (n *nodesByPolicy) policyOf(node *snapshot.Node) *policy {
-	for _, p := range n.policies {
-		if p.Selects(node) {
-			return p
-		}
-	}
-	return nil
+	return lo.FindOrElse(n.policies, nil, func(p *policy) bool { return p.Selects(node) })
 }
 
 // start is when a repair's first step started.

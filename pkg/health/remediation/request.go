@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
@@ -96,12 +97,7 @@ func (n *nodesByPolicy) readRequest(t *target) {
 	case t.mode == v1alpha1.ModeDisabled:
 		refuse("its remediation is Disabled")
 	default:
-		var kinds []string
-		for _, step := range t.policy.Steps {
-			if !slices.Contains(kinds, string(step.Kind())) {
-				kinds = append(kinds, string(step.Kind()))
-			}
-		}
+		kinds := lo.UniqMap(t.policy.Steps, func(step v1alpha1.Step, _ int) string { return string(step.Kind()) })
 		refuse(fmt.Sprintf("the steps of policy %q are %s", t.policy.Name, strings.Join(kinds, ", ")))
 	}
 }
