@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -182,10 +183,7 @@ func (c *pauseCommand) resume(cmd *cobra.Command, args []string) error {
 }
 
 func errNotYours(caller pauser, pauses []v1alpha1.Pause) error {
-	why := fmt.Sprintf("you are %q", caller.name)
-	if caller.name == "" {
-		why = "your name could not be learned"
-	}
+	why := lo.Ternary(caller.name == "", "your name could not be learned", fmt.Sprintf("you are %q", caller.name))
 	return fmt.Errorf("nothing was taken back, since %s and the pause is not yours: %s; add --all to take back other people's requests", why, listPauses(caller, pauses))
 }
 

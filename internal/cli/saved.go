@@ -91,10 +91,7 @@ func (s savedClusters) noteGaps(notes *query.Notes, in *inspection) {
 	}
 	var inSeed, inShoot, inGarden []string
 	for _, kind := range seed.Kinds {
-		namespace := in.Namespace
-		if kind.ClusterWide {
-			namespace = ""
-		}
+		namespace := lo.Ternary(kind.ClusterWide, "", in.Namespace)
 		if kind.Expected != nil && kind.Expected(in.Snapshot) && lacks(s.seed, kind.GVK.GroupKind(), namespace) {
 			inSeed = append(inSeed, kind.GVK.Kind)
 		}

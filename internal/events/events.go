@@ -8,6 +8,7 @@ import (
 	"time"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -63,10 +64,7 @@ func ofRepair(repair *v1alpha1.NodeRemediation, step int, reason, message string
 
 // NodeStuck says why a node that is summary.Stuck gets no repair. Its reason is RepairHeld, RepairExhausted or RepairDryRun.
 func NodeStuck(node v1alpha1.NodeStatus, now time.Time) News {
-	reason := "Repair" + string(node.State)
-	if node.State == v1alpha1.NodeDue {
-		reason = "RepairDryRun"
-	}
+	reason := "Repair" + lo.Ternary(node.State == v1alpha1.NodeDue, "DryRun", string(node.State))
 	return News{
 		ID: fmt.Sprint(node.UID, "/", node.Since.Unix(), "/", reason, "/", node.Reason), Node: node.Name, UID: node.UID,
 		Warning: !node.DryRun, Reason: reason, Message: node.Message, At: now,
@@ -121,13 +119,9 @@ func (n News) OnShoot(shoot *metav1.ObjectMeta) *corev1.Event {
 // event derives the Event's name from the ID, so that the API server refuses a duplicate.
 func (n News) event(namespace string, about corev1.ObjectReference) *corev1.Event {
 	sum, at := sha256.Sum256([]byte(string(about.UID)+n.ID)), metav1.NewTime(n.At)
-	event := &corev1.Event{
-		ObjectMeta:     metav1.ObjectMeta{Namespace: namespace, Name: fmt.Sprintf("%s.%x", v1alpha1.ExtensionType, sum[:10])},
-		InvolvedObject: about, Type: corev1.EventTypeNormal, Reason: n.Reason, Message: n.Message,
-		Source: corev1.EventSource{Component: v1alpha1.ExtensionType}, FirstTimestamp: at, LastTimestamp: at, Count: 1,
+	return &corev1.Event{
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: fmt.Sprintf("%s.%x", v1alpha1.ExtensionType, sum[:10])},
+		Type:       lo.Ternary(n.Warning, corev1.EventTypeWarning, corev1.EventTypeNormal), Reason: n.Reason, Message: n.Message,
+		Source: corev1.EventSource{Component: v1alpha1.ExtensionType}, InvolvedObject: about, FirstTimestamp: at, LastTimestamp: at, Count: 1,
 	}
-	if n.Warning {
-		event.Type = corev1.EventTypeWarning
-	}
-	return event
 }

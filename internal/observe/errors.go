@@ -75,3 +75,11 @@ func Denied(err error) bool {
 	var cert *tls.CertificateVerificationError
 	return apierrors.IsUnauthorized(err) || apierrors.IsForbidden(err) || errors.As(err, &cert)
 }
+
+// Wrap adds what was being done to an error. It returns nil for nil.
+func Wrap(err error, format string, args ...any) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", fmt.Sprintf(format, args...), err)
+}

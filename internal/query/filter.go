@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
@@ -57,15 +58,9 @@ func (p patterns) admit(namespace string) bool {
 
 // unmatched returns an error if a text names no shoot. A mistyped name must not look like a shoot without problems.
 func (p patterns) unmatched(outOf int) error {
-	var texts []string
-	for text, namespaces := range p {
-		if namespaces.Len() == 0 {
-			texts = append(texts, strconv.Quote(text))
-		}
-	}
-	if len(texts) == 0 {
+	texts := lo.FilterMapToSlice(p, func(text string, named sets.Set[string]) (string, bool) { return strconv.Quote(text), len(named) == 0 })
+	if slices.Sort(texts); len(texts) == 0 {
 		return nil
 	}
-	slices.Sort(texts)
 	return fmt.Errorf("no shoot matches %s, out of %d; check the name, and the cluster", strings.Join(texts, " or "), outOf)
 }

@@ -30,12 +30,7 @@ func (k Kubeconfig) Given() bool { return k.Path != "" || k.lastContext() != "" 
 func (s Source) NamesCluster() bool { return s.Main.Given() || s.Shoot.Given() || s.Garden.Given() }
 
 // GardenOrMain returns Garden if that is given.
-func (s Source) GardenOrMain() Kubeconfig {
-	if s.Garden.Given() {
-		return s.Garden
-	}
-	return s.Main
-}
+func (s Source) GardenOrMain() Kubeconfig { return lo.Ternary(s.Garden.Given(), s.Garden, s.Main) }
 
 func (k Kubeconfig) lastContext() string { return lo.LastOrEmpty(k.Contexts) }
 

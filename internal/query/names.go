@@ -12,6 +12,7 @@ import (
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	"github.com/samber/lo"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -121,13 +122,9 @@ func hasObject(ctx context.Context, seed client.Reader, kind schema.GroupVersion
 // namespace.
 func namespacesWith(ctx context.Context, seed client.Reader, kind schema.GroupVersionKind) ([]string, error) {
 	objects, err := ListMetadata(ctx, seed, kind)
-	var namespaces []string
-	for _, object := range objects {
-		if kind == ClusterKind {
-			object.Namespace = object.Name
-		}
-		namespaces = append(namespaces, object.Namespace)
-	}
+	namespaces := lo.Map(objects, func(o metav1.PartialObjectMetadata, _ int) string {
+		return lo.Ternary(kind == ClusterKind, o.Name, o.Namespace)
+	})
 	slices.Sort(namespaces)
 	return namespaces, err
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/samber/lo"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -37,13 +38,9 @@ func PausesOf(object client.Object, now time.Time) []v1alpha1.Pause {
 	return PausesOn(object, v1alpha1.PauseInSeed, now)
 }
 
-func activePauses(requests []string, source v1alpha1.PauseSource, now time.Time) (pauses []v1alpha1.Pause) {
-	for _, request := range requests {
-		if pause := config.ParsePause(request, source); !HasEnded(pause, now) {
-			pauses = append(pauses, pause)
-		}
-	}
-	return pauses
+func activePauses(requests []string, source v1alpha1.PauseSource, now time.Time) []v1alpha1.Pause {
+	pauses := lo.Map(requests, func(request string, _ int) v1alpha1.Pause { return config.ParsePause(request, source) })
+	return slices.DeleteFunc(pauses, func(pause v1alpha1.Pause) bool { return HasEnded(pause, now) })
 }
 
 // HasEnded reports whether the request has run out.

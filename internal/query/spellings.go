@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
+	"github.com/samber/lo"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
@@ -107,8 +108,5 @@ func isProjectNamespace(name string) bool {
 }
 
 func conventionalNamespace(project string) string {
-	if project == v1beta1constants.GardenNamespace {
-		return project
-	}
-	return projectNamespacePrefix + project
+	return lo.Ternary(project == v1beta1constants.GardenNamespace, project, projectNamespacePrefix+project)
 }

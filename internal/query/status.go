@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -90,9 +91,7 @@ func readSeedStatus(ctx context.Context, from origin, namespace string) (seedSta
 	if err != nil {
 		return seedStatus{namespace: namespace}, fmt.Errorf("listing ShootHealths: %w", err)
 	}
-	seed := seedStatus{namespace: namespace, version: version, beat: readHeartbeat(ctx, from)}
-	for _, health := range stored {
-		seed.shoots = append(seed.shoots, seed.beat.qualify(*health, from.contextName))
-	}
-	return seed, nil
+	beat := readHeartbeat(ctx, from)
+	shoots := lo.Map(stored, func(health *v1alpha1.ShootHealth, _ int) *Shoot { return beat.qualify(*health, from.contextName) })
+	return seedStatus{namespace: namespace, version: version, beat: beat, shoots: shoots}, nil
 }

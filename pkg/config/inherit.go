@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -132,8 +133,5 @@ func withDefaults(policy v1alpha1.Policy) v1alpha1.Policy {
 
 // Cautious returns the more cautious of two modes.
 func Cautious(a, b v1alpha1.Mode) v1alpha1.Mode {
-	if a == v1alpha1.ModeDisabled || b == v1alpha1.ModeEnabled {
-		return a
-	}
-	return b
+	return lo.Ternary(a == v1alpha1.ModeDisabled || b == v1alpha1.ModeEnabled, a, b)
 }

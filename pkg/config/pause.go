@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -84,9 +85,7 @@ func PauseDetails(pause v1alpha1.Pause) string {
 // PauseAnnotations returns the annotations that pause remediation. The key may have any suffix, so that kubectl annotate
 // can add a request without touching anyone else's.
 func PauseAnnotations(annotations map[string]string) map[string]string {
-	pausing := maps.Clone(annotations)
-	maps.DeleteFunc(pausing, func(key, _ string) bool { return !strings.HasPrefix(key, v1alpha1.AnnotationPauseRemediation) })
-	return pausing
+	return lo.PickBy(annotations, func(key, _ string) bool { return strings.HasPrefix(key, v1alpha1.AnnotationPauseRemediation) })
 }
 
 // PauseRequests returns the requests written on a Seed, a Shoot or a ShootHealth.

@@ -8,6 +8,7 @@ import (
 
 	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/samber/lo"
 	"k8s.io/utils/clock"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -60,12 +61,12 @@ func Evaluate(s *snapshot.Snapshot, settings *config.Settings, clock clock.Passi
 		case awaitsInputs(verdict, before):
 			unchanged = append(unchanged, verdict.Type)
 			if before != nil {
-				findings = append(findings, keep(previous.Findings, func(f v1alpha1.Finding) bool { return f.Condition == verdict.Type }))
+				findings = append(findings, lo.Filter(previous.Findings, func(f v1alpha1.Finding, _ int) bool { return f.Condition == verdict.Type }))
 				status.OmittedFindings = previous.OmittedFindings
 			}
 		case verdict.Type == v1alpha1.NodeRemediationHealthy:
 			// A repair that goes as planned is not a cause of anything. It is listed under remediation.
-			findings = append(findings, keep(verdict.Findings, isFailure))
+			findings = append(findings, lo.Filter(verdict.Findings, func(f v1alpha1.Finding, _ int) bool { return isFailure(f) }))
 		default:
 			findings = append(findings, verdict.Findings)
 		}
@@ -88,7 +89,8 @@ func Evaluate(s *snapshot.Snapshot, settings *config.Settings, clock clock.Passi
 				kept.Codes = checker.WithoutBlame(kept.Codes)
 			}
 			status.Conditions = append(status.Conditions, kept)
-			status.Pardons = append(status.Pardons, keep(previous.Pardons, func(p v1alpha1.Pardon) bool { return p.Condition == verdict.Type })...)
+			pardons := lo.Filter(previous.Pardons, func(p v1alpha1.Pardon, _ int) bool { return p.Condition == verdict.Type })
+			status.Pardons = append(status.Pardons, pardons...)
 		}
 	}
 	status.Pauses, status.ConfigPending = plan.Pauses[:min(len(plan.Pauses), maxPauses)], settings.Next != nil
@@ -128,8 +130,4 @@ func FailedOperation(operation *gardencorev1beta1.LastOperation) gardencorev1bet
 
 func isFailure(finding v1alpha1.Finding) bool {
 	return finding.Status == gardencorev1beta1.ConditionFalse
-}
-
-func keep[T any](items []T, wanted func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !wanted(item) })
 }

@@ -52,10 +52,7 @@ type ObservedCondition struct {
 // failingSince returns the time from which a failing condition is known to have had its state. Whose failure it is can change
 // without a change of status, and time is the owner's own only where that is known.
 func (o ObservedCondition) failingSince() time.Time {
-	if o.State == v1alpha1.TimeOwner {
-		return o.UpdatedAt
-	}
-	return o.TransitionAt
+	return lo.Ternary(o.State == v1alpha1.TimeOwner, o.UpdatedAt, o.TransitionAt)
 }
 
 // ObservedMachine is an unhealthy Machine that is not being deleted.

@@ -73,10 +73,7 @@ func (r recorder) condition(o ObservedCondition) {
 
 	// Date the change by the condition's own times, since it may be recorded late. A failure begins and ends with a change of
 	// status. The other states can also change with the reason alone.
-	changedAt := o.UpdatedAt
-	if failing(state) != failing(c.State) && state != v1alpha1.TimeUnobserved {
-		changedAt = o.TransitionAt
-	}
+	changedAt := lo.Ternary(failing(state) != failing(c.State) && state != v1alpha1.TimeUnobserved, o.TransitionAt, o.UpdatedAt)
 	changedAt = lo.Earliest(changedAt, r.now)
 	switch {
 	case failing(state) && c.State == v1alpha1.TimeUndecided:
@@ -103,10 +100,7 @@ func (r recorder) changeState(c *v1alpha1.ConditionHistory, state v1alpha1.TimeS
 	}
 	at = lo.Latest(at.Truncate(time.Second), c.Since.Time)
 	// Undecided time counts as what it turns out to be. If the shoot is hibernated first, it stays unobserved.
-	counted := c.State
-	if counted == v1alpha1.TimeUndecided && state != v1alpha1.TimeHibernated {
-		counted = state
-	}
+	counted := lo.Ternary(c.State == v1alpha1.TimeUndecided && state != v1alpha1.TimeHibernated, state, c.State)
 	addUp(c, counted, at, r.runs)
 	c.State, c.Since = state, metav1.NewTime(at)
 }

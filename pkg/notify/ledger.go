@@ -94,19 +94,12 @@ func DecodeLedger(data []byte) (*Ledger, error) {
 
 // Pending returns the changes that the channel has yet to get, oldest first.
 func (l *Ledger) Pending(channel string) []Change {
-	var changes []Change
-	for _, entry := range l.Outbox {
-		if slices.Contains(entry.Pending, channel) {
-			changes = append(changes, entry.Change)
-		}
-	}
-	return changes
+	return lo.FilterMap(l.Outbox, func(e Entry, _ int) (Change, bool) { return e.Change, slices.Contains(e.Pending, channel) })
 }
 
 // OwesMessages reports whether a channel waits for a change, or has yet to be told the end of a failure or a repair.
 func (l *Ledger) OwesMessages() bool {
-	return len(l.Outbox) > 0 || len(l.OpenRepairs) > 0 ||
-		slices.ContainsFunc(slices.Collect(maps.Values(l.Failing)), func(f Failure) bool { return len(f.Told) > 0 })
+	return len(l.Outbox) > 0 || len(l.OpenRepairs) > 0 || lo.SomeBy(lo.Values(l.Failing), func(f Failure) bool { return len(f.Told) > 0 })
 }
 
 // Settle records that the channel no longer waits for the change.

@@ -211,10 +211,7 @@ func (c Change) what() (what string) {
 }
 
 func nextLabel(inShoot bool) string {
-	if inShoot {
-		return "Next, in the shoot"
-	}
-	return "Next"
+	return lo.Ternary(inShoot, "Next, in the shoot", "Next")
 }
 
 // labelled takes labels and values in turn, and returns a line for each value that is not empty.

@@ -12,7 +12,6 @@ import (
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -245,13 +244,10 @@ func (s observer) isOld(repair *v1alpha1.NodeRemediation) bool {
 	return repair.Finished() && (ended.Before(s.Since.Time) || s.Now.Sub(ended) > staleRepair)
 }
 
-func (s observer) channelsFor(condition gardencorev1beta1.ConditionType) (channels []string) {
-	for _, route := range s.routes {
-		if !s.silenced && route.wants(condition, labels.Set(s.Shoot.Labels)) {
-			channels = append(channels, route.channel)
-		}
-	}
-	return channels
+func (s observer) channelsFor(condition gardencorev1beta1.ConditionType) []string {
+	return lo.FilterMap(s.routes, func(route Route, _ int) (string, bool) {
+		return route.channel, !s.silenced && route.wants(condition, s.Shoot.Labels)
+	})
 }
 
 func (s observer) enqueue(change Change, channels []string) {
@@ -270,10 +266,9 @@ func (s observer) enqueue(change Change, channels []string) {
 }
 
 func digestObjects(findings []v1alpha1.Finding) string {
-	objects := make([]string, len(findings))
-	for i, f := range findings {
-		objects[i] = fmt.Sprintf("%q", []string{string(f.Origin), f.Check, f.Kind, f.Namespace, f.Name})
-	}
+	objects := lo.Map(findings, func(f v1alpha1.Finding, _ int) string {
+		return fmt.Sprintf("%q", []string{string(f.Origin), f.Check, f.Kind, f.Namespace, f.Name})
+	})
 	slices.Sort(objects)
 	return digest(slices.Compact(objects)...)
 }

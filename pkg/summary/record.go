@@ -5,6 +5,7 @@ import (
 
 	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -53,11 +54,7 @@ func (s Summary) OnRecord(c gardencorev1beta1.Condition, beingCreatedOrDeleted b
 
 // FindingsOf returns the findings of one condition, and whether the status lists them all.
 func (s Summary) FindingsOf(condition gardencorev1beta1.ConditionType) (findings []v1alpha1.Finding, complete bool) {
-	for _, f := range s.Status.Findings {
-		if f.Condition == condition {
-			findings = append(findings, f)
-		}
-	}
+	findings = lo.Filter(s.Status.Findings, func(f v1alpha1.Finding, _ int) bool { return f.Condition == condition })
 	return findings, s.Status.OmittedFindings == 0 || len(findings) < health.ReservedFindings
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
@@ -128,8 +129,5 @@ func mttr(a history.Availability) string {
 }
 
 func length(seconds int64) string {
-	if seconds == 0 {
-		return "-"
-	}
-	return duration.HumanDuration(time.Duration(seconds) * time.Second)
+	return lo.Ternary(seconds == 0, "-", duration.HumanDuration(time.Duration(seconds)*time.Second))
 }

@@ -3,6 +3,7 @@ package view
 import (
 	"fmt"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -34,10 +35,7 @@ type Hold struct{ Reason, Message string }
 
 // Request prints the forecast as a tree.
 func (p *Printer) Request(r Request) error {
-	state := span{"not ready", bad}
-	if r.Node.Is(corev1.NodeReady) {
-		state = span{"ready", good}
-	}
+	state := lo.Ternary(r.Node.Is(corev1.NodeReady), span{"ready", good}, span{"not ready", bad})
 	tree := branch{heading: []span{{text: "Node " + r.Node.Name}, state, {text: "of " + r.Shoot}, {text: fmt.Sprintf("policy %q", r.Policy)}}}
 	tree.children = append(tree.children, branch{heading: []span{{text: "Step"}, {text: string(r.Step)}}, notes: []string{r.Effect.Description}})
 	for _, later := range r.Later {
@@ -64,10 +62,7 @@ func (p *Printer) Request(r Request) error {
 }
 
 func (r Request) pods() branch {
-	heading := "Pods that would go"
-	if r.Effect.KeepsPods {
-		heading = "Pods that a later step would remove"
-	}
+	heading := lo.Ternary(r.Effect.KeepsPods, "Pods that a later step would remove", "Pods that would go")
 	b := branch{heading: []span{{text: heading}, {text: fmt.Sprint(len(r.Pods))}, {text: "not counting DaemonSets"}}}
 	for _, pod := range r.Pods {
 		owner := span{"has no controller, so it does not come back", bad}

@@ -5,7 +5,6 @@ package heartbeat
 
 import (
 	"context"
-	"fmt"
 	"strings"
 	"sync"
 	"time"
@@ -100,8 +99,5 @@ func (r *reconciler) nameStaleShoots(ctx context.Context) error {
 	if stale == "" {
 		delete(lease.Annotations, v1alpha1.AnnotationStaleVerdicts)
 	}
-	if err := r.seed.Patch(ctx, lease, client.MergeFrom(before)); err != nil {
-		return fmt.Errorf("patching Lease %s: %w", r.lease, err)
-	}
-	return nil
+	return observe.Wrap(r.seed.Patch(ctx, lease, client.MergeFrom(before)), "patching Lease %s", r.lease)
 }

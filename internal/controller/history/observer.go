@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/samber/lo"
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
@@ -46,10 +47,7 @@ func (r *Recorder) Reconcile(ctx context.Context, namespace string) (time.Durati
 		return time.Second, nil
 	}
 	// The stored verdict is wrong from the moment at which a new one is refused, even if that is over by now.
-	doubted := refused
-	if stale && evaluated.After(refused) {
-		doubted = evaluated
-	}
+	doubted := lo.Ternary(stale && evaluated.After(refused), evaluated, refused)
 	if doubted.After(last.suspended) {
 		log.Info("Recording the shoot as unobserved", "since", doubted)
 		r.enqueue(namespace, history.Change{At: doubted})

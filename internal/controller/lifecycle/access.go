@@ -18,6 +18,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/access"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/pacing"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/scope"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/shoot"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -144,17 +145,12 @@ func (g *granter) renewToken(ctx context.Context, namespace string) (time.Durati
 
 // requestToken creates the Secret that gardener-resource-manager fills with a token.
 func (g *granter) requestToken(ctx context.Context, namespace string) error {
-	if err := accessSecret(namespace).Reconcile(ctx, g.Seed); err != nil {
-		return fmt.Errorf("writing the Secret for our token: %w", err)
-	}
-	return nil
+	return observe.Wrap(accessSecret(namespace).Reconcile(ctx, g.Seed), "writing the Secret for our token")
 }
 
 func (g *granter) deleteToken(ctx context.Context, namespace string) error {
-	if err := g.Seed.Delete(ctx, accessSecret(namespace).Secret); client.IgnoreNotFound(err) != nil {
-		return fmt.Errorf("deleting the Secret with our token: %w", err)
-	}
-	return nil
+	err := g.Seed.Delete(ctx, accessSecret(namespace).Secret)
+	return observe.Wrap(client.IgnoreNotFound(err), "deleting the Secret with our token")
 }
 
 // revoke removes our access to the shoot. It deletes the token's Secret first, or gardener-resource-manager would create the
@@ -164,10 +160,8 @@ func (g *granter) revoke(ctx context.Context, namespace string) error {
 	if err := g.deleteToken(ctx, namespace); err != nil {
 		return err
 	}
-	if err := managedresources.DeleteForShoot(ctx, g.Seed, namespace, snapshot.AccessResourceName); err != nil {
-		return fmt.Errorf("deleting our ManagedResource: %w", err)
-	}
-	return nil
+	err := managedresources.DeleteForShoot(ctx, g.Seed, namespace, snapshot.AccessResourceName)
+	return observe.Wrap(err, "deleting our ManagedResource")
 }
 
 func accessSecret(namespace string) *gardenerutils.AccessSecret {

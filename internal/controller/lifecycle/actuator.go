@@ -20,6 +20,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/publish"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/retain"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/scope"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/shoot"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/shootcache"
@@ -143,10 +144,8 @@ func (a *actuator) release(ctx context.Context, namespace string) error {
 	if err := a.Seed.Delete(ctx, &v1alpha1.ShootHealth{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: v1alpha1.ShootHealthName}}); client.IgnoreNotFound(err) != nil {
 		return fmt.Errorf("deleting the ShootHealth: %w", err)
 	}
-	if err := a.Seed.DeleteAllOf(ctx, &v1alpha1.NodeRemediation{}, client.InNamespace(namespace)); err != nil {
-		return fmt.Errorf("deleting the NodeRemediations: %w", err)
-	}
-	return nil
+	err := a.Seed.DeleteAllOf(ctx, &v1alpha1.NodeRemediation{}, client.InNamespace(namespace))
+	return observe.Wrap(err, "deleting the NodeRemediations")
 }
 
 // releaseSeedOnly does what release does, but leaves our ServiceAccount and roles in the shoot.

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/retain"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
@@ -114,10 +115,7 @@ func (a *actuator) restoreRecords(ctx context.Context, namespace string, saved s
 		}
 	}
 	// Replace the Secret that Gardener has restored, which can hold a pause that has ended since.
-	if err := retain.Keep(ctx, a.Seed, namespace, health, nil, a.Clock.Now()); err != nil {
-		return fmt.Errorf("updating the copy of the pause requests: %w", err)
-	}
-	return nil
+	return observe.Wrap(retain.Keep(ctx, a.Seed, namespace, health, nil, a.Clock.Now()), "updating the copy of the pause requests")
 }
 
 func (a *actuator) writeRecords(ctx context.Context, namespace string, saved state) (*v1alpha1.ShootHealth, error) {
@@ -151,8 +149,5 @@ func setState(ctx context.Context, seed client.Client, extension *extensionsv1al
 		}
 		extension.Status.State = &runtime.RawExtension{Raw: raw}
 	}
-	if err := seed.Status().Patch(ctx, extension, patch); err != nil {
-		return fmt.Errorf("writing status.state of the Extension: %w", err)
-	}
-	return nil
+	return observe.Wrap(seed.Status().Patch(ctx, extension, patch), "writing status.state of the Extension")
 }

@@ -2,7 +2,6 @@ package lifecycle
 
 import (
 	"context"
-	"fmt"
 
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	"github.com/go-logr/logr"
@@ -12,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/publish"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
@@ -57,8 +57,5 @@ func (g *granter) leaveAlone(ctx context.Context, s *snapshot.Snapshot) error {
 	if err := g.revoke(ctx, s.Namespace); err != nil {
 		return err
 	}
-	if err := g.Seed.Delete(ctx, s.Health.DeepCopy()); client.IgnoreNotFound(err) != nil {
-		return fmt.Errorf("deleting the ShootHealth: %w", err)
-	}
-	return nil
+	return observe.Wrap(client.IgnoreNotFound(g.Seed.Delete(ctx, s.Health.DeepCopy())), "deleting the ShootHealth")
 }

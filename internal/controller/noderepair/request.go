@@ -9,6 +9,7 @@ import (
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/events"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/shootclient"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/remediation"
@@ -34,8 +35,6 @@ func (r *reconciler) clearRequest(ctx context.Context, shoot client.Client, acti
 	logf.FromContext(ctx).Info("Removing a request for a repair", "node", action.Node, "step", action.Step, "used", action.Message == "")
 	node := before.DeepCopy()
 	delete(node.Annotations, v1alpha1.AnnotationRepair)
-	if err := shoot.Patch(ctx, node, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); client.IgnoreNotFound(err) != nil {
-		return fmt.Errorf("removing the annotation: %w", err)
-	}
-	return nil
+	err := shoot.Patch(ctx, node, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+	return observe.Wrap(client.IgnoreNotFound(err), "removing the annotation")
 }

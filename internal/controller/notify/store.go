@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/notify"
 )
@@ -179,10 +180,7 @@ func (s *store) remove(ctx context.Context, namespace string) error {
 			return nil
 		}
 	}
-	if err := s.writer.Delete(ctx, configMapIn(namespace)); client.IgnoreNotFound(err) != nil {
-		return fmt.Errorf("deleting the delivery state: %w", err)
-	}
-	return nil
+	return observe.Wrap(client.IgnoreNotFound(s.writer.Delete(ctx, configMapIn(namespace))), "deleting the delivery state")
 }
 
 func (s *store) get(namespace string) *storedLedger {

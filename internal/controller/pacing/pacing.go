@@ -56,8 +56,5 @@ func Soonest(waits ...time.Duration) time.Duration {
 
 // Until returns the wait for a deadline. That is zero (never) for a zero deadline, and very short for one that has passed.
 func Until(deadline, now time.Time) time.Duration {
-	if deadline.IsZero() {
-		return 0
-	}
-	return max(deadline.Sub(now), time.Millisecond)
+	return lo.Ternary(deadline.IsZero(), 0, max(deadline.Sub(now), time.Millisecond))
 }

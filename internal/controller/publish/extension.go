@@ -2,7 +2,6 @@ package publish
 
 import (
 	"context"
-	"fmt"
 	"strings"
 	"time"
 
@@ -11,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
@@ -43,10 +43,7 @@ func SetReports(ctx context.Context, seedClient client.Client, before *extension
 	extension, patch := *before, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})
 	extension.Status.Conditions = current.with(wanted, isReported)
 	// The client decodes the server's answer into its argument, which must therefore share nothing with the caches.
-	if err := seedClient.Status().Patch(ctx, extension.DeepCopy(), patch); err != nil {
-		return fmt.Errorf("writing the reports on the Extension: %w", err)
-	}
-	return nil
+	return observe.Wrap(seedClient.Status().Patch(ctx, extension.DeepCopy(), patch), "writing the reports on the Extension")
 }
 
 // reports returns the conditions that belong on the Extension: only failures, because gardenlet skips its own checks for a report

@@ -2,7 +2,6 @@ package publish
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -15,6 +14,7 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/pacing"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/metrics"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/garden"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -169,10 +169,8 @@ func (r *toShoot) mark(ctx context.Context, before *extensionsv1alpha1.Extension
 	} else {
 		delete(extension.Annotations, annotationWritesShoot)
 	}
-	if err := r.seed.Patch(ctx, extension, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); err != nil {
-		return fmt.Errorf("recording on the Extension who writes the Shoot's conditions: %w", err)
-	}
-	return nil
+	err := r.seed.Patch(ctx, extension, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+	return observe.Wrap(err, "recording on the Extension who writes the Shoot's conditions")
 }
 
 func patchShoot(ctx context.Context, gardenClient client.Client, before *gardencorev1beta1.Shoot, next conditions) error {
@@ -181,8 +179,5 @@ func patchShoot(ctx context.Context, gardenClient client.Client, before *gardenc
 	shoot, patch := *before, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})
 	shoot.Status.Conditions = next
 	// The client decodes the server's answer into its argument, which must therefore share nothing with the caches.
-	if err := gardenClient.Status().Patch(ctx, shoot.DeepCopy(), patch); err != nil {
-		return fmt.Errorf("writing the conditions of the Shoot: %w", err)
-	}
-	return nil
+	return observe.Wrap(gardenClient.Status().Patch(ctx, shoot.DeepCopy(), patch), "writing the conditions of the Shoot")
 }

@@ -50,7 +50,7 @@ func (s *Scope) AllShoots() handler.EventHandler {
 // onStaleness wakes the controller for every shoot when our view of the seed or the garden becomes stale, or current again.
 func (s *Scope) onStaleness(ctx context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
 	wake := func() { s.AllShoots().Generic(ctx, event.GenericEvent{}, queue) }
-	s.Garden.OnChange(wake)
+	s.Garden.Guard.OnChange(wake)
 	s.Watches.OnChange(wake)
 	return nil
 }

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/samber/lo"
 )
 
 // MaxBytes is the size of the largest dump of one cluster.
@@ -79,10 +81,7 @@ func Read(stdin io.Reader, path string, limit int64) ([]byte, error) {
 
 // Name returns what to call the path in a message.
 func Name(path string) string {
-	if path == Stdin {
-		return "standard input"
-	}
-	return path
+	return lo.Ternary(path == Stdin, "standard input", path)
 }
 
 type file struct {

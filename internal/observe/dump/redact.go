@@ -6,6 +6,7 @@ import (
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -41,11 +42,8 @@ func redact(object runtime.Object) {
 }
 
 // RedactedPauses returns the pause requests with only their times.
-func RedactedPauses(requests []string) (redacted []string) {
-	for _, request := range requests {
-		redacted = append(redacted, config.FormatPause(redactedPause(config.ParsePause(request, ""))))
-	}
-	return redacted
+func RedactedPauses(requests []string) []string {
+	return lo.Map(requests, func(r string, _ int) string { return config.FormatPause(redactedPause(config.ParsePause(r, ""))) })
 }
 
 func redactedPause(pause v1alpha1.Pause) v1alpha1.Pause {

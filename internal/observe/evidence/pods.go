@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gardener/gardener/pkg/utils/kubernetes/health"
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -90,23 +91,18 @@ func trimPod(pod *corev1.Pod) *corev1.Pod {
 }
 
 func trimContainers(containers []corev1.Container) []corev1.Container {
-	var trimmed []corev1.Container
-	for _, container := range containers {
-		limits := corev1.ResourceRequirements{Limits: container.Resources.Limits}
-		trimmed = append(trimmed, corev1.Container{Name: container.Name, Resources: limits})
-	}
-	return trimmed
+	return lo.Map(containers, func(c corev1.Container, _ int) corev1.Container {
+		return corev1.Container{Name: c.Name, Resources: corev1.ResourceRequirements{Limits: c.Resources.Limits}}
+	})
 }
 
 func trimStatuses(statuses []corev1.ContainerStatus) []corev1.ContainerStatus {
-	var trimmed []corev1.ContainerStatus
-	for _, status := range statuses {
-		trimmed = append(trimmed, corev1.ContainerStatus{
+	return lo.Map(statuses, func(status corev1.ContainerStatus, _ int) corev1.ContainerStatus {
+		return corev1.ContainerStatus{
 			Name: status.Name, Image: status.Image, Ready: status.Ready, RestartCount: status.RestartCount,
 			State: trimState(status.State), LastTerminationState: trimState(status.LastTerminationState),
-		})
-	}
-	return trimmed
+		}
+	})
 }
 
 func trimState(state corev1.ContainerState) corev1.ContainerState {

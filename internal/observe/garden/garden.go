@@ -11,6 +11,7 @@ import (
 	"github.com/gardener/gardener/pkg/apis/core"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/fields"
@@ -51,11 +52,7 @@ func New(ctx context.Context, config *rest.Config, seedName string, period time.
 	mapper := meta.NewDefaultRESTMapper(nil)
 	mapper.Add(corev1.SchemeGroupVersion.WithKind("Event"), meta.RESTScopeNamespace)
 	for _, kind := range seed.GardenKinds {
-		if kind.ClusterWide {
-			mapper.Add(kind.GVK, meta.RESTScopeRoot)
-		} else {
-			mapper.Add(kind.GVK, meta.RESTScopeNamespace)
-		}
+		mapper.Add(kind.GVK, lo.Ternary(kind.ClusterWide, meta.RESTScopeRoot, meta.RESTScopeNamespace))
 	}
 	httpClient, err := rest.HTTPClientFor(config)
 	if err != nil {
@@ -86,11 +83,6 @@ func New(ctx context.Context, config *rest.Config, seedName string, period time.
 	}
 	g.Shoots, g.Seeds, g.Installations = informers["Shoot"], informers["Seed"], informers["ControllerInstallation"]
 	return g, g.Cache.IndexField(ctx, &gardencorev1beta1.ControllerInstallation{}, core.SeedRefName, func(client.Object) []string { return []string{seedName} })
-}
-
-// OnChange registers a function that is called whenever the result of Stale may have changed.
-func (g *Garden) OnChange(listener func()) {
-	g.Guard.OnChange(listener)
 }
 
 // Stale returns why the view may be out of date, or nil. During the first 20 seconds that can be snapshot.ErrPending.

@@ -11,6 +11,7 @@ import (
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	"github.com/samber/lo"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -27,10 +28,8 @@ const HeartbeatLease = "gardener-extension-heartbeat"
 // ExtensionNamespace returns the namespace into which gardenlet installs an extension. In a seed that is a self-hosted shoot,
 // it is named after the registration. Gardener's function for it would bring the same clients.
 func ExtensionNamespace(installation *gardencorev1beta1.ControllerInstallation) string {
-	if installation.Spec.ShootRef != nil {
-		return v1beta1constants.GardenRoleExtension + "-" + installation.Spec.RegistrationRef.Name
-	}
-	return v1beta1constants.GardenRoleExtension + "-" + installation.Name
+	name := lo.Ternary(installation.Spec.ShootRef != nil, installation.Spec.RegistrationRef.Name, installation.Name)
+	return v1beta1constants.GardenRoleExtension + "-" + name
 }
 
 // reports returns the conditions on other extensions' resources. If some kinds cannot be read, it returns the reports

@@ -155,8 +155,5 @@ type Place struct {
 var leaseKind = schema.GroupKind{Group: coordinationv1.GroupName, Kind: "Lease"}
 
 func (p Place) String() string {
-	if p.Namespace == "" {
-		return p.Kind.Kind
-	}
-	return p.Kind.Kind + " in " + p.Namespace
+	return lo.Ternary(p.Namespace == "", p.Kind.Kind, p.Kind.Kind+" in "+p.Namespace)
 }

@@ -1,6 +1,7 @@
 package shoot
 
 import (
+	"github.com/samber/lo"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -27,11 +28,10 @@ func rights(fixed ...rbacv1.PolicyRule) func(Wants, ResourceOf) []rbacv1.PolicyR
 	return func(Wants, ResourceOf) []rbacv1.PolicyRule { return fixed }
 }
 
-func otherRemediatorRights(_ Wants, resourceOf ResourceOf) (all []rbacv1.PolicyRule) {
-	for _, kind := range OtherRemediatorKinds {
-		all = append(all, observe.Rule(kind.Group, resourceOf(kind), "list"))
-	}
-	return all
+func otherRemediatorRights(_ Wants, resourceOf ResourceOf) []rbacv1.PolicyRule {
+	return lo.Map(OtherRemediatorKinds, func(kind schema.GroupVersionKind, _ int) rbacv1.PolicyRule {
+		return observe.Rule(kind.Group, resourceOf(kind), "list")
+	})
 }
 
 func medik8sRights(wants Wants, resourceOf ResourceOf) (all []rbacv1.PolicyRule) {

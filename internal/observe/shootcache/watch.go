@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -108,10 +109,7 @@ func awaitTurn(ctx context.Context, answers func() bool) (done func()) {
 	case <-ctx.Done():
 		return func() {}
 	}
-	longestTurn := 100 * time.Millisecond
-	if answers() {
-		longestTurn = time.Second
-	}
+	longestTurn := lo.Ternary(answers(), time.Second, 100*time.Millisecond)
 	done = sync.OnceFunc(func() { <-firstLists })
 	time.AfterFunc(longestTurn, done)
 	return done

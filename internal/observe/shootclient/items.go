@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
@@ -34,10 +35,7 @@ func (t rawItems) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err != nil || !asked || response.StatusCode != http.StatusOK || !strings.HasPrefix(response.Header.Get("Content-Type"), runtime.ContentTypeProtobuf) {
 		return response, err
 	}
-	buffers := &smallBuffers
-	if strings.HasSuffix(request.URL.Path, "/nodes") {
-		buffers = &nodePageBuffers
-	}
+	buffers := lo.Ternary(strings.HasSuffix(request.URL.Path, "/nodes"), &nodePageBuffers, &smallBuffers)
 	response.Body, response.ContentLength = &emptiedList{ReadCloser: response.Body, take: take, buffers: buffers}, -1
 	return response, nil
 }

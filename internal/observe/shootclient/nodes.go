@@ -8,6 +8,7 @@ import (
 
 	nodeagentconfigv1alpha1 "github.com/gardener/gardener/pkg/apis/config/nodeagent/v1alpha1"
 	"github.com/gardener/machine-controller-manager/pkg/util/provider/machineutils"
+	"github.com/samber/lo/it"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -129,7 +130,7 @@ func (b *NodeBudget) Remove(node *snapshot.Node) {
 func ListNodes(ctx context.Context, cluster client.Reader) (nodes []*snapshot.Node, version string, err error) {
 	var budget NodeBudget
 	add := func(node *snapshot.Node) error {
-		node.ShareState(latestFirst(nodes))
+		node.ShareState(it.Seq2ValueToSeq(slices.Backward(nodes)))
 		nodes = append(nodes, node)
 		return budget.Add(node)
 	}
@@ -147,14 +148,4 @@ func ListNodes(ctx context.Context, cluster client.Reader) (nodes []*snapshot.No
 		return nil, "", err
 	}
 	return snapshot.SortByName(nodes), version, nil
-}
-
-func latestFirst(nodes []*snapshot.Node) func(func(*snapshot.Node) bool) {
-	return func(yield func(*snapshot.Node) bool) {
-		for _, node := range slices.Backward(nodes) {
-			if !yield(node) {
-				return
-			}
-		}
-	}
 }

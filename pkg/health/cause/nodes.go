@@ -33,12 +33,9 @@ func nodesThatAreDown(nodes []*snapshot.Node) []*corev1.Node {
 }
 
 func (s *workloadNamespace) nodeIsDown(node *corev1.Node) *fault {
-	f := &fault{reason: reason.NodeDown, problem: fmt.Sprintf("Seed node %q is not ready", node.Name),
-		root: node.Name, next: lookAt{kind: kindNode, name: node.Name}}
-	if s.inShoot {
-		f.problem = fmt.Sprintf("Node %q is not ready", node.Name)
-	}
 	ready, _ := lo.Find(node.Status.Conditions, func(c corev1.NodeCondition) bool { return c.Type == corev1.NodeReady })
-	f.detail = cmp.Or(ready.Message, ready.Reason)
-	return f
+	return &fault{
+		reason: reason.NodeDown, problem: fmt.Sprintf("%s %q is not ready", lo.Ternary(s.inShoot, "Node", "Seed node"), node.Name),
+		detail: cmp.Or(ready.Message, ready.Reason), root: node.Name, next: lookAt{kind: kindNode, name: node.Name},
+	}
 }

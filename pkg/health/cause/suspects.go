@@ -7,6 +7,7 @@ import (
 	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	resourcesv1alpha1 "github.com/gardener/gardener/pkg/apis/resources/v1alpha1"
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
@@ -84,10 +85,7 @@ func workloadsOf(resource *resourcesv1alpha1.ManagedResource) []snapshot.Workloa
 	if applied == nil || applied.Status != gardencorev1beta1.ConditionTrue || resource.Generation != resource.Status.ObservedGeneration {
 		return nil
 	}
-	namespace := resource.Namespace
-	if resource.Spec.Class == nil {
-		namespace = metav1.NamespaceSystem
-	}
+	namespace := lo.Ternary(resource.Spec.Class == nil, metav1.NamespaceSystem, resource.Namespace)
 	var workloads []snapshot.Workload
 	for _, object := range resource.Status.Resources {
 		if object.Namespace == namespace && slices.Contains(WorkloadKinds, object.Kind) {

@@ -55,10 +55,7 @@ func (e *explainer) fromEvidence(finding v1alpha1.Finding) (root v1alpha1.Cause,
 	}
 	own := e.own(finding)
 	workloads, inShoot := suspectsOf(e.Snapshot, finding)
-	at := &e.seed
-	if inShoot {
-		at = &e.shoot
-	}
+	at := lo.Ternary(inShoot, &e.shoot, &e.seed)
 	switch {
 	case len(workloads) == 0:
 		return own, false

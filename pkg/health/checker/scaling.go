@@ -8,6 +8,7 @@ import (
 	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -51,10 +52,7 @@ func (w *workerCheck) scaling() {
 		w.scalingDown(registered, desired)
 		return
 	}
-	scaling := reason.NodesRollOutScalingUp
-	if registered < desired && !w.rollingOut() {
-		scaling = reason.NodesScalingUp
-	}
+	scaling := lo.Ternary(registered < desired && !w.rollingOut(), reason.NodesScalingUp, reason.NodesRollOutScalingUp)
 	w.Add(v1alpha1.Finding{Reason: scaling,
 		Message: fmt.Sprintf("%d of %d wanted nodes are ready and schedulable: %s.", serving, desired, w.whyShort(desired))})
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/utils/ptr"
@@ -38,10 +39,7 @@ func (c *Check) CompileError() []v1alpha1.Finding {
 // NotInstalled returns the finding for a kind that the cluster does not serve. With minCount 0 the finding is an error and not a
 // failure. The check must not count as healthy, because a misspelt kind looks the same.
 func (c *Check) NotInstalled() []v1alpha1.Finding {
-	why := reason.TooFewResources
-	if ptr.Deref(c.Spec.MinCount, 1) == 0 {
-		why = reason.CheckError
-	}
+	why := lo.Ternary(ptr.Deref(c.Spec.MinCount, 1) == 0, reason.CheckError, reason.TooFewResources)
 	kind := c.Spec.Resources
 	return []v1alpha1.Finding{c.finding(why, fmt.Sprintf("found nothing: kind %s of %s is not installed", kind.Kind, kind.APIVersion))}
 }
@@ -101,10 +99,7 @@ func (c *Check) capped(byReason map[string][]v1alpha1.Finding) (kept []v1alpha1.
 }
 
 func (c *Check) count(n int) string {
-	objects := fmt.Sprintf("%d %s objects", n, c.Spec.Resources.Kind)
-	if n == 1 {
-		objects = "1 " + c.Spec.Resources.Kind
-	}
+	objects := lo.Ternary(n == 1, "1 "+c.Spec.Resources.Kind, fmt.Sprintf("%d %s objects", n, c.Spec.Resources.Kind))
 	if namespace := c.Spec.Resources.Namespace; namespace != "" {
 		return fmt.Sprintf("%s in namespace %q", objects, namespace)
 	}

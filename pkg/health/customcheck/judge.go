@@ -46,10 +46,7 @@ func (c *Check) Judge(ctx context.Context, objects []unstructured.Unstructured, 
 			add(c.finding(reason.CheckError, "could not be evaluated: "+err.Error()))
 		case !passed:
 			// Owners read the findings of the operator's checks, but not the operator's configuration.
-			quoted := `expression "aggregate"`
-			if c.Origin == v1alpha1.OriginOwner {
-				quoted = c.Spec.Aggregate
-			}
+			quoted := lo.Ternary(c.Origin == v1alpha1.OriginOwner, c.Spec.Aggregate, `expression "aggregate"`)
 			add(c.finding(reason.CheckFailed, fmt.Sprintf("failed: %s is false for %s", quoted, c.count(len(objects)))))
 		}
 	}

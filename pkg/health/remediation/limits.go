@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"k8s.io/utils/ptr"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -52,12 +53,8 @@ func (n *nodesByPolicy) alsoBinding(node *snapshot.Node, own *policy, kind limit
 	if !own.inherits[kind] || own.Mode != n.settings.Mode || own.Mode == v1alpha1.ModeDisabled {
 		return nil
 	}
-	for _, p := range n.policies[slices.Index(n.policies, own)+1:] {
-		if p.group != own.group && p.Mode == own.Mode && p.Selects(node) {
-			return p
-		}
-	}
-	return nil
+	later := n.policies[slices.Index(n.policies, own)+1:]
+	return lo.FindOrElse(later, nil, func(p *policy) bool { return p.group != own.group && p.Mode == own.Mode && p.Selects(node) })
 }
 
 // binding returns the policies whose limit of that kind binds the target, beginning with its own.

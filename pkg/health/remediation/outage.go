@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
@@ -58,10 +59,7 @@ func trackOutage(holds []*hold, in *inputs) *v1alpha1.Outage {
 
 // notAhead returns the present in the place of a time that lies ahead, as one does that another replica's clock has stamped.
 func (in *inputs) notAhead(at *metav1.Time) *metav1.Time {
-	if in.now.Before(at) {
-		return &in.now
-	}
-	return at
+	return lo.Ternary(in.now.Before(at), &in.now, at)
 }
 
 func (in *inputs) inOutage() bool {

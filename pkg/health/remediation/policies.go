@@ -120,12 +120,8 @@ func (n *nodesByPolicy) sparedFrom(node *snapshot.Node, own *policy, kind limitK
 	if own.Mode == n.settings.Mode {
 		return n.alsoBinding(node, own, kind)
 	}
-	for _, p := range n.policies[slices.Index(n.policies, own)+1:] {
-		if config.Cautious(p.Mode, own.Mode) != p.Mode && p.Selects(node) {
-			return p
-		}
-	}
-	return nil
+	later := n.policies[slices.Index(n.policies, own)+1:]
+	return lo.FindOrElse(later, nil, func(p *policy) bool { return config.Cautious(p.Mode, own.Mode) != p.Mode && p.Selects(node) })
 }
 
 // groupsOf returns the groups that count the node against that limit.

@@ -8,6 +8,7 @@ import (
 
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -47,10 +48,7 @@ func zoneLacksMachines(s *scheduler, t *target) *hold {
 				}
 			}
 		}
-		count := withSpared
-		if i == 0 && p.limit().missedBy(own) {
-			count = own
-		}
+		count := lo.Ternary(i == 0 && p.limit().missedBy(own), own, withSpared)
 		if withSpared.observed > present && p.limit().missedBy(count) {
 			return holdf(reason.ZoneOutage, "%d of the %d nodes that zone %q should have are healthy and policy %q needs %d",
 				count.healthy, count.observed, zone, p.Name, p.limit().needs(count))

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/remediation"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
@@ -45,7 +46,7 @@ func (c Clusters) deleteMachine(ctx context.Context, attempt Attempt) error {
 	}
 	metav1.SetMetaDataAnnotation(&marked.ObjectMeta, v1alpha1.AnnotationRemediation, attempt.Repair.Name)
 	if err := c.Seed.Patch(ctx, marked, ifUnchanged(before)); err != nil {
-		return wrap(err, "marking Machine %q", marked.Name)
+		return observe.Wrap(err, "marking Machine %q", marked.Name)
 	}
 	if err := attempt.Confirm(ctx); err != nil {
 		return errors.Join(err, c.unmark(ctx, marked, ""))
@@ -54,7 +55,7 @@ func (c Clusters) deleteMachine(ctx context.Context, attempt Attempt) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	err := c.Seed.Delete(ctx, marked.DeepCopy(), client.Preconditions{UID: &reference.UID, ResourceVersion: &marked.ResourceVersion})
-	switch err = wrap(err, "deleting Machine %q", marked.Name); {
+	switch err = observe.Wrap(err, "deleting Machine %q", marked.Name); {
 	case err == nil:
 		return nil
 	case apierrors.IsConflict(err):
@@ -81,5 +82,5 @@ func (c Clusters) unmark(ctx context.Context, machine *machinev1alpha1.Machine, 
 	// Write the patch by hand. If ours is the only annotation, a computed patch would clear all annotations, also those added
 	// since.
 	patch := fmt.Appendf(nil, `{"metadata":{%s"annotations":{%q:null},"labels":{%q:null}}}`, version, v1alpha1.AnnotationRemediation, labelForceDeletion)
-	return wrap(client.IgnoreNotFound(c.Seed.Patch(ctx, machine, client.RawPatch(types.MergePatchType, patch))), "unmarking Machine %q", machine.Name)
+	return observe.Wrap(client.IgnoreNotFound(c.Seed.Patch(ctx, machine, client.RawPatch(types.MergePatchType, patch))), "unmarking Machine %q", machine.Name)
 }

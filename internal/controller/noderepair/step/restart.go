@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/shootclient"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/remediation"
@@ -34,7 +35,7 @@ func (c Clusters) requestRestart(ctx context.Context, attempt Attempt) error {
 	name := attempt.Repair.Spec.NodeName
 	before := &corev1.Node{}
 	if err := c.Shoot.Get(ctx, client.ObjectKey{Name: name}, before); err != nil {
-		return wrap(err, "reading Node %q", name)
+		return observe.Wrap(err, "reading Node %q", name)
 	}
 	if !shootclient.SnapshotNode(before).Same(snapshot.Named(attempt.DecidedOn.Inside.Nodes.Value, name)) {
 		return apierrors.NewConflict(corev1.Resource("nodes"), name, errors.New("it has changed since the decision"))
@@ -47,7 +48,7 @@ func (c Clusters) requestRestart(ctx context.Context, attempt Attempt) error {
 	node := before.DeepCopy()
 	metav1.SetMetaDataAnnotation(&node.ObjectMeta, snapshot.AnnotationRestartServices, strings.Join(attempt.step().RestartServices.Services, ","))
 	metav1.SetMetaDataAnnotation(&node.ObjectMeta, v1alpha1.AnnotationRemediation, attempt.Repair.Name)
-	return wrap(c.Shoot.Patch(ctx, node, ifUnchanged(before)), "annotating Node %q", name)
+	return observe.Wrap(c.Shoot.Patch(ctx, node, ifUnchanged(before)), "annotating Node %q", name)
 }
 
 // withdrawRestart removes our restart request from the Node, so that a node agent that comes back later does not restart services
@@ -55,10 +56,10 @@ func (c Clusters) requestRestart(ctx context.Context, attempt Attempt) error {
 func (c Clusters) withdrawRestart(ctx context.Context, action remediation.Action) error {
 	before := &corev1.Node{}
 	if err := c.Shoot.Get(ctx, client.ObjectKey{Name: action.Node}, before); err != nil || !metav1.HasAnnotation(before.ObjectMeta, v1alpha1.AnnotationRemediation) {
-		return wrap(err, "reading Node %q", action.Node)
+		return observe.Wrap(err, "reading Node %q", action.Node)
 	}
 	node := before.DeepCopy()
 	delete(node.Annotations, snapshot.AnnotationRestartServices)
 	delete(node.Annotations, v1alpha1.AnnotationRemediation)
-	return wrap(c.Shoot.Patch(ctx, node, ifUnchanged(before)), "removing the annotations of Node %q", node.Name)
+	return observe.Wrap(c.Shoot.Patch(ctx, node, ifUnchanged(before)), "removing the annotations of Node %q", node.Name)
 }

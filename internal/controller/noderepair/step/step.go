@@ -107,11 +107,3 @@ func (c Clusters) CleanUpAll(ctx context.Context, in snapshot.Inside) error {
 func ifUnchanged(before client.Object) client.Patch {
 	return client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})
 }
-
-// wrap adds what was being done to an error. It returns nil for nil.
-func wrap(err error, format string, args ...any) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("%s: %w", fmt.Sprintf(format, args...), err)
-}

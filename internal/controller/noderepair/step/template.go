@@ -54,19 +54,19 @@ func (c Clusters) createRequest(ctx context.Context, attempt Attempt) error {
 	node, reference := attempt.Repair.Spec.NodeName, *attempt.step().Template
 	spec, problem, err := shoot.ReadTemplate(ctx, c.Shoot, reference)
 	if err != nil {
-		return wrap(err, "reading %s %q", reference.Kind, reference.Name)
+		return observe.Wrap(err, "reading %s %q", reference.Kind, reference.Name)
 	} else if problem != "" {
 		return fmt.Errorf("%s %q %s", reference.Kind, reference.Name, problem)
 	}
 	if err := c.takeLease(ctx, node, attempt.step().Timeout.Duration+leaseMargin); err != nil {
-		return wrap(err, "taking the Lease of node %q", node)
+		return observe.Wrap(err, "taking the Lease of node %q", node)
 	}
 	object := requestObject(shoot.RequestKind(reference), reference.Namespace, node)
 	object.Object["spec"] = spec
 	object.SetAnnotations(map[string]string{
 		snapshot.AnnotationNodeName: node, annotationTemplateName: reference.Name, v1alpha1.AnnotationRemediation: attempt.Repair.Name,
 	})
-	return wrap(c.Shoot.Create(ctx, object), "creating %s %q", object.GetKind(), node)
+	return observe.Wrap(c.Shoot.Create(ctx, object), "creating %s %q", object.GetKind(), node)
 }
 
 // stopRequest sets the annotation that tells a remediator to give up.
@@ -77,12 +77,12 @@ func (c Clusters) stopRequest(ctx context.Context, action remediation.Action) er
 	object.SetUID(action.Request.UID)
 	before.SetAnnotations(map[string]string{})
 	object.SetAnnotations(map[string]string{snapshot.AnnotationTimedOut: c.Now.UTC().Format(time.RFC3339)})
-	return wrap(c.Shoot.Patch(ctx, object, client.MergeFrom(before)), "annotating %s %q", action.Request.Kind, action.Request.Name)
+	return observe.Wrap(c.Shoot.Patch(ctx, object, client.MergeFrom(before)), "annotating %s %q", action.Request.Kind, action.Request.Name)
 }
 
 func (c Clusters) deleteRequest(ctx context.Context, action remediation.Action) error {
 	request := action.Request
-	return wrap(c.Shoot.Delete(ctx, existing(request), client.Preconditions{UID: &request.UID}), "deleting %s %q", request.Kind, request.Name)
+	return observe.Wrap(c.Shoot.Delete(ctx, existing(request), client.Preconditions{UID: &request.UID}), "deleting %s %q", request.Kind, request.Name)
 }
 
 func existing(request snapshot.Request) *unstructured.Unstructured {
@@ -117,15 +117,15 @@ func (c Clusters) takeLease(ctx context.Context, node string, duration time.Dura
 
 func (c Clusters) renewLease(ctx context.Context, action remediation.Action) error {
 	timeout := Attempt{Repair: action.Repair}.step().Timeout.Duration
-	return wrap(c.takeLease(ctx, action.Node, timeout+leaseMargin), "renewing the Lease of node %q", action.Node)
+	return observe.Wrap(c.takeLease(ctx, action.Node, timeout+leaseMargin), "renewing the Lease of node %q", action.Node)
 }
 
 func (c Clusters) releaseLease(ctx context.Context, action remediation.Action) error {
 	lease := leaseFor(action.Node)
 	if err := c.Shoot.Get(ctx, client.ObjectKeyFromObject(lease), lease); err != nil || ptr.Deref(lease.Spec.HolderIdentity, "") != snapshot.LeaseHolder {
-		return wrap(err, "reading Lease %q", lease.Name)
+		return observe.Wrap(err, "reading Lease %q", lease.Name)
 	}
-	return wrap(c.Shoot.Delete(ctx, lease, client.Preconditions{UID: &lease.UID, ResourceVersion: &lease.ResourceVersion}), "deleting Lease %q", lease.Name)
+	return observe.Wrap(c.Shoot.Delete(ctx, lease, client.Preconditions{UID: &lease.UID, ResourceVersion: &lease.ResourceVersion}), "deleting Lease %q", lease.Name)
 }
 
 func leaseFor(node string) *coordinationv1.Lease {

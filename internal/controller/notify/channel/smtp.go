@@ -9,6 +9,7 @@ import (
 	"net/textproto"
 	"strings"
 
+	"github.com/samber/lo"
 	"github.com/wneessen/go-mail"
 	mailsmtp "github.com/wneessen/go-mail/smtp"
 
@@ -24,10 +25,7 @@ func smtp(secret credentials, server v1alpha1.SMTP) (deliver, error) {
 		return nil, err
 	}
 	config.ServerName = server.Host
-	policy := mail.NoTLS
-	if server.Security == v1alpha1.SMTPStartTLS {
-		policy = mail.TLSMandatory
-	}
+	policy := lo.Ternary(server.Security == v1alpha1.SMTPStartTLS, mail.TLSMandatory, mail.NoTLS)
 	options := []mail.Option{mail.WithTLSPolicy(policy), mail.WithTLSConfig(config), mail.WithPort(int(server.Port))}
 
 	// Log in if the Secret has a user name or a password. A Secret without a CA certificate has no other purpose, so it must have
