@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"time"
 
+	gardenerhealthz "github.com/gardener/gardener/pkg/healthz"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
@@ -152,4 +153,21 @@ func restConfig(kubeconfig, cluster string) (*rest.Config, error) {
 	config.UserAgent = name + "/" + version.Get()
 	config.Wrap(metrics.CountWrites(cluster))
 	return config, nil
+}
+
+// runWithoutSeed is run for a self-hosted shoot that is not a seed. gardenlet installs every extension of such a shoot
+// in the shoot itself, perhaps before there is a garden. All we do there is acknowledge the shoot's Extension.
+func runWithoutSeed(ctx context.Context, o *options) error {
+	mgr, err := newManager(o, cache.Options{DefaultTransform: seed.Transform})
+	if err != nil {
+		return fmt.Errorf("connecting to the self-hosted shoot: %w", err)
+	}
+	if err := errors.Join(
+		mgr.AddHealthzCheck("ping", healthz.Ping),
+		mgr.AddReadyzCheck("cache", gardenerhealthz.NewCacheSyncHealthz(mgr.GetCache())),
+		lifecycle.AddWithoutSeed(ctx, mgr),
+	); err != nil {
+		return err
+	}
+	return mgr.Start(ctx)
 }

@@ -4,6 +4,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
@@ -73,4 +74,25 @@ func Read(configMap *corev1.ConfigMap) (*Report, error) {
 		return nil, fmt.Errorf("%s in ConfigMap %s/%s: %w", Key, Namespace, Name, err)
 	}
 	return report, nil
+}
+
+// Details returns what a ticket at the cloud provider needs to know about a repair, as far as the record has it. For example:
+// `Its condition says Xid79: "GPU has fallen off the bus". Its machine: provider ID aws:///eu-west-1a/i-0a1b, pool gpu, zone eu-west-1a.`
+func Details(spec v1alpha1.NodeRemediationSpec) string {
+	var sentences, where []string
+	switch {
+	case spec.ConditionReason != "" && spec.ConditionMessage != "":
+		sentences = append(sentences, fmt.Sprintf("Its condition says %s: %q.", spec.ConditionReason, spec.ConditionMessage))
+	case spec.ConditionReason != "" || spec.ConditionMessage != "":
+		sentences = append(sentences, fmt.Sprintf("Its condition says %q.", spec.ConditionReason+spec.ConditionMessage))
+	}
+	for _, fact := range [][2]string{{"provider ID", spec.ProviderID}, {"pool", spec.Pool}, {"zone", spec.Zone}} {
+		if fact[1] != "" {
+			where = append(where, fact[0]+" "+fact[1])
+		}
+	}
+	if len(where) > 0 {
+		sentences = append(sentences, "Its machine: "+strings.Join(where, ", ")+".")
+	}
+	return strings.Join(sentences, " ")
 }

@@ -3,6 +3,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -152,4 +153,13 @@ func (s *Snapshot) MeltedDown() []string {
 		}
 	}
 	return names
+}
+
+// Migrating reports whether the control plane is leaving this seed: from the moment at which the Shoot is bound to another one.
+func (s *Snapshot) Migrating() bool {
+	isMigration := func(operation *gardencorev1beta1.LastOperation) bool {
+		return operation != nil && operation.Type == gardencorev1beta1.LastOperationTypeMigrate
+	}
+	return v1beta1helper.ShouldPrepareShootForMigration(cmp.Or(s.Garden.Shoot, s.Shoot)) || isMigration(s.Shoot.Status.LastOperation) ||
+		s.Extension != nil && isMigration(s.Extension.Status.LastOperation)
 }

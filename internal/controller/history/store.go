@@ -12,6 +12,7 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 )
 
 // Close ends the open incidents of a shoot whose extension was switched off at that time. Its time counts as unobserved from then on.
@@ -98,4 +99,23 @@ func (r *Recorder) write(ctx context.Context, stored *v1alpha1.ShootHistory) (er
 	r.keepForOwner(stored)
 	logf.FromContext(ctx).V(1).Info("Wrote the history", "incidents", len(stored.Status.Incidents), "repairs", len(stored.Status.Repairs))
 	return nil
+}
+
+const ownersIncidents = 20
+
+// OwnersIncidents returns the shoot's latest incidents in the words meant for its owner, the newest first. It makes no request,
+// and returns false until the recorder has read or created the history. The caller must not change the result.
+func (r *Recorder) OwnersIncidents(namespace string) ([]v1alpha1.Incident, bool) {
+	if incidents := r.forOwner.Of(namespace).Load(); incidents != nil {
+		return *incidents, true
+	}
+	return nil, false
+}
+
+// keepForOwner updates OwnersIncidents from a history as the seed has stored it.
+func (r *Recorder) keepForOwner(stored *v1alpha1.ShootHistory) {
+	incidents := summary.IncidentsForOwner(history.Latest(stored.Status.Incidents, ownersIncidents))
+	if before := r.forOwner.Of(stored.Namespace).Swap(&incidents); before == nil || !apiequality.Semantic.DeepEqual(*before, incidents) {
+		r.Changes.Wake(stored.Namespace)
+	}
 }

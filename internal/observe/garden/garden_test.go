@@ -23,7 +23,7 @@ func start(t *testing.T, server *fixture.APIServer) (*Garden, *atomic.Int32) {
 	view, err := New(t.Context(), &rest.Config{Host: "http://garden.invalid", Transport: server, QPS: -1}, "seed", period)
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	changes := &atomic.Int32{}
-	view.OnChange(func() { changes.Add(1) })
+	view.Guard.OnChange(func() { changes.Add(1) })
 	go func() { _ = view.Start(t.Context()) }()
 	return view, changes
 }
