@@ -77,12 +77,8 @@ func (c *checkCommand) run(cmd *cobra.Command, args []string) error {
 	if err := c.print(cmd.OutOrStdout(), in); err != nil {
 		return err
 	}
-	for _, condition := range in.health.Status.Conditions {
-		if condition.Status != gardencorev1beta1.ConditionTrue {
-			return ErrUnhealthy
-		}
-	}
-	return nil
+	isTrue := func(c gardencorev1beta1.Condition) bool { return c.Status == gardencorev1beta1.ConditionTrue }
+	return lo.Ternary(lo.EveryBy(in.health.Status.Conditions, isTrue), nil, ErrUnhealthy)
 }
 
 func (c *checkCommand) print(out io.Writer, in *inspection) error {

@@ -9,12 +9,14 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/dump"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/evidence"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/expression"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
@@ -68,9 +70,7 @@ func (c *dumpCommand) save(ctx context.Context, name string, notes *query.Notes)
 	}
 	var recorders recorders
 	in, err := c.inspectLive(ctx, name, configs, notes, func(s *subject) {
-		if recorders, s.checkObjects = record(s), dump.KeepNothing; c.checkObjects {
-			s.checkObjects = dump.KeepWhole
-		}
+		recorders, s.checkObjects = record(s), lo.Ternary(c.checkObjects, dump.KeepWhole, dump.KeepNothing)
 	})
 	if err != nil {
 		return "", 0, err
@@ -79,9 +79,7 @@ func (c *dumpCommand) save(ctx context.Context, name string, notes *query.Notes)
 	if err != nil {
 		return "", 0, err
 	}
-	for _, recorder := range recorders {
-		objects += recorder.Len()
-	}
+	objects = lo.SumBy(lo.Values(recorders), (*dump.Recorder).Len)
 	directory = cmp.Or(c.directory, in.Namespace+"-"+in.now.UTC().Format("20060102T150405Z"))
 	return directory, objects, writeFiles(directory, files)
 }
@@ -112,9 +110,7 @@ func record(s *subject) recorders {
 // files returns the content of each file, after checking that the files give the same verdict as the live clusters.
 func (r recorders) files(ctx context.Context, original *inspection, configs configs, notes *query.Notes) (map[string][]byte, error) {
 	receipt := &r[seedFile].Receipt
-	for _, check := range original.settings.Checks {
-		receipt.Checks = append(receipt.Checks, check.Key())
-	}
+	receipt.Checks = lo.Map(original.settings.Checks, func(check *expression.Check, _ int) string { return check.Key() })
 	if original.checkObjects != dump.KeepWhole {
 		r[seedFile].AddVerdicts(original.Inside.Checks.Value)
 	} else if len(receipt.Checks) > 0 {

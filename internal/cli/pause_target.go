@@ -8,6 +8,7 @@ import (
 	"reflect"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 	apiequality "k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -84,11 +85,9 @@ func (c *pauseTarget) findSeeds(ctx context.Context) ([]*pausable, error) {
 	case len(seeds.Items) == 0:
 		return nil, fmt.Errorf("%s has no Seed", garden.Config.Host)
 	}
-	var targets []*pausable
-	for i := range seeds.Items {
-		targets = append(targets, &pausable{garden, &seeds.Items[i], "seed " + seeds.Items[i].Name, v1alpha1.PauseInSeed})
-	}
-	return targets, nil
+	return lo.Map(lo.ToSlicePtr(seeds.Items), func(seed *gardencorev1beta1.Seed, _ int) *pausable {
+		return &pausable{garden, seed, "seed " + seed.Name, v1alpha1.PauseInSeed}
+	}), nil
 }
 
 // change stores what edit does to the object, under an optimistic lock, so that two people never undo each other.

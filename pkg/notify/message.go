@@ -55,12 +55,7 @@ func Single(change Change) Message {
 // Summary returns one message for changes that are in order for each shoot. It has the latest change of each condition
 // and repair, shortened, with the alarming ones first.
 func Summary(changes []Change) Message {
-	latest := map[string]Change{}
-	var ids []string
-	for _, change := range changes {
-		latest[change.subject()] = change
-		ids = append(ids, change.ID)
-	}
+	latest, ids := lo.KeyBy(changes, Change.subject), lo.Map(changes, func(c Change, _ int) string { return c.ID })
 	slices.Sort(ids)
 	var alarming, others []Change
 	for _, subject := range slices.Sorted(maps.Keys(latest)) {
@@ -210,9 +205,7 @@ func (c Change) what() (what string) {
 	return what
 }
 
-func nextLabel(inShoot bool) string {
-	return lo.Ternary(inShoot, "Next, in the shoot", "Next")
-}
+func nextLabel(inShoot bool) string { return lo.Ternary(inShoot, "Next, in the shoot", "Next") }
 
 // labelled takes labels and values in turn, and returns a line for each value that is not empty.
 func labelled(pairs ...string) (lines []string) {
@@ -242,11 +235,8 @@ func (c Change) details() (head, items []string, omitted int) {
 		head = append(head, labelled("Message", c.Condition.Message)...)
 	}
 	for _, finding := range c.Condition.Findings {
-		if finding.Name == "" || strings.Contains(finding.Message, finding.Name+`"`) {
-			items = append(items, finding.Message)
-		} else {
-			items = append(items, object(finding)+": "+finding.Message)
-		}
+		isNamed := finding.Name == "" || strings.Contains(finding.Message, finding.Name+`"`)
+		items = append(items, lo.Ternary(isNamed, "", object(finding)+": ")+finding.Message)
 	}
 	return head, items, c.Condition.OmittedFindings
 }

@@ -122,10 +122,8 @@ func percent(sums v1alpha1.Sums) string {
 }
 
 func mttr(a history.Availability) string {
-	if mean, known := a.MeanTimeToRecovery(); known {
-		return duration.HumanDuration(mean)
-	}
-	return "-"
+	mean, known := a.MeanTimeToRecovery()
+	return lo.Ternary(known, duration.HumanDuration(mean), "-")
 }
 
 func length(seconds int64) string {

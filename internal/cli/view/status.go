@@ -23,11 +23,9 @@ var statusHeaders = map[query.Scope][]string{
 
 // Shoots prints a row for each seed that could not be read, and for each shoot. Further calls add rows.
 func (p *Printer) Shoots(l *query.Listing) error {
-	var rows [][]span
-	for _, seed := range l.Unreachable {
-		cells := map[string]span{"SEED": {text: seed.Seed}, "HEALTH": {"Unread", unsure}, "CAUSE": {text: seed.Error}}
-		rows = append(rows, pick(l.Scope, cells))
-	}
+	rows := lo.Map(l.Unreachable, func(seed query.SeedProblem, _ int) []span {
+		return pick(l.Scope, map[string]span{"SEED": {text: seed.Seed}, "HEALTH": {"Unread", unsure}, "CAUSE": {text: seed.Error}})
+	})
 	for _, shoot := range l.Shoots {
 		rows = append(rows, p.row(l.Scope, shoot, l.Now))
 	}
@@ -113,11 +111,8 @@ func repairOf(s summary.Summary) span {
 	case r.Phase == v1alpha1.PhasePaused, r.Phase == v1alpha1.PhaseDisabled:
 		return span{strings.ToLower(string(r.Phase)), phaseTones[r.Phase]}
 	case len(nodes) > 0:
-		state := nodeStates[nodes[0].State]
-		if nodes[0].State == v1alpha1.NodeDue && nodes[0].DryRun {
-			state.text = "dry run"
-		}
-		return span{fmt.Sprint(len(nodes), " ", state.text), state.tone}
+		state, dryRun := nodeStates[nodes[0].State], nodes[0].State == v1alpha1.NodeDue && nodes[0].DryRun
+		return span{fmt.Sprint(len(nodes), " ", lo.Ternary(dryRun, "dry run", state.text)), state.tone}
 	case r.Reason == string(v1alpha1.ModeDryRun):
 		return span{text: "dry run"}
 	}
@@ -150,8 +145,6 @@ func (p *Printer) Causes(causes query.Causes, now time.Time) error {
 
 // clock returns the time of day in UTC, with the date unless that is today's.
 func clock(t, now time.Time) string {
-	if t.UTC().Format(time.DateOnly) == now.UTC().Format(time.DateOnly) {
-		return t.UTC().Format("15:04")
-	}
-	return t.UTC().Format(dateAndTime)
+	today := t.UTC().Format(time.DateOnly) == now.UTC().Format(time.DateOnly)
+	return t.UTC().Format(lo.Ternary(today, "15:04", dateAndTime))
 }

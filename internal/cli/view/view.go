@@ -12,6 +12,7 @@ import (
 
 	"github.com/charmbracelet/lipgloss"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/samber/lo"
 	"golang.org/x/term"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/duration"
@@ -83,16 +84,12 @@ var healthTones = map[summary.Health]tone{
 
 func healthSpan(h summary.Health) span { return span{h.String(), healthTones[h]} }
 
+var statusTones = map[gardencorev1beta1.ConditionStatus]tone{
+	gardencorev1beta1.ConditionTrue: good, gardencorev1beta1.ConditionFalse: bad, gardencorev1beta1.ConditionProgressing: pending,
+}
+
 func toneOf(status gardencorev1beta1.ConditionStatus) tone {
-	switch status {
-	case gardencorev1beta1.ConditionTrue:
-		return good
-	case gardencorev1beta1.ConditionFalse:
-		return bad
-	case gardencorev1beta1.ConditionProgressing:
-		return pending
-	}
-	return unsure
+	return lo.ValueOr(statusTones, status, unsure)
 }
 
 func age(from, to time.Time) string {
