@@ -36,7 +36,7 @@ func notesOn(row reason.Row) string {
 	note(row.Status != "", string(row.Status))
 	note(row.CopiedFrom != "", string(row.CopiedFrom))
 	note(row.MendedBy == reason.Owner, "owner")
-	note(row.MendedBy == reason.OwnerOrOperator, "either")
+	note(row.MendedBy == reason.OwnerOrOperator, "owner or operator")
 	note(row.NeedsPerson, "lasting")
 	note(row.Shared == reason.WithinSeed, "seed-wide")
 	note(row.Shared == reason.AcrossSeeds, "landscape-wide")

@@ -69,8 +69,8 @@ var (
 		Meaning: "The verdict is out of date: the seed refuses the new one, or the operator has stopped"})
 	TooManyChanges = AnyCondition.declare(Row{Name: "TooManyChanges", Status: progressing,
 		Meaning: "The shoot changes faster than its status is written. This changes no condition"})
-	ConditionNotChecked = AnyCondition.declare(Row{Name: "ConditionNotChecked", Status: unknown,
-		Meaning: "The shoot is hibernated or self-hosted"})
+	ConditionNotChecked = AnyCondition.declare(Row{Name: "ConditionNotChecked",
+		Meaning: "True: the shoot is hibernated or self-hosted. Unknown: going to sleep or waking up has Failed"})
 	HibernationFailed = AnyCondition.declare(Row{Name: "HibernationFailed", MendedBy: OwnerOrOperator,
 		Meaning: "Going to sleep has run into an error"})
 	WakeUpFailed = AnyCondition.declare(Row{Name: "WakeUpFailed", MendedBy: OwnerOrOperator,
