@@ -3,7 +3,7 @@ run:
   timeout: 30m
 linters:
   default: standard
-  enable: [bodyclose, copyloopvar, depguard, durationcheck, errorlint, gocritic, misspell, nolintlint, revive, unconvert, unparam]
+  enable: [bodyclose, copyloopvar, depguard, durationcheck, errorlint, forbidigo, gocritic, misspell, nolintlint, revive, unconvert, unparam]
   settings:
     depguard:
       rules:
@@ -33,6 +33,9 @@ linters:
           - {pkg: github.com/charmbracelet, desc: a query knows no terminal}
           - {pkg: golang.org/x/term, desc: a query knows no terminal}
           - {pkg: os, desc: a query prints nothing}
+    forbidigo:
+      forbid:
+      - {pattern: ^lo\.UniqMap$, msg: 'its order is random, so a text made from it would keep changing; use lo.Uniq(lo.Map(…))'}
     revive:
       enable-default-rules: true
       rules:

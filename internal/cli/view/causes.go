@@ -36,7 +36,7 @@ func (s description) cause(c v1alpha1.Cause) branch {
 		return b
 	}
 	for _, findings := range lo.PartitionBy(consequences, func(f v1alpha1.Finding) string { return f.Reason }) {
-		names := lo.Compact(lo.UniqMap(findings, func(f v1alpha1.Finding, _ int) string { return f.Name }))
+		names := lo.Compact(lo.Uniq(lo.Map(findings, func(f v1alpha1.Finding, _ int) string { return f.Name })))
 		named := strings.Join(names[:min(len(names), namedAtMost)], ", ")
 		if more := len(names) - namedAtMost; more > 0 {
 			named += fmt.Sprintf(" (and %d more)", more)

@@ -97,7 +97,7 @@ func (n *nodesByPolicy) readRequest(t *target) {
 	case t.mode == v1alpha1.ModeDisabled:
 		refuse("its remediation is Disabled")
 	default:
-		kinds := lo.UniqMap(t.policy.Steps, func(step v1alpha1.Step, _ int) string { return string(step.Kind()) })
+		kinds := lo.Uniq(lo.Map(t.policy.Steps, func(step v1alpha1.Step, _ int) string { return string(step.Kind()) }))
 		refuse(fmt.Sprintf("the steps of policy %q are %s", t.policy.Name, strings.Join(kinds, ", ")))
 	}
 }
