@@ -122,6 +122,12 @@ func TestASeedThatHangsDelaysNoOtherAndIsARow(t *testing.T) {
 	g.Expect(out).To(gbytes.Say(`\A- +a +Unread .*down`))
 }
 
+func TestANameIsNotBlamedIfNoSeedAnswers(t *testing.T) {
+	down := func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "down", http.StatusBadGateway) }
+	kubeconfig := kubeconfigFor(t, map[string]http.HandlerFunc{"a": down, "b": down})
+	NewWithT(t).Expect(runStatus(t, io.Discard, kubeconfig, "web", "--context", "*")).To(MatchError(errReported))
+}
+
 func TestASeedThatDelaysTheResultIsNamed(t *testing.T) {
 	g, notes, release, ended := NewWithT(t), gbytes.NewBuffer(), make(chan struct{}), make(chan error, 1)
 	kubeconfig := kubeconfigFor(t, map[string]http.HandlerFunc{"quick": seedWith("quick"), "slow": func(w http.ResponseWriter, r *http.Request) {

@@ -22,7 +22,7 @@ type Filter struct {
 }
 
 func (f Filter) wants(shoot *Shoot, named patterns) bool {
-	return named.admit(shoot.Namespace) && !(f.Unhealthy && shoot.Health.Well()) && (f.Reason == "" || shoot.Summary.Has(f.Reason))
+	return named.admit(shoot.Namespace) && (!f.Unhealthy || !shoot.Health.Well()) && (f.Reason == "" || shoot.Summary.Has(f.Reason))
 }
 
 // patterns maps each of a filter's texts to the control-plane namespaces that it has been found to name.

@@ -102,10 +102,13 @@ func (s Source) ask(ctx context.Context, contextName string, filter Filter) (see
 		return seedStatus{}, err
 	}
 	seed, err := readSeedStatus(ctx, live.present(), "")
+	if err != nil {
+		return seed, live.Advise(err)
+	}
 	if s.Namespace != "" {
 		chosen := spelledAs(s.Namespace, namespacesOf(seed.shoots), shootsIn(ctx, live))
 		seed.shoots = slices.DeleteFunc(seed.shoots, func(shoot *Shoot) bool { return !slices.Contains(chosen, shoot.Namespace) })
 	}
 	seed.named = filter.search(seed.shoots, shootsIn(ctx, live))
-	return seed, live.Advise(err)
+	return seed, nil
 }

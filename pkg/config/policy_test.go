@@ -109,6 +109,24 @@ func TestEachNodeInheritsFromItsOwnOperatorsPolicy(t *testing.T) {
 	g.Expect(policyOf(s, settings, "a1").Policy).To(Equal(spelledOut(g, "{name: mine}")))
 }
 
+// A merged policy that gets no node would still decide which policy counts the nodes that are spared.
+func TestAnOwnersPolicyIsNotMergedWithOneThatGetsNoneOfItsNodes(t *testing.T) {
+	const (
+		operators = "{name: ax, nodeSelector: {matchLabels: {a: u, b: u}}}, {name: ay, nodeSelector: {matchLabels: {a: u, b: v}}}, " +
+			"{name: bx, nodeSelector: {matchLabels: {a: v, b: u}}}, {name: by, nodeSelector: {matchLabels: {a: v, b: v}}}, {name: rest}"
+		all = "{key: a, operator: In, values: [u, v]}, {key: b, operator: In, values: [u, v]}"
+	)
+	_, settings := fixture.HealthyShoot().WithOperatorConfig(policies(operators)).
+		WithCareConfig(policies("{name: mine, " + matching(all) + "}")).Read(t)
+	var bases []string
+	for _, policy := range settings.Policies {
+		if policy.Name == "mine" {
+			bases = append(bases, policy.Base.Name)
+		}
+	}
+	NewWithT(t).Expect(bases).To(Equal([]string{"ax", "ay", "bx", "by"}))
+}
+
 func TestTheFloorComesFromAPolicyForAllNodes(t *testing.T) {
 	for name, tc := range map[string]struct{ operator, owner, want string }{
 		"built in":               {"", "", "51% <nil>"},
@@ -182,9 +200,8 @@ func TestAnyFieldLeftBlankIsRefused(t *testing.T) {
 	visit(root)
 }
 
-// The oracle tries every node that two labels with three values can make. A refusal is certain if one earlier policy takes
-// all the nodes, or if each earlier one names a single label.
-func TestAPolicyIsRefusedOnlyIfEarlierOnesTakeAllItsNodes(t *testing.T) {
+// The oracle tries every node that two labels with three values can make.
+func TestAPolicyIsRefusedExactlyIfEarlierOnesTakeAllItsNodes(t *testing.T) {
 	requirement := rapid.Custom(func(t *rapid.T) string {
 		return fmt.Sprintf("{key: %s, operator: %s}", rapid.SampledFrom([]string{"a", "b"}).Draw(t, "key"), rapid.SampledFrom([]string{
 			"Exists", "DoesNotExist", "In, values: [u]", "In, values: [v]", "In, values: [u, v]", "NotIn, values: [u]", "NotIn, values: [u, v]",
@@ -205,25 +222,20 @@ func TestAPolicyIsRefusedOnlyIfEarlierOnesTakeAllItsNodes(t *testing.T) {
 	empty, _ := fixture.HealthyShoot().Read(t)
 	rapid.Check(t, func(t *rapid.T) {
 		var (
-			g, free                    = NewWithT(t), slices.Clone(nodes)
-			list                       []string
-			leftByEach                 [][]*snapshot.Node
-			shadowed, certain, crossed bool
+			g, free  = NewWithT(t), slices.Clone(nodes)
+			list     []string
+			shadowed bool
 		)
 		for i, requirements := range rapid.SliceOfN(rapid.SliceOfN(requirement, 1, 2), 2, 4).Draw(t, "selectors") {
 			list = append(list, fmt.Sprintf("{name: p%d, %s}", i, matching(strings.Join(requirements, ", "))))
 			alone, err := config.DecodeOperator([]byte(policies(list[i])))
 			g.Expect(err).NotTo(HaveOccurred())
 			selects := config.NewResolver(alone).Resolve(empty).Policies[0].Selects
-			getsNone := func(left []*snapshot.Node) bool { return !slices.ContainsFunc(left, selects) }
-			if !getsNone(nodes) && getsNone(free) {
-				shadowed, certain = true, certain || !crossed || slices.ContainsFunc(leftByEach, getsNone)
-			}
-			free, leftByEach = slices.DeleteFunc(free, selects), append(leftByEach, slices.DeleteFunc(slices.Clone(nodes), selects))
-			crossed = crossed || strings.Contains(list[i], "key: a") && strings.Contains(list[i], "key: b")
+			shadowed = shadowed || slices.ContainsFunc(nodes, selects) && !slices.ContainsFunc(free, selects)
+			free = slices.DeleteFunc(free, selects)
 		}
 		_, err := config.DecodeOwner([]byte(policies(strings.Join(list, ", "))))
-		g.Expect(err != nil).To(BeElementOf(shadowed, certain), "%v", err)
+		g.Expect(err != nil).To(Equal(shadowed), "%v", err)
 	})
 }
 
@@ -233,20 +245,22 @@ func TestWhichPoliciesShadowTheLast(t *testing.T) {
 		many = append(many, fmt.Sprintf("pool=p%d,zone=z%[1]d", i))
 	}
 	for selectors, refused := range map[string]bool{
-		"; pool=a":                                    true,
-		"pool=a; pool=a":                              true,
-		"pool=a; pool=a,zone=z":                       true,
-		"pool in (a, b); pool in (a)":                 true,
-		"pool=a; pool=b; pool in (a, b)":              true,
-		"pool=a; pool notin (a); tier=db":             true,
-		"gpu; !gpu; ":                                 true,
-		"pool=a,gpu; pool=a,!gpu; pool=a":             true,
-		strings.Join(many, ";") + "; ; pool=db":       true,
+		"; pool=a":                              true,
+		"pool=a; pool=a":                        true,
+		"pool=a; pool=a,zone=z":                 true,
+		"pool in (a, b); pool in (a)":           true,
+		"pool=a; pool=b; pool in (a, b)":        true,
+		"pool=a; pool notin (a); tier=db":       true,
+		"gpu; !gpu; ":                           true,
+		"pool=a,gpu; pool=a,!gpu; pool=a":       true,
+		strings.Join(many, ";") + "; ; pool=db": true,
+		"pool=a,zone=x; pool=a,zone=y; pool=b; pool in (a, b),zone in (x, y)":                       true,
+		"pool=a,zone=x; pool=a,zone=y; pool=b,zone=x; pool=b,zone=y; pool in (a, b),zone in (x, y)": true,
 		"pool=a; ":                                    false,
 		"pool=a,zone=z; pool=a":                       false,
 		"pool=a; pool in (a, b)":                      false,
 		"pool=a,zone=z; pool=b; pool in (a, b)":       false,
-		"pool=a,gpu; pool=a,!gpu; pool notin (a); !x": false,
+		"pool=a,gpu; pool=a,!gpu; pool notin (a); !x": true,
 	} {
 		g := NewWithT(t)
 		var list []string

@@ -83,12 +83,9 @@ func suggestPool(name string, pools []string) string {
 
 // poolCanMatch reports whether the selector can match a node of the pool, going by the labels that it is created with.
 func poolCanMatch(pool gardencorev1beta1.Worker, selector labels.Selector) bool {
-	for key, values := range allowedBy(selector) {
-		if !values.meets(labelOf(pool, key)) {
-			return false
-		}
-	}
-	return true
+	return canSelect(selector) && !slices.ContainsFunc(requirementsOf(selector), func(requirement labels.Requirement) bool {
+		return allowedBy(requirement).and(labelOf(pool, requirement.Key())).none()
+	})
 }
 
 func labelOf(pool gardencorev1beta1.Worker, key string) allowed {
@@ -101,7 +98,7 @@ func labelOf(pool gardencorev1beta1.Worker, key string) allowed {
 	case key == corev1.LabelInstanceTypeStable && pool.Machine.Type != "":
 		return oneOf(pool.Machine.Type)
 	case slices.Contains(systemLabels, key), slices.ContainsFunc(systemLabelPrefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) }):
-		return allowed{}
+		return anyValue
 	}
 	return oneOf(noLabel)
 }

@@ -1,7 +1,7 @@
 package config
 
 import (
-	"maps"
+	"slices"
 
 	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/labels"
@@ -9,81 +9,101 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 )
 
-// noLabel stands for the value of a label that a node lacks. It is not a valid label value.
-const noLabel = "<none>"
+const (
+	// noLabel stands for the value of a label that a node lacks. It is not a valid label value.
+	noLabel = "<none>"
+	// searchBudget bounds the work on one question about selectors, whose worst case grows exponentially.
+	searchBudget = 20_000
+)
 
-// allowed is the values that a label may have: only those listed, or all but those. The zero value allows all.
+// allowed is the set of values that a label may have: those listed or, if except is set, all others.
 type allowed struct {
 	values sets.Set[string]
-	only   bool
+	except bool
 }
 
-func oneOf(values ...string) allowed { return allowed{sets.New(values...), true} }
+var anyValue = allowed{except: true}
 
-func (a allowed) not() allowed { return allowed{a.values, !a.only} }
+func oneOf(values ...string) allowed { return allowed{values: sets.New(values...)} }
 
-// meets reports whether some value is allowed by both.
-func (a allowed) meets(b allowed) bool {
-	switch {
-	case a.only && b.only:
-		return len(a.values.Intersection(b.values)) > 0
-	case a.only:
-		return !b.values.IsSuperset(a.values)
+func allowedBy(requirement labels.Requirement) allowed {
+	switch requirement.Operator() {
+	case selection.Exists:
+		return oneOf(noLabel).not()
+	case selection.DoesNotExist:
+		return oneOf(noLabel)
+	case selection.NotIn:
+		return oneOf(requirement.ValuesUnsorted()...).not()
+	default:
+		return oneOf(requirement.ValuesUnsorted()...)
 	}
-	return !b.only || b.meets(a)
 }
 
-// and returns what both allow. It reuses their sets, so that an owner's long lists cost only linear time.
+func (a allowed) not() allowed { return allowed{a.values, !a.except} }
+
+func (a allowed) none() bool { return !a.except && len(a.values) == 0 }
+
 func (a allowed) and(b allowed) allowed {
 	switch {
-	case b.only:
-		maps.DeleteFunc(b.values, func(value string, _ sets.Empty) bool { return a.values.Has(value) != a.only })
-		return b
-	case a.only:
-		return allowed{a.values.Delete(b.values.UnsortedList()...), true}
-	case a.values == nil:
-		return b
+	case a.except && b.except:
+		return allowed{a.values.Union(b.values), true}
+	case a.except:
+		return allowed{values: b.values.Difference(a.values)}
+	case b.except:
+		return allowed{values: a.values.Difference(b.values)}
 	}
-	return allowed{values: a.values.Insert(b.values.UnsortedList()...)}
+	return allowed{values: a.values.Intersection(b.values)}
 }
 
-// allowedBy returns what the selector allows for each label that it names.
-func allowedBy(selector labels.Selector) map[string]allowed {
-	byKey := map[string]allowed{}
-	for _, requirement := range requirementsOf(selector) {
-		values := oneOf(requirement.ValuesUnsorted()...)
-		switch requirement.Operator() {
-		case selection.Exists:
-			values = oneOf(noLabel).not()
-		case selection.DoesNotExist:
-			values = oneOf(noLabel)
-		case selection.NotIn:
-			values = values.not()
-		}
-		byKey[requirement.Key()] = byKey[requirement.Key()].and(values)
-	}
-	return byKey
-}
-
-// canSelect reports whether the selector has nodes left after the earlier ones. One that is stricter in no label takes
-// them all, and one that is stricter in a single label takes its values of that label. Any other counts as taking none.
+// canSelect reports whether a node could exist that the selector selects and none of the earlier ones does. If that takes too
+// long to find out, it returns true.
 //
-// For example, "pool in (a, b)" has no nodes left after "pool=a" and "pool=b", but it has after "pool=a,zone=1".
+// For example, "pool in (a, b)" cannot select a node after "pool=a" and "pool=b", but it can after "pool=a,zone=1". Comparing
+// selectors in pairs would not do: an owner's policy would be merged with policies that get none of its nodes, which lifts holds.
 func canSelect(selector labels.Selector, earlier ...labels.Selector) bool {
-	left := allowedBy(selector)
-	for _, other := range earlier {
-		stricter := allowedBy(other)
-		maps.DeleteFunc(stricter, func(key string, taken allowed) bool { return !left[key].meets(taken.not()) })
-		if len(stricter) == 0 {
+	search := &nodeSearch{labels: map[string]allowed{}, budget: searchBudget}
+	for _, requirement := range requirementsOf(selector) {
+		if search.narrow(requirement.Key(), allowedBy(requirement)); search.budget < 0 {
+			return true
+		}
+		if search.labels[requirement.Key()].none() {
 			return false
 		}
-		for key, taken := range stricter {
-			if len(stricter) == 1 {
-				left[key] = left[key].and(taken.not())
-			}
-		}
 	}
-	return lo.EveryBy(lo.Values(left), func(values allowed) bool { return values.meets(allowed{}) })
+	// Selectors with few requirements leave few choices, and so end a hopeless search early.
+	return search.escapes(slices.SortedStableFunc(slices.Values(earlier), func(a, b labels.Selector) int {
+		return len(requirementsOf(a)) - len(requirementsOf(b))
+	}))
+}
+
+// nodeSearch looks for a node by narrowing down what its labels may be.
+type nodeSearch struct {
+	labels map[string]allowed
+	budget int
+}
+
+// narrow restricts the label's allowed values further, and returns the previous ones so that the caller can undo that.
+func (s *nodeSearch) narrow(key string, to allowed) allowed {
+	before := lo.ValueOr(s.labels, key, anyValue)
+	s.budget -= 1 + len(before.values) + len(to.values)
+	s.labels[key] = before.and(to)
+	return before
+}
+
+// escapes reports whether the node's labels can be chosen so that none of the selectors matches.
+func (s *nodeSearch) escapes(selectors []labels.Selector) bool {
+	if len(selectors) == 0 || s.budget < 0 {
+		return true
+	}
+	for _, requirement := range requirementsOf(selectors[0]) {
+		key := requirement.Key()
+		before := s.narrow(key, allowedBy(requirement).not())
+		if s.budget < 0 || !s.labels[key].none() && s.escapes(selectors[1:]) {
+			return true
+		}
+		s.labels[key] = before
+	}
+	return false
 }
 
 func requirementsOf(selector labels.Selector) labels.Requirements {

@@ -52,6 +52,11 @@ func (s Summary) OnRecord(c gardencorev1beta1.Condition, beingCreatedOrDeleted b
 	return r
 }
 
+// PardonOf returns the pardon that keeps the condition Progressing.
+func (s Summary) PardonOf(c gardencorev1beta1.Condition) (v1alpha1.Pardon, bool) {
+	return lo.Find(s.Status.Pardons, func(p v1alpha1.Pardon) bool { return p.Condition == c.Type && healthOf(c) == Progressing })
+}
+
 // FindingsOf returns the findings of one condition, and whether the status lists them all.
 func (s Summary) FindingsOf(condition gardencorev1beta1.ConditionType) (findings []v1alpha1.Finding, complete bool) {
 	findings = lo.Filter(s.Status.Findings, func(f v1alpha1.Finding, _ int) bool { return f.Condition == condition })

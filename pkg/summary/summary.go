@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -134,9 +135,15 @@ func (s Summary) Consequences(c v1alpha1.Cause) []v1alpha1.Finding {
 	})
 }
 
-// Explained reports whether a cause explains the finding.
-func (s Summary) Explained(f v1alpha1.Finding) bool {
-	return slices.ContainsFunc(s.Status.Causes, func(c v1alpha1.Cause) bool { return slices.Contains(c.Explains, f.Reference()) })
+// Unexplained returns the condition's findings that no cause explains, and whether a cause explains some of its failure.
+func (s Summary) Unexplained(c gardencorev1beta1.Condition) (findings []v1alpha1.Finding, hasCause bool) {
+	all, _ := s.FindingsOf(c.Type)
+	findings = lo.Reject(all, func(f v1alpha1.Finding, _ int) bool {
+		return slices.ContainsFunc(s.Status.Causes, func(c v1alpha1.Cause) bool { return slices.Contains(c.Explains, f.Reference()) })
+	})
+	// In a garden there are no findings, and a cause is read from the message of a condition.
+	inMessage := func(root v1alpha1.Cause) bool { return root.Summary != "" && strings.HasSuffix(c.Message, root.Summary) }
+	return findings, len(findings) < len(all) || len(all) == 0 && slices.ContainsFunc(s.Status.Causes, inMessage)
 }
 
 // UnhealthyIn returns the unhealthy nodes that are in the state.

@@ -94,17 +94,11 @@ func (s description) condition(c gardencorev1beta1.Condition) branch {
 	for _, code := range c.Codes {
 		b.heading = append(b.heading, span{text: string(code)})
 	}
-	i := slices.IndexFunc(s.Status.Pardons, func(p v1alpha1.Pardon) bool { return p.Condition == c.Type })
-	if i >= 0 && c.Status == gardencorev1beta1.ConditionProgressing {
-		b.notes = []string{"An operation pardons this failure. It is on record as False, for " + age(s.Status.Pardons[i].Since.Time, s.Now) + " now."}
+	if pardon, pardoned := s.Summary.PardonOf(c); pardoned {
+		b.notes = []string{"An operation pardons this failure. It is on record as False, for " + age(pardon.Since.Time, s.Now) + " now."}
 	}
-	findings, _ := s.Summary.FindingsOf(c.Type)
-	b.children = branches(slices.DeleteFunc(slices.Clone(findings), s.Summary.Explained), findingBranch)
-	// In a garden there are no findings, and a cause is read from the message of a condition.
-	isCause := func(cause v1alpha1.Cause) bool {
-		return cause.Summary != "" && strings.HasSuffix(c.Message, cause.Summary)
-	}
-	if len(b.children) < len(findings) || len(findings) == 0 && slices.ContainsFunc(s.Status.Causes, isCause) {
+	findings, hasCause := s.Summary.Unexplained(c)
+	if b.children = branches(findings, findingBranch); hasCause {
 		b.heading = slices.Insert(b.heading, 2, span{text: c.Reason})
 	} else if len(findings) == 0 {
 		b.children = []branch{{heading: []span{{c.Reason, toneOf(c.Status)}}, notes: []string{c.Message}}}
