@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	druidcorev1alpha1 "github.com/gardener/etcd-druid/api/core/v1alpha1"
@@ -162,4 +163,22 @@ func (s *Snapshot) Migrating() bool {
 	}
 	return v1beta1helper.ShouldPrepareShootForMigration(cmp.Or(s.Garden.Shoot, s.Shoot)) || isMigration(s.Shoot.Status.LastOperation) ||
 		s.Extension != nil && isMigration(s.Extension.Status.LastOperation)
+}
+
+type named interface{ GetName() string }
+
+// Named returns the object of that name from a sorted list, or nil.
+func Named[T named](sorted []T, name string) T {
+	i, found := slices.BinarySearchFunc(sorted, name, func(object T, name string) int { return strings.Compare(object.GetName(), name) })
+	if !found {
+		var none T
+		return none
+	}
+	return sorted[i]
+}
+
+// SortByName puts a list into the order that a Snapshot promises.
+func SortByName[T named](objects []T) []T {
+	slices.SortFunc(objects, func(a, b T) int { return strings.Compare(a.GetName(), b.GetName()) })
+	return objects
 }

@@ -142,7 +142,9 @@ func (s Summary) Unexplained(c gardencorev1beta1.Condition) (findings []v1alpha1
 		return slices.ContainsFunc(s.Status.Causes, func(c v1alpha1.Cause) bool { return slices.Contains(c.Explains, f.Reference()) })
 	})
 	// In a garden there are no findings, and a cause is read from the message of a condition.
-	inMessage := func(root v1alpha1.Cause) bool { return root.Summary != "" && strings.HasSuffix(c.Message, root.Summary) }
+	inMessage := func(root v1alpha1.Cause) bool {
+		return root.Summary != "" && strings.HasSuffix(c.Message, root.Summary)
+	}
 	return findings, len(findings) < len(all) || len(all) == 0 && slices.ContainsFunc(s.Status.Causes, inMessage)
 }
 

@@ -124,12 +124,10 @@ func (p *Presence) SeenSince(ctx context.Context, namespace string, now time.Tim
 
 // sinceRunning returns the time, or the end of our last absence from the seed if that is later.
 func (p *Presence) sinceRunning(ctx context.Context, at time.Time) time.Time {
-	if p.RunningSince != nil {
-		if running := p.RunningSince(ctx); running.After(at) {
-			return running
-		}
+	if p.RunningSince == nil {
+		return at
 	}
-	return at
+	return lo.Latest(at, p.RunningSince(ctx))
 }
 
 func (p *Presence) of(namespace string) presence {

@@ -46,9 +46,7 @@ func limit(causes []v1alpha1.Cause) []v1alpha1.Cause {
 		if count[frequent] == 1 {
 			rest := v1alpha1.Cause{Reason: reason.OtherCauses, Message: "There are more causes than fit in this list. See the findings."}
 			rest.Summary = rest.Message
-			for _, c := range causes[maxCauses-1:] {
-				rest.Explains = append(rest.Explains, c.Explains...)
-			}
+			rest.Explains = lo.FlatMap(causes[maxCauses-1:], func(c v1alpha1.Cause, _ int) []v1alpha1.FindingReference { return c.Explains })
 			return append(causes[:maxCauses-1], rest)
 		}
 		causes = mergeAll(causes, frequent, count[frequent])
