@@ -117,9 +117,7 @@ func inheritRule(rule *v1alpha1.UnhealthyCondition, base []v1alpha1.UnhealthyCon
 		return other.OnlyInMaintenanceWindow && (rule.Reasons == nil || other.Reasons == nil || sets.New(other.Reasons...).HasAny(rule.Reasons...))
 	})
 	if rule.Reasons == nil && !slices.ContainsFunc(same, func(other v1alpha1.UnhealthyCondition) bool { return other.Reasons == nil }) {
-		for _, other := range same {
-			rule.Reasons = append(rule.Reasons, other.Reasons...)
-		}
+		rule.Reasons = lo.FlatMap(same, func(other v1alpha1.UnhealthyCondition, _ int) []string { return other.Reasons })
 	}
 }
 

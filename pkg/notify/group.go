@@ -1,11 +1,13 @@
 package notify
 
 import (
+	"iter"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/samber/lo"
+	"github.com/samber/lo/it"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
@@ -166,11 +168,12 @@ func (g *Grouper) batches(pending []Change) (batches []*batch, byKey map[batchKe
 	return batches, byKey
 }
 
-// Summarize returns one message for the first changes of the deliveries.
-func Summarize(due []Delivery) Delivery {
+// Summaries yields the changes of the deliveries in as few messages as can hold them.
+func Summaries(due []Delivery) iter.Seq[Delivery] {
 	all := lo.FlatMap(due, func(delivery Delivery, _ int) []Change { return delivery.Changes })
-	first := all[:min(len(all), maxSummarized)]
-	return Delivery{Message: Summary(first), Changes: first, Partial: len(first) < len(all)}
+	return it.Map(slices.Chunk(all, maxSummarized), func(some []Change) Delivery {
+		return Delivery{Message: Summary(some), Changes: some, Partial: some[len(some)-1].ID != all[len(all)-1].ID}
+	})
 }
 
 // settled returns when to stop waiting for more changes, given the times of the first and the last so far.

@@ -24,21 +24,13 @@ func AddWithoutSeed(ctx context.Context, mgr manager.Manager) error {
 // acknowledger lets every operation succeed without doing anything.
 type acknowledger struct{}
 
-func (acknowledger) Reconcile(context.Context, logr.Logger, *extensionsv1alpha1.Extension) error {
-	return nil
-}
-func (acknowledger) Delete(context.Context, logr.Logger, *extensionsv1alpha1.Extension) error {
-	return nil
-}
-func (acknowledger) ForceDelete(context.Context, logr.Logger, *extensionsv1alpha1.Extension) error {
-	return nil
-}
-func (acknowledger) Migrate(context.Context, logr.Logger, *extensionsv1alpha1.Extension) error {
-	return nil
-}
-func (acknowledger) Restore(context.Context, logr.Logger, *extensionsv1alpha1.Extension) error {
-	return nil
-}
+type ours = extensionsv1alpha1.Extension
+
+func (acknowledger) Reconcile(context.Context, logr.Logger, *ours) error   { return nil }
+func (acknowledger) Delete(context.Context, logr.Logger, *ours) error      { return nil }
+func (acknowledger) ForceDelete(context.Context, logr.Logger, *ours) error { return nil }
+func (acknowledger) Migrate(context.Context, logr.Logger, *ours) error     { return nil }
+func (acknowledger) Restore(context.Context, logr.Logger, *ours) error     { return nil }
 
 // leaveAlone is called instead of granting access, for a self-hosted shoot. It removes a verdict that v0.1.0 has left, since no
 // controller would ever update it. The ShootHealth is deleted last, so that a failed attempt is repeated.

@@ -33,10 +33,10 @@ var (
 		{name: "a node for each five", causes: func(i int) []v1alpha1.Cause { return []v1alpha1.Cause{onNode(fmt.Sprint("n", i/5))} }},
 		{name: "own then shared", causes: func(int) []v1alpha1.Cause { return []v1alpha1.Cause{ownFault, onNode("n7")} }},
 	}
-	// After each wait for the rate limit, the backlog is read anew for a summary.
+	// After each wait for the rate limit, the backlog is read anew. Ten messages in a period is the default.
 	rateLimited = outage{
 		name: "summaries", causes: outages[0].causes,
-		limit: &v1alpha1.RateLimit{Messages: new(int32(1)), Period: &metav1.Duration{Duration: 50 * time.Millisecond}},
+		limit: &v1alpha1.RateLimit{Messages: new(int32(10)), Period: &metav1.Duration{Duration: 500 * time.Millisecond}},
 	}
 )
 
@@ -126,6 +126,25 @@ func TestTheWorkOfADrainGrowsOnlyWithTheBacklog(t *testing.T) {
 			NewWithT(t).Expect(perShoot(800)).To(BeNumerically("<", 1.5*perShoot(200)))
 		})
 	}
+}
+
+func TestSummariesOfALongBacklogLoseAndRepeatNothing(t *testing.T) {
+	s, changes := outages[0].backlog(t, 1500)
+	s.overflowing = true
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	var sizes []int
+	s.receiver = receiverFunc(func(m notify.Message) error {
+		if sizes = append(sizes, m.Summarized); len(sizes) == changes/100 {
+			cancel()
+		}
+		return nil
+	})
+	g := NewWithT(t)
+	g.Expect(s.Start(ctx)).To(Succeed())
+	g.Expect(sizes).To(HaveEach(100))
+	left, _ := s.store.pending("ops")
+	g.Expect(left).To(BeEmpty())
 }
 
 func TestAChannelThatIsDownDoesNotReadItsBacklogWhenItIsWoken(t *testing.T) {

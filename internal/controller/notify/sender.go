@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -123,7 +124,7 @@ func (s *sender) delay() time.Duration {
 }
 
 // sendDue reads the backlog, and repeats the last message if that has failed. Otherwise it sends the first messages that are
-// due or, once the rate limit has been reached, a summary. If none is due, it returns until when changes are held, or zero.
+// due or, once the rate limit has been reached, summaries. If none is due, it returns until when changes are held, or zero.
 // It begins no delivery after ctx has ended, and gives none up before graceful has.
 func (s *sender) sendDue(ctx, graceful context.Context) (tried bool, heldUntil time.Time) {
 	changes, affected := s.store.pending(s.channel)
@@ -136,12 +137,11 @@ func (s *sender) sendDue(ctx, graceful context.Context) (tried bool, heldUntil t
 		s.deliver(graceful, *s.unsent)
 		return true, time.Time{}
 	}
+	next, share := slices.Values(due), len(changes)/readsPerBacklog
 	if s.rejections = 0; s.overflowing && len(due) > 1 {
-		s.deliver(graceful, notify.Summarize(due))
-		return true, time.Time{}
+		next = notify.Summaries(due)
 	}
-	share := len(changes) / readsPerBacklog
-	for _, delivery := range due {
+	for delivery := range next {
 		if share -= len(delivery.Changes); !s.deliver(graceful, delivery) || share <= 0 || s.delay() > 0 || ctx.Err() != nil {
 			break
 		}

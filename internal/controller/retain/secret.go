@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	logf "sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
@@ -52,10 +53,7 @@ func load(ctx context.Context, seed client.Reader, namespace string) (state, err
 func save(ctx context.Context, seed client.Client, namespace string, kept state) error {
 	secret := secretIn(namespace)
 	if kept.empty() {
-		if err := seed.Delete(ctx, secret); client.IgnoreNotFound(err) != nil {
-			return fmt.Errorf("deleting Secret %s: %w", SecretName, err)
-		}
-		return nil
+		return observe.Wrap(client.IgnoreNotFound(seed.Delete(ctx, secret)), "deleting Secret %s", SecretName)
 	}
 	_, err := controllerutil.CreateOrUpdate(ctx, seed, secret, func() error {
 		data, err := json.Marshal(kept)

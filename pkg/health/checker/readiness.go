@@ -10,6 +10,7 @@ import (
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/gardener/gardener/pkg/utils/kubernetes/health"
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -77,10 +78,7 @@ func gardenersNodeFinding(node worker) (v1alpha1.Finding, bool) {
 }
 
 func nodeFinding(node worker, problem string) v1alpha1.Finding {
-	where := fmt.Sprintf("of pool %q", node.pool.Name)
-	if node.preserved {
-		where += ", preserved by machine-controller-manager,"
-	}
+	where := fmt.Sprintf("of pool %q", node.pool.Name) + lo.Ternary(node.preserved, ", preserved by machine-controller-manager,", "")
 	return failure(reason.NodeUnhealthy, "Node", node.Name, where+" "+unhealthy(problem))
 }
 
