@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -102,7 +103,7 @@ func (s *store) edit(namespace string, change func(*notify.Ledger)) {
 // count updates the metric of pending changes from one ledger. The caller holds the mutex.
 func (s *store) count(entry *storedLedger) {
 	for _, channel := range s.channels {
-		waiting := len(entry.ledger.Pending(channel))
+		waiting := lo.CountBy(entry.ledger.Outbox, func(e notify.Entry) bool { return slices.Contains(e.Pending, channel) })
 		pending.WithLabelValues(channel).Add(float64(waiting - entry.counted[channel]))
 		entry.counted[channel] = waiting
 	}
