@@ -7,9 +7,11 @@ import (
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
+	"github.com/samber/lo"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/checker"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 )
 
@@ -99,12 +101,9 @@ func leadOf(c gardencorev1beta1.Condition) (cause v1alpha1.Cause, isRoot bool) {
 
 // inOrder puts Gardener's five conditions first, as a ShootHealth has them. A Shoot has them as they were first written.
 func inOrder(conditions []gardencorev1beta1.Condition) []gardencorev1beta1.Condition {
-	lastToFirst := []gardencorev1beta1.ConditionType{
-		gardencorev1beta1.ShootEveryNodeReady, gardencorev1beta1.ShootSystemComponentsHealthy,
-		gardencorev1beta1.ShootObservabilityComponentsHealthy, gardencorev1beta1.ShootControlPlaneHealthy,
-		gardencorev1beta1.ShootAPIServerAvailable,
+	place := func(c gardencorev1beta1.Condition) int {
+		i := slices.Index(checker.StandardTypes, c.Type)
+		return lo.Ternary(i < 0, len(checker.StandardTypes), i)
 	}
-	return slices.SortedStableFunc(slices.Values(conditions), func(a, b gardencorev1beta1.Condition) int {
-		return slices.Index(lastToFirst, b.Type) - slices.Index(lastToFirst, a.Type)
-	})
+	return slices.SortedStableFunc(slices.Values(conditions), func(a, b gardencorev1beta1.Condition) int { return place(a) - place(b) })
 }

@@ -14,12 +14,8 @@ func isReported(of gardencorev1beta1.ConditionType) bool {
 	return isStandard(of) && of != gardencorev1beta1.ShootAPIServerAvailable
 }
 
-func isStandard(of gardencorev1beta1.ConditionType) bool { return slices.Contains(standardTypes, of) }
-
-var standardTypes = []gardencorev1beta1.ConditionType{
-	gardencorev1beta1.ShootAPIServerAvailable, gardencorev1beta1.ShootControlPlaneHealthy,
-	gardencorev1beta1.ShootObservabilityComponentsHealthy, gardencorev1beta1.ShootSystemComponentsHealthy,
-	gardencorev1beta1.ShootEveryNodeReady,
+func isStandard(of gardencorev1beta1.ConditionType) bool {
+	return slices.Contains(checker.StandardTypes, of)
 }
 
 // conditions is a list whose methods never change it, because it may belong to a cached object.

@@ -22,6 +22,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/testing/fixture"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/checker"
 )
 
 const (
@@ -61,7 +62,7 @@ func newRig(t *testing.T, shoot *fixture.Shoot, operatorConfig string) *rig {
 		thresholds:  map[gardencorev1beta1.ConditionType]time.Duration{controlPlane: time.Minute, system: time.Minute, everyNode: 5 * time.Minute},
 		itsFailures: map[gardencorev1beta1.ConditionType]string{},
 	}
-	for _, of := range standardTypes {
+	for _, of := range checker.StandardTypes {
 		r.judge(of, "True", "Fine")
 		r.show(of, "True", "Fine")
 	}

@@ -17,6 +17,13 @@ import (
 // maxMessageBytes keeps a condition's message under 1 KiB, even with the count of further findings and a reason in front.
 const maxMessageBytes = 840
 
+// StandardTypes are Gardener's five conditions, in the order in which a status lists them.
+var StandardTypes = []gardencorev1beta1.ConditionType{
+	gardencorev1beta1.ShootAPIServerAvailable, gardencorev1beta1.ShootControlPlaneHealthy,
+	gardencorev1beta1.ShootObservabilityComponentsHealthy, gardencorev1beta1.ShootSystemComponentsHealthy,
+	gardencorev1beta1.ShootEveryNodeReady,
+}
+
 // ranks orders the statuses from worst to best. A condition takes its reason from the first of its worst findings.
 var ranks = []gardencorev1beta1.ConditionStatus{gardencorev1beta1.ConditionFalse, gardencorev1beta1.ConditionUnknown, gardencorev1beta1.ConditionProgressing}
 
