@@ -41,12 +41,13 @@ var (
 	seed     client.Client
 	pods     *workloads.Seed
 	operator *landscape.Operator
+	// stopGardenlet ends the one that runs, which has no thresholds unless a test gives it some.
+	stopGardenlet func() error
 	// ha is highly available, and web is not.
 	web, ha *landscape.Shoot
 )
 
 func TestMain(m *testing.M) {
-	var stopGardenlet func() error
 	landscape.RunSuite(m, func(ctx context.Context, l *landscape.Landscape) (err error) {
 		land, seed = l, l.Seed.Client
 		if pods, err = l.StartWorkloads(ctx); err != nil {
@@ -61,10 +62,14 @@ func TestMain(m *testing.M) {
 		if web, err = l.AddShoot(ctx, landscape.ShootOptions{Name: "web", Full: true, Pools: []landscape.Pool{{Name: "general", Nodes: 2}}}); err != nil {
 			return err
 		}
-		stopGardenlet = l.StartGardenlet(gardenlet.Options{Period: time.Second, Thresholds: gardenlet.ShortThresholds(0)})
+		startGardenlet(0)
 		operator, err = l.StartOperator(ctx, landscape.OperatorOptions{Config: configuration, SeedKubeconfig: seedKubeconfig})
 		return errors.Join(err, l.StartWorkerHealthCheck(time.Second))
 	}, func() error { return errors.Join(operator.Stop(context.Background()), stopGardenlet()) })
+}
+
+func startGardenlet(threshold time.Duration) {
+	stopGardenlet = land.StartGardenlet(gardenlet.Options{Period: time.Second, Thresholds: gardenlet.ShortThresholds(threshold)})
 }
 
 // scene is a test's view of one shoot.

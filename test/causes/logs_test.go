@@ -46,14 +46,29 @@ func (s scene) expectCause(reason string, message OmegaMatcher) (cause v1alpha1.
 	return cause
 }
 
-// reconfigure restarts the operator with more configuration, until the test ends.
-func (s scene) reconfigure(t *testing.T, more string) {
+// reconfigure restarts the operator with another configuration, until the test ends.
+func (s scene) reconfigure(t *testing.T, config string) {
 	restart := func(config string) {
 		operator.Options.Config = config
 		s.Expect(operator.Restart(s.ctx)).To(Succeed())
 	}
-	restart(configuration + more)
+	restart(config)
 	t.Cleanup(func() { restart(configuration) })
+}
+
+// receive starts a receiver for the channels whose Secret is "receiver", and returns how to read all that it was sent.
+func (s scene) receive(t *testing.T) func() string {
+	receiver := notifytest.NewReceiver(t)
+	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: landscape.OperatorNamespace, Name: "receiver"}}
+	secret.StringData = map[string]string{"url": receiver.URL, "signingKey": "c2lnbmluZy1rZXktZm9yLXRlc3Rz"}
+	s.Expect(seed.Create(s.ctx, secret)).To(Succeed())
+	t.Cleanup(func() { s.Expect(seed.Delete(s.ctx, secret)).To(Succeed()) })
+	return func() (bodies string) {
+		for _, request := range receiver.Accepted() {
+			bodies += string(request.Body)
+		}
+		return bodies
+	}
 }
 
 func TestALogIsReadOnceForEachRestartAndNamesTheCause(t *testing.T) {
@@ -106,7 +121,7 @@ func TestLogsThatAreSwitchedOffAreNeitherReadNorMissed(t *testing.T) {
 	const off = "causes: {readLogs: false}\n"
 	s, file := begin(t), filepath.Join(t.TempDir(), "config.yaml")
 	s.Expect(os.WriteFile(file, []byte("apiVersion: "+v1alpha1.SchemeGroupVersion.String()+"\nkind: ControllerConfiguration\n"+off), 0o600)).To(Succeed())
-	s.reconfigure(t, off)
+	s.reconfigure(t, configuration+off)
 	before := pods.LogRequests(web.Namespace, scheduler)
 	crash(t, rejectedFlag)
 	s.expectCause("CrashLoop", Not(ContainSubstring("could not be read")))
@@ -139,15 +154,13 @@ func TestNothingOfALogReachesAnOwnerAndOnlyWhatIsCapturedLeavesTheShootHealth(t 
 		`{"level":"error","msg":"` + private + `","error":"` + private + `"}` + "\n" +
 		`time="2026-03-02T11:59:58Z" level=fatal msg="` + private + `"` + "\n" +
 		"E0302 11:59:58.000002       1 run.go:72] \"command failed\" err=\"" + private + "\"\n"
-	s, receiver := begin(t), notifytest.NewReceiver(t)
-	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: landscape.OperatorNamespace, Name: "receiver"}}
-	secret.StringData = map[string]string{"url": receiver.URL, "signingKey": "c2lnbmluZy1rZXktZm9yLXRlc3Rz"}
-	s.Expect(seed.Create(s.ctx, secret)).To(Succeed())
+	s := begin(t)
+	received := s.receive(t)
 	// The earlier tests' faults would be part of the same incident, which has room for few causes.
 	history := &v1alpha1.ShootHistory{ObjectMeta: metav1.ObjectMeta{Namespace: web.Namespace, Name: v1alpha1.ShootHealthName}}
 	operator.Kill()
 	s.Expect(client.IgnoreNotFound(seed.Delete(s.ctx, history))).To(Succeed())
-	s.reconfigure(t, `notifications: [{name: owners, type: event}, {name: hook, type: webhook, secretName: receiver, groupWait: 0s},
+	s.reconfigure(t, configuration+`notifications: [{name: owners, type: event}, {name: hook, type: webhook, secretName: receiver, groupWait: 0s},
   {name: chat, type: slack, secretName: receiver, groupWait: 0s}]`)
 
 	read := func(from client.Client, list client.ObjectList, namespace string) func() string {
@@ -174,13 +187,8 @@ func TestNothingOfALogReachesAnOwnerAndOnlyWhatIsCapturedLeavesTheShootHealth(t 
 		"the owner's report":  read(web.API.Client, &corev1.ConfigMapList{}, report.Namespace),
 	}
 	forOperators := map[string]func() string{
-		"the history": read(seed, &v1alpha1.ShootHistoryList{}, web.Namespace),
-		"the channels": func() (bodies string) {
-			for _, request := range receiver.Accepted() {
-				bodies += string(request.Body)
-			}
-			return bodies
-		},
+		"the history":  read(seed, &v1alpha1.ShootHistoryList{}, web.Namespace),
+		"the channels": received,
 		"a dump": func() (files string) {
 			s.Expect(filepath.WalkDir(s.dump(t), func(path string, entry fs.DirEntry, err error) error {
 				if err != nil || entry.IsDir() {
