@@ -2,7 +2,6 @@ package health
 
 import (
 	"slices"
-	"strings"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -10,7 +9,6 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/cause"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/deadline"
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
@@ -56,8 +54,7 @@ type references map[v1alpha1.FindingReference]v1alpha1.FindingReference
 func explainedByWebhooks(causes []v1alpha1.Cause) sets.Set[v1alpha1.FindingReference] {
 	explained := sets.New[v1alpha1.FindingReference]()
 	for _, c := range causes {
-		// Gardener and its extensions have webhooks in a shoot too, and those are the operator's to mend.
-		if c.Reason == reason.WebhookFailing && !strings.HasPrefix(c.Name, "gardener-") && !strings.HasSuffix(c.Name, ".gardener.cloud") {
+		if cause.IsOwnersWebhook(c) {
 			explained.Insert(c.Explains...)
 		}
 	}

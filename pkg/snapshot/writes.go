@@ -7,8 +7,6 @@ import (
 	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
-	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -160,7 +158,7 @@ func (s *Snapshot) shouldLead(name string) bool {
 		return false
 	}
 	return s.WritesFailedBefore() ||
-		deployment.Status.AvailableReplicas > 0 && s.Inside.Leases.Value.ReadAt.Sub(availableSince(deployment)) >= leaderlessAfter
+		deployment.Status.AvailableReplicas > 0 && s.Inside.Leases.Value.ReadAt.Sub(AvailableSince(deployment)) >= leaderlessAfter
 }
 
 // apiServerHasSettled reports whether the API server had been up for resumeWithin when the Leases were read.
@@ -171,15 +169,5 @@ func (s *Snapshot) apiServerHasSettled() bool {
 		return false
 	}
 	deployment := Named(s.Deployments.Value, v1beta1constants.DeploymentNameKubeAPIServer)
-	return deployment == nil || !availableSince(deployment).After(latest)
-}
-
-// availableSince returns when the Deployment's condition Available became True, or the zero time if it is not.
-func availableSince(deployment *appsv1.Deployment) time.Time {
-	for _, c := range deployment.Status.Conditions {
-		if c.Type == appsv1.DeploymentAvailable && c.Status == corev1.ConditionTrue {
-			return c.LastTransitionTime.Time
-		}
-	}
-	return time.Time{}
+	return deployment == nil || !AvailableSince(deployment).After(latest)
 }

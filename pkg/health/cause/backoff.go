@@ -9,28 +9,30 @@ import (
 	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/samber/lo"
-	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
-// longestBackOff is how long a kubelet waits at most before it starts a container again, and a minute for it to become ready.
+// longestBackOff is how long a kubelet waits at most before it starts a container again, and the time for it to become ready.
 const longestBackOff = 5*time.Minute + startTime
 
+// requestTimeout is how long a client may wait for an answer that never comes.
 const requestTimeout = 30 * time.Second
 
 // backingOff changes the fault if the container last ended while what it needs was down, and that has come back since.
 func (e *explainer) backingOff(finding v1alpha1.Finding, f *fault) {
-	needs, back := "the API server", e.apiServerBack()
+	var needs string
+	var back time.Time
 	switch {
 	case f.lastRun.FinishedAt.IsZero(), !reason.Of(f.reason).MayFollow:
 		return
 	case apiServer(e, finding):
 		needs, back = "etcd", e.etcdBack()
-	case !needsAPIServer(e, finding):
+	case needsAPIServer(e, finding):
+		needs, back = "the API server", e.apiServerBack()
+	default:
 		return
 	}
 	if before, _ := e.previousCause(finding); before.Name == finding.Name && startsAndFails(before) {
@@ -56,10 +58,7 @@ func (e *explainer) apiServerBack() (back time.Time) {
 		return back
 	}
 	// An outage need not show on the Deployment, which is available only half a minute after it serves.
-	available, _ := lo.Find(d.Status.Conditions, func(c appsv1.DeploymentCondition) bool {
-		return c.Type == appsv1.DeploymentAvailable && c.Status == corev1.ConditionTrue
-	})
-	return lo.Latest(e.outageEnded(), available.LastTransitionTime.Time)
+	return lo.Latest(e.outageEnded(), snapshot.AvailableSince(d))
 }
 
 // outageEnded returns when our own verdicts saw the API server work again, while anything still waits to return. Else it is zero.

@@ -13,7 +13,6 @@ import (
 	resourcesv1alpha1 "github.com/gardener/gardener/pkg/apis/resources/v1alpha1"
 	"github.com/gardener/gardener/pkg/utils/kubernetes/health"
 	"github.com/samber/lo"
-	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -146,9 +145,9 @@ func (e *explainer) fromQuotedLog(root v1alpha1.Cause) v1alpha1.Cause {
 		slices.ContainsFunc(e.seed.Logs.Value, func(log snapshot.Log) bool { return strings.HasPrefix(log.Pod, root.Name+"-") }) {
 		return root
 	}
-	available, _ := lo.Find(d.Status.Conditions, func(c appsv1.DeploymentCondition) bool { return c.Type == appsv1.DeploymentAvailable })
+	changed := snapshot.Availability(d).LastTransitionTime
 	for _, last := range e.Shoot.Status.LastErrors {
-		if last.LastUpdateTime.Before(&available.LastTransitionTime) {
+		if last.LastUpdateTime.Before(&changed) {
 			continue
 		}
 		if clue, found := lo.Find(quotedClues(last.Description, e.time.Now()), func(clue snapshot.Clue) bool {

@@ -32,6 +32,12 @@ var (
 // ofGardener reports whether the webhook is gardener-resource-manager's or an extension's, and so not the owner's.
 func ofGardener(webhook string) bool { return strings.HasSuffix(webhook, ".gardener.cloud") }
 
+// IsOwnersWebhook reports whether the cause is a failing webhook that the shoot's owner must mend. The cause may be named after
+// the webhook's configuration, and Gardener's and its extensions' begin with "gardener-".
+func IsOwnersWebhook(c v1alpha1.Cause) bool {
+	return c.Reason == reason.WebhookFailing && !ofGardener(c.Name) && !strings.HasPrefix(c.Name, "gardener-")
+}
+
 // webhookCause returns the cause for a failing webhook of the owner's, whose name may be empty if it is not known. detail goes
 // into the message only, so it may be from a log.
 func (e *explainer) webhookCause(webhook, detail string) v1alpha1.Cause {

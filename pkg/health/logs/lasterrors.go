@@ -11,8 +11,6 @@ import (
 const (
 	maxErrors     = 3
 	maxErrorBytes = 300
-	// notALog is what the kubelet answers for a container that it has removed.
-	notALog = "unable to retrieve container logs for "
 )
 
 var (
@@ -35,7 +33,7 @@ func lastErrors(entries []entry, sightings []sighting) []string {
 	seen := map[string]bool{}
 	add := func(wanted func(*entry) bool) {
 		for i := len(entries) - 1; i >= 0 && len(lines) < maxErrors; i-- {
-			if e := &entries[i]; wanted(e) && !strings.HasPrefix(e.message, notALog) {
+			if e := &entries[i]; wanted(e) {
 				if shape := shapeOf(e.message); shape != "" && !seen[shape] {
 					seen[shape] = true
 					lines = append(lines, line{i, steady(e.message)})

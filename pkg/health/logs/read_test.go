@@ -339,7 +339,6 @@ func TestErrors(t *testing.T) {
 			[]string{klog("I", 6, `"Failed probe" err="no metrics"`), klog("I", 5, "tick")}, []string{"Failed probe: no metrics"}},
 		"plain lines if there is nothing else": {[]string{"one", "two", "three", "four"}, []string{"two", "three", "four"}},
 		"nothing of a healthy log":             {[]string{klog("I", 5, "tick")}, nil},
-		"not the kubelet's excuse":             {[]string{"unable to retrieve container logs for containerd://0f"}, nil},
 		"without what changes at each run": {
 			[]string{klog("E", 5, "at 2026-05-04T09:59:00Z, after 1.25s: read tcp 10.0.0.1:41234->10.0.0.2:443: broke in 0xc000123456")},
 			[]string{"at …, after …: read tcp 10.0.0.1:…->10.0.0.2:443: broke in …"}},

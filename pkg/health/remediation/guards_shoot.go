@@ -2,7 +2,6 @@ package remediation
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -141,8 +140,5 @@ func running(deployment *appsv1.Deployment) bool {
 		return false
 	}
 	wanted, available := ptr.Deref(deployment.Spec.Replicas, 1), deployment.Status.AvailableReplicas
-	saysAvailable := slices.ContainsFunc(deployment.Status.Conditions, func(c appsv1.DeploymentCondition) bool {
-		return c.Type == appsv1.DeploymentAvailable && c.Status == corev1.ConditionTrue
-	})
-	return wanted > 0 && available > 0 && (available < wanted || saysAvailable)
+	return wanted > 0 && available > 0 && (available < wanted || snapshot.Availability(deployment).Status == corev1.ConditionTrue)
 }
