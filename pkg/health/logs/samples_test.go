@@ -1,6 +1,10 @@
 package logs
 
 import (
+	"testing"
+
+	. "github.com/onsi/gomega"
+
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
@@ -197,6 +201,8 @@ var samples = map[string][]sample{
 			`the server was unable to return a response in the time allotted`, anyAPI, false},
 		{err: `Failed to connect to the CSI driver: context deadline exceeded`, quote: `Failed to connect to the CSI driver`},
 		{err: `Still connecting to unix:///csi/csi.sock`, quote: `Still connecting to unix:///csi/csi.sock`},
+		{err: `Failed to establish connection to CSI driver: context deadline exceeded`,
+			quote: `Failed to establish connection to CSI driver`},
 		{getNodes + `read tcp 10.1.0.7:41234->10.0.0.1:443: read: connection reset by peer`, `connection reset by peer`, apiServer, false},
 	},
 	reason.CrashLoop: {
@@ -243,4 +249,22 @@ var explainedQuotes = map[string]string{
 		`jwt[0].issuer.url: Invalid value … URL scheme must be https`,
 	`Failed initialization … unable to fetch snapstore: NoSuchBucket`: `Failed initialization: error while initializing: ` +
 		`unable to fetch snapstore: NoSuchBucket`,
+}
+
+func TestLinesInTheirProgramsOwnFormat(t *testing.T) {
+	for name, c := range map[string]struct {
+		lines  []string
+		quotes []string
+	}{
+		"a CSI sidecar has the socket in a field": {
+			[]string{klog("I", 5, `"Still connecting" address="unix:///csi/csi.sock"`)}, []string{`Still connecting`}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var quotes []string
+			for _, clue := range read("server", c.lines...).Clues {
+				quotes = append(quotes, clue.Quote)
+			}
+			NewWithT(t).Expect(quotes).To(Equal(c.quotes))
+		})
+	}
 }

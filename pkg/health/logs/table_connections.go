@@ -183,7 +183,8 @@ var ofTimeouts = []signature{
 			`(?:Still waiting on|Plugins not ready): "kubernetes"`,
 			`starting server with unsynced Kubernetes API`)},
 	{reason: reason.DependencyUnreachable, problem: "cannot connect to {peer}", traits: vague, // CSI's sidecars, calico
-		match: oneOf(`Still connecting to unix://[\w./-]+`, `(?i)(?:failed to connect|error connecting|lost connection) to (?:the )?CSI driver`,
+		match: oneOf(`Still connecting(?: to unix://[\w./-]+)?`,
+			`(?i)(?:failed to (?:connect|establish connection)|error connecting|lost connection) to (?:the )?CSI driver`,
 			`Didn't find any ready Typha instances`, `Failed to connect to Typha`)},
 	{reason: reason.DependencyUnreachable, problem: "loses its connection to {peer}", traits: talks | needsPeer | vague,
 		match: oneOf(`connection reset by peer`, `": EOF\b`, `handshake failed: EOF\b`, `server gave HTTP response to HTTPS client`,
