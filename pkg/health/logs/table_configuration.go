@@ -104,9 +104,9 @@ var ofFiles = []signature{
 		details: []*pattern{oneOf(`plugin/[a-z_]+:`),
 			oneOf(`(?i)unknown (?:directive|property) '[\w-]+'`, `Wrong argument count`, `Unexpected token`)}},
 	{reason: reason.ConfigurationRejected, problem: "rejects its Corefile", traits: atExit,
-		match: oneOf(`plugin/[a-z_]+: (?:not an IP address or file|(?i:no nameservers found))`,
-			`plugin/[a-z_]+: (?:this plugin can only be used once|unknown property)`,
-			`cannot serve dns://[\w.:-]+ - it is already defined`)},
+		match: oneOf(`plugin/[a-z_]+: not an IP address(?: or file|, file, or valid domain)`,
+			`plugin/[a-z_]+: (?:(?i:no nameservers found)|no valid upstream addresses found|this plugin can only be used once)`,
+			`cannot serve dns://[\w.:-]+(?: on [\w.:]+)? - it is already defined`)},
 	// etcd, OpenVPN and Envoy.
 	{reason: reason.ConfigurationRejected, problem: "rejects its configuration", traits: atExit | explained,
 		match: oneOf(`(?:error verifying|failed to verify) flags`,
