@@ -148,6 +148,7 @@ var samples = map[string][]sample{
 			quote: `cannot serve dns://acme.test.:53 on 192.0.2.10 - it is already defined`},
 		{err: `failed to verify flags: --election-timeout[100ms] should be at least as 5 times as --heartbeat-interval[90ms]`,
 			quote: `failed to verify flags: --election-timeout … should be at least as 5 times as --heartbeat-interval`},
+		{err: "error `no cluster named shop` initializing config '  /etc/envoy/envoy.yaml'", quote: `error … initializing config`},
 		{err: `error decoding config: strict decoding error: unknown field "server.prot"`,
 			quote: `error decoding config: strict decoding error: unknown field "server.prot"`},
 		{err: `parallelism: Invalid value: 0: should be an integer value greater than zero`, quote: `parallelism: Invalid value`},
@@ -265,6 +266,9 @@ func TestLinesInTheirProgramsOwnFormat(t *testing.T) {
 	}{
 		"a CSI sidecar has the socket in a field": {
 			[]string{klog("I", 5, `"Still connecting" address="unix:///csi/csi.sock"`)}, []string{`Still connecting`}},
+		"Envoy puts the exception first": {
+			[]string{"[2026-05-04 09:59:00.000][1][critical][main] [source/server/server.cc:12] error `no cluster named shop` " +
+				"initializing config '  /etc/envoy/envoy.yaml'", `no cluster named shop`}, []string{`error … initializing config`}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var quotes []string

@@ -114,6 +114,9 @@ var ofFiles = []signature{
 			`--initial-cluster has`, `but missing from --initial-cluster`, `error parsing CompactionRetention`, `Options error`,
 			`error initializing config(?:uration)?`),
 		details: append([]*pattern{longFlag, oneOf(demand+` --[a-z][\w-]+`, `unknown [a-z]+(?:-[a-z]+)+`)}, whatIsWrong...)},
+	// Recent versions of Envoy have the exception between these words.
+	{reason: reason.ConfigurationRejected, problem: "rejects its configuration", traits: atExit, details: whatIsWrong,
+		match: oneOf(`\binitializing config\b`), given: oneOf(`\berror\b`)},
 
 	// Any program.
 	{reason: reason.ConfigurationRejected, problem: "rejects its configuration", traits: atExit | explained, details: whatIsWrong,
