@@ -260,12 +260,19 @@ var explainedQuotes = map[string]string{
 }
 
 func TestLinesInTheirProgramsOwnFormat(t *testing.T) {
+	const (
+		calicoWarns = `2026-05-04 09:59:00.000 [WARNING][9] startup/startup.go 12: `
+		noInterface = calicoWarns + `Unable to auto-detect an IPv4 address: none of the interfaces fits`
+	)
 	for name, c := range map[string]struct {
 		lines  []string
 		quotes []string
 	}{
 		"a CSI sidecar has the socket in a field": {
 			[]string{klog("I", 5, `"Still connecting" address="unix:///csi/csi.sock"`)}, []string{`Still connecting`}},
+		"calico goes on with the address that it has stored": {[]string{noInterface}, nil},
+		"calico has no address": {
+			[]string{noInterface, calicoWarns + `Couldn't autodetect an IPv4 address.`}, []string{`Couldn't autodetect an IPv4 address`}},
 		"Envoy puts the exception first": {
 			[]string{"[2026-05-04 09:59:00.000][1][critical][main] [source/server/server.cc:12] error `no cluster named shop` " +
 				"initializing config '  /etc/envoy/envoy.yaml'", `no cluster named shop`}, []string{`error … initializing config`}},

@@ -41,7 +41,7 @@ var ofCrashes = []signature{
 	{reason: reason.CrashLoop, problem: "forwards queries to itself",
 		match: oneOf(`plugin/loop: Loop`), details: []*pattern{oneOf(`detected for zone "[\w.-]+"`)}},
 	{reason: reason.CrashLoop, problem: "finds no address of its own on its node",
-		match: oneOf(`(?:Unable to auto-?detect|Couldn't autodetect) an IPv[46] address`, `is already using the IPv[46] address`,
+		match: oneOf(`Couldn't autodetect an IPv[46] address`, `is already using the IPv[46] address`,
 			`required IPv[46] PodCIDR not available`)},
 	{reason: reason.CrashLoop, problem: "cannot scrape the nodes", traits: vague,
 		match: oneOf(`Failed to scrape node`), details: []*pattern{oneOf(`request failed, status: "\d{3} [A-Za-z ]{1,24}"`)}},
