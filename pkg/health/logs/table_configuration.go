@@ -142,7 +142,7 @@ var ofFiles = []signature{
 		match: oneOf(`is not a valid (?:cidr|CIDR|IP|URL|port|mode|value)`, `is already specified`, `config file not passed`,
 			`(?:[a-z]+[A-Z]\w{2,20} )?(?:value )?must be (?:one of|greater than|less than|specified)`, `[a-z]+[A-Z]\w{2,20} value must be`,
 			`must have at least \d+ columns`, `port range \d+-\d+ doesn't contain`, `built-in cloud providers are disabled`,
-			`unexpected TLS cipher suite`, `configuration error`),
+			`unexpected TLS cipher suite`, `configuration error`, `could not parse environment`),
 		details: []*pattern{longFlag, oneOf(`\b(?:service|authorization|token)(?:-[a-z]+)+`, `token file`)},
 		unless:  oneOf(`" is invalid: `, `https?://[^ ]*/apis?/`, `dial tcp`)},
 	{reason: reason.ConfigurationRejected, problem: "lacks a variable that it needs", traits: atExit,

@@ -49,6 +49,7 @@ var (
 		// GCP and OAuth 2
 		`\binvalid_(?:grant|client)\b`, `\bunauthorized_client\b`, `googleapi: Error 401`, `Invalid JWT Signature`,
 		`googleapi: Error 403: (?:Required '[\w.]+' permission|Permission|The caller does not have permission)`,
+		`does not have storage\.[a-z]+\.[a-zA-Z]+ access`,
 		// OpenStack
 		`The request you have made requires authentication`, `\bAuthentication failed\b`,
 	)
