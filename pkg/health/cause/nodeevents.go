@@ -48,7 +48,7 @@ var nodeEvents = []nodeEvent{
 	{reasons: "PreemptScheduled TerminateScheduled SpotInterruption", means: "the cloud preempts or terminates its machine"},
 	{reasons: "SystemOOM", means: "the system ran out of memory (OOM)"},
 	{reasons: "OOMKilling", saying: regexp.MustCompile(`^Out of memory`), means: "the system ran out of memory (OOM)"},
-	{reasons: "FilesystemIsReadOnly Ext4Error IOError", means: "the kernel reports errors of its disk or file system"},
+	{reasons: "FilesystemIsReadOnly Ext4Error XfsHasShutdown IOError", means: "the kernel reports errors of its disk or file system"},
 	{reasons: "KernelOops MemoryReadError", means: "the kernel reports an oops or a memory error"},
 	{reasons: "TaskHung DockerHung", means: "the kernel reports a hung task"},
 	{reasons: "ConntrackFull", means: "its conntrack table is full"},
@@ -76,7 +76,7 @@ var networkEvents = []nodeEvent{
 // routineWarnings come with each start of a healthy node, or are about a container's own limit.
 var routineWarnings = []string{
 	"InvalidDiskCapacity", "CgroupV1", "PossibleMemoryBackedVolumesOnDisk", "CheckLimitsForResolvConf", "KubeletStart", "ContainerdStart",
-	"OOMKilling",
+	"DockerStart", "OOMKilling",
 }
 
 func (kind nodeEvent) matches(event *corev1.Event) bool {

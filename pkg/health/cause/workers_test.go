@@ -277,6 +277,11 @@ func TestANodesEventsSayWhyItFails(t *testing.T) {
 			healthy().With(dead("a1"), nodeEvent("a1", "SystemOOM", 30*time.Minute, ""), nodeEvent("a1", "InvalidDiskCapacity", 0, "")),
 			[]string{"NodeUnhealthy a1"}, `NodeStatusUnknown\.$`,
 		},
+		"a file system that has shut down, and a routine start": {
+			healthy().With(dead("a1"), nodeEvent("a1", "XfsHasShutdown", 0, "Node condition XfsShutdown is now: True"),
+				nodeEvent("a1", "DockerStart", 0, "Starting docker.service...")),
+			[]string{"NodeUnhealthy a1"}, `By its Events, the kernel reports errors of its disk or file system\.$`,
+		},
 		"the runtime": {
 			healthy().With(kubeletSays("container runtime is down", "a1"), nodeEvent("a1", "containerd", 0, "Containerd is unhealthy for more than 1m0s, restarting it: no socket")),
 			[]string{"NodeUnhealthy a1"}, `finds containerd unhealthy.*: no socket\.$`,
