@@ -23,15 +23,20 @@ type Workload struct {
 // Suspects are the workloads behind a shoot's findings, in the control-plane namespace and in the shoot's kube-system.
 type Suspects struct {
 	Seed, Shoot []Workload
-	// State changes when the readiness of a workload in the seed does. Its evidence is then out of date.
-	State string
+	// Ready is for those in the seed. When it changes, their evidence is out of date.
+	Ready ReadyReplicas
 }
+
+// ReadyReplicas says how many Pods of each workload are ready, by the workload's status.
+type ReadyReplicas map[Workload]int32
 
 // Evidence is what explains why the workloads of one namespace fail. It is read only while they do.
 type Evidence struct {
 	// Of are the workloads that were asked about. The evidence says nothing of any other.
 	Of     []Workload
 	ReadAt time.Time
+	// Ready is that of the suspects when the read began. It is nil if the evidence is as new as the rest of the snapshot.
+	Ready ReadyReplicas `json:"-"`
 	// Unread names the kinds whose read failed, for a message. Err is the first one's error.
 	Unread []string
 	Err    error

@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"context"
+	"maps"
 	"math"
 	"slices"
 	"sync"
@@ -75,12 +76,12 @@ type place struct {
 
 type follower struct {
 	stop context.CancelFunc
-	// endRefreshes is called when the wanted workloads or their state change. A read that is under way goes on.
+	// endRefreshes is called when the wanted workloads or their readiness change. A read that is under way goes on.
 	endRefreshes context.CancelFunc
 	// answered is closed after the first read.
 	answered chan struct{}
 	wanted   []snapshot.Workload
-	state    string
+	ready    snapshot.ReadyReplicas
 	// explained is true while every failure of the shoot's workloads has a cause.
 	explained atomic.Bool
 	// latest lacks the logs. The cache has those of the view.
@@ -120,8 +121,8 @@ func (c *Cache) Follow(namespace string, suspects snapshot.Suspects, explained b
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	underWay = len(suspects.Seed) > 0 && c.followers[place{namespace, false}] == nil && c.firstReads.Tokens() >= 1
-	c.follow(place{namespace, false}, suspects.Seed, suspects.State, explained)
-	c.follow(place{namespace, true}, suspects.Shoot, "", explained)
+	c.follow(place{namespace, false}, suspects.Seed, suspects.Ready, explained)
+	c.follow(place{namespace, true}, suspects.Shoot, nil, explained)
 	return underWay
 }
 
@@ -138,7 +139,7 @@ func (c *Cache) Await(namespace string) bool {
 	}
 }
 
-func (c *Cache) follow(at place, wanted []snapshot.Workload, state string, explained bool) {
+func (c *Cache) follow(at place, wanted []snapshot.Workload, ready snapshot.ReadyReplicas, explained bool) {
 	f := c.followers[at]
 	switch {
 	case f == nil && len(wanted) == 0:
@@ -159,10 +160,10 @@ func (c *Cache) follow(at place, wanted []snapshot.Workload, state string, expla
 	case !slices.Equal(f.wanted, wanted):
 		f.logs.expire()
 		f.endRefreshes()
-	case f.state != state:
+	case !maps.Equal(f.ready, ready):
 		f.endRefreshes()
 	}
-	f.wanted, f.state = wanted, state
+	f.wanted, f.ready = wanted, ready
 	f.explained.Store(explained)
 }
 
@@ -175,7 +176,7 @@ func (c *Cache) run(ctx context.Context, at place, f *follower) {
 	for admit(ctx, c.firstReads) {
 		c.mutex.Lock()
 		refreshing, end := context.WithCancel(ctx)
-		wanted := f.wanted
+		wanted, ready := f.wanted, f.ready
 		f.endRefreshes = end
 		c.mutex.Unlock()
 
@@ -183,6 +184,7 @@ func (c *Cache) run(ctx context.Context, at place, f *follower) {
 		pauses := wait.Backoff{Duration: firstRefresh * 9 / 10, Cap: c.period * 9 / 10, Factor: 2, Jitter: 0.1, Steps: math.MaxInt}
 		for due := true; due; due = f.sleep(refreshing, &pauses) && admit(refreshing, c.refreshes) {
 			read, view := c.read(ctx, at, wanted, f.logs)
+			read.Ready = ready
 			view.await(read.ReadAt.Add(logsAnswer))
 			c.mutex.Lock()
 			f.latest, f.view = read, view

@@ -166,12 +166,14 @@ func TestAShootThatHangsDelaysNothingElse(t *testing.T) {
 	})
 }
 
-func TestEvidenceIsReadAtOnceWhenItsWorkloadsStateChanges(t *testing.T) {
+func TestEvidenceIsReadAtOnceWhenItsWorkloadsReadinessChanges(t *testing.T) {
 	inBubble(t, func(g *WithT, c *Cache, seed *countingSeed) {
-		for i, state := range []string{"1 ready", "1 ready", "0 ready"} {
-			c.Follow("0", snapshot.Suspects{Seed: scheduler, State: state}, true)
+		for i, replicas := range []int32{1, 1, 0} {
+			ready := snapshot.ReadyReplicas{scheduler[0]: replicas}
+			c.Follow("0", snapshot.Suspects{Seed: scheduler, Ready: ready}, true)
 			_, reads, _ := seed.during(time.Second)
 			g.Expect(reads).To(Equal([]int{1, 0, 1}[i]))
+			g.Expect(known(c, "0").SeedEvidence.Ready).To(Equal(ready))
 		}
 	})
 }

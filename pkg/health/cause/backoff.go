@@ -103,12 +103,32 @@ func (e *explainer) etcdBack() (back time.Time) {
 		return back
 	}
 	// Its condition Ready does not show an outage of less than a minute.
-	aboutEtcd := func(f v1alpha1.Finding) bool { return f.Kind == kindEtcd && f.Name == etcd.Name }
-	if slices.ContainsFunc(e.Previous().Findings, aboutEtcd) && !slices.ContainsFunc(e.findings, aboutEtcd) {
+	if e.hasJustReturned(etcdMain) {
 		return e.time.Now()
 	}
 	ready := lo.FromPtr(druidcorev1alpha1.GetCondition(etcd, druidcorev1alpha1.ConditionTypeReady))
 	return lo.Latest(e.waitingSince(), ready.LastTransitionTime.Time)
+}
+
+// hasJustReturned reports whether the previous verdict had a finding about the Etcd, and this one has none.
+func (e *explainer) hasJustReturned(etcd snapshot.Workload) bool {
+	about := func(f v1alpha1.Finding) bool { return f.Kind == etcd.Kind && f.Name == etcd.Name }
+	return slices.ContainsFunc(e.Previous().Findings, about) && !slices.ContainsFunc(e.findings, about)
+}
+
+// unlessReconnecting returns the deeper cause, unless that is only that the API server has yet to notice etcd's return. Its log
+// and its /healthz are then about the outage that is over.
+func (e *explainer) unlessReconnecting(root, deeper v1alpha1.Cause) v1alpha1.Cause {
+	if deeper.Reason != reason.DependencyUnreachable || deeper.Name != kubeAPIServer.Name || root.Reason == deeper.Reason {
+		return deeper
+	}
+	before, waited := lo.Find(e.Previous().Causes, func(c v1alpha1.Cause) bool { return c.Reason == reason.BackingOff && c.Name == deeper.Name })
+	stillWaits := waited && (!e.time.Reached(lo.FromPtr(before.Since).Add(requestTimeout)) ||
+		root.Reason == reason.BackingOff && e.seed.undecided([]snapshot.Workload{kubeAPIServer}))
+	if !stillWaits && !e.hasJustReturned(etcdMain) && !e.hasJustReturned(etcdEvents) {
+		return deeper
+	}
+	return blame(v1alpha1.Cause{Reason: reason.BackingOff}, kubeAPIServer, "etcd is back, and the API server has yet to connect to it", snapshot.Clue{})
 }
 
 // waitingSince returns since when something has been backing off, or zero.

@@ -52,8 +52,8 @@ func Explain(s *snapshot.Snapshot, findings []v1alpha1.Finding, unchanged []gard
 		Snapshot: s, time: time, findings: findings, dependencies: dependencies,
 		roots: map[v1alpha1.FindingReference]v1alpha1.Cause{}, troubles: map[trouble]v1alpha1.Cause{},
 	}
-	e.seed = workloadNamespace{Evidence: s.SeedEvidence, namespace: s.Namespace, deployments: s.Deployments.Value, previous: s.Previous().Causes}
-	e.shoot = workloadNamespace{Evidence: s.ShootEvidence, namespace: metav1.NamespaceSystem, inShoot: true, previous: s.Previous().Causes}
+	e.seed = workloadNamespace{Evidence: s.SeedEvidence, namespace: s.Namespace, deployments: s.Deployments.Value, previous: s.Previous()}
+	e.shoot = workloadNamespace{Evidence: s.ShootEvidence, namespace: metav1.NamespaceSystem, inShoot: true, previous: s.Previous()}
 	if len(e.shoot.Pods.Value) > 0 {
 		e.shoot.Nodes.Value = troubledNodes(s.Inside.Nodes.Value)
 	}
@@ -97,7 +97,7 @@ func (e *explainer) rootOf(finding v1alpha1.Finding) v1alpha1.Cause {
 	// Store the cause before following dependencies, so that a cycle of dependencies ends here.
 	e.roots[reference] = root
 	if !neverRan && (IsOwn(root, reference) || reason.Of(root.Reason).MayFollow) {
-		e.roots[reference] = e.behind(finding, root)
+		e.roots[reference] = e.unlessReconnecting(root, e.behind(finding, root))
 	}
 	e.roots[reference] = e.deepened(finding, e.roots[reference])
 	return e.roots[reference]

@@ -77,7 +77,7 @@ func (s *workloadNamespace) mostTelling(logs []snapshot.Log, wanted func(snapsho
 	best := slices.MinFunc(leading, func(a, b quoted) int { return cmp.Compare(reason.Depth(a.Reason), reason.Depth(b.Reason)) })
 	// One fault shows in several ways, such as a refusal and a timeout. Keep to the one that the status has, while a log has it too.
 	return lo.FindOrElse(all, best, func(q quoted) bool {
-		return q.Reason == best.Reason && q.Quote != "" && slices.ContainsFunc(s.previous, func(c v1alpha1.Cause) bool {
+		return q.Reason == best.Reason && q.Quote != "" && slices.ContainsFunc(s.previous.Causes, func(c v1alpha1.Cause) bool {
 			return c.Reason == q.Reason && strings.Contains(c.Message, sentence(q.Problem+": "+withoutIdentifiers(q.Quote)))
 		})
 	}), true

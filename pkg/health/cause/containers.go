@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
 // startTime is how long a new container may take to become ready before its probe's failures count.
@@ -52,12 +53,45 @@ func restarting(s *workloadNamespace, pod *corev1.Pod) *fault {
 		if !f.neverRan {
 			f.next, f.lastRun = lookAt{logsOf: container.Name, logsFlag: "--previous"}, lo.FromPtr(end)
 		}
+		mayBeSingle := f.reason == reason.CrashLoop && !f.neverRan && !backingOff && exitedOnce(container)
 		if !f.neverRan && f.reason != reason.OutOfMemory {
 			f = s.withLogs(f, pod, container)
+		}
+		if mayBeSingle && !f.logExplainsExit() {
+			f.reason, f.single, f.clue = reason.CrashLoop, true, snapshot.Clue{}
+			f.problem = fmt.Sprintf("Container %q has exited with code %d", container.Name, end.ExitCode)
+		}
+		if running := container.State.Running != nil; running && f.single ||
+			hasBeenReady(pod, container) && s.isHistory(f, end.FinishedAt.Time, leaseWait) {
+			continue
 		}
 		faults = append(faults, f)
 	}
 	return lo.MinBy(faults, func(a, b *fault) bool { return amongContainers(a) < amongContainers(b) })
+}
+
+// exitedOnce reports whether the container got past its start, and then ended for the first time that its kubelet remembers.
+func exitedOnce(container corev1.ContainerStatus) bool {
+	end := lastEnd(container)
+	lastRun := end.FinishedAt.Sub(end.StartedAt.Time)
+	return !end.StartedAt.IsZero() && (lastRun > recent || lastRun >= leaseWait && exits(container) == 1)
+}
+
+// exits counts the container's runs that have ended. One that does not run has ended once more than it was restarted.
+func exits(container corev1.ContainerStatus) int32 {
+	return container.RestartCount + lo.Ternary[int32](container.State.Running == nil, 1, 0)
+}
+
+// logExplainsExit is false of the everyday errors of a program that was killed.
+func (f *fault) logExplainsExit() bool {
+	return f.clue.Reason != "" && (f.clue.Fatal || lasting(f.clue) || !slices.Contains(exitsOnRequest, f.lastRun.ExitCode))
+}
+
+// hasBeenReady reports whether the container runs, and is or was ready in this run. The Pod may be marked as not ready for the
+// last run a moment after the next has begun.
+func hasBeenReady(pod *corev1.Pod, container corev1.ContainerStatus) bool {
+	running := container.State.Running
+	return running != nil && (container.Ready || podCondition(pod, corev1.PodReady).LastTransitionTime.After(running.StartedAt.Add(loopSlack)))
 }
 
 // inSpecOrder returns the statuses, which the kubelet sorts by name, with the main container before its sidecars.
@@ -73,6 +107,8 @@ func inSpecOrder(pod *corev1.Pod) []corev1.ContainerStatus {
 // amongContainers ranks the faults of one Pod's containers; the lowest is reported.
 func amongContainers(f *fault) int {
 	switch {
+	case f.single:
+		return 2*reason.Depth(reason.CrashLoop) + 3
 	case f.reason == reason.DependencyUnreachable && f.clue.Peer.Kind == "":
 		// What it misses may well be the other container.
 		return 2*reason.Depth(reason.CrashLoop) + 2

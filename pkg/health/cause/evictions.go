@@ -38,7 +38,7 @@ func evicted(s *workloadNamespace, pod *corev1.Pod) *fault {
 		f.problem = "The kubelet has evicted its Pods, for a pressure on their node that has passed"
 	}
 	f.evicted = true
-	return f
+	return lo.Ternary(f.reason == reason.Evicted && s.isHistory(f, at, longestLoop), nil, f)
 }
 
 // forItsNode tells an eviction for the node's pressure from one for the Pod's own limit.

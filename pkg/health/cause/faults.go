@@ -29,6 +29,8 @@ type fault struct {
 	// evicted marks what an eviction shows, and lastRun is that of a container that keeps exiting.
 	evicted bool
 	lastRun corev1.ContainerStateTerminated
+	// single marks an exit that is no loop so far, and that no log explains.
+	single bool
 	// clue and errors are from a log, and are never shown to an owner.
 	clue   snapshot.Clue
 	errors []string
@@ -111,6 +113,8 @@ func (s *workloadNamespace) depth(f *fault) int {
 	case snapshot.ControllerOf(f.owner).Kind == kindEtcd && allRun(f.pod) && !lasting(f.clue):
 		// A member is not ready whenever the others have left it without a quorum.
 		return afterAll + rank
+	case f.single:
+		return rank + 1
 	}
 	return rank
 }

@@ -48,7 +48,7 @@ func BetweenFailures(
 		message := fmt.Sprintf("%s %q is ready for the moment, but its Pods keep failing.", f.Kind, f.Name)
 		// After a restart of the operator, a finding that was being kept stands until the evidence has been read again.
 		unread := !slices.Contains(s.SeedEvidence.Of, workload)
-		if looped && (unread && f.Message == message || !unread && stillLoops(s, workload, reason.Of(c.Reason), time)) {
+		if looped && (unread && f.Message == message || outdated(s, workload) || !unread && stillLoops(s, workload, reason.Of(c.Reason), time)) {
 			f.Message = message
 			more = append(more, f)
 		}
@@ -96,9 +96,7 @@ func endOfCrashes(pod *corev1.Pod, fault reason.Row, now time.Time) (end time.Ti
 			continue
 		}
 		lastRun := last.FinishedAt.Sub(last.StartedAt.Time)
-		// A container that does not run has ended once more than it was restarted.
-		exits := container.RestartCount + lo.Ternary[int32](container.State.Running == nil, 1, 0)
-		switch repeats := exits >= 2 && lastRun <= longestLoop || lastRun < leaseWait; {
+		switch repeats := exits(container) >= 2 && lastRun <= longestLoop || lastRun < leaseWait; {
 		case !repeats && !named:
 			continue
 		case !repeats:

@@ -13,6 +13,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/testing/fixture"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
 // evictedBefore adds a Pod of the same owner that lived for a minute, and was evicted that long ago.
@@ -197,6 +198,20 @@ func TestClientsThatWaitOutTheirBackOffSaySo(t *testing.T) {
 	g.Expect(causesOf(judge(t, apiServer().WithHealth(withoutEtcd)))).To(ConsistOf("BackingOff kube-apiserver"))
 	g.Expect(causesOf(judge(t, apiServer().WithFailingEtcd("etcd-events", outOfMemory).WithHealth(withoutEtcd)))).
 		To(ConsistOf("OutOfMemory etcd-events"), "something else that it needs is down")
+}
+
+func TestTheAPIServerGetsTimeToReconnectToEtcd(t *testing.T) {
+	for _, etcd := range []string{"etcd-main", "etcd-events"} {
+		after := func(before v1alpha1.ShootHealthStatus) v1alpha1.ShootHealthStatus {
+			return judge(t, healthy().WithSnapshot(healthzSays(snapshot.Healthz{Failure: "500", FailedChecks: []string{"etcd"}})).WithHealth(before))
+		}
+		g, back := NewWithT(t), after(judge(t, healthy().WithFailingEtcd(etcd)))
+		g.Expect(causesOf(back)).To(ConsistOf("BackingOff kube-apiserver"), etcd)
+		g.Expect(after(back).Causes).To(Equal(back.Causes))
+		back.Causes[0].Since = new(fixture.Ago(30 * time.Second))
+		g.Expect(causesOf(after(back))).To(ConsistOf("DependencyUnreachable kube-apiserver"))
+		g.Expect(causesOf(after(after(back)))).To(ConsistOf("DependencyUnreachable kube-apiserver"))
+	}
 }
 
 func TestNodesGetAMinuteToReturnAfterAnOutage(t *testing.T) {

@@ -93,7 +93,7 @@ func TestEvidenceThatIsNotThere(t *testing.T) {
 
 	read, settings := shoot.Read(t)
 	first := health.Evaluate(read, settings, clock)
-	g.Expect(first.Suspects).To(Equal(snapshot.Suspects{Seed: []snapshot.Workload{{Kind: "Deployment", Name: "kube-scheduler"}}, State: "0 "}))
+	g.Expect(first.Suspects).To(Equal(snapshot.Suspects{Seed: []snapshot.Workload{{Kind: "Deployment", Name: "kube-scheduler"}}, Ready: snapshot.ReadyReplicas{{Kind: "Deployment", Name: "kube-scheduler"}: 0}}))
 	g.Expect(first.Status.Causes).To(ConsistOf(And(HaveField("Reason", "DeploymentUnhealthy"), HaveField("Pending", true))), "the verdict does not wait")
 
 	known := judge(t, shoot)

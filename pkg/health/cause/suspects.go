@@ -2,7 +2,6 @@ package cause
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
@@ -52,11 +51,21 @@ func Suspects(s *snapshot.Snapshot, status *v1alpha1.ShootHealthStatus) (suspect
 		}
 	}
 	suspects.Seed, suspects.Shoot = sorted(suspects.Seed), sorted(append(suspects.Shoot, workerSuspects(s, status)...))
+	if len(suspects.Seed) > 0 {
+		suspects.Ready = snapshot.ReadyReplicas{}
+	}
 	for _, workload := range suspects.Seed {
-		_, ready := replicasOf(s, workload)
-		suspects.State += fmt.Sprint(ready, " ")
+		_, suspects.Ready[workload] = replicasOf(s, workload)
 	}
 	return suspects, explained
+}
+
+// outdated reports whether a Pod of a workload of the control plane has become ready, or has stopped being so, since its evidence
+// was read. That is then about to be read again.
+func outdated(s *snapshot.Snapshot, workload snapshot.Workload) bool {
+	then, known := s.SeedEvidence.Ready[workload]
+	_, now := replicasOf(s, workload)
+	return known && then != now
 }
 
 // replicasOf returns how many Pods a workload of the control plane wants, and how many are ready. One that is missing wants none.

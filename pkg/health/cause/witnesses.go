@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/logs"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
@@ -72,7 +73,7 @@ func failingBackup(e *explainer, f v1alpha1.Finding) bool {
 func leaderTimesOut(e *explainer, f v1alpha1.Finding) bool {
 	root, known := e.roots[f.Reference()]
 	return deployment(controllerManager.Name)(e, f) &&
-		(!known || root.Reason == reason.DependencyUnreachable && says(root.Message, "no answer in time"))
+		(!known || root.Reason == reason.DependencyUnreachable && says(root.Message, logs.NoAnswer))
 }
 
 // witnessesOf returns the finding's witnesses that have Pods.
@@ -116,8 +117,8 @@ func (s *workloadNamespace) testimony(w witness) (faults []*fault) {
 	}
 	for _, owner := range s.PodOwners(w.workload) {
 		for _, pod := range podsOf(&s.Evidence, owner) {
-			logs := lo.FlatMap(containers(pod), func(c corev1.ContainerStatus, _ int) []snapshot.Log { return s.runsOf(pod, c) })
-			if clue, found := s.mostTelling(logs, tells); found {
+			runs := lo.FlatMap(containers(pod), func(c corev1.ContainerStatus, _ int) []snapshot.Log { return s.runsOf(pod, c) })
+			if clue, found := s.mostTelling(runs, tells); found {
 				f := s.quote(&fault{owner: owner, pod: pod}, clue)
 				// A witness's other errors are everyday ones.
 				begins, _, _ := strings.Cut(clue.Quote, " … ")

@@ -22,8 +22,7 @@ type workloadNamespace struct {
 	inShoot   bool
 	// deployments is empty for the shoot.
 	deployments []*appsv1.Deployment
-	// previous are the causes of the previous status.
-	previous []v1alpha1.Cause
+	previous    v1alpha1.ShootHealthStatus
 }
 
 // awaits reports whether the workload's evidence is yet to be read.
@@ -51,6 +50,9 @@ func (e *explainer) fromEvidence(finding v1alpha1.Finding) (root v1alpha1.Cause,
 	}
 
 	faults := lo.FlatMap(workloads, func(workload snapshot.Workload, _ int) []*fault { return at.faultsOf(workload) })
+	if len(faults) == 0 && !inShoot && slices.ContainsFunc(workloads, func(w snapshot.Workload) bool { return outdated(e.Snapshot, w) }) {
+		return e.whileUnread(finding, own), false
+	}
 	if len(faults) == 0 {
 		before, stands := e.stillStands(finding, at, workloads, &fault{})
 		own.Pending = e.mayBeEvictedToo(at, workloads)
@@ -61,12 +63,7 @@ func (e *explainer) fromEvidence(finding v1alpha1.Finding) (root v1alpha1.Cause,
 		deepest = at.beneath(deepest, workloads)
 	}
 	if deepest.reason == "" {
-		shown := at.cause(deepest)
-		if own.Evidence = shown.Evidence; deepest.problem != "" {
-			own.Message, own.Next = text.Line(shown.Message+" "+own.Message, maxMessageBytes), shown.Next
-			own.NextInShoot = shown.NextInShoot
-		}
-		return at.withUnread(own), deepest.neverRan
+		return at.withFault(own, deepest), deepest.neverRan
 	}
 	if inShoot {
 		if root, found := e.behindRefusedPods(deepest); found {
@@ -80,9 +77,22 @@ func (e *explainer) fromEvidence(finding v1alpha1.Finding) (root v1alpha1.Cause,
 		return before, false
 	}
 	e.backingOff(finding, deepest)
-	root = e.sameTrouble(at.withUnread(e.causeOf(at, deepest)), deepest)
+	if deepest.single && deepest.reason == reason.CrashLoop {
+		root = at.withFault(own, deepest)
+	} else {
+		root = e.sameTrouble(at.withUnread(e.causeOf(at, deepest)), deepest)
+	}
 	root.Pending = deepest.wantsLog() && snapshot.Pending(at.Logs.Err)
 	return root, deepest.neverRan
+}
+
+// withFault adds a fault that fits none of our reasons to the finding's own cause.
+func (s *workloadNamespace) withFault(own v1alpha1.Cause, f *fault) v1alpha1.Cause {
+	shown := s.cause(f)
+	if own.Evidence = shown.Evidence; f.problem != "" {
+		own.Message, own.Next, own.NextInShoot = text.Line(shown.Message+" "+own.Message, maxMessageBytes), shown.Next, shown.NextInShoot
+	}
+	return s.withUnread(own)
 }
 
 // withUnread adds to the cause's message which evidence could not be read, since that might have shown a deeper cause.

@@ -23,6 +23,9 @@ var asides = oneOf(
 	`^FLAG: --`,
 )
 
+// NoAnswer begins the problem of a program whose requests time out. A stored cause has nothing but its message to tell that by.
+const NoAnswer = "gets no answer in time"
+
 const (
 	expired     = `(?:x509: )?certificate has expired(?: or is not yet valid)?`
 	untrusted   = `(?:x509: )?certificate signed by unknown authority`
@@ -161,7 +164,7 @@ var ofConnections = []signature{
 			`connection refused`, `Connection refused`, `(?i)no route to host`, `(?i)network is unreachable`, `(?i)connection timed out`,
 			`dial unix [\w./-]+: connect: no such file or directory`, `The connection to the server `+address+` was refused`,
 			`TLS key negotiation failed`, `HTTP proxy returned bad status`)},
-	{reason: reason.DependencyUnreachable, problem: "gets no answer in time from {peer}", peer: snapshot.PeerEtcd, traits: talks,
+	{reason: reason.DependencyUnreachable, problem: NoAnswer + " from {peer}", peer: snapshot.PeerEtcd, traits: talks,
 		match: oneOf(`\[-\]etcd(?:-readiness|-override-\d+)? failed`, `error getting data from etcd`,
 			`etcdserver: (?:request timed out|no leader)`),
 		details: []*pattern{oneOf(`error getting data from etcd`, `etcd client connection not yet established`), networkError}},
@@ -172,12 +175,12 @@ var ofConnections = []signature{
 
 // ofTimeouts also follow from faults of other kinds, in the program or in its peer.
 var ofTimeouts = []signature{
-	{reason: reason.DependencyUnreachable, problem: "gets no answer in time from {peer}", traits: talks | needsPeer | vague,
+	{reason: reason.DependencyUnreachable, problem: NoAnswer + " from {peer}", traits: talks | needsPeer | vague,
 		match: oneOf(`TLS handshake timeout`, `i/o timeout`, `context deadline exceeded`, `Client\.Timeout exceeded`,
 			`request canceled while waiting for connection`, `http2: client connection lost`),
 		details: []*pattern{oneOf(`error creating storage factory`, `(?i)error retrieving (?:resource|lease) lock`)},
 		unless:  serverComplaint},
-	{reason: reason.DependencyUnreachable, problem: "gets no answer in time from {peer}",
+	{reason: reason.DependencyUnreachable, problem: NoAnswer + " from {peer}",
 		peer: snapshot.PeerAPIServer, traits: talks | vague,
 		match: oneOf(`the server was unable to return a response in the time allotted`, `(?i)failed to renew lease`,
 			// CoreDNS

@@ -70,7 +70,7 @@ var (
 	CrashLoop = PodFault.declare(Row{Name: v1alpha1.CauseCrashLoop, AtRunTime: true, MayFollow: true,
 		Meaning: "A container keeps exiting, or cannot be started"})
 	BackingOff = PodFault.declare(Row{Name: "BackingOff", MayFollow: true,
-		Meaning: "The API server or etcd is back. A container that exited meanwhile waits for its restart, or nodes have yet to renew their Leases"})
+		Meaning: "The API server or etcd is back. A container that exited meanwhile waits for its restart, or a client has yet to reconnect"})
 
 	NodesCutOff = MachineFault.declare(Row{Name: "NodesCutOff", MendedBy: OwnerOrOperator,
 		Meaning: "Most nodes went silent together, while the API server takes writes"})
