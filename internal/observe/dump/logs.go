@@ -79,6 +79,9 @@ func readEnd(path string) ([]byte, error) {
 		return nil, err
 	}
 	log, err = document.AsUTF8(log)
+	if !bytes.Contains(log, []byte("\n")) {
+		log = bytes.ReplaceAll(log, []byte("\r"), []byte("\n"))
+	}
 	if _, whole, found := bytes.Cut(log, []byte("\n")); skipped > 0 && found && len(whole) > 0 {
 		log = whole
 	}

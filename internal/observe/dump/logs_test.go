@@ -40,7 +40,7 @@ func TestALogGivesTheSameHoweverItWasSaved(t *testing.T) {
 		"UTF-16LE": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), "UTF-16BE": unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
 	} {
 		for _, start := range []string{"", "no space left on device\n" + strings.Repeat("a line 🌍 of no interest\n", 60_000)} {
-			for _, newline := range []string{"\n", "\r\n"} {
+			for _, newline := range []string{"\n", "\r\n", "\r"} {
 				g := NewWithT(t)
 				saved, err := saveAs.NewEncoder().String(strings.ReplaceAll(start+end, "\n", newline))
 				g.Expect(err).NotTo(HaveOccurred())
