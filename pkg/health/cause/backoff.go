@@ -35,7 +35,7 @@ func (e *explainer) backingOff(finding v1alpha1.Finding, f *fault) {
 	default:
 		return
 	}
-	if before, _ := e.previousCause(finding); before.Name == finding.Name && startsAndFails(before) {
+	if slices.ContainsFunc(e.Previous().Causes, func(c v1alpha1.Cause) bool { return c.Name == finding.Name && startsAndFails(c) }) {
 		// The workload had a fault of its own a moment ago, when an outage would have explained it.
 		return
 	}
@@ -116,17 +116,18 @@ func (e *explainer) hasJustReturned(etcd snapshot.Workload) bool {
 	return slices.ContainsFunc(e.Previous().Findings, about) && !slices.ContainsFunc(e.findings, about)
 }
 
-// unlessReconnecting returns the deeper cause, unless that is only that the API server has yet to notice etcd's return. Its log
-// and its /healthz are then about the outage that is over.
-func (e *explainer) unlessReconnecting(root, deeper v1alpha1.Cause) v1alpha1.Cause {
-	if deeper.Reason != reason.DependencyUnreachable || deeper.Name != kubeAPIServer.Name || root.Reason == deeper.Reason {
-		return deeper
+// unlessReconnecting returns the root cause, unless that is only that the API server has yet to notice etcd's return. Its log and
+// its /healthz are then about the outage that is over.
+func (e *explainer) unlessReconnecting(finding v1alpha1.Finding, root v1alpha1.Cause) v1alpha1.Cause {
+	if root.Reason != reason.DependencyUnreachable || root.Name != kubeAPIServer.Name {
+		return root
 	}
-	before, waited := lo.Find(e.Previous().Causes, func(c v1alpha1.Cause) bool { return c.Reason == reason.BackingOff && c.Name == deeper.Name })
-	stillWaits := waited && (!e.time.Reached(lo.FromPtr(before.Since).Add(requestTimeout)) ||
-		root.Reason == reason.BackingOff && e.seed.undecided([]snapshot.Workload{kubeAPIServer}))
-	if !stillWaits && !e.hasJustReturned(etcdMain) && !e.hasJustReturned(etcdEvents) {
-		return deeper
+	before, _ := e.previousCause(finding)
+	stillWaits := slices.ContainsFunc(e.Previous().Causes, func(c v1alpha1.Cause) bool {
+		return c.Reason == reason.BackingOff && c.Name == root.Name && !e.time.Reached(lo.FromPtr(c.Since).Add(requestTimeout))
+	})
+	if !stillWaits && before.Kind != kindEtcd && !e.hasJustReturned(etcdMain) && !e.hasJustReturned(etcdEvents) {
+		return root
 	}
 	return blame(v1alpha1.Cause{Reason: reason.BackingOff}, kubeAPIServer, "etcd is back, and the API server has yet to connect to it", snapshot.Clue{})
 }

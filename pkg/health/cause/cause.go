@@ -97,7 +97,7 @@ func (e *explainer) rootOf(finding v1alpha1.Finding) v1alpha1.Cause {
 	// Store the cause before following dependencies, so that a cycle of dependencies ends here.
 	e.roots[reference] = root
 	if !neverRan && (IsOwn(root, reference) || reason.Of(root.Reason).MayFollow) {
-		e.roots[reference] = e.unlessReconnecting(root, e.behind(finding, root))
+		e.roots[reference] = e.unlessReconnecting(finding, e.behind(finding, root))
 	}
 	e.roots[reference] = e.deepened(finding, e.roots[reference])
 	return e.roots[reference]

@@ -62,7 +62,7 @@ func restarting(s *workloadNamespace, pod *corev1.Pod) *fault {
 			f.problem = fmt.Sprintf("Container %q has exited with code %d", container.Name, end.ExitCode)
 		}
 		if running := container.State.Running != nil; running && f.single ||
-			hasBeenReady(pod, container) && s.isHistory(f, end.FinishedAt.Time, leaseWait) {
+			hasBeenReady(pod, container) && s.isHistory(end.FinishedAt.Time, freshTrouble, f.reason) {
 			continue
 		}
 		faults = append(faults, f)

@@ -37,8 +37,11 @@ func evicted(s *workloadNamespace, pod *corev1.Pod) *fault {
 	} else if forItsNode(why) {
 		f.problem = "The kubelet has evicted its Pods, for a pressure on their node that has passed"
 	}
+	if f.reason == reason.Evicted && s.isHistory(at, freshEviction, reason.Evicted, reason.NodePressure) {
+		return nil
+	}
 	f.evicted = true
-	return lo.Ternary(f.reason == reason.Evicted && s.isHistory(f, at, longestLoop), nil, f)
+	return f
 }
 
 // forItsNode tells an eviction for the node's pressure from one for the Pod's own limit.

@@ -18,7 +18,8 @@ func (e *explainer) fromHealthz(root v1alpha1.Cause) v1alpha1.Cause {
 		return blame(root, kubeAPIServer, problem, snapshot.Clue{Quote: quote})
 	}
 	switch checks := strings.Join(answer.FailedChecks, ", "); {
-	case says(checks, "etcd"):
+	case says(checks, "etcd") && !e.seed.undecided([]snapshot.Workload{kubeAPIServer}):
+		// It fails this check at each start, until its client of etcd is ready.
 		return with(reason.DependencyUnreachable, "It gets no answer from etcd, which looks healthy", "")
 	case says(checks, "kms"):
 		return with(reason.DependencyUnreachable, "It gets no answer from the KMS plugin, which decrypts its data", "")
@@ -29,6 +30,8 @@ func (e *explainer) fromHealthz(root v1alpha1.Cause) v1alpha1.Cause {
 	}
 	return root
 }
+
+// These two go by the failure's words, ours or crypto/x509's, since a dump has nothing else.
 
 func (e *explainer) certificateExpired() bool {
 	return e.healthzDistrusts() && says(e.Inside.Healthz.Value.Failure, "expired")

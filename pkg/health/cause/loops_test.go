@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	druidcorev1alpha1 "github.com/gardener/etcd-druid/api/core/v1alpha1"
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -212,6 +213,26 @@ func TestTheAPIServerGetsTimeToReconnectToEtcd(t *testing.T) {
 		g.Expect(causesOf(after(back))).To(ConsistOf("DependencyUnreachable kube-apiserver"))
 		g.Expect(causesOf(after(after(back)))).To(ConsistOf("DependencyUnreachable kube-apiserver"))
 	}
+
+	const name, noEtcd = "kube-apiserver", `Error creating storage factory: dial tcp 10.0.0.2:2379: connect: connection refused`
+	log := logTexts{name + "/main": klogError(time.Second, noEtcd), name + "/main-previous": gaveUp(noEtcd)}
+	g, notConnected := NewWithT(t), func() *fixture.Shoot {
+		return healthy().WithFailingDeployment(name, runningFor(time.Hour, 0), notReady).WithSnapshot(unreachable)
+	}
+	outage := judgeWithLogs(t, notConnected().WithFailingEtcd("etcd-main", outOfMemory), log)
+	g.Expect(causesOf(judgeWithLogs(t, notConnected().WithHealth(outage), log))).To(ConsistOf("BackingOff "+name), "its own probe fails too")
+
+	// etcd has returned once, after an exit that the API server has long recovered from. Now the connection breaks.
+	recovered := []fixture.PodFault{crashing, runningFor(2*time.Minute, time.Second)}
+	etcdReturned := fixture.Edit("etcd-main", func(etcd *druidcorev1alpha1.Etcd) {
+		etcd.Status.Conditions = []druidcorev1alpha1.Condition{
+			{Type: druidcorev1alpha1.ConditionTypeReady, Status: druidcorev1alpha1.ConditionTrue, LastTransitionTime: fixture.Ago(time.Minute)},
+		}
+	})
+	broken := judgeWithLogs(t, working(healthy(), name, recovered...).With(etcdReturned).WithSnapshot(unreachable), log)
+	g.Expect(causesOf(broken)).To(ConsistOf("DependencyUnreachable " + name))
+	later := healthy().WithFailingDeployment(name, recovered...).With(etcdReturned).WithSnapshot(unreachable).WithHealth(broken)
+	g.Expect(causesOf(judgeWithLogs(t, later, log))).To(ConsistOf("DependencyUnreachable " + name))
 }
 
 func TestNodesGetAMinuteToReturnAfterAnOutage(t *testing.T) {

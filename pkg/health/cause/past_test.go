@@ -72,6 +72,28 @@ func TestWhatAWorkloadHasRecoveredFromExplainsNoNewFailure(t *testing.T) {
 	}
 }
 
+func TestWhatAHealthyAPIServerLogsAndAnswersAsItStartsIsNoCause(t *testing.T) {
+	const name, noEtcd = "kube-apiserver", "[-]etcd failed: etcd client connection not yet established"
+	refused, failsCheck := snapshot.Healthz{Failure: "connection refused"}, snapshot.Healthz{Failure: "500", FailedChecks: []string{"etcd"}}
+	for what, c := range map[string]struct {
+		started, logged time.Duration
+		answer          snapshot.Healthz
+		cause           string
+	}{
+		"it starts":                  {5 * time.Second, time.Second, failsCheck, "HealthzRequestFailed"},
+		"it has logged at its start": {50 * time.Second, 10 * time.Second, refused, "HealthzRequestFailed"},
+		"it has logged minutes ago":  {time.Hour, 2 * time.Minute, refused, "HealthzRequestFailed"},
+		"it logs now":                {time.Minute, time.Second, refused, "DependencyUnreachable " + name},
+		"its check fails after that": {time.Minute, time.Minute, failsCheck, "DependencyUnreachable " + name},
+	} {
+		t.Run(what, func(t *testing.T) {
+			shoot := working(healthy(), name, runningFor(c.started, 0)).WithSnapshot(healthzSays(c.answer)).WithHealth(judge(t, healthy()))
+			log := klogError(c.logged, noEtcd) + klogError(c.logged, noEtcd)
+			NewWithT(t).Expect(causesOf(judgeWithLogs(t, shoot, logTexts{name + "/main": log}))).To(ConsistOf(c.cause))
+		})
+	}
+}
+
 func TestEvidenceThatIsOlderThanItsWorkloadsStatusDecidesNothing(t *testing.T) {
 	const name = "kube-scheduler"
 	workload := snapshot.Workload{Kind: "Deployment", Name: name}

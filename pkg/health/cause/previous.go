@@ -55,12 +55,14 @@ func (e *explainer) stillStands(finding v1alpha1.Finding, at *workloadNamespace,
 	return before, starting && before.Reason != now.reason && at.undecided(workloads)
 }
 
-// isHistory reports whether an exit or an eviction is from before the present failure: it is no longer fresh, and our previous
-// verdict had no such cause. Without a previous verdict, nothing shows that the workload has worked since.
-func (s *workloadNamespace) isHistory(f *fault, happened time.Time, freshFor time.Duration) bool {
-	return len(s.previous.Conditions) > 0 && s.ReadAt.Sub(happened) > freshFor && !slices.ContainsFunc(s.previous.Causes, func(c v1alpha1.Cause) bool {
-		return c.Reason == f.reason || f.evicted && c.Reason == reason.NodePressure
-	})
+// An exit or a line in a log is fresh for about as long as it can take until it is read. An eviction takes longer to show.
+const freshTrouble, freshEviction = 15 * time.Second, time.Minute
+
+// isHistory reports whether something is from before the present failure: it is no longer fresh, and our previous verdict had no
+// cause with one of those reasons. Without a previous verdict, nothing shows that the workload has worked since.
+func (s *workloadNamespace) isHistory(happened time.Time, freshFor time.Duration, reasons ...string) bool {
+	return len(s.previous.Conditions) > 0 && s.ReadAt.Sub(happened) > freshFor &&
+		!slices.ContainsFunc(s.previous.Causes, func(c v1alpha1.Cause) bool { return slices.Contains(reasons, c.Reason) })
 }
 
 // mayBeEvictedToo reports whether a node of the seed is known to evict Pods, and the workload's own are gone or too new to tell

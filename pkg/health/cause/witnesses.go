@@ -9,6 +9,7 @@ import (
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/logs"
@@ -110,15 +111,15 @@ func (e *explainer) fromWitnesses(finding v1alpha1.Finding) (v1alpha1.Cause, boo
 
 // testimony returns what each of the witness's Pods tells.
 func (s *workloadNamespace) testimony(w witness) (faults []*fault) {
-	tells := func(c snapshot.Clue) bool {
+	tells := func(pod *corev1.Pod, c snapshot.Clue) bool {
 		// A fault that goes on is logged again and again, but for etcd's alarm.
 		goesOn := c.Count > 1 || c.Fatal || !c.OfPeer && c.Reason == reason.EtcdFull || c.LastSeen.IsZero() || s.ReadAt.Sub(c.LastSeen) < freshLine/2
-		return c.Reason != reason.CrashLoop && goesOn && w.tells(c)
+		return c.Reason != reason.CrashLoop && goesOn && w.tells(c) && !s.passing(pod, c)
 	}
 	for _, owner := range s.PodOwners(w.workload) {
 		for _, pod := range podsOf(&s.Evidence, owner) {
 			runs := lo.FlatMap(containers(pod), func(c corev1.ContainerStatus, _ int) []snapshot.Log { return s.runsOf(pod, c) })
-			if clue, found := s.mostTelling(runs, tells); found {
+			if clue, found := s.mostTelling(runs, func(c snapshot.Clue) bool { return tells(pod, c) }); found {
 				f := s.quote(&fault{owner: owner, pod: pod}, clue)
 				// A witness's other errors are everyday ones.
 				begins, _, _ := strings.Cut(clue.Quote, " … ")
@@ -128,6 +129,20 @@ func (s *workloadNamespace) testimony(w witness) (faults []*fault) {
 		}
 	}
 	return faults
+}
+
+// passing is true of a failed connection that the program has survived, and has logged only as it started or before the present
+// failure. A healthy API server has some at each start, until its client of etcd is ready.
+func (s *workloadNamespace) passing(pod *corev1.Pod, c snapshot.Clue) bool {
+	if c.Reason != reason.DependencyUnreachable || c.Fatal || c.LastSeen.IsZero() {
+		return false
+	}
+	justAfter := func(start metav1.Time) bool {
+		return !c.LastSeen.Before(start.Time) && c.LastSeen.Sub(start.Time) < startTime
+	}
+	return s.isHistory(c.LastSeen, freshTrouble, c.Reason) || slices.ContainsFunc(containers(pod), func(container corev1.ContainerStatus) bool {
+		return justAfter(lo.FromPtr(container.State.Running).StartedAt) || justAfter(lo.FromPtr(lastEnd(container)).StartedAt)
+	})
 }
 
 // withBackupErrors adds the sidecars' last errors to the finding about a backup that no signature explains.
