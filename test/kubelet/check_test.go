@@ -50,7 +50,8 @@ func (f fault) check(t *testing.T) {
 	s.Eventually(func() bool {
 		cause, judged := s.causeOnShoot()
 		// gardenlet writes without a lock. A slow sync of its own may put back an older verdict, until the operator writes again.
-		if judged.Before(published) {
+		// A condition's times are whole seconds.
+		if !judged.After(published) {
 			return cause == reason && done()
 		}
 		onShoot = slices.Compact(append(onShoot, cause))

@@ -3,7 +3,9 @@
 package kubelet_test
 
 import (
+	"strings"
 	"testing"
+	"time"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	. "github.com/onsi/gomega"
@@ -13,6 +15,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/components"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/landscape"
 )
@@ -36,6 +39,7 @@ func TestHealthy(t *testing.T) {
 		s.expectNothingFalseDuring(roll)
 		// As for gardenlet, a Deployment is unhealthy until its controller has seen the change.
 		for _, v := range s.history() {
+			s.Expect(v.text).To(Or(BeEmpty(), ContainSubstring("its controller has not caught up")))
 			s.Expect(v.names).To(Or(BeEmpty(), ConsistOf("DeploymentUnhealthy "+apiServer)))
 		}
 	})
@@ -45,17 +49,33 @@ func TestHealthy(t *testing.T) {
 			t.Parallel()
 			s := begin(t)
 			defer s.save("during")
-			// With the restarts that these Pods have had before, one more would be a loop.
-			for _, used := range lo.Uniq([]string{name, controllerManager}) {
-				s.deletePods(used)
-				s.expectHealthy()
+			killAfter := func(run time.Duration) {
+				s.expectNothingFalseDuring(func() {
+					time.Sleep(run)
+					before := s.restarts(name)
+					s.Expect(unix.Kill(s.processOf(name), unix.SIGKILL)).To(Succeed())
+					s.Eventually(func() int32 { return s.restarts(name) }).Should(BeNumerically(">", before))
+				})
 			}
-			s.expectNothingFalseDuring(func() {
-				before := s.restarts(name)
-				s.Expect(unix.Kill(s.processOf(name), unix.SIGKILL)).To(Succeed())
-				s.Eventually(func() int32 { return s.restarts(name) }).Should(BeNumerically(">", before))
-			})
+			// The Pods that the faults have left behind have crashed only minutes ago.
+			for _, used := range lo.Uniq([]string{name, controllerManager}) {
+				s.expectNothingFalseDuring(func() { s.deletePods(used) })
+			}
+			killAfter(15 * time.Second)
+			s.expectNoRootCause()
+			// A second exit may be named, but must not be taken for a loop that goes on.
+			killAfter(time.Minute)
 		})
+	}
+}
+
+// expectNoRootCause allows the findings themselves, and BackingOff, which only says that an outage is over.
+func (s *scene) expectNoRootCause() {
+	for _, v := range s.history() {
+		for _, name := range v.names {
+			row := reason.Of(strings.Fields(name)[0])
+			s.Expect(row.FromEvidence() && row.Name != reason.BackingOff).To(BeFalse(), "a root cause was named at %s", v)
+		}
 	}
 }
 
