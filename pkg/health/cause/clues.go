@@ -9,6 +9,7 @@ import (
 
 	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
@@ -93,6 +94,17 @@ func stopsIt(c snapshot.Clue) bool {
 	return c.Fatal || !c.OfPeer || reason.Of(c.Reason).Group != reason.WriteFault
 }
 
+// survivedConnection is true of a connection that failed at a known time, and did not end the program.
+func survivedConnection(c snapshot.Clue) bool {
+	return c.Reason == reason.DependencyUnreachable && !c.Fatal && !c.LastSeen.IsZero()
+}
+
+// onlyAtStart reports whether the clue was last seen while the run that began then was starting. A healthy API server fails to
+// connect at each start, until its client of etcd is ready.
+func onlyAtStart(c snapshot.Clue, started metav1.Time) bool {
+	return !c.LastSeen.Before(started.Time) && c.LastSeen.Sub(started.Time) < startTime
+}
+
 // lasting is true of a fault that cannot mend by itself, which a program that is only starting does not log.
 func lasting(c snapshot.Clue) bool { return reason.Of(c.Reason).NeedsPerson }
 
@@ -118,7 +130,12 @@ func (s *workloadNamespace) withLogs(f *fault, pod *corev1.Pod, failing corev1.C
 		f.errors = lastErrors(log)
 	}
 
-	best, found := s.mostTelling(own, stopsIt)
+	best, found := s.mostTelling(own, func(c snapshot.Clue) bool {
+		// A run that went on long after etcd's client had connected did not end over that.
+		connected := !waits && survivedConnection(c) && c.Peer.Kind == snapshot.PeerEtcd && onlyAtStart(c, f.lastRun.StartedAt) &&
+			f.lastRun.FinishedAt.Sub(f.lastRun.StartedAt.Time) > startTime+freshTrouble
+		return stopsIt(c) && !connected
+	})
 	if other, has := s.mostTelling(others, func(c snapshot.Clue) bool { return stopsIt(c) && (lasting(c) || waits && !found) }); has &&
 		(!found || reason.Depth(other.Reason) < reason.Depth(best.Reason)) {
 		best, found = other, true

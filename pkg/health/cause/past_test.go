@@ -92,6 +92,12 @@ func TestWhatAHealthyAPIServerLogsAndAnswersAsItStartsIsNoCause(t *testing.T) {
 			NewWithT(t).Expect(causesOf(judgeWithLogs(t, shoot, logTexts{name + "/main": log}))).To(ConsistOf(c.cause))
 		})
 	}
+
+	for logged, want := range map[time.Duration]string{65 * time.Second: "CrashLoop", 5 * time.Second: "DependencyUnreachable"} {
+		killedAgain := healthy().WithFailingDeployment(name, justExited(137, 70*time.Second, 1))
+		log := klogError(logged, noEtcd) + "I" + klogError(time.Second, "Serving")[1:]
+		NewWithT(t).Expect(causesOf(judgeWithLogs(t, killedAgain, logTexts{name + "/main": log}))).To(ConsistOf(want + " " + name))
+	}
 }
 
 func TestEvidenceThatIsOlderThanItsWorkloadsStatusDecidesNothing(t *testing.T) {

@@ -9,7 +9,6 @@ import (
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/logs"
@@ -132,17 +131,12 @@ func (s *workloadNamespace) testimony(w witness) (faults []*fault) {
 }
 
 // passing is true of a failed connection that the program has survived, and has logged only as it started or before the present
-// failure. A healthy API server has some at each start, until its client of etcd is ready.
+// failure.
 func (s *workloadNamespace) passing(pod *corev1.Pod, c snapshot.Clue) bool {
-	if c.Reason != reason.DependencyUnreachable || c.Fatal || c.LastSeen.IsZero() {
-		return false
-	}
-	justAfter := func(start metav1.Time) bool {
-		return !c.LastSeen.Before(start.Time) && c.LastSeen.Sub(start.Time) < startTime
-	}
-	return s.isHistory(c.LastSeen, freshTrouble, c.Reason) || slices.ContainsFunc(containers(pod), func(container corev1.ContainerStatus) bool {
-		return justAfter(lo.FromPtr(container.State.Running).StartedAt) || justAfter(lo.FromPtr(lastEnd(container)).StartedAt)
-	})
+	return survivedConnection(c) && (s.isHistory(c.LastSeen, freshTrouble, c.Reason) ||
+		slices.ContainsFunc(containers(pod), func(container corev1.ContainerStatus) bool {
+			return onlyAtStart(c, lo.FromPtr(container.State.Running).StartedAt) || onlyAtStart(c, lo.FromPtr(lastEnd(container)).StartedAt)
+		}))
 }
 
 // withBackupErrors adds the sidecars' last errors to the finding about a backup that no signature explains.
