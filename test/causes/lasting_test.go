@@ -30,7 +30,11 @@ notifications: [{name: pager, type: webhook, secretName: receiver, groupWait: 0s
 
 	pods.SetLog(web.Namespace, scheduler, rejectedFlag)
 	s.expectOnly("ConfigurationRejected "+scheduler, "flag", controlPlane)
-	s.Eventually(received).Should(And(ContainSubstring("ControlPlaneHealthy is False"), ContainSubstring("unknown flag: --colour")))
+	// The channel also hears of the other shoot, which may still be recovering.
+	schedulerHas := func(reason string) OmegaMatcher {
+		return ContainSubstring(`"cause":{"reason":%q,"kind":"Deployment","name":%q`, reason, scheduler)
+	}
+	s.Eventually(received).Should(And(schedulerHas("ConfigurationRejected"), ContainSubstring("unknown flag: --colour")))
 	// Messages arrive in order.
-	s.Expect(received()).NotTo(ContainSubstring("CrashLoop"))
+	s.Expect(received()).NotTo(schedulerHas("CrashLoop"))
 }
