@@ -134,8 +134,8 @@ func (s *signature) quote(e *entry, line subject) (string, bool) {
 const word = `(?:[A-Z]?[a-z]{1,16}(?:'[st])?|[A-Z]{2,4}|--[a-z][a-z-]*[a-z])`
 
 var (
-	// prose is a clause of three words or more, as far as it has no name, number or value.
-	prose = regexp.MustCompile(`(?::|…|desc =) (` + word + `(?: ` + word + `){2,})(?:[ ,;=\]]|\.$|$|\b:)`)
+	// prose is a clause of three words or more, as far as it has no name, number or value. A part of a list would mislead.
+	prose = regexp.MustCompile(`(?::|…|desc =) (` + word + `(?: one of ` + word + `(?:, ` + word + `)+| ` + word + `){2,})(?:[ ,;=\])]|\.$|$|\b:)`)
 	// data is where an error begins to repeat what it was given.
 	data = regexp.MustCompile("[ =]['`]|[{\n]")
 )
