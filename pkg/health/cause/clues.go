@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/logs"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
@@ -64,9 +65,9 @@ func since(log snapshot.Log, start time.Time) snapshot.Log {
 }
 
 // mostTelling returns the deepest of the logs' leading clues, among those that are wanted.
-func (s *workloadNamespace) mostTelling(logs []snapshot.Log, wanted func(snapshot.Clue) bool) (quoted, bool) {
+func (s *workloadNamespace) mostTelling(runs []snapshot.Log, wanted func(snapshot.Clue) bool) (quoted, bool) {
 	var leading, all []quoted
-	for _, log := range logs {
+	for _, log := range runs {
 		clues := lo.FilterMap(log.Clues, func(c snapshot.Clue, _ int) (quoted, bool) {
 			return quoted{c, log.LogSource}, wanted(c) && !blamesAClient(c)
 		})
@@ -97,6 +98,13 @@ func stopsIt(c snapshot.Clue) bool {
 // survivedConnection is true of a connection that failed at a known time, and did not end the program.
 func survivedConnection(c snapshot.Clue) bool {
 	return c.Reason == reason.DependencyUnreachable && !c.Fatal && !c.LastSeen.IsZero()
+}
+
+// missesItsOwnEtcd is true of a line in etcd's Pod that only repeats that this member does not answer. The sidecar reaches it by
+// the name "etcd-main-local", and a line about another member names that one.
+func missesItsOwnEtcd(c snapshot.Clue) bool {
+	return c.Reason == reason.DependencyUnreachable && c.Peer.Kind == snapshot.PeerEtcd &&
+		(strings.HasSuffix(c.Peer.Name, "-local") || c.Peer.Name == "" && strings.HasPrefix(c.Problem, logs.NoAnswer))
 }
 
 // onlyAtStart reports whether the clue was last seen while the run that began then was starting. A healthy API server fails to
@@ -134,7 +142,7 @@ func (s *workloadNamespace) withLogs(f *fault, pod *corev1.Pod, failing corev1.C
 		// A run that went on long after etcd's client had connected did not end over that.
 		connected := !waits && survivedConnection(c) && c.Peer.Kind == snapshot.PeerEtcd && onlyAtStart(c, f.lastRun.StartedAt) &&
 			f.lastRun.FinishedAt.Sub(f.lastRun.StartedAt.Time) > startTime+freshTrouble
-		return stopsIt(c) && !connected
+		return stopsIt(c) && !connected && (failing.Name != etcdContainer || !missesItsOwnEtcd(c))
 	})
 	if other, has := s.mostTelling(others, func(c snapshot.Clue) bool { return stopsIt(c) && (lasting(c) || waits && !found) }); has &&
 		(!found || reason.Depth(other.Reason) < reason.Depth(best.Reason)) {

@@ -172,6 +172,20 @@ func TestWhatALogShowsIsTheCause(t *testing.T) {
 			healthy().WithFailingEtcd("etcd-main", notReady, withSidecar("etcd", "backup-restore")),
 			logTexts{"etcd-main/backup-restore": `level=error msg="write /var/etcd/data/x: no space left on device"`}, "DiskFull etcd-main", "no space left", "-c backup-restore",
 		},
+		"etcd's sidecar only misses its etcd": {
+			healthy().WithFailingEtcd("etcd-main", notReady, withSidecar("etcd", "backup-restore")),
+			logTexts{"etcd-main/backup-restore": klogError(time.Second, `Get "https://etcd-main-local:2379/health": connection refused`)}, "ProbeFailed etcd-main", "", "",
+		},
+		"etcd times out on its disk": {
+			healthy().WithFailingEtcd("etcd-main", notReady, withSidecar("etcd", "backup-restore")), logTexts{
+				"etcd-main/backup-restore": klogError(time.Second, "failed to get status of etcd endPoint: context deadline exceeded"),
+				"etcd-main/etcd":           klogError(time.Second, "slow fdatasync") + klogError(0, "etcdserver: request timed out"),
+			}, "ProbeFailed etcd-main", "waits long for its disk", "-c etcd",
+		},
+		"etcd cannot reach another member": {
+			healthy().WithFailingEtcd("etcd-main", notReady, withSidecar("etcd", "backup-restore")),
+			logTexts{"etcd-main/etcd": klogError(time.Second, "dial tcp 10.0.0.7:2380: i/o timeout")}, "DependencyUnreachable etcd-main", "another member", "-c etcd",
+		},
 		"a client has the wrong authority": {failing(scheduler, crashing), logTexts{scheduler + "/main": gaveUp(unknownCA)}, "CertificateInvalid " + scheduler, "unknown authority", ""},
 		"the API server has the wrong certificate": {
 			failing(scheduler, crashing).WithSnapshot(distrust), logTexts{scheduler + "/main": gaveUp(unknownCA)}, "CertificateInvalid kube-apiserver", "unknown authority", "",

@@ -98,6 +98,8 @@ var samples = map[string][]sample{
 	reason.DecryptionFailed: {
 		{`Internal error occurred: unable to transform key "/registry/secrets/shop/pin": no matching prefix found`,
 			`Internal error occurred: unable to transform key … no matching prefix found`, anyAPI, true},
+		{err: `failed to decrypt DEK, error: Error while dialing: dial unix /run/kms.sock: connect: no such file or directory`,
+			quote: `failed to decrypt DEK … dial unix /run/kms.sock: connect: no such file or directory`},
 		{err: `failed to decrypt data: cipher: message authentication failed`,
 			quote: `failed to decrypt data: cipher: message authentication failed`},
 		{err: `readyz: [-]kms-providers failed: rpc error: context deadline exceeded`,
@@ -160,6 +162,8 @@ var samples = map[string][]sample{
 			quote: `open /srv/ca/bundle.crt: no such file or directory`},
 	},
 	reason.CertificateInvalid: {
+		{err: `error reading CA cert file "/srv/ca.crt": expected 1 certificate, found 2`,
+			quote: `error reading CA cert file "/srv/ca.crt": expected 1 certificate, found 2`},
 		{`Unable to authenticate the request: ` + expiredAt,
 			`Unable to authenticate the request: ` + hasExpired + ` … is after 2026-05-01T00:00:00Z`, snapshot.Peer{}, true},
 		{getNodes + hasExpired + `: current time 2026-05-04T09:59:00Z is before 2026-06-01T00:00:00Z`,
@@ -232,6 +236,7 @@ var samples = map[string][]sample{
 		{err: `member 8e9e has already been bootstrapped`, quote: `has already been bootstrapped`},
 		{err: `invalid downgrade; server version is lower than determined cluster version`, quote: `invalid downgrade`},
 		{err: `fileutil: file already locked`, quote: `file already locked`},
+		{err: `wal: sync duration of 2.5s, expected less than 1s`, quote: `wal: sync duration`},
 		{err: `no matches for kind "Anvil" in version "acme.test/v1"`, quote: `no matches for kind "Anvil" in version "acme.test/v1"`},
 		{err: `unable to retrieve the complete list of server APIs: metrics.k8s.io/v1beta1: stale GroupVersion discovery`,
 			quote: `unable to retrieve the complete list of server APIs: metrics.k8s.io/v1beta1:`},

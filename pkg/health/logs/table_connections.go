@@ -30,6 +30,7 @@ const (
 	expired     = `(?:x509: )?certificate has expired(?: or is not yet valid)?`
 	untrusted   = `(?:x509: )?certificate signed by unknown authority`
 	unreachable = `connection refused|no route to host|network is unreachable|connection timed out`
+	noSocket    = `dial unix [\w./-]+: connect: no such file or directory`
 )
 
 var (
@@ -129,6 +130,9 @@ var ofCertificates = []signature{
 			`tls: failed to find (?:"CERTIFICATE" )?PEM block`, `tls: found a certificate rather than a key`, `x509: malformed certificate`,
 			`data does not contain any valid RSA or ECDSA certificates`, `unable to load root certificates`,
 			`unable to parse bytes as PEM block`)},
+	{reason: reason.CertificateInvalid, problem: "cannot sign with its authority", // kube-controller-manager
+		match: oneOf(`expected 1 certificate, found \d+`, `key did not implement crypto\.Signer`), given: oneOf(`error reading CA (?:cert|key) file`),
+		details: []*pattern{fileName}},
 }
 
 // ofCredentials are the clouds', client-go's and OpenVPN's.
@@ -162,7 +166,7 @@ var ofConnections = []signature{
 	{reason: reason.DependencyUnreachable, problem: "cannot connect to {peer}", traits: talks,
 		match: oneOf(`dial (?:tcp|udp)[46]? `+address+`: (?:i/o timeout|connect: (?:`+unreachable+`|operation not permitted))`,
 			`connection refused`, `Connection refused`, `(?i)no route to host`, `(?i)network is unreachable`, `(?i)connection timed out`,
-			`dial unix [\w./-]+: connect: no such file or directory`, `The connection to the server `+address+` was refused`,
+			noSocket, `The connection to the server `+address+` was refused`,
 			`TLS key negotiation failed`, `HTTP proxy returned bad status`)},
 	{reason: reason.DependencyUnreachable, problem: NoAnswer + " from {peer}", peer: snapshot.PeerEtcd, traits: talks,
 		match: oneOf(`\[-\]etcd(?:-readiness|-override-\d+)? failed`, `error getting data from etcd`,

@@ -31,6 +31,8 @@ var ofCrashes = []signature{
 		traits: atExit, match: oneOf(`invalid downgrade`, `cluster cannot be downgraded`)},
 	{reason: reason.CrashLoop, problem: "finds its data locked by another process",
 		match: oneOf(`file already locked`, `db file is flocked by another process`, `another etcd process is using`, `lock DB directory`)},
+	{reason: reason.CrashLoop, problem: "waits long for its disk",
+		match: oneOf(`slow fdatasync`, `wal: sync duration`, `leader is overloaded likely from slow disk`)},
 
 	// Clients of an API server, CoreDNS, calico, Cilium and metrics-server.
 	{reason: reason.CrashLoop, problem: "needs an API that the cluster does not serve",

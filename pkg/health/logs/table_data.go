@@ -116,8 +116,8 @@ var ofEncryption = []signature{
 		peer: snapshot.PeerAPIServer, traits: ofPeer,
 		match: decryptionFailure, given: oneOf(`Internal error occurred`), details: []*pattern{decryptionError}},
 	{reason: reason.DecryptionFailed, problem: "cannot decrypt what is in etcd",
-		match: decryptionFailure, details: []*pattern{decryptionError, networkError}},
+		match: decryptionFailure, details: []*pattern{decryptionError, networkError, oneOf(noSocket)}},
 	{reason: reason.DecryptionFailed, problem: "cannot use its KMS provider",
 		match:   oneOf(`healthz check for KMS Provider`, `\[-\]kms-provider(?:s|-\d+) failed`),
-		details: []*pattern{cloudRefusal, networkError}},
+		details: []*pattern{cloudRefusal, networkError, oneOf(noSocket)}},
 }
