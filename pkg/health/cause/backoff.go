@@ -89,7 +89,8 @@ func (e *explainer) nodesReturning(finding v1alpha1.Finding) (v1alpha1.Cause, bo
 	}
 	before, _ := e.previousCause(finding)
 	ended := e.outageEnded()
-	if ended.IsZero() || before.Kind == kindNode || before.Reason == reason.NodesCutOff || e.time.Reached(ended.Add(nodesReturn)) {
+	if ended.IsZero() || before.Kind == kindNode || before.Reason == reason.NodesCutOff || followedAPIServersLoop(e, finding) ||
+		e.time.Reached(ended.Add(nodesReturn)) {
 		return v1alpha1.Cause{}, false
 	}
 	const message = "The API server is back, and the nodes have yet to renew their Leases."

@@ -28,6 +28,7 @@ var dependencies = append([]dependency{
 	{anyOf(healthz, needsAPIServer), apiServerDown},
 	{anyOf(healthz, needsAPIServer), distrustedByAClient},
 	{needsAPIServer, healthz},
+	{allOf(needsAPIServer, followedAPIServersLoop), apiServer},
 	{writesFailing, etcdMainDown},
 	{allOf(anyOf(needsAPIServer, silentNode, hasReason(reason.ControllersScaledDown)), nobodyWrites), writesFailing},
 	{allOf(deployment(controllerManager.Name, scheduler.Name), running), writesFailing},

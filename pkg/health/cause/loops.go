@@ -45,7 +45,7 @@ func BetweenFailures(
 			continue
 		}
 		c, looped := lo.Find(s.Previous().Causes, func(c v1alpha1.Cause) bool { return loops(c, f) })
-		message := fmt.Sprintf("%s %q is ready for the moment, but its Pods keep failing.", f.Kind, f.Name)
+		message := readyForTheMoment(f)
 		// After a restart of the operator, a finding that was being kept stands until the evidence has been read again.
 		unread := !slices.Contains(s.SeedEvidence.Of, workload)
 		if looped && (unread && f.Message == message || outdated(s, workload) || !unread && stillLoops(s, workload, reason.Of(c.Reason), time)) {
@@ -56,12 +56,31 @@ func BetweenFailures(
 	return more
 }
 
-// loops reports whether the cause explains the finding by a fault of Pods that start, and then fail. Of a peer's fault,
-// kube-controller-manager's log may be the only evidence: a refused write ends it some seconds before the Leases show that.
+func readyForTheMoment(f v1alpha1.Finding) string {
+	return fmt.Sprintf("%s %q is ready for the moment, but its Pods keep failing.", f.Kind, f.Name)
+}
+
+// followedAPIServersLoop matches a finding that has followed from the API server's fault, while the API server is between two
+// failures. The outage is not over then.
+func followedAPIServersLoop(e *explainer, f v1alpha1.Finding) bool {
+	before, _ := e.previousCause(f)
+	server, found := e.first(apiServer)
+	return found && server.Message == readyForTheMoment(server) && slices.ContainsFunc(e.Previous().Causes, func(c v1alpha1.Cause) bool {
+		return identityOf(c) == identityOf(before) && loops(c, server)
+	})
+}
+
+// loops reports whether the cause explains the finding by a fault of Pods that start, and then fail.
 func loops(c v1alpha1.Cause, f v1alpha1.Finding) bool {
 	own := startsAndFails(c) && c.Kind == f.Kind && c.Name == f.Name
-	ofPeer := reason.Of(c.Reason).Group == reason.WriteFault || c.Reason == reason.CertificateInvalid && c.Name == kubeAPIServer.Name
-	return (own || ofPeer && f.Name == controllerManager.Name) && slices.Contains(c.Explains, f.Reference())
+	return (own || endsTheLeader(c) && f.Name == controllerManager.Name) && slices.Contains(c.Explains, f.Reference())
+}
+
+// endsTheLeader reports whether the cause is a peer's fault of which kube-controller-manager's exit may be the only sign: a refused
+// write ends it some seconds before the Leases or /healthz show that.
+func endsTheLeader(c v1alpha1.Cause) bool {
+	return reason.Of(c.Reason).Group == reason.WriteFault ||
+		c.Reason == reason.CertificateInvalid && (c.Name == kubeAPIServer.Name || c.Kind == kindEtcd)
 }
 
 func startsAndFails(c v1alpha1.Cause) bool {

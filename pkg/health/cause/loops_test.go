@@ -270,3 +270,36 @@ func TestAFullEtcdStandsWhileItsWitnessIsStartedAgain(t *testing.T) {
 	restarted := working(healthy(), name, crashing, runningFor(time.Second, time.Hour), afterLongRun)
 	g.Expect(causesOf(judgeWithLogs(t, restarted.WithHealth(before), log))).To(ConsistOf("EtcdFull etcd-main"))
 }
+
+func TestABadCertificateStandsWhileItsWitnessIsStartedAgain(t *testing.T) {
+	const name, handshake = "kube-controller-manager", `addrConn.createTransport failed to connect to {Addr: "etcd-main-client:2379"}. ` +
+		`Err: transport: authentication handshake failed: tls: failed to verify certificate: x509: certificate `
+	for problem, want := range map[string]string{
+		"signed by unknown authority":     "CertificateInvalid kube-apiserver",
+		"has expired or is not yet valid": "CertificateInvalid etcd-main",
+	} {
+		log := logTexts{name + "/main-previous": gaveUp(timedOut), "kube-apiserver/main": klogError(time.Second, handshake+problem)}
+		g, before := NewWithT(t), judgeWithLogs(t, working(healthy().WithFailingDeployment(name, crashing), "kube-apiserver"), log)
+		g.Expect(causesOf(before)).To(ConsistOf(want))
+
+		restarted := working(healthy(), name, crashing, runningFor(time.Second, time.Hour), func(w *fixture.Workload) { w.Container().RestartCount = 1 })
+		g.Expect(causesOf(judgeWithLogs(t, restarted.WithHealth(before), log))).To(ConsistOf(want))
+	}
+}
+
+func TestAnOutageIsNotOverWhileTheAPIServerIsBetweenTwoFailures(t *testing.T) {
+	const name = "kube-apiserver"
+	withVictims := func(before v1alpha1.ShootHealthStatus) *fixture.Shoot {
+		return healthy().WithFailingDeployment("kube-scheduler", crashing).WithLeaseRenewed(fixture.AgentLease("a1"), time.Hour).WithHealth(before)
+	}
+	evicted := evictedBefore(time.Minute, overItsLimit)
+	g, outage := NewWithT(t), judgeWithLogs(t, withVictims(v1alpha1.ShootHealthStatus{}).WithFailingDeployment(name, evicted), nil)
+	g.Expect(causesOf(outage)).To(ConsistOf("Evicted " + name))
+
+	justBack := fixture.Edit(name, func(d *appsv1.Deployment) { d.Status.Conditions[0].LastTransitionTime = fixture.Ago(time.Second) })
+	between := judgeWithLogs(t, working(withVictims(outage), name, evicted).With(justBack), nil)
+	g.Expect(causesOf(between)).To(ConsistOf("Evicted " + name))
+
+	over := working(withVictims(between), name, evictedBefore(4*time.Minute, overItsLimit)).With(justBack)
+	g.Expect(causesOf(judgeWithLogs(t, over, nil))).To(ContainElement("BackingOff kube-scheduler"))
+}

@@ -42,7 +42,7 @@ func (e *explainer) stillStands(finding v1alpha1.Finding, at *workloadNamespace,
 	case before.Reason == reason.NodePressure:
 		// The pressure has just passed, and the Pods that it kept away are starting.
 		return before, now.evicted && at.undecided(workloads)
-	case reason.Of(before.Reason).Group == reason.WriteFault && slices.Contains(workloads, controllerManager):
+	case endsTheLeader(before) && slices.Contains(workloads, controllerManager):
 		// It has been started again, and has yet to try a write.
 		return before, now.reason == "" && at.undecided(workloads)
 	case !startsAndFails(before), !slices.Contains(workloads, snapshot.Workload{Kind: before.Kind, Name: before.Name}):
