@@ -73,8 +73,9 @@ type match struct {
 
 func (m match) signature() *signature { return &signatures[m.row] }
 
-// matchOf returns the first signature that an entry has. line is its message and hints.
-func matchOf(e *entry, line subject, writer snapshot.PeerKind) (match, bool) {
+// matchOf returns the first signature that an entry has. line is its message and hints. A saved quote may have earlier signatures
+// than its line had, so the one that quotes it whole wins.
+func matchOf(e *entry, line subject, writer snapshot.PeerKind) (first match, found bool) {
 	candidates := signatureIndex().candidates(line)
 	if len(candidates) == 0 || !e.isSaved() && isAside(line, writer) {
 		return match{}, false
@@ -84,15 +85,20 @@ func matchOf(e *entry, line subject, writer snapshot.PeerKind) (match, bool) {
 		if s.is(atExit) && e.exit == goesOn {
 			continue
 		}
-		quote, found := s.quote(e, line)
-		if !found {
+		quote, matches := s.quote(e, line)
+		if !matches {
 			continue
 		}
-		if peer := s.peerIn(e, line, quote, writer); peer != (snapshot.Peer{}) || !s.is(needsPeer) {
-			return match{row, quote, peer, writer}, true
+		m := match{row, quote, s.peerIn(e, line, quote, writer), writer}
+		switch {
+		case s.is(needsPeer) && m.peer == snapshot.Peer{}:
+		case !e.isSaved() || quote == e.message:
+			return m, true
+		case !found:
+			first, found = m, true
 		}
 	}
-	return match{}, false
+	return first, found
 }
 
 func isAside(line subject, writer snapshot.PeerKind) bool {
