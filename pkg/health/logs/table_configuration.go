@@ -6,7 +6,7 @@ const (
 	flag     = `--?[a-zA-Z][\w.-]*\w`
 	filePath = `/[\w./-]*\w`
 	// fieldPath is the start of an error of apimachinery's validation. The value that follows may be a secret.
-	fieldPath = `[a-zA-Z]\w*(?:\.\w+|\[\d+\])*`
+	fieldPath = `\b[a-zA-Z]\w*(?:\.\w+|\[\d+\])*`
 	// demand is what a validation asks for, as far as it uses these words.
 	demand = `(?:must|should|cannot|may not|can (?:not|only)|needs to|has to|requires|is required|are required|is not|are mutually exclusive)` +
 		`(?: (?:be|not|an?|the|at|least|most|as|to|of|or|and|in|with|without|only|also|both|set|used|given|specified|provided|enabled|` +
