@@ -8,7 +8,9 @@ import (
 	druidcorev1alpha1 "github.com/gardener/etcd-druid/api/core/v1alpha1"
 	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/gardener/gardener/pkg/utils/kubernetes/health"
 	"github.com/samber/lo"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
@@ -117,6 +119,15 @@ func (e *explainer) hasJustReturned(etcd snapshot.Workload) bool {
 	return slices.ContainsFunc(e.Previous().Findings, about) && !slices.ContainsFunc(e.findings, about)
 }
 
+// etcdHasJustStarted reports whether all Pods of etcd-main have become ready a moment ago. A verdict without findings may lie
+// between etcd's return and the failure of a /healthz that was under way.
+func (e *explainer) etcdHasJustStarted() bool {
+	pods := lo.FlatMap(e.seed.PodOwners(etcdMain), func(owner snapshot.PodOwner, _ int) []*corev1.Pod { return podsOf(&e.seed.Evidence, owner) })
+	return len(pods) > 0 && lo.EveryBy(pods, func(pod *corev1.Pod) bool {
+		return health.IsPodReady(pod) && !e.time.Reached(podCondition(pod, corev1.PodReady).LastTransitionTime.Add(requestTimeout))
+	})
+}
+
 // unlessReconnecting returns the root cause, unless that is only that the API server has yet to notice etcd's return. Its log and
 // its /healthz are then about the outage that is over.
 func (e *explainer) unlessReconnecting(finding v1alpha1.Finding, root v1alpha1.Cause) v1alpha1.Cause {
@@ -127,7 +138,8 @@ func (e *explainer) unlessReconnecting(finding v1alpha1.Finding, root v1alpha1.C
 	stillWaits := slices.ContainsFunc(e.Previous().Causes, func(c v1alpha1.Cause) bool {
 		return c.Reason == reason.BackingOff && c.Name == root.Name && !e.time.Reached(lo.FromPtr(c.Since).Add(requestTimeout))
 	})
-	if !stillWaits && before.Kind != kindEtcd && !e.hasJustReturned(etcdMain) && !e.hasJustReturned(etcdEvents) {
+	if !stillWaits && before.Kind != kindEtcd && !e.hasJustReturned(etcdMain) && !e.hasJustReturned(etcdEvents) &&
+		!e.etcdHasJustStarted() {
 		return root
 	}
 	return blame(v1alpha1.Cause{Reason: reason.BackingOff}, kubeAPIServer, "etcd is back, and the API server has yet to connect to it", snapshot.Clue{})

@@ -132,7 +132,11 @@ func (s *workloadNamespace) whyEnded(pod *corev1.Pod, container corev1.Container
 	if ran := end.FinishedAt.Sub(end.StartedAt.Time); len(failed) == 0 && ran > shortestProbedRun && ran <= longestLoop {
 		failed = s.probeEvents(pod, container.Name).saying("Liveness probe", "Startup probe")
 	}
-	if slices.Contains(exitsOnRequest, end.ExitCode) && (len(killed) > 0 || len(failed.since(end.FinishedAt.Add(-recent/2))) > 0) {
+	// A probe that is first refused when the program has ended is not why it did.
+	beforeEnd := failed.since(end.FinishedAt.Add(-recent / 2)).where(func(event *corev1.Event) bool {
+		return event.FirstTimestamp.Time.Before(end.FinishedAt.Time) || !says(event.Message, "connection refused")
+	})
+	if slices.Contains(exitsOnRequest, end.ExitCode) && (len(killed) > 0 || len(beforeEnd) > 0) {
 		return probeFailed(container.Name, failed)
 	}
 	if container.State.Running != nil && container.RestartCount < 2 && (container.Ready || s.outlived(container)) {

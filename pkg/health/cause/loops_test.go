@@ -222,6 +222,13 @@ func TestTheAPIServerGetsTimeToReconnectToEtcd(t *testing.T) {
 	outage := judgeWithLogs(t, notConnected().WithFailingEtcd("etcd-main", outOfMemory), log)
 	g.Expect(causesOf(judgeWithLogs(t, notConnected().WithHealth(outage), log))).To(ConsistOf("BackingOff "+name), "its own probe fails too")
 
+	for readyFor, want := range map[time.Duration]string{time.Second: "BackingOff", 30 * time.Second: "DependencyUnreachable"} {
+		restarted := notConnected().WithFailingEtcd("etcd-main", runningFor(readyFor, 0), isReady, func(w *fixture.Workload) {
+			w.Pod.Status.Conditions[0].LastTransitionTime = fixture.Ago(readyFor)
+		}).With(fixture.Edit("etcd-main", func(etcd *druidcorev1alpha1.Etcd) { etcd.Status.Ready = new(true) }))
+		g.Expect(causesOf(judgeWithLogs(t, restarted.WithHealth(judge(t, healthy())), log))).To(ConsistOf(want+" "+name), "no verdict saw etcd down")
+	}
+
 	// etcd has returned once, after an exit that the API server has long recovered from. Now the connection breaks.
 	recovered := []fixture.PodFault{crashing, runningFor(2*time.Minute, time.Second)}
 	etcdReturned := fixture.Edit("etcd-main", func(etcd *druidcorev1alpha1.Etcd) {

@@ -25,6 +25,15 @@ func justExited(code int32, run time.Duration, restarts int32) fixture.PodFault 
 	}
 }
 
+// killedAndProbed has the container killed now, and its liveness probe refused since then. No Event tells who killed it.
+func killedAndProbed(since time.Duration) fixture.PodFault {
+	return func(w *fixture.Workload) {
+		justExited(137, time.Minute, 0)(w)
+		fixture.PodEvent("Unhealthy", 0, "Liveness probe failed: dial tcp 10.0.0.1:10259: connect: connection refused")(w)
+		w.Others[len(w.Others)-1].(*corev1.Event).FirstTimestamp = fixture.Ago(since)
+	}
+}
+
 func TestOneExitIsNoLoop(t *testing.T) {
 	const name = "kube-scheduler"
 	everyday := klogError(30*time.Second, noAPIServer) + "I" + klogError(time.Second, "Bound a Pod")[1:]
@@ -35,6 +44,8 @@ func TestOneExitIsNoLoop(t *testing.T) {
 		"the first":                    {justExited(137, time.Minute, 0), "", "DeploymentUnhealthy", "has exited with code 137"},
 		"the first in a long time":     {justExited(1, time.Hour, 9), "", "DeploymentUnhealthy", "has exited with code 1"},
 		"a kill after everyday errors": {justExited(137, time.Minute, 0), everyday, "DeploymentUnhealthy", "has exited with code 137"},
+		"a probe finds it gone":        {killedAndProbed(0), "", "DeploymentUnhealthy", "has exited with code 137"},
+		"a probe has failed before":    {killedAndProbed(20 * time.Second), "", "ProbeFailed", "liveness probe"},
 		"the second":                   {justExited(137, time.Minute, 1), "", "CrashLoop", "keeps exiting"},
 		"at once":                      {justExited(1, time.Second, 0), "", "CrashLoop", "keeps exiting"},
 		"its log says why":             {justExited(1, time.Hour, 0), gaveUp(unauthorized), "CredentialsRejected", "credentials"},
