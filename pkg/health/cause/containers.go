@@ -132,11 +132,8 @@ func (s *workloadNamespace) whyEnded(pod *corev1.Pod, container corev1.Container
 	if ran := end.FinishedAt.Sub(end.StartedAt.Time); len(failed) == 0 && ran > shortestProbedRun && ran <= longestLoop {
 		failed = s.probeEvents(pod, container.Name).saying("Liveness probe", "Startup probe")
 	}
-	// A probe that is first refused when the program has ended is not why it did.
-	beforeEnd := failed.since(end.FinishedAt.Add(-recent / 2)).where(func(event *corev1.Event) bool {
-		return event.FirstTimestamp.Time.Before(end.FinishedAt.Time) || !says(event.Message, "connection refused")
-	})
-	if slices.Contains(exitsOnRequest, end.ExitCode) && (len(killed) > 0 || len(beforeEnd) > 0) {
+	if slices.Contains(exitsOnRequest, end.ExitCode) &&
+		(len(killed) > 0 || slices.ContainsFunc(failed, func(failure *corev1.Event) bool { return mayHaveEnded(failure, end) })) {
 		return probeFailed(container.Name, failed)
 	}
 	if container.State.Running != nil && container.RestartCount < 2 && (container.Ready || s.outlived(container)) {
@@ -151,6 +148,15 @@ func (s *workloadNamespace) whyEnded(pod *corev1.Pod, container corev1.Container
 }
 
 const shortestProbedRun = 3 * time.Second
+
+// mayHaveEnded reports whether a probe's failure can be why the run ended. Any program fails its probes before it listens, and
+// after it has ended.
+func mayHaveEnded(failure *corev1.Event, run *corev1.ContainerStateTerminated) bool {
+	sinceStart, untilEnd := LastSeen(failure).Sub(run.StartedAt.Time), run.FinishedAt.Sub(LastSeen(failure))
+	survivedStart := sinceStart >= 0 && sinceStart < startTime && untilEnd > longestLoop
+	foundItGone := !failure.FirstTimestamp.Time.Before(run.FinishedAt.Time) && says(failure.Message, "connection refused")
+	return untilEnd <= recent/2 && !survivedStart && !foundItGone
+}
 
 // outOfMemory does not say whose memory ran out, because OOMKilled does not tell.
 func outOfMemory(pod *corev1.Pod, name string) *fault {

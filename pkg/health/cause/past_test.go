@@ -25,12 +25,12 @@ func justExited(code int32, run time.Duration, restarts int32) fixture.PodFault 
 	}
 }
 
-// killedAndProbed has the container killed now, and its liveness probe refused since then. No Event tells who killed it.
-func killedAndProbed(since time.Duration) fixture.PodFault {
+// killedAndProbed has the container killed now, after 90 s. Its liveness probe was first and last refused that long ago.
+func killedAndProbed(first, last time.Duration) fixture.PodFault {
 	return func(w *fixture.Workload) {
-		justExited(137, time.Minute, 0)(w)
-		fixture.PodEvent("Unhealthy", 0, "Liveness probe failed: dial tcp 10.0.0.1:10259: connect: connection refused")(w)
-		w.Others[len(w.Others)-1].(*corev1.Event).FirstTimestamp = fixture.Ago(since)
+		justExited(137, 90*time.Second, 0)(w)
+		fixture.PodEvent("Unhealthy", last, "Liveness probe failed: dial tcp 10.0.0.1:10259: connect: connection refused")(w)
+		w.Others[len(w.Others)-1].(*corev1.Event).FirstTimestamp = fixture.Ago(first)
 	}
 }
 
@@ -44,8 +44,9 @@ func TestOneExitIsNoLoop(t *testing.T) {
 		"the first":                    {justExited(137, time.Minute, 0), "", "DeploymentUnhealthy", "has exited with code 137"},
 		"the first in a long time":     {justExited(1, time.Hour, 9), "", "DeploymentUnhealthy", "has exited with code 1"},
 		"a kill after everyday errors": {justExited(137, time.Minute, 0), everyday, "DeploymentUnhealthy", "has exited with code 137"},
-		"a probe finds it gone":        {killedAndProbed(0), "", "DeploymentUnhealthy", "has exited with code 137"},
-		"a probe has failed before":    {killedAndProbed(20 * time.Second), "", "ProbeFailed", "liveness probe"},
+		"a probe finds it gone":        {killedAndProbed(0, 0), "", "DeploymentUnhealthy", "has exited with code 137"},
+		"a probe has failed before":    {killedAndProbed(20*time.Second, 0), "", "ProbeFailed", "liveness probe"},
+		"a probe failed at its start":  {killedAndProbed(80*time.Second, 80*time.Second), "", "DeploymentUnhealthy", "has exited with code 137"},
 		"the second":                   {justExited(137, time.Minute, 1), "", "CrashLoop", "keeps exiting"},
 		"at once":                      {justExited(1, time.Second, 0), "", "CrashLoop", "keeps exiting"},
 		"its log says why":             {justExited(1, time.Hour, 0), gaveUp(unauthorized), "CredentialsRejected", "credentials"},
