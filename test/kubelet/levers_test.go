@@ -145,12 +145,16 @@ func damaged(pattern string, offset, length int) func(*scene) {
 
 // fill takes all but that many bytes of the file system that has the directory, and returns how to give them back.
 func (s *scene) fill(dir string, leave int64) (free func()) {
-	var space unix.Statfs_t
-	s.Expect(unix.Statfs(dir, &space)).To(Succeed())
 	file, err := os.CreateTemp(dir, "filler-")
 	s.Expect(err).NotTo(HaveOccurred())
 	defer file.Close()
-	s.Expect(unix.Fallocate(int(file.Fd()), 0, 0, int64(space.Bavail)*space.Bsize-leave)).To(Succeed())
+	// Others write meanwhile, so there may be less space than a moment ago.
+	s.Eventually(func() error {
+		var space unix.Statfs_t
+		s.Expect(file.Truncate(0)).To(Succeed())
+		s.Expect(unix.Statfs(dir, &space)).To(Succeed())
+		return unix.Fallocate(int(file.Fd()), 0, 0, int64(space.Bavail)*space.Bsize-leave)
+	}).Should(Succeed())
 	return func() { s.Expect(os.Remove(file.Name())).To(Succeed()) }
 }
 
