@@ -253,6 +253,12 @@ func TestNodesGetAMinuteToReturnAfterAnOutage(t *testing.T) {
 	g, back := NewWithT(t), silent(judge(t, healthy().WithSnapshot(unreachable)))
 	g.Expect(causesOf(back)).To(ConsistOf("BackingOff"))
 	g.Expect(silent(back).Causes).To(Equal(back.Causes))
+	everyNode := func(status string) OmegaMatcher {
+		return ContainElement(And(HaveField("Type", BeEquivalentTo("EveryNodeReady")), HaveField("Status", BeEquivalentTo(status))))
+	}
+	g.Expect(back.Conditions).To(everyNode("Progressing"))
+	g.Expect(silent(back).Conditions).To(everyNode("Progressing"))
+	g.Expect(silent(v1alpha1.ShootHealthStatus{}).Conditions).To(everyNode("False"), "no outage explains it")
 	back.Causes[0].Since = new(fixture.Ago(time.Minute))
 	g.Expect(causesOf(silent(back))).To(ConsistOf("NodesCutOff"))
 }

@@ -6,11 +6,13 @@ import (
 
 	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/samber/lo"
 	"k8s.io/utils/clock"
 	testingclock "k8s.io/utils/clock/testing"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/cause"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
@@ -45,10 +47,22 @@ func (h *HealthChecker) Condition(v Verdict, causes ...v1alpha1.Cause) gardencor
 		return f.Status == gardencorev1beta1.ConditionFalse && OnlyGardenletChecks(v.Type, f.Reason)
 	})
 	if status == gardencorev1beta1.ConditionFalse && !confirmed &&
-		(h.pardoned(previous) || !h.cannotMend(v, causes) && h.withinThreshold(previous, h.Shoot.Status.LastOperation)) {
+		(h.pardoned(previous) || !h.cannotMend(v, causes) && h.withinThreshold(asAfterOutage(previous, v, causes), h.Shoot.Status.LastOperation)) {
 		status = gardencorev1beta1.ConditionProgressing
 	}
 	return v1beta1helper.UpdatedConditionWithClock(stamp, previous, status, ranked[0].Reason, Summarize(ranked, causes...), codes(v)...)
+}
+
+// asAfterOutage returns the previous condition as True, if an outage had made it Unknown and all that fails is on its way back.
+// Gardener gives no threshold after Unknown, so each recovery of the API server would be a new failure of the nodes.
+func asAfterOutage(previous gardencorev1beta1.Condition, v Verdict, causes []v1alpha1.Cause) gardencorev1beta1.Condition {
+	returning, _ := lo.Find(causes, func(c v1alpha1.Cause) bool { return c.Reason == reason.BackingOff })
+	if previous.Status == gardencorev1beta1.ConditionUnknown && lo.EveryBy(v.Findings, func(f v1alpha1.Finding) bool {
+		return f.Status != gardencorev1beta1.ConditionFalse || slices.Contains(returning.Explains, f.Reference())
+	}) {
+		previous.Status = gardencorev1beta1.ConditionTrue
+	}
+	return previous
 }
 
 // stamp is the clock for a condition's times. The API server stores whole seconds, and rounding here makes a threshold end at the
