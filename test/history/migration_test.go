@@ -75,12 +75,13 @@ func TestPausesAndIncidentsAreNeitherLostNorBroughtBack(t *testing.T) {
 		from.awaitOperation(gardencorev1beta1.LastOperationTypeMigrate)
 		saved := must(from.saveShootState())(from)
 		to := move{from.test, must(land.AddShoot(g.ctx, landscape.ShootOptions{Name: "arrived", ShareWith: host, Workerless: true, NoExtension: true}))(from)}
+		// A new Deployment is unhealthy for a moment, which must not become an incident.
+		to.Expect(to.shoot.AddDeployment(to.ctx, "exporter", v1beta1constants.GardenRoleMonitoring)).To(Succeed())
 		to.restore(saved)
 		to.Expect(to.shoot.Health(to.ctx)).To(HaveField("Spec.PauseRequests", ConsistOf("kernel debugging")))
 
 		to.setPauses("null")
 		to.Eventually(func() error { _, err := to.retained(); return err }).Should(MatchError(apierrors.IsNotFound, "IsNotFound"))
-		to.Expect(to.shoot.AddDeployment(to.ctx, "exporter", v1beta1constants.GardenRoleMonitoring)).To(Succeed())
 		to.failOnce("exporter")
 		incidents := must(to.history(to.shoot)())(to).Status.Incidents
 
