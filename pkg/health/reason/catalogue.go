@@ -280,3 +280,21 @@ var (
 	ConfigurationPending = NodeHold.declare(Row{Name: v1alpha1.ReasonConfigurationPending, MendedBy: OwnerOrOperator,
 		Meaning: "The CareConfig has been edited, and the old and the new one disagree on the step"})
 )
+
+// The risks, the most urgent first.
+var (
+	EtcdNearlyFull = Risk.declare(Row{Name: "EtcdNearlyFull",
+		Meaning: "An Etcd's database takes 80% of its quota. The risk goes below 75%"})
+	RedundancyLost = Risk.declare(Row{Name: "RedundancyLost",
+		Meaning: "An Etcd has its quorum but lacks a member, or a highly available API server is down to one replica"})
+	WebhookUnavailable = Risk.declare(Row{Name: "WebhookUnavailable", MendedBy: OwnerOrOperator,
+		Meaning: "A webhook fails closed, and its Service has no ready endpoint"})
+	RolloutFailing = Risk.declare(Row{Name: "RolloutFailing", MendedBy: OwnerOrOperator,
+		Meaning: "A control-plane workload's new Pods fail while the old ones still serve. It names their root cause"})
+	OperationFailing = Risk.declare(Row{Name: "OperationFailing", MendedBy: OwnerOrOperator,
+		Meaning: "The Shoot's last operation has run into an error, or has Failed"})
+	DrainWillBlock = Risk.declare(Row{Name: "DrainWillBlock", MendedBy: OwnerOrOperator,
+		Meaning: "A PodDisruptionBudget allows no eviction even when all its Pods are healthy"})
+	RemovedAPIInUse = Risk.declare(Row{Name: "RemovedAPIInUse", MendedBy: Owner,
+		Meaning: "Clients use an API that the next minor version of Kubernetes removes"})
+)

@@ -1,4 +1,4 @@
-// Package reason is the catalogue of the reasons that conditions, findings, root causes and holds can have. To add one, declare
+// Package reason is the catalogue of the reasons that conditions, findings, root causes, holds and risks can have. To add one, declare
 // it in catalogue.go, and use the variable in the rule that finds it. The package imports nothing but API types.
 package reason
 
@@ -39,7 +39,7 @@ type Row struct {
 // Group says what gives a reason. The manual has a table for each.
 type Group string
 
-// The groups of conditions' and findings' reasons, then of root causes, then of holds.
+// The groups of conditions' and findings' reasons, then of root causes, of holds and of risks.
 const (
 	Healthy         Group = "healthy"
 	AnyCondition    Group = "any"
@@ -57,6 +57,7 @@ const (
 	OperationFault  Group = "operations"
 	ShootHold       Group = "shoot-holds"
 	NodeHold        Group = "node-holds"
+	Risk            Group = "risks"
 )
 
 // Mender says who can mend a fault, or lift a hold. Whether one failure counts as the owner's own is up to its error codes.

@@ -76,6 +76,12 @@ type ShootHealthStatus struct {
 	Findings []Finding `json:"findings,omitempty"`
 	// OmittedFindings counts the findings that are not listed.
 	OmittedFindings int32 `json:"omittedFindings,omitempty"`
+	// Risks are what has not failed yet, the most urgent first; at most 20.
+	Risks []Risk `json:"risks,omitempty"`
+	// OmittedRisks counts the risks that are not listed.
+	OmittedRisks int32 `json:"omittedRisks,omitempty"`
+	// UncheckedRisks are the kinds of risk that cannot be checked.
+	UncheckedRisks []UncheckedRisk `json:"uncheckedRisks,omitempty"`
 	// Remediation says which nodes are not healthy, and what is being done about them.
 	Remediation *RemediationStatus `json:"remediation,omitempty"`
 	// FailedOperation is the type of the Shoot's last operation, if that is in the state Failed. Gardener does not retry it.

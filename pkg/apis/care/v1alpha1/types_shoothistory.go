@@ -41,6 +41,8 @@ type ShootHistoryStatus struct {
 	Incidents []Incident `json:"incidents,omitempty"`
 	// Repairs are the extension's repairs, and the unhealthy machines that others replaced, oldest first; at most 200.
 	Repairs []RepairRecord `json:"repairs,omitempty"`
+	// Changes are what was done to the shoot, oldest first.
+	Changes []Change `json:"changes,omitempty"`
 	// UnhealthyMachines are unhealthy now. One that is deleted in that state is added to repairs. At most 200.
 	UnhealthyMachines []UnhealthyMachine `json:"unhealthyMachines,omitempty"`
 	// DroppedBefore is set if a list has reached its size limit. Incidents and repairs that started before this time may be
@@ -119,6 +121,8 @@ type Incident struct {
 	Recovered bool `json:"recovered,omitempty"`
 	// Relapses counts how often the condition failed again within 10 minutes of a recovery.
 	Relapses int32 `json:"relapses,omitempty"`
+	// OwnersOwn is true if every failure in the incident was the owner's own.
+	OwnersOwn bool `json:"ownersOwn,omitempty"`
 	// Causes are the first five root causes, in the order in which they were seen.
 	Causes []IncidentCause `json:"causes,omitempty"`
 }
@@ -133,6 +137,12 @@ type IncidentCause struct {
 	Message string `json:"message,omitempty"`
 	// Summary is the text for the owner.
 	Summary string `json:"summary,omitempty"`
+	// Since is when the cause was first seen.
+	Since *metav1.Time `json:"since,omitempty"`
+	// Root is what shoots with the same fault have in common, such as a seed node.
+	Root string `json:"root,omitempty"`
+	// Changes came shortly before the cause and could bear on it.
+	Changes []Change `json:"changes,omitempty"`
 }
 
 // Repairer says who repaired a node.

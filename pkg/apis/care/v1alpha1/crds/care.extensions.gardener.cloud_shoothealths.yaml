@@ -89,6 +89,53 @@ spec:
                   description: 'Cause is a root cause: the deepest fault that could
                     be found behind one or more findings.'
                   properties:
+                    changes:
+                      description: Changes came shortly before the cause and could
+                        bear on it, the latest first; at most 3. They are facts, and
+                        no verdict.
+                      items:
+                        description: Change is something that was done to a shoot.
+                          It holds no value that could be secret.
+                        properties:
+                          at:
+                            description: At is when it happened, or was first seen.
+                            format: date-time
+                            type: string
+                          by:
+                            description: By is who asked for it, where that is known.
+                            type: string
+                          container:
+                            description: Container is the container whose image has
+                              changed.
+                            type: string
+                          fields:
+                            description: Fields are the edited fields of the spec.
+                            items:
+                              type: string
+                            type: array
+                          from:
+                            description: From is the version, image or state before.
+                            type: string
+                          kind:
+                            description: Kind is Gardener, Kubernetes, MachineImage,
+                              Image, Spec, Maintenance, Hibernation, Migration, Pause
+                              or RepairRequest.
+                            type: string
+                          name:
+                            description: Name is the workload, worker pool or node.
+                            type: string
+                          ownersOwn:
+                            description: OwnersOwn is true if the shoot's owner made
+                              it. Owners are shown no others.
+                            type: boolean
+                          to:
+                            description: To is the one after.
+                            type: string
+                        required:
+                        - at
+                        - kind
+                        type: object
+                      type: array
                     check:
                       description: Check is the custom check whose finding this is.
                       type: string
@@ -287,6 +334,10 @@ spec:
                 type: array
               omittedFindings:
                 description: OmittedFindings counts the findings that are not listed.
+                format: int32
+                type: integer
+              omittedRisks:
+                description: OmittedRisks counts the risks that are not listed.
                 format: int32
                 type: integer
               pardons:
@@ -580,6 +631,76 @@ spec:
                 required:
                 - phase
                 type: object
+              risks:
+                description: Risks are what has not failed yet, the most urgent first;
+                  at most 20.
+                items:
+                  description: Risk is something that has not failed yet. It changes
+                    no condition.
+                  properties:
+                    codes:
+                      description: Codes are a failing operation's error codes.
+                      items:
+                        description: ErrorCode is a string alias.
+                        type: string
+                      type: array
+                    constraint:
+                      description: Constraint is set if the risk repeats that constraint
+                        of Gardener's, under its reason.
+                      type: string
+                    kind:
+                      description: Kind is the kind of the object.
+                      type: string
+                    message:
+                      description: Message says what is wrong and what may follow.
+                        It is for the operator.
+                      type: string
+                    name:
+                      description: Name is the object's name.
+                      type: string
+                    namespace:
+                      description: Namespace is the object's namespace, where that
+                        is not the control-plane namespace.
+                      type: string
+                    next:
+                      description: Next is the command to run next.
+                      type: string
+                    nextIn:
+                      description: 'NextIn is the cluster to run it against: Garden,
+                        Seed or Shoot.'
+                      type: string
+                    reason:
+                      description: Reason names the kind of risk, such as EtcdNearlyFull.
+                      type: string
+                    since:
+                      description: Since is when the risk began, or was first seen.
+                      format: date-time
+                      type: string
+                    summary:
+                      description: Summary says the same to the shoot's owner. Only
+                        a risk that is theirs to mend has one.
+                      type: string
+                  required:
+                  - reason
+                  - since
+                  type: object
+                type: array
+              uncheckedRisks:
+                description: UncheckedRisks are the kinds of risk that cannot be checked.
+                items:
+                  description: UncheckedRisk is a kind of risk whose input cannot
+                    be read. Risks of that kind stay as they were last seen.
+                  properties:
+                    message:
+                      description: Message says what cannot be read.
+                      type: string
+                    reason:
+                      description: Reason names the kind of risk.
+                      type: string
+                  required:
+                  - reason
+                  type: object
+                type: array
             type: object
         required:
         - metadata

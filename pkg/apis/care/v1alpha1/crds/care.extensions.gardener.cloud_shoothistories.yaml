@@ -51,6 +51,49 @@ spec:
           status:
             description: Status is the record. Only the extension writes it.
             properties:
+              changes:
+                description: Changes are what was done to the shoot, oldest first.
+                items:
+                  description: Change is something that was done to a shoot. It holds
+                    no value that could be secret.
+                  properties:
+                    at:
+                      description: At is when it happened, or was first seen.
+                      format: date-time
+                      type: string
+                    by:
+                      description: By is who asked for it, where that is known.
+                      type: string
+                    container:
+                      description: Container is the container whose image has changed.
+                      type: string
+                    fields:
+                      description: Fields are the edited fields of the spec.
+                      items:
+                        type: string
+                      type: array
+                    from:
+                      description: From is the version, image or state before.
+                      type: string
+                    kind:
+                      description: Kind is Gardener, Kubernetes, MachineImage, Image,
+                        Spec, Maintenance, Hibernation, Migration, Pause or RepairRequest.
+                      type: string
+                    name:
+                      description: Name is the workload, worker pool or node.
+                      type: string
+                    ownersOwn:
+                      description: OwnersOwn is true if the shoot's owner made it.
+                        Owners are shown no others.
+                      type: boolean
+                    to:
+                      description: To is the one after.
+                      type: string
+                  required:
+                  - at
+                  - kind
+                  type: object
+                type: array
               conditions:
                 description: Conditions has the present state and the daily sums of
                   each condition.
@@ -143,6 +186,57 @@ spec:
                         description: IncidentCause is a root cause as it was first
                           seen in an incident.
                         properties:
+                          changes:
+                            description: Changes came shortly before the cause and
+                              could bear on it.
+                            items:
+                              description: Change is something that was done to a
+                                shoot. It holds no value that could be secret.
+                              properties:
+                                at:
+                                  description: At is when it happened, or was first
+                                    seen.
+                                  format: date-time
+                                  type: string
+                                by:
+                                  description: By is who asked for it, where that
+                                    is known.
+                                  type: string
+                                container:
+                                  description: Container is the container whose image
+                                    has changed.
+                                  type: string
+                                fields:
+                                  description: Fields are the edited fields of the
+                                    spec.
+                                  items:
+                                    type: string
+                                  type: array
+                                from:
+                                  description: From is the version, image or state
+                                    before.
+                                  type: string
+                                kind:
+                                  description: Kind is Gardener, Kubernetes, MachineImage,
+                                    Image, Spec, Maintenance, Hibernation, Migration,
+                                    Pause or RepairRequest.
+                                  type: string
+                                name:
+                                  description: Name is the workload, worker pool or
+                                    node.
+                                  type: string
+                                ownersOwn:
+                                  description: OwnersOwn is true if the shoot's owner
+                                    made it. Owners are shown no others.
+                                  type: boolean
+                                to:
+                                  description: To is the one after.
+                                  type: string
+                              required:
+                              - at
+                              - kind
+                              type: object
+                            type: array
                           message:
                             description: Message says what was wrong. In the owner's
                               report it is the summary.
@@ -153,6 +247,14 @@ spec:
                             type: string
                           reason:
                             description: Reason names the kind of fault.
+                            type: string
+                          root:
+                            description: Root is what shoots with the same fault have
+                              in common, such as a seed node.
+                            type: string
+                          since:
+                            description: Since is when the cause was first seen.
+                            format: date-time
                             type: string
                           summary:
                             description: Summary is the text for the owner.
@@ -168,6 +270,10 @@ spec:
                       description: End is absent while the incident goes on.
                       format: date-time
                       type: string
+                    ownersOwn:
+                      description: OwnersOwn is true if every failure in the incident
+                        was the owner's own.
+                      type: boolean
                     recovered:
                       description: Recovered is false for an incident that ended because
                         the condition was no longer checked, as in a hibernation.
