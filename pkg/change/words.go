@@ -1,4 +1,4 @@
-// Package change finds what was done to a shoot, tells which changes could bear on a failure, and words them. It does no I/O.
+// Package change finds what was done to a shoot, and words it. It does no I/O.
 package change
 
 import (
@@ -12,18 +12,117 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
-// Clause words the change in the past tense, as in "kube-apiserver's image went from v1.33.4 to v1.34.1".
+const maxClauseBytes = 640
+
+// Clause words the change in one line and in the past tense, as in "kube-apiserver's image went from v1.33.4 to v1.34.1".
 func Clause(c v1alpha1.Change) string {
-	return strings.Join(strings.Fields(fmt.Sprintf("%s %s went from %s to %s", c.Name, c.Kind, c.From, c.To)), " ")
+	clause := happened(c)
+	switch {
+	case c.By == v1alpha1.ByMaintenance && c.Kind != v1alpha1.ChangePause && c.Kind != v1alpha1.ChangeRepairRequest:
+		clause += " in maintenance"
+	case c.By != "" && c.To != v1alpha1.StateResumed:
+		clause += " by " + c.By
+	}
+	return text.Line(clause, maxClauseBytes)
+}
+
+func happened(c v1alpha1.Change) string {
+	went := func(what, from, to string) string { return fmt.Sprintf("%s went from %s to %s", what, from, to) }
+	switch c.Kind {
+	case v1alpha1.ChangeGardener:
+		return went("Gardener", c.From, c.To)
+	case v1alpha1.ChangeKubernetes:
+		return went(lo.Ternary(c.Name == "", "Kubernetes", "pool "+c.Name+"'s Kubernetes"), c.From, c.To)
+	case v1alpha1.ChangeMachineImage:
+		return went("pool "+c.Name+"'s machine image", c.From, c.To)
+	case v1alpha1.ChangeImage:
+		from, to := ImageDifference(c.From, c.To)
+		return went(c.Name+"'s "+lo.Ternary(c.Container == "" || c.Container == c.Name, "", c.Container+" ")+"image", from, to)
+	case v1alpha1.ChangeSpec:
+		return "the spec was edited at " + text.Enumerate(c.Fields, ", ")
+	case v1alpha1.ChangeMaintenance:
+		return "maintenance updated the Shoot"
+	case v1alpha1.ChangeHibernation:
+		return lo.Ternary(c.To == v1alpha1.StateHibernated, "the shoot began to hibernate", "the shoot began to wake up")
+	case v1alpha1.ChangeMigration:
+		return fmt.Sprintf("the control plane began to move from seed %s to %s", c.From, c.To)
+	case v1alpha1.ChangePause:
+		if c.To == v1alpha1.StateResumed {
+			return lo.Ternary(c.By == "", "a", c.By+"'s") + " pause in the " + c.Name + " ended"
+		}
+		return "repairs were paused in the " + c.Name
+	case v1alpha1.ChangeRepairRequest:
+		return fmt.Sprintf("%s was requested for node %s", c.To, c.Name)
+	}
+	// A later release has recorded it.
+	return fmt.Sprintf("%s %s changed", c.Kind, c.Name)
+}
+
+// ImageDifference shortens two image references to what tells them apart: their tags, or else the starts of their digests.
+// References to different repositories keep those.
+func ImageDifference(from, to string) (string, string) {
+	a, b := parseImage(from), parseImage(to)
+	switch {
+	case a.repository != b.repository:
+		return a.repository + a.version(false), b.repository + b.version(false)
+	case a.version(true) == "" || b.version(true) == "":
+		return from, to
+	}
+	return a.version(a.tag == b.tag)[1:], b.version(a.tag == b.tag)[1:]
+}
+
+// image is a reference in its parts. The tag and the digest keep their separators.
+type image struct{ repository, tag, digest string }
+
+func parseImage(reference string) (i image) {
+	const shownOfDigest = len("@sha256:") + 12
+	if at := strings.Index(reference, "@"); at >= 0 {
+		reference, i.digest = reference[:at], reference[at:min(len(reference), at+shownOfDigest)]
+	}
+	// A colon before the last slash is that of the registry's port.
+	if at := strings.LastIndex(reference, ":"); at > strings.LastIndex(reference, "/") {
+		reference, i.tag = reference[:at], reference[at:]
+	}
+	i.repository = reference
+	return i
+}
+
+func (i image) version(withDigest bool) string {
+	return i.tag + lo.Ternary(withDigest || i.tag == "", i.digest, "")
 }
 
 // Before says how long after the change something began, as in "4 minutes after kube-apiserver's image went from v1.33.4 to
 // v1.34.1".
 func Before(c v1alpha1.Change, began time.Time) string {
-	return text.Count(int(began.Sub(c.At.Time).Minutes()), "minute") + " after " + Clause(c)
+	gap := began.Sub(c.At.Time)
+	switch {
+	case gap < 0, c.FoundLate && gap < time.Minute:
+		// Which came first is not known.
+		return "around the time when " + Clause(c)
+	case c.FoundLate:
+		return "at least " + length(gap) + " after " + Clause(c)
+	case gap < time.Second:
+		return "just after " + Clause(c)
+	}
+	return length(gap) + " after " + Clause(c)
+}
+
+func length(d time.Duration) string {
+	switch {
+	case d < time.Minute:
+		return text.Count(int(d.Seconds()), "second")
+	case d < 2*time.Hour:
+		return text.Count(int(d.Minutes()), "minute")
+	}
+	return text.Count(int(d.Hours()), "hour")
 }
 
 // OwnersOwn returns the changes that the shoot's owner made.
-func OwnersOwn(changes []v1alpha1.Change) []v1alpha1.Change {
-	return lo.Filter(changes, func(c v1alpha1.Change, _ int) bool { return c.OwnersOwn })
+func OwnersOwn(changes []v1alpha1.Change) (own []v1alpha1.Change) {
+	for _, c := range changes {
+		if c.OwnersOwn {
+			own = append(own, c)
+		}
+	}
+	return own
 }

@@ -93,8 +93,8 @@ spec:
                   properties:
                     changes:
                       description: Changes came shortly before the cause and could
-                        bear on it, the latest first; at most 3. They are facts, and
-                        no verdict.
+                        bear on it, the most direct first; at most 3. They are facts,
+                        and no verdict.
                       items:
                         description: Change is something that was done to a shoot.
                           It holds no value that could be secret.
@@ -115,6 +115,10 @@ spec:
                             items:
                               type: string
                             type: array
+                          foundLate:
+                            description: FoundLate is true if it happened some time
+                              before, while the extension was not looking.
+                            type: boolean
                           from:
                             description: From is the version, image or state before.
                             type: string
@@ -124,7 +128,8 @@ spec:
                               or RepairRequest.
                             type: string
                           name:
-                            description: Name is the workload, worker pool or node.
+                            description: Name is the workload, worker pool or node,
+                              or where a pause is written.
                             type: string
                           ownersOwn:
                             description: OwnersOwn is true if the shoot's owner made

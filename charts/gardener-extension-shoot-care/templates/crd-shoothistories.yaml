@@ -53,8 +53,108 @@ spec:
           status:
             description: Status is the record. Only the extension writes it.
             properties:
+              baseline:
+                description: Baseline is what the next change is measured against.
+                properties:
+                  maintained:
+                    description: Maintained is when maintenance last updated the Shoot.
+                    format: date-time
+                    type: string
+                  requests:
+                    description: Requests are the pauses and repair requests that
+                      are on record and still stand; at most 100.
+                    items:
+                      description: Change is something that was done to a shoot. It
+                        holds no value that could be secret.
+                      properties:
+                        at:
+                          description: At is when it happened, or was first seen.
+                          format: date-time
+                          type: string
+                        by:
+                          description: By is who asked for it, where that is known.
+                          type: string
+                        container:
+                          description: Container is the container whose image has
+                            changed.
+                          type: string
+                        fields:
+                          description: Fields are the edited fields of the spec.
+                          items:
+                            type: string
+                          type: array
+                        foundLate:
+                          description: FoundLate is true if it happened some time
+                            before, while the extension was not looking.
+                          type: boolean
+                        from:
+                          description: From is the version, image or state before.
+                          type: string
+                        kind:
+                          description: Kind is Gardener, Kubernetes, MachineImage,
+                            Image, Spec, Maintenance, Hibernation, Migration, Pause
+                            or RepairRequest.
+                          type: string
+                        name:
+                          description: Name is the workload, worker pool or node,
+                            or where a pause is written.
+                          type: string
+                        ownersOwn:
+                          description: OwnersOwn is true if the shoot's owner made
+                            it. Owners are shown no others.
+                          type: boolean
+                        to:
+                          description: To is the one after.
+                          type: string
+                      required:
+                      - at
+                      - kind
+                      type: object
+                    type: array
+                  since:
+                    description: Since is when the recording of changes began.
+                    format: date-time
+                    type: string
+                  spec:
+                    additionalProperties:
+                      type: string
+                    description: Spec has a keyed digest for each field of the spec.
+                      The key is not in the history.
+                    type: object
+                  specKeyID:
+                    description: SpecKeyID tells whether two digests can be compared.
+                    type: string
+                  values:
+                    description: Values are the present versions, images, hibernation
+                      state and seed; at most 300.
+                    items:
+                      description: PresentValue is what the next change of the same
+                        kind, name and container will start from.
+                      properties:
+                        container:
+                          description: Container is the workload's container.
+                          type: string
+                        kind:
+                          description: Kind is Gardener, Kubernetes, MachineImage,
+                            Image, Hibernation or Migration.
+                          type: string
+                        name:
+                          description: Name is the workload or worker pool.
+                          type: string
+                        value:
+                          description: Value is the version, image, state or seed.
+                          type: string
+                      required:
+                      - kind
+                      - value
+                      type: object
+                    type: array
+                required:
+                - since
+                type: object
               changes:
-                description: Changes are what was done to the shoot, oldest first.
+                description: Changes are what was done to the shoot, oldest first;
+                  at most 300, in 64 KiB.
                 items:
                   description: Change is something that was done to a shoot. It holds
                     no value that could be secret.
@@ -74,6 +174,10 @@ spec:
                       items:
                         type: string
                       type: array
+                    foundLate:
+                      description: FoundLate is true if it happened some time before,
+                        while the extension was not looking.
+                      type: boolean
                     from:
                       description: From is the version, image or state before.
                       type: string
@@ -82,7 +186,8 @@ spec:
                         Spec, Maintenance, Hibernation, Migration, Pause or RepairRequest.
                       type: string
                     name:
-                      description: Name is the workload, worker pool or node.
+                      description: Name is the workload, worker pool or node, or where
+                        a pause is written.
                       type: string
                     ownersOwn:
                       description: OwnersOwn is true if the shoot's owner made it.
@@ -96,6 +201,11 @@ spec:
                   - kind
                   type: object
                 type: array
+              changesDroppedBefore:
+                description: ChangesDroppedBefore is set if the changes have reached
+                  their limit. Those before this time may be missing.
+                format: date-time
+                type: string
               conditions:
                 description: Conditions has the present state and the daily sums of
                   each condition.
@@ -214,6 +324,10 @@ spec:
                                   items:
                                     type: string
                                   type: array
+                                foundLate:
+                                  description: FoundLate is true if it happened some
+                                    time before, while the extension was not looking.
+                                  type: boolean
                                 from:
                                   description: From is the version, image or state
                                     before.
@@ -225,7 +339,7 @@ spec:
                                   type: string
                                 name:
                                   description: Name is the workload, worker pool or
-                                    node.
+                                    node, or where a pause is written.
                                   type: string
                                 ownersOwn:
                                   description: OwnersOwn is true if the shoot's owner

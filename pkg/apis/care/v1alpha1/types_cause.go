@@ -49,7 +49,7 @@ type Cause struct {
 	Root string `json:"root,omitempty"`
 	// Since is when the cause was first seen.
 	Since *metav1.Time `json:"since,omitempty"`
-	// Changes came shortly before the cause and could bear on it, the latest first; at most 3. They are facts, and no verdict.
+	// Changes came shortly before the cause and could bear on it, the most direct first; at most 3. They are facts, and no verdict.
 	Changes []Change `json:"changes,omitempty"`
 	// Evidence quotes what Kubernetes or machine-controller-manager reported, and a program's last errors. It is for the
 	// operator, and is copied to no channel, history or dump.

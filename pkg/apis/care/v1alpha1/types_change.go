@@ -16,22 +16,39 @@ const (
 	// ChangeImage is the image of a container of the named control-plane workload, as a whole reference.
 	ChangeImage ChangeKind = "Image"
 	// ChangeSpec is an edit of the Shoot's spec. It has the names of the fields, and no values.
-	ChangeSpec        ChangeKind = "Spec"
+	ChangeSpec ChangeKind = "Spec"
+	// ChangeMaintenance is a run of Gardener's maintenance that updated the Shoot.
 	ChangeMaintenance ChangeKind = "Maintenance"
+	// ChangeHibernation goes between StateAwake and StateHibernated.
 	ChangeHibernation ChangeKind = "Hibernation"
-	ChangeMigration   ChangeKind = "Migration"
-	ChangePause       ChangeKind = "Pause"
-	// ChangeRepairRequest is a request to repair the named node.
+	// ChangeMigration goes from one seed to another.
+	ChangeMigration ChangeKind = "Migration"
+	// ChangePause goes to StatePaused or StateResumed. Its name is the PauseSource.
+	ChangePause ChangeKind = "Pause"
+	// ChangeRepairRequest is a request to repair the named node. It goes to the kind of step.
 	ChangeRepairRequest ChangeKind = "RepairRequest"
 )
+
+// The states to which a hibernation or a pause leads.
+const (
+	StateAwake      = "Awake"
+	StateHibernated = "Hibernated"
+	StatePaused     = "Paused"
+	StateResumed    = "Resumed"
+)
+
+// ByMaintenance is who made a change that Gardener's maintenance reports as its own.
+const ByMaintenance = "maintenance"
 
 // Change is something that was done to a shoot. It holds no value that could be secret.
 type Change struct {
 	// At is when it happened, or was first seen.
 	At metav1.Time `json:"at"`
+	// FoundLate is true if it happened some time before, while the extension was not looking.
+	FoundLate bool `json:"foundLate,omitempty"`
 	// Kind is Gardener, Kubernetes, MachineImage, Image, Spec, Maintenance, Hibernation, Migration, Pause or RepairRequest.
 	Kind ChangeKind `json:"kind"`
-	// Name is the workload, worker pool or node.
+	// Name is the workload, worker pool or node, or where a pause is written.
 	Name string `json:"name,omitempty"`
 	// Container is the container whose image has changed.
 	Container string `json:"container,omitempty"`
@@ -45,4 +62,32 @@ type Change struct {
 	By string `json:"by,omitempty"`
 	// OwnersOwn is true if the shoot's owner made it. Owners are shown no others.
 	OwnersOwn bool `json:"ownersOwn,omitempty"`
+}
+
+// ChangeBaseline is the shoot as it was last seen. What differs from it is a change.
+type ChangeBaseline struct {
+	// Since is when the recording of changes began.
+	Since metav1.Time `json:"since"`
+	// Values are the present versions, images, hibernation state and seed; at most 300.
+	Values []PresentValue `json:"values,omitempty"`
+	// Spec has a keyed digest for each field of the spec. The key is not in the history.
+	Spec map[string]string `json:"spec,omitempty"`
+	// SpecKeyID tells whether two digests can be compared.
+	SpecKeyID string `json:"specKeyID,omitempty"`
+	// Maintained is when maintenance last updated the Shoot.
+	Maintained *metav1.Time `json:"maintained,omitempty"`
+	// Requests are the pauses and repair requests that are on record and still stand; at most 100.
+	Requests []Change `json:"requests,omitempty"`
+}
+
+// PresentValue is what the next change of the same kind, name and container will start from.
+type PresentValue struct {
+	// Kind is Gardener, Kubernetes, MachineImage, Image, Hibernation or Migration.
+	Kind ChangeKind `json:"kind"`
+	// Name is the workload or worker pool.
+	Name string `json:"name,omitempty"`
+	// Container is the workload's container.
+	Container string `json:"container,omitempty"`
+	// Value is the version, image, state or seed.
+	Value string `json:"value"`
 }

@@ -41,8 +41,12 @@ type ShootHistoryStatus struct {
 	Incidents []Incident `json:"incidents,omitempty"`
 	// Repairs are the extension's repairs, and the unhealthy machines that others replaced, oldest first; at most 200.
 	Repairs []RepairRecord `json:"repairs,omitempty"`
-	// Changes are what was done to the shoot, oldest first.
+	// Changes are what was done to the shoot, oldest first; at most 300, in 64 KiB.
 	Changes []Change `json:"changes,omitempty"`
+	// ChangesDroppedBefore is set if the changes have reached their limit. Those before this time may be missing.
+	ChangesDroppedBefore *metav1.Time `json:"changesDroppedBefore,omitempty"`
+	// Baseline is what the next change is measured against.
+	Baseline *ChangeBaseline `json:"baseline,omitempty"`
 	// UnhealthyMachines are unhealthy now. One that is deleted in that state is added to repairs. At most 200.
 	UnhealthyMachines []UnhealthyMachine `json:"unhealthyMachines,omitempty"`
 	// DroppedBefore is set if a list has reached its size limit. Incidents and repairs that started before this time may be
