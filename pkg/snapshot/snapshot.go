@@ -19,6 +19,7 @@ import (
 	machinev1alpha1 "github.com/gardener/machine-controller-manager/pkg/apis/machine/v1alpha1"
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
@@ -72,6 +73,10 @@ type Snapshot struct {
 	// Seed is the garden's if that was read, else the Cluster resource's, else empty.
 	Seed   *gardencorev1beta1.Seed
 	Garden Garden
+	// Cluster is what gardenlet last brought to the seed.
+	Cluster Cluster
+	// Changes are the latest in the shoot's history, oldest first. Without them a cause keeps those that it has.
+	Changes []v1alpha1.Change
 
 	// Extension is ours. It is nil if the shoot does not use the extension.
 	Extension *extensionsv1alpha1.Extension
@@ -107,6 +112,13 @@ type Garden struct {
 	Shoot *gardencorev1beta1.Shoot
 	// Err says that the view is stale or missing. It is nil if the user chose to leave the garden out.
 	Err error
+}
+
+// Cluster is what is kept of the Cluster resource.
+type Cluster struct {
+	UID types.UID
+	// Shoot is its copy, whose status is as old as its spec.
+	Shoot *gardencorev1beta1.Shoot
 }
 
 // MaxErrorBytes is how much of an operation's error is kept and read.

@@ -76,6 +76,7 @@ func (c Collector) readIdentity(ctx context.Context, namespace string) (*snapsho
 	if s.Shoot, err = embedded[gardencorev1beta1.Shoot](&cluster.Spec.Shoot); err != nil || s.Shoot.Name == "" {
 		return nil, fmt.Errorf("spec.shoot of Cluster %q is not a Shoot: %w", namespace, cmp.Or(err, errNoName))
 	}
+	s.Cluster = snapshot.Cluster{UID: cluster.UID, Shoot: s.Shoot}
 	if s.Seed, err = embedded[gardencorev1beta1.Seed](cluster.Spec.Seed); err != nil {
 		return nil, fmt.Errorf("spec.seed of Cluster %q is not a Seed: %w", namespace, err)
 	}

@@ -33,7 +33,8 @@ func TrimNode(node *corev1.Node) *corev1.Node {
 			Name: node.Name, UID: node.UID, DeletionTimestamp: node.DeletionTimestamp, Labels: node.Labels,
 			Annotations: observe.Only(node.Annotations,
 				nodeagentconfigv1alpha1.AnnotationKeyChecksumAppliedOperatingSystemConfig, machineutils.NotManagedByMCM,
-				machineutils.PreserveMachineAnnotationKey, snapshot.AnnotationRestartServices, v1alpha1.AnnotationRemediation, v1alpha1.AnnotationRepair),
+				machineutils.PreserveMachineAnnotationKey, snapshot.AnnotationRestartServices, v1alpha1.AnnotationRemediation,
+				v1alpha1.AnnotationRepair, v1alpha1.AnnotationRepairBy),
 		},
 		Spec: corev1.NodeSpec{Unschedulable: node.Spec.Unschedulable, Taints: node.Spec.Taints},
 	}

@@ -19,6 +19,9 @@ const (
 	// AnnotationRepair on a Node asks for one step of its policy now. Its value is the kind of step. It is used once,
 	// and then removed.
 	AnnotationRepair = GroupName + "/repair"
+	// AnnotationRepairBy on a Node says who has set AnnotationRepair. Owners read their Nodes, so for an operator it is ByOperator,
+	// and the same annotation on the ShootHealth has the node and the name, as in "gpu-1 jo@example.com".
+	AnnotationRepairBy = GroupName + "/repair-by"
 	// AnnotationRemediation names the NodeRemediation on whose behalf an object was created or deleted.
 	AnnotationRemediation = GroupName + "/remediation"
 )

@@ -37,8 +37,12 @@ const (
 	StateResumed    = "Resumed"
 )
 
-// ByMaintenance is who made a change that Gardener's maintenance reports as its own.
-const ByMaintenance = "maintenance"
+// Those who make changes, and are no user.
+const (
+	ByMaintenance = "maintenance"
+	// ByOperator stands for an operator whose name is not known.
+	ByOperator = "an operator"
+)
 
 // Change is something that was done to a shoot. It holds no value that could be secret.
 type Change struct {
