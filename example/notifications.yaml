@@ -31,6 +31,7 @@ notifications:
 - name: mail
   type: smtp
   secretName: notify-mail
+  risks: true
   smtp:
     host: mail.example.com
     from: Shoot care <shoot-care@example.com>

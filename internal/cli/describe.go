@@ -13,9 +13,9 @@ func newDescribe() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "describe [SHOOT]",
 		Short: "Show a shoot's conditions, their causes, and its repairs",
-		Long: `Show a shoot's conditions with every cause, the nodes that are not healthy with
-what holds them and when MCM replaces them regardless, the recent repairs, and
-the last incidents.
+		Long: `Show a shoot's conditions with every cause, its risks, the nodes that are not
+healthy with what holds them and when MCM replaces them regardless, the recent
+repairs, and the last incidents.
 
 In a seed it reads the ShootHealth. In a garden it reads the Shoot and, with
 --shoot-kubeconfig, the report that the extension keeps for the owner.`,

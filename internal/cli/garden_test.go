@@ -33,7 +33,7 @@ func TestInAGardenTheRootCauseOutranksTheAPIServerThatItStopped(t *testing.T) {
 	}})
 	const healthAndSeed = `"health": "Unhealthy",\s+"seed": "eu1"`
 	for args, want := range map[string]string{
-		"status":                    `\ndemo/web +eu1 +Unhealthy +- +OutOfMemory: Deployment "kube-apiserver": It was killed.\n\z`,
+		"status":                    `\ndemo/web +eu1 +Unhealthy +- +- +OutOfMemory: Deployment "kube-apiserver": It was killed.\n\z`,
 		"status --by-cause":         `\ASHOOTS .*\n1 +- +OutOfMemory in demo/web\n\z`,
 		"status -o json":            `(?s)"care.extensions.gardener.cloud/seed": "eu1".*` + healthAndSeed,
 		"describe demo/web":         `\AShoot demo/web  Unhealthy .*\n└─ OutOfMemory\n +Deployment "kube-apiserver": It was killed.\n\nConditions\n`,

@@ -37,6 +37,9 @@ if a TEXT or -n matches no shoot, or a seed could not be read.`,
   # What is wrong in all these seeds, and for how many shoots?
   shootcare status --context 'seed-*' --by-cause
 
+  # Which shoots are one failure away?
+  shootcare status --at-risk
+
   # Who runs out of memory in project demo?
   shootcare status demo/ --reason OutOfMemory`,
 		RunE: c.run,
@@ -46,8 +49,9 @@ if a TEXT or -n matches no shoot, or a seed could not be read.`,
 	flags.Lookup("context").Usage = "context `NAME` or pattern; may be repeated"
 	flags.BoolVarP(&c.watch, "watch", "w", false, "keep running, and add a row for each change")
 	flags.BoolVar(&c.filter.Unhealthy, "unhealthy", false, "only shoots that are not Healthy or Hibernated")
+	flags.BoolVar(&c.filter.AtRisk, "at-risk", false, "only shoots with risks, or with unchecked ones")
 	flags.BoolVar(&c.byCause, "by-cause", false, "one row for each cause, the most shoots first")
-	flags.StringVar(&c.filter.Reason, "reason", "", "only with a cause, finding or hold of this `REASON`")
+	flags.StringVar(&c.filter.Reason, "reason", "", "only with a cause, finding, risk or hold of `REASON`")
 	c.addQueryFlags(cmd)
 	return cmd
 }
@@ -55,6 +59,7 @@ if a TEXT or -n matches no shoot, or a seed could not be read.`,
 func (c *statusCommand) run(cmd *cobra.Command, args []string) error {
 	c.filter.Texts = args
 	printer := c.output.printer(cmd.OutOrStdout())
+	printer.RisksFirst = c.filter.AtRisk
 	if c.watch {
 		return c.follow(cmd, printer)
 	}

@@ -184,7 +184,7 @@ func TestAGardenIsReadInPagesAndGroupedBySeed(t *testing.T) {
 	kubeconfig := kubeconfigFor(t, map[string]http.HandlerFunc{"garden": gardenWith(1101)})
 	g.Expect(runStatus(t, out, kubeconfig)).To(Succeed())
 	g.Expect(strings.Count(out.String(), "\n")).To(Equal(1 + 1101))
-	g.Expect(out.String()).To(MatchRegexp(`\ASHOOT +SEED +HEALTH +FOR +CAUSE\np/s0 +seed-0 +Unhealthy +\S+ +NodeDown: A node is down.\n`))
+	g.Expect(out.String()).To(MatchRegexp(`\ASHOOT +SEED +HEALTH +FOR +RISKS +CAUSE\np/s0 +seed-0 +Unhealthy +\S+ +- +NodeDown: A node is down.\n`))
 	out.Reset()
 	g.Expect(runStatus(t, out, kubeconfig, "--by-cause")).To(Succeed())
 	g.Expect(out.String()).To(MatchRegexp(`\n10 .* NodeDown in seed seed-0\n2 .* NodeDown in seed seed-1\n\z`))

@@ -90,7 +90,7 @@ func Notification(m notify.Message) *corev1.Event {
 	change := m.Changes[0].ForOwner()
 	m = notify.Single(change)
 	event := News{
-		Warning: change.Alarming(), Reason: string(change.Type), At: change.Time.Time,
+		Warning: change.Alarming() || change.Type == notify.RiskFound, Reason: string(change.Type), At: change.Time.Time,
 		Message: m.Title() + "; " + strings.ReplaceAll(m.Body(bodyBytes), "\n", "; "),
 	}.OnShoot(&metav1.ObjectMeta{Namespace: change.Shoot.Namespace, Name: change.Shoot.Name, UID: change.Shoot.UID})
 	// With the change's ID in the name, a second attempt makes no second Event.

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"github.com/samber/lo"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
@@ -16,6 +17,8 @@ var (
 	conditionDesc = perShoot("shootcare_condition_status", "1 for the status that a condition has.", "condition", "status")
 	findingsDesc  = perShoot("shootcare_findings", "Listed findings, by condition and reason.", "condition", "reason")
 	causesDesc    = perShoot("shootcare_causes", "Root causes, by reason and by the root that other shoots may share, such as a seed node.", "reason", "root")
+	risksDesc     = perShoot("shootcare_risks", "Listed risks, by reason or by the type of Gardener's constraint, and by who mends them: owner or operator.", "reason", "mended_by")
+	uncheckedDesc = perShoot("shootcare_unchecked_risks", "1 for each kind of risk that cannot be checked.", "reason")
 	availableDesc = perShoot("shootcare_condition_available", "1 while a condition's time counts as good, 0 while it counts as down. Absent while that is undecided, while unknown or hibernated, and for the owner's own failures.", "condition")
 	phaseDesc     = perShoot("shootcare_remediation_phase", "1 for the phase that remediation is in.", "phase", "reason")
 	nodesDesc     = perShoot("shootcare_nodes", "Nodes under a policy, by state and by the reason that holds them. The state Omitted counts unhealthy nodes past the 200 that are listed.", "state", "reason")
@@ -62,7 +65,10 @@ func (s *Shoots) Forget(namespace string) {
 
 // Describe implements prometheus.Collector.
 func (s *Shoots) Describe(out chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{shootsDesc, conditionDesc, findingsDesc, causesDesc, availableDesc, phaseDesc, nodesDesc, heldDesc, repairDesc, evaluatedDesc, readDesc} {
+	for _, desc := range []*prometheus.Desc{
+		shootsDesc, conditionDesc, findingsDesc, causesDesc, risksDesc, uncheckedDesc,
+		availableDesc, phaseDesc, nodesDesc, heldDesc, repairDesc, evaluatedDesc, readDesc,
+	} {
 		out <- desc
 	}
 }
@@ -79,7 +85,7 @@ func (s *Shoots) Collect(out chan<- prometheus.Metric) {
 	out <- prometheus.MustNewConstMetric(shootsDesc, prometheus.GaugeValue, shoots)
 }
 
-// counted is a series of one shoot that counts causes, findings or nodes. Each of those metrics has two more labels.
+// counted is a series of one shoot that counts causes, findings, risks or nodes. Each of those metrics has two more labels.
 type counted struct {
 	desc          *prometheus.Desc
 	first, second string
@@ -103,6 +109,12 @@ func (v Verdict) collect(gauge func(desc *prometheus.Desc, value float64, labels
 	}
 	for _, finding := range v.Status.Findings {
 		counts[counted{findingsDesc, string(finding.Condition), finding.Reason}]++
+	}
+	for _, risk := range v.Status.Risks {
+		counts[counted{risksDesc, summary.RiskKind(risk), lo.Ternary(summary.IsOwners(risk), "owner", "operator")}]++
+	}
+	for _, unchecked := range lo.UniqBy(v.Status.UncheckedRisks, func(u v1alpha1.UncheckedRisk) string { return u.Reason }) {
+		gauge(uncheckedDesc, 1, unchecked.Reason)
 	}
 
 	var held time.Time

@@ -17,12 +17,15 @@ type Filter struct {
 	// Texts choose the shoots of which one is a spelling, or a part of the PROJECT/NAME or of the namespace.
 	Texts     []string
 	Unhealthy bool
-	// Reason is that of a cause, a finding, a condition or a hold.
+	// AtRisk chooses the shoots that have a risk, or whose risks are not checked.
+	AtRisk bool
+	// Reason is that of a cause, a finding, a condition, a risk or a hold.
 	Reason string
 }
 
 func (f Filter) wants(shoot *Shoot, named patterns) bool {
-	return named.admit(shoot.Namespace) && (!f.Unhealthy || !shoot.Health.Well()) && (f.Reason == "" || shoot.Summary.Has(f.Reason))
+	return named.admit(shoot.Namespace) && (!f.Unhealthy || !shoot.Health.Well()) && (!f.AtRisk || shoot.Summary.AtRisk()) &&
+		(f.Reason == "" || shoot.Summary.Has(f.Reason))
 }
 
 // patterns maps each of a filter's texts to the control-plane namespaces that it has been found to name.

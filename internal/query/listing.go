@@ -117,7 +117,7 @@ type Causes struct {
 	Gaps
 }
 
-// ByCause groups the shoots that are not well.
+// ByCause groups the shoots that are not well or, if the filter asks for those at risk, groups them by their risks.
 func (l *Listing) ByCause() Causes {
 	shoots := make([]summary.Shoot, len(l.Shoots))
 	for i, shoot := range l.Shoots {
@@ -125,7 +125,7 @@ func (l *Listing) ByCause() Causes {
 			shoots[i].Seed = ""
 		}
 	}
-	groups := summary.GroupByCause(shoots)
+	groups := lo.Ternary(l.filter.AtRisk, summary.GroupByRisk, summary.GroupByCause)(shoots)
 	isOther := func(g summary.CauseGroup) bool { return !strings.EqualFold(g.Reason, l.filter.Reason) }
 	if named := slices.DeleteFunc(slices.Clone(groups), isOther); len(named) > 0 {
 		// Give only the cause that the filter names. The others would be counted among the filtered shoots only, which misleads.
@@ -137,7 +137,7 @@ func (l *Listing) ByCause() Causes {
 // WhyEmpty is the sentence to show in place of a listing without shoots or, with byCause, without causes.
 func (l *Listing) WhyEmpty(byCause bool) string {
 	switch {
-	case l.read > 0 && byCause && l.filter.Reason == "" && len(l.filter.Texts) == 0 && len(l.Unchecked) == 0:
+	case l.read > 0 && byCause && !l.filter.AtRisk && l.filter.Reason == "" && len(l.filter.Texts) == 0 && len(l.Unchecked) == 0:
 		return "Nothing is wrong with " + text.Count(l.read, "shoot") + "."
 	case l.read > 0:
 		return fmt.Sprintf("No shoot matches, out of %d.", l.read)

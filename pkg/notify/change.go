@@ -31,6 +31,10 @@ const (
 	RepairStarted      ChangeType = "RepairStarted"
 	RepairExhausted    ChangeType = "RepairExhausted"
 	RepairEnded        ChangeType = "RepairEnded"
+	RiskFound          ChangeType = "RiskFound"
+	RiskGone           ChangeType = "RiskGone"
+	// RiskUnchecked closes a risk of a shoot that is hibernated or has left our care.
+	RiskUnchecked ChangeType = "RiskUnchecked"
 )
 
 // Change is one event that is announced. Its JSON form is part of the webhook's documented body.
@@ -39,9 +43,10 @@ type Change struct {
 	Type  ChangeType  `json:"type"`
 	Time  metav1.Time `json:"time"`
 	Shoot Shoot       `json:"shoot"`
-	// Exactly one of Condition and Repair is set.
-	Condition *Condition `json:"condition,omitempty"`
-	Repair    *Repair    `json:"repair,omitempty"`
+	// Exactly one of Condition, Repair and Risk is set.
+	Condition *Condition     `json:"condition,omitempty"`
+	Repair    *Repair        `json:"repair,omitempty"`
+	Risk      *v1alpha1.Risk `json:"risk,omitempty"`
 	// Cause is the first root cause of a condition that fails, without its evidence.
 	Cause *v1alpha1.Cause `json:"cause,omitempty"`
 	// SharedCause is the last cause of the condition's failure that other shoots can have too. It is also set on the change that
@@ -56,6 +61,9 @@ func (c Change) ForOwner() Change {
 	c.SharedCause, c.SharedCauseGone = summary.SharedCause{}, false
 	if c.Cause != nil {
 		c.Cause = new(summary.CauseForOwner(*c.Cause))
+	}
+	if c.Risk != nil {
+		c.Risk = new(summary.RiskForOwner(*c.Risk))
 	}
 	if c.Condition != nil {
 		c.Condition = new(*c.Condition)
@@ -97,7 +105,7 @@ type Repair struct {
 	Message string               `json:"message,omitempty"`
 }
 
-// Alarming reports whether the change may need someone to act.
+// Alarming reports whether the change may need someone to act now, which a risk does not.
 func (c Change) Alarming() bool {
 	return c.Type == ConditionFailed || c.Type == ConditionChanged || c.Type == RepairExhausted
 }
@@ -112,6 +120,9 @@ func (c Change) subject() string {
 	if c.Repair != nil {
 		return c.Shoot.ControlPlaneNamespace + "/repair/" + c.Repair.Name
 	}
+	if c.Risk != nil {
+		return c.Shoot.ControlPlaneNamespace + "/risk/" + riskKey(*c.Risk)
+	}
 	return c.Shoot.ControlPlaneNamespace + "/" + string(c.Condition.Type)
 }
 
@@ -120,6 +131,8 @@ type Route struct {
 	channel    string
 	conditions []gardencorev1beta1.ConditionType
 	shoots     labels.Selector
+	// risks is true if the channel has asked for risks, and toOwner if the shoot's owner reads it.
+	risks, toOwner bool
 }
 
 // NewRoute returns the route to a configured channel.
@@ -128,7 +141,9 @@ func NewRoute(config v1alpha1.Notification) (Route, error) {
 	if err != nil {
 		return Route{}, fmt.Errorf("the shootSelector of channel %q: %w", config.Name, err)
 	}
-	return Route{channel: config.Name, conditions: config.Conditions, shoots: shoots}, nil
+	return Route{
+		channel: config.Name, conditions: config.Conditions, shoots: shoots, risks: config.Risks, toOwner: config.Type == v1alpha1.ChannelEvent,
+	}, nil
 }
 
 func (r Route) wants(condition gardencorev1beta1.ConditionType, shootLabels labels.Set) bool {

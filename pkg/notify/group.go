@@ -103,7 +103,9 @@ type batch struct {
 // pending changes must come shoot by shoot, and in order for each.
 func (g *Grouper) Due(pending []Change, affected Affected, now time.Time) (due []Delivery, next time.Time) {
 	maps.DeleteFunc(g.lastAlarm, func(_ summary.SharedCause, at time.Time) bool { return g.lastSent.Sub(at) > (maxWaits+1)*g.Wait })
-	batches, byKey := g.batches(pending)
+	risks, others := lo.FilterReject(pending, func(c Change, _ int) bool { return c.Risk != nil })
+	dueRisks, next := g.dueRisks(risks, now)
+	batches, byKey := g.batches(others)
 	for _, b := range batches {
 		shoots := affected[b.cause]
 		oldest, newest := slices.MinFunc(b.changes, CompareAge).Time.Time, slices.MaxFunc(b.changes, CompareAge).Time.Time
@@ -132,7 +134,7 @@ func (g *Grouper) Due(pending []Change, affected Affected, now time.Time) (due [
 			next = at
 		}
 	}
-	return due, next
+	return append(due, dueRisks...), next
 }
 
 // batches sorts the changes by the message that they would go in. It leaves out those that must not overtake an earlier

@@ -35,6 +35,8 @@ type Ledger struct {
 	Repairs map[string]v1alpha1.RepairPhase `json:"repairs,omitempty"`
 	// OpenRepairs are those of them that have not ended, so that their end can be announced if the NodeRemediation is gone.
 	OpenRepairs map[string]OpenRepair `json:"openRepairs,omitempty"`
+	// Risks are those that a channel has been told of, until they go.
+	Risks map[string]OpenRisk `json:"risks,omitempty"`
 	// IgnoresAlerts is whether the Shoot was silenced when it was last read from the garden. It is nil before that.
 	IgnoresAlerts *bool `json:"ignoresAlerts,omitempty"`
 	// Outbox has the changes that some channel still waits for, oldest first.
@@ -84,9 +86,10 @@ func DecodeLedger(data []byte) (*Ledger, error) {
 		return nil, fmt.Errorf("decoding the ledger: %w", err)
 	}
 	for _, entry := range ledger.Outbox {
-		ofRepair := strings.HasPrefix(string(entry.Change.Type), "Repair")
-		if (entry.Change.Repair != nil) != ofRepair || (entry.Change.Condition != nil) == ofRepair {
-			return nil, fmt.Errorf("change %q does not fit its type %q", entry.Change.ID, entry.Change.Type)
+		c := entry.Change
+		ofRepair, ofRisk := strings.HasPrefix(string(c.Type), "Repair"), strings.HasPrefix(string(c.Type), "Risk")
+		if (c.Repair != nil) != ofRepair || (c.Risk != nil) != ofRisk || (c.Condition != nil) == (ofRepair || ofRisk) {
+			return nil, fmt.Errorf("change %q does not fit its type %q", c.ID, c.Type)
 		}
 	}
 	return ledger, nil
@@ -97,9 +100,10 @@ func (l *Ledger) Pending(channel string) []Change {
 	return lo.FilterMap(l.Outbox, func(e Entry, _ int) (Change, bool) { return e.Change, slices.Contains(e.Pending, channel) })
 }
 
-// OwesMessages reports whether a channel waits for a change, or has yet to be told the end of a failure or a repair.
+// OwesMessages reports whether a channel waits for a change, or has yet to be told the end of a failure, a repair or a risk.
 func (l *Ledger) OwesMessages() bool {
-	return len(l.Outbox) > 0 || len(l.OpenRepairs) > 0 || lo.SomeBy(lo.Values(l.Failing), func(f Failure) bool { return len(f.Told) > 0 })
+	return len(l.Outbox) > 0 || len(l.OpenRepairs) > 0 || len(l.Risks) > 0 ||
+		lo.SomeBy(lo.Values(l.Failing), func(f Failure) bool { return len(f.Told) > 0 })
 }
 
 // Settle records that the channel no longer waits for the change.
@@ -130,6 +134,11 @@ func (l *Ledger) dropRemovedChannels(routes []Route) {
 		open.Told = slices.DeleteFunc(open.Told, gone)
 		l.OpenRepairs[name] = open
 	}
+	for key, open := range l.Risks {
+		open.Told = slices.DeleteFunc(open.Told, gone)
+		l.Risks[key] = open
+	}
+	maps.DeleteFunc(l.Risks, func(_ string, open OpenRisk) bool { return len(open.Told) == 0 })
 }
 
 func (l *Ledger) removePending(done func(entry Entry, channel string) bool) {
@@ -140,10 +149,13 @@ func (l *Ledger) removePending(done func(entry Entry, channel string) bool) {
 }
 
 // trim shortens the outbox to its limit and returns the removed entries: first those that a later entry supersedes, then the
-// oldest repairs.
+// oldest risks, then the oldest repairs.
 func (l *Ledger) trim() (dropped []Entry) {
 	for len(l.Outbox) > maxOutbox {
 		drop := l.firstOutdated()
+		if drop < 0 {
+			drop = slices.IndexFunc(l.Outbox, func(entry Entry) bool { return entry.Change.Risk != nil })
+		}
 		if drop < 0 {
 			drop = max(slices.IndexFunc(l.Outbox, func(entry Entry) bool { return entry.Change.Repair != nil }), 0)
 		}

@@ -1,6 +1,7 @@
 package notify
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -11,6 +12,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/change"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
@@ -30,6 +32,8 @@ type Message struct {
 	Summarized int
 	// Group is set on a summary of changes that have the same cause.
 	Group *Group
+	// ofOneRisk is true for a summary of risks that have the same reason and the same type of change.
+	ofOneRisk bool
 }
 
 // Group is the cause that all changes of a message share. Its JSON form is part of the webhook's documented body.
@@ -52,8 +56,8 @@ func Single(change Change) Message {
 	return Message{ID: change.ID, Changes: []Change{change}}
 }
 
-// Summary returns one message for changes that are in order for each shoot. It has the latest change of each condition
-// and repair, shortened, with the alarming ones first.
+// Summary returns one message for changes that are in order for each shoot. It has the latest change of each condition,
+// repair and risk, shortened, with the alarming ones first.
 func Summary(changes []Change) Message {
 	latest, ids := lo.KeyBy(changes, Change.subject), lo.Map(changes, func(c Change, _ int) string { return c.ID })
 	slices.Sort(ids)
@@ -65,6 +69,12 @@ func Summary(changes []Change) Message {
 		}
 		if cause := change.Cause; cause != nil {
 			change.Cause = &v1alpha1.Cause{Reason: cause.Reason, Kind: cause.Kind, Name: cause.Name, Root: cause.Root}
+			if len(cause.Changes) > 0 {
+				change.Cause.Since, change.Cause.Changes = cause.Since, cause.Changes[:1]
+			}
+		}
+		if change.Risk != nil {
+			change.Risk = abridgeRisk(*change.Risk)
 		}
 		if change.Alarming() {
 			alarming = append(alarming, change)
@@ -90,6 +100,8 @@ func (m Message) Title() string {
 	switch shoots := len(shootsOf(m.Changes)); {
 	case m.Summarized == 0:
 		title = m.Changes[0].title()
+	case m.ofOneRisk:
+		title = m.riskTitle()
 	case m.Group != nil:
 		title = m.groupTitle()
 	case shoots == 1:
@@ -132,7 +144,7 @@ func (m Message) groupDetails() (head, items []string) {
 		if i > 0 && change.Shoot == m.Changes[i-1].Shoot {
 			items[len(items)-1] += ", " + what
 		} else {
-			items = append(items, fmt.Sprintf("Shoot %s: %s", change.Shoot, what))
+			items = append(items, fmt.Sprintf("Shoot %s: %s%s", change.Shoot, what, change.afterLatest()))
 		}
 	}
 	return head, items
@@ -145,6 +157,8 @@ func (m Message) Body(limit int) string {
 	switch {
 	case m.Summarized == 0:
 		head, items, omitted = m.Changes[0].details()
+	case m.ofOneRisk:
+		head, items = m.riskDetails()
 	case m.Group != nil:
 		head, items = m.groupDetails()
 	default:
@@ -201,6 +215,8 @@ func (c Change) what() (what string) {
 		what = fmt.Sprintf("repair of node %s did not help", c.Repair.Node)
 	case RepairEnded:
 		what = fmt.Sprintf("repair of node %s has ended (%s)", c.Repair.Node, c.Repair.Phase)
+	case RiskFound, RiskGone, RiskUnchecked:
+		what = fmt.Sprintf("risk %s %s", namedRisk(c.Risk), riskVerbs[c.Type])
 	}
 	return what
 }
@@ -223,9 +239,18 @@ func (c Change) details() (head, items []string, omitted int) {
 		head = labelled("Cause", c.Cause.Message)
 	}
 	if c.Cause != nil {
+		for _, after := range c.after() {
+			head = append(head, labelled("Began", after)...)
+		}
 		head = append(head, labelled(nextLabel(c.Cause.NextInShoot), c.Cause.Next)...)
 	}
+	if r := c.Risk; r != nil {
+		head = labelled("Message", r.Message, "Next, in the "+strings.ToLower(string(cmp.Or(r.NextIn, v1alpha1.InSeed))), r.Next)
+	}
 	head = append(head, labelled("Time", c.Time.UTC().Format(time.RFC3339), "Seed", c.Shoot.Seed)...)
+	if c.Risk != nil {
+		return head, nil, 0
+	}
 	if r := c.Repair; r != nil {
 		trigger := fmt.Sprintf("%s, under policy %q", r.Trigger, r.Policy)
 		return append(head, labelled("Trigger", trigger, "NodeRemediation", c.Shoot.ControlPlaneNamespace+"/"+r.Name, "Message", r.Message)...), nil, 0
@@ -243,7 +268,7 @@ func (c Change) details() (head, items []string, omitted int) {
 
 func (c Change) brief() string {
 	if c.Condition == nil || !c.Alarming() || c.hasDeeperCause() {
-		return c.title()
+		return c.title() + c.afterLatest()
 	}
 	causes := []string{c.Condition.Reason}
 	for _, finding := range c.Condition.Findings {
@@ -254,7 +279,23 @@ func (c Change) brief() string {
 	if c.Condition.OmittedFindings > 0 {
 		causes = append(causes, fmt.Sprintf("and %d more", c.Condition.OmittedFindings))
 	}
-	return fmt.Sprintf("Shoot %s: %s is %s (%s)", c.Shoot, c.Condition.Type, c.Condition.Status, strings.Join(causes, ", "))
+	return fmt.Sprintf("Shoot %s: %s is %s (%s)", c.Shoot, c.Condition.Type, c.Condition.Status, strings.Join(causes, ", ")) + c.afterLatest()
+}
+
+// after says for each of the cause's changes how long after it the cause began.
+func (c Change) after() []string {
+	if c.Cause == nil || c.Cause.Since == nil {
+		return nil
+	}
+	return lo.Map(c.Cause.Changes, func(before v1alpha1.Change, _ int) string { return change.Before(before, c.Cause.Since.Time) })
+}
+
+// afterLatest is the clause that a line of a summary ends with, or empty.
+func (c Change) afterLatest() string {
+	if after := c.after(); len(after) > 0 {
+		return ", " + after[0]
+	}
+	return ""
 }
 
 func object(f v1alpha1.Finding) string {

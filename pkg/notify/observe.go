@@ -80,12 +80,13 @@ func (l *Ledger) Observe(o Observation, routes []Route) (dropped []Entry) {
 		}
 	}
 	s.repairs()
+	s.risks()
 	return l.trim()
 }
 
-// Close is for a shoot that has left our care, as the sentence why says. It announces that the open failures are no longer
-// checked, and that the open repairs have ended. It returns what a full outbox had to drop. The ledger can observe the shoot
-// again if it comes back.
+// Close is for a shoot that has left our care, as the sentence why says. It announces that the open failures and risks are
+// no longer checked, and that the open repairs have ended. It returns what a full outbox had to drop. The ledger can observe the
+// shoot again if it comes back.
 func (l *Ledger) Close(o Observation, why string, routes []Route) (dropped []Entry) {
 	if !o.RoutesIncomplete {
 		l.dropRemovedChannels(routes)
@@ -96,6 +97,9 @@ func (l *Ledger) Close(o Observation, why string, routes []Route) (dropped []Ent
 		s.enqueue(Change{Type: ConditionUnchecked, Condition: &Condition{Type: open, Message: why}}, l.Failing[open].Told)
 	}
 	l.Failing = nil
+	for _, key := range slices.Sorted(maps.Keys(l.Risks)) {
+		s.endRisk(RiskUnchecked, key, why)
+	}
 	for _, name := range slices.Sorted(maps.Keys(l.OpenRepairs)) {
 		s.abort(name, why)
 	}
@@ -287,11 +291,15 @@ func describe(c gardencorev1beta1.Condition, findings []v1alpha1.Finding) *Condi
 }
 
 func describeCause(c v1alpha1.Cause) *v1alpha1.Cause {
-	return &v1alpha1.Cause{
+	described := &v1alpha1.Cause{
 		Reason: text.Line(c.Reason, maxNameBytes), Kind: text.Line(c.Kind, maxNameBytes), Name: text.Line(c.Name, maxNameBytes), Root: text.Line(c.Root, maxNameBytes),
 		Message: text.Line(c.Message, maxFindingBytes), Summary: text.Line(c.Summary, maxFindingBytes), Next: text.Line(c.Next, maxFindingBytes),
 		NextInShoot: c.NextInShoot,
 	}
+	if len(c.Changes) > 0 {
+		described.Since, described.Changes = c.Since, c.Changes
+	}
+	return described
 }
 
 func sharedCauseOf(c v1alpha1.Cause) summary.SharedCause {

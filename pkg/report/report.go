@@ -38,12 +38,19 @@ type Report struct {
 	Incidents []v1alpha1.Incident `json:"incidents,omitempty"`
 	// Findings are those of the owner's own checks.
 	Findings []v1alpha1.Finding `json:"findings,omitempty"`
+	// Risks are those that the owner can mend. Some of the OmittedRisks may be theirs too.
+	Risks        []v1alpha1.Risk `json:"risks,omitempty"`
+	OmittedRisks int32           `json:"omittedRisks,omitempty"`
+	// UncheckedRisks are the kinds of risk that could be theirs, and cannot be checked.
+	UncheckedRisks []v1alpha1.UncheckedRisk `json:"uncheckedRisks,omitempty"`
 }
 
 // New builds the report from what the owner may see.
 func New(status v1alpha1.ShootHealthStatus, repairs []*v1alpha1.NodeRemediation) Report {
 	status = summary.ForOwner(status)
-	report := Report{Remediation: status.Remediation}
+	report := Report{
+		Remediation: status.Remediation, Risks: status.Risks, OmittedRisks: status.OmittedRisks, UncheckedRisks: status.UncheckedRisks,
+	}
 	if status.ConfigPending {
 		report.Notice = ConfigPending
 	}

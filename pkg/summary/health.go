@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
@@ -19,7 +20,7 @@ type Health int
 const (
 	Unhealthy Health = iota
 	Unknown
-	// Degraded means that no condition fails, but the last operation has failed, or a node is stuck.
+	// Degraded means that no condition fails, but the last operation does, or a node is stuck.
 	Degraded
 	Progressing
 	Healthy
@@ -55,8 +56,8 @@ func NotChecked(c gardencorev1beta1.Condition) bool {
 	return c.Status == gardencorev1beta1.ConditionTrue && c.Reason == reason.ConditionNotChecked
 }
 
-// Stale returns an outdated status as it may be shown: with every condition Unknown, and with why as its first cause. What was
-// last known stays in the messages, the findings and the other causes.
+// Stale returns an outdated status as it may be shown: with every condition Unknown, and with why as its first cause, and with
+// no risk checked. What was last known stays in the messages, the findings, the risks and the other causes.
 func Stale(status v1alpha1.ShootHealthStatus, why v1alpha1.Cause) v1alpha1.ShootHealthStatus {
 	status.Causes, status.Conditions = append([]v1alpha1.Cause{why}, status.Causes...), slices.Clone(status.Conditions)
 	for i, c := range status.Conditions {
@@ -66,5 +67,8 @@ func Stale(status v1alpha1.ShootHealthStatus, why v1alpha1.Cause) v1alpha1.Shoot
 			LastTransitionTime: ptr.Deref(why.Since, metav1.Time{}), LastUpdateTime: c.LastUpdateTime,
 		}
 	}
+	status.UncheckedRisks = lo.Map(reason.In(reason.Risk), func(row reason.Row, _ int) v1alpha1.UncheckedRisk {
+		return v1alpha1.UncheckedRisk{Reason: row.Name, Message: "The verdict is out of date."}
+	})
 	return status
 }

@@ -30,11 +30,11 @@ func ShortName(namespace string) string {
 	return namespace
 }
 
-// WorstFirst orders shoots by health, then by the importance of the condition at fault, the number of findings, the name and
-// the seed.
+// WorstFirst orders shoots by health, then by the importance of the condition at fault, the number of findings, the risks, the
+// name and the seed.
 func WorstFirst(a, b Shoot) int {
 	findings := func(s Shoot) int { return len(s.Status.Findings) + int(s.Status.OmittedFindings) }
-	return cmp.Or(cmp.Compare(a.Health, b.Health), a.worst-b.worst, findings(b)-findings(a),
+	return cmp.Or(cmp.Compare(a.Health, b.Health), a.worst-b.worst, findings(b)-findings(a), mostAtRiskFirst(a.Summary, b.Summary),
 		strings.Compare(a.Namespace, b.Namespace), strings.Compare(a.Seed, b.Seed))
 }
 
@@ -64,11 +64,15 @@ type CauseGroup struct {
 
 // GroupByCause returns the causes of the shoots that are not well, with the most shoots first.
 func GroupByCause(shoots []Shoot) []CauseGroup {
+	return group(shoots, func(s Shoot) []v1alpha1.Cause { return s.Causes }, Shoot.groupOf)
+}
+
+func group(shoots []Shoot, causesOf func(Shoot) []v1alpha1.Cause, keyOf func(Shoot, v1alpha1.Cause) groupKey) []CauseGroup {
 	groups, index := []CauseGroup{}, map[groupKey]int{}
 	for _, shoot := range shoots {
 		counted := map[groupKey]bool{}
-		for _, cause := range shoot.Causes {
-			key := shoot.groupOf(cause)
+		for _, cause := range causesOf(shoot) {
+			key := keyOf(shoot, cause)
 			if _, found := index[key]; !found {
 				index[key] = len(groups)
 				groups = append(groups, CauseGroup{SharedCause: key.SharedCause, Name: key.name, Seed: key.seed})

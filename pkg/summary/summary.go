@@ -1,5 +1,5 @@
-// Package summary says what a ShootHealth status means: the overall health, the causes, the nodes that are stuck, how a
-// condition's time counts, which shoots share a cause, and what of all that an owner may read. It is the only place that
+// Package summary says what a ShootHealth status means: the overall health, the causes, the risks, the nodes that are stuck, how
+// a condition's time counts, which shoots share a cause, and what of all that an owner may read. It is the only place that
 // interprets a status. Reports, notifications, the history, metrics and commands take its answers and format them. It does no I/O.
 package summary
 
@@ -25,8 +25,10 @@ type Summary struct {
 	// Since is when the shoot came to that health. It is nil if the shoot is well, or if the time is not known.
 	Since *metav1.Time
 	// Causes say why the shoot is not well, the most important first: its root causes, or else what the conditions say, its
-	// unhealthy nodes, and its failed operation.
+	// unhealthy nodes, and its failing operation.
 	Causes []v1alpha1.Cause
+	// Operation is the last operation as a cause if it fails, and otherwise nil.
+	Operation *v1alpha1.Cause
 	// UnhealthyNodes leaves out the listed nodes that have recovered.
 	UnhealthyNodes []v1alpha1.NodeStatus
 	// Lag is the notice that the status is written less often than it changes, or nil.
@@ -46,7 +48,7 @@ func Of(status v1alpha1.ShootHealthStatus) Summary {
 			s.worst, worst = i, c
 		}
 	}
-	if s.Health = healthOf(worst); status.FailedOperation != "" {
+	if s.Health, s.Operation = healthOf(worst), s.operationCause(); s.Operation != nil {
 		s.Health = min(s.Health, Degraded)
 	}
 	for _, node := range s.nodes() {
@@ -97,8 +99,8 @@ func (s Summary) causes(worst gardencorev1beta1.Condition) []v1alpha1.Cause {
 			}
 		}
 	}
-	if s.Status.FailedOperation != "" {
-		causes = append(causes, v1alpha1.Cause{Reason: string(s.Status.FailedOperation) + "Failed"})
+	if s.Operation != nil && (s.Status.FailedOperation != "" || !s.OperationIsRootCause()) {
+		causes = append(causes, *s.Operation)
 	}
 	return causes
 }
@@ -117,12 +119,13 @@ func Stuck(n v1alpha1.NodeStatus) bool {
 	return n.State == v1alpha1.NodeHeld || n.State == v1alpha1.NodeExhausted || n.State == v1alpha1.NodeDue && n.DryRun
 }
 
-// Has reports whether a cause, a finding, a condition or a hold has the reason, in upper or lower case.
+// Has reports whether a cause, a finding, a condition, a risk or a hold has the reason, in upper or lower case.
 func (s Summary) Has(reason string) bool {
 	is := func(other string) bool { return strings.EqualFold(other, reason) }
 	return slices.ContainsFunc(s.Causes, func(c v1alpha1.Cause) bool { return is(c.Reason) }) ||
 		slices.ContainsFunc(s.Status.Findings, func(f v1alpha1.Finding) bool { return is(f.Reason) }) ||
 		slices.ContainsFunc(s.Status.Conditions, func(c gardencorev1beta1.Condition) bool { return is(c.Reason) }) ||
+		slices.ContainsFunc(s.Status.Risks, func(r v1alpha1.Risk) bool { return is(r.Reason) || is(RiskKind(r)) }) ||
 		slices.ContainsFunc(s.nodes(), func(n v1alpha1.NodeStatus) bool { return is(n.Reason) }) ||
 		s.Status.Remediation != nil && is(s.Status.Remediation.Reason) || s.Lag != nil && is(s.Lag.Reason)
 }

@@ -76,6 +76,13 @@ groups:
         annotations:
           summary: "In {{ $labels.shoot }}, remediation is disabled by {{ $labels.reason }}."
           runbook: docs/runbook.md#shootcareremediationbroken
+      - alert: ShootCareShootAtRisk
+        expr: max by (shoot, reason, mended_by) (shootcare_risks) > 0
+        for: 15m
+        labels: {severity: info, service: shoot-care, type: seed, visibility: operator}
+        annotations:
+          summary: "{{ $labels.shoot }} has the risk {{ $labels.reason }}."
+          runbook: docs/runbook.md#shootcareshootatrisk
       - alert: ShootCareAnotherWriter
         expr: sum(increase(shootcare_foreign_writes_total[10m])) > 0
         for: 30m

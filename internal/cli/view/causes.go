@@ -3,12 +3,15 @@ package view
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/samber/lo"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/change"
 )
 
 // spelledOut is how many consequences of a cause are listed one by one. More are summed up in one line for each reason.
@@ -21,14 +24,11 @@ const namedAtMost = 20
 // cause shows what is wrong, the evidence and the command to run next, and beneath those the cause's consequences.
 func (s description) cause(c v1alpha1.Cause) branch {
 	b := branch{
-		heading: []span{{c.Reason, bad}, {text: c.Kind + " " + objectName(c.Namespace, c.Name)}},
-		notes:   append([]string{cmp.Or(c.Message, c.Summary)}, c.Evidence...), command: c.Next,
+		heading: []span{{c.Reason, bad}, {text: c.Kind + " " + objectName(c.Namespace, c.Name)}, s.lasted(c.Since)},
+		notes:   slices.Concat([]string{cmp.Or(c.Message, c.Summary)}, changesBefore(c.Changes, c.Since), c.Evidence), command: c.Next,
 	}
 	if c.NextInShoot {
-		b.notes = append(b.notes, "Run this in the shoot:")
-	}
-	if !c.Since.IsZero() && s.Now.Sub(c.Since.Time) >= time.Second {
-		b.heading = append(b.heading, span{text: "for " + age(c.Since.Time, s.Now)})
+		b.notes = append(b.notes, runIn(v1alpha1.InShoot))
 	}
 	consequences := s.Summary.Consequences(c)
 	if len(consequences) <= spelledOut {
@@ -44,6 +44,22 @@ func (s description) cause(c v1alpha1.Cause) branch {
 		b.children = append(b.children, branch{heading: plainCells(findings[0].Reason, named)})
 	}
 	return b
+}
+
+// changesBefore returns a sentence for each change that came before a cause.
+func changesBefore(changes []v1alpha1.Change, began *metav1.Time) []string {
+	if began.IsZero() {
+		return nil
+	}
+	return lo.Map(changes, func(c v1alpha1.Change, _ int) string { return "It began " + change.Before(c, began.Time) + "." })
+}
+
+// lasted shows no age under a second. That is the age of a first verdict, and says nothing about when the fault began.
+func (s description) lasted(since *metav1.Time) span {
+	if since.IsZero() || s.Now.Sub(since.Time) < time.Second {
+		return span{}
+	}
+	return span{text: "for " + age(since.Time, s.Now)}
 }
 
 func findingBranch(finding v1alpha1.Finding) branch {

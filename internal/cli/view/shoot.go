@@ -28,20 +28,23 @@ func (p *Printer) SelfHosted(name string) error {
 	})
 }
 
-// Shoot prints the root causes, the conditions, the nodes that are not healthy, and the repairs.
+// Shoot prints the root causes, the conditions, the risks, the nodes that are not healthy, and the repairs.
 func (p *Printer) Shoot(shoot *query.Description) error {
 	s := description{shoot}
 	heading := slices.Concat(plainCells("Shoot "+s.Name), headline(s.Summary),
 		plainCells("at "+s.Now.UTC().Format(time.DateTime)+" UTC"))
-	trees := []branch{s.conditions(heading)}
-	if len(s.Status.Causes) > 0 {
-		trees = []branch{{heading: heading, children: branches(s.Status.Causes, s.cause)}, s.conditions(plainCells("Conditions"))}
+	trees, operation := []branch{s.conditions(heading)}, s.failingOperation()
+	if causes := append(branches(s.Status.Causes, s.cause), operation...); len(causes) > 0 {
+		trees = []branch{{heading: heading, children: causes}, s.conditions(plainCells("Conditions"))}
 	}
 	if s.Unchecked != "" {
 		trees[0].notes = append(trees[0].notes, query.NotChecked(s.Unchecked))
 	}
 	if lag := s.Summary.Lag; lag != nil {
 		trees[0].notes = append(trees[0].notes, lag.Message)
+	}
+	if risks := s.risks(len(operation) > 0); len(risks.children) > 0 {
+		trees = append(trees, risks)
 	}
 	if s.Status.Remediation != nil {
 		trees = append(trees, s.remediation())
@@ -68,6 +71,9 @@ func headline(s summary.Summary) []span {
 	if operation := s.Status.FailedOperation; operation != "" {
 		spans = append(spans, span{string(operation) + " failed", bad})
 	}
+	if count := s.RiskCount(); count > 0 {
+		spans = append(spans, span{text.Count(count, "risk"), pending})
+	}
 	return spans
 }
 
@@ -87,10 +93,7 @@ func (s description) condition(c gardencorev1beta1.Condition) branch {
 	if c.Status == gardencorev1beta1.ConditionTrue {
 		return b
 	}
-	// Show no age under a second. That is the age of a first verdict, and says nothing about when the fault began.
-	if since := c.LastTransitionTime.Time; !since.IsZero() && s.Now.Sub(since) >= time.Second {
-		b.heading = append(b.heading, span{text: "for " + age(since, s.Now)})
-	}
+	b.heading = append(b.heading, s.lasted(&c.LastTransitionTime))
 	for _, code := range c.Codes {
 		b.heading = append(b.heading, span{text: string(code)})
 	}

@@ -16,9 +16,9 @@ import (
 )
 
 var statusHeaders = map[query.Scope][]string{
-	query.OneSeed:   {"SHOOT", "HEALTH", "FOR", "NODES", "REPAIR", "CAUSE"},
-	query.ManySeeds: {"SHOOT", "SEED", "HEALTH", "FOR", "NODES", "REPAIR", "CAUSE"},
-	query.Garden:    {"SHOOT", "SEED", "HEALTH", "FOR", "CAUSE"},
+	query.OneSeed:   {"SHOOT", "HEALTH", "FOR", "NODES", "REPAIR", "RISKS", "CAUSE"},
+	query.ManySeeds: {"SHOOT", "SEED", "HEALTH", "FOR", "NODES", "REPAIR", "RISKS", "CAUSE"},
+	query.Garden:    {"SHOOT", "SEED", "HEALTH", "FOR", "RISKS", "CAUSE"},
 }
 
 // Shoots prints a row for each seed that could not be read, and for each shoot. Further calls add rows.
@@ -59,13 +59,14 @@ func pick(scope query.Scope, cells map[string]span) []span {
 func (p *Printer) row(scope query.Scope, shoot *query.Shoot, now time.Time) []span {
 	cells := map[string]span{
 		"SHOOT": {text: summary.ShortName(shoot.Namespace)}, "SEED": {text: cmp.Or(shoot.Seed, "-")},
-		"HEALTH": healthSpan(shoot.Health), "REPAIR": repairOf(shoot.Summary.Summary), "CAUSE": {},
+		"HEALTH": healthSpan(shoot.Health), "REPAIR": repairOf(shoot.Summary.Summary),
+		"RISKS": riskCount(shoot.Summary.Summary), "CAUSE": {},
 	}
 	if since := shoot.Summary.Since; since != nil {
 		cells["FOR"] = span{text: age(since.Time, now)}
 	}
-	if causes := shoot.Summary.Causes; len(causes) > 0 {
-		cells["CAUSE"] = span{text: p.causes(scope, causes)}
+	if why := p.causesAndRisks(scope, shoot.Summary.Summary); why != "" {
+		cells["CAUSE"] = span{text: why}
 	} else if shoot.Unchecked != "" {
 		cells["CAUSE"] = span{"may be out of date: could not be checked", unsure}
 	}
@@ -75,17 +76,27 @@ func (p *Printer) row(scope query.Scope, shoot *query.Shoot, now time.Time) []sp
 	return pick(scope, cells)
 }
 
-// causes names the first cause and counts the others or, if wide, names them all.
-func (p *Printer) causes(scope query.Scope, causes []v1alpha1.Cause) string {
-	count := 1
-	if !p.Wide {
-		causes, count = causes[:1], len(causes)
-	}
-	names := make([]string, len(causes))
-	for i, cause := range causes {
-		if names[i] = firstCause(cause.Reason, cause.Name, count); scope == query.Garden && cause.Summary != "" {
-			names[i] += ": " + cause.Summary
+// causesAndRisks names the first cause and counts the others, or else names the most urgent risk. If wide, it names them all.
+func (p *Printer) causesAndRisks(scope query.Scope, s summary.Summary) string {
+	var causes, risks []string
+	for _, cause := range s.Causes {
+		name, detail := firstCause(cause.Reason, cause.Name, lo.Ternary(p.Wide, 1, len(s.Causes))), ""
+		if s.Operation != nil && cause.Reason == s.Operation.Reason {
+			detail = cause.Message
+		} else if scope == query.Garden {
+			detail = cause.Summary
 		}
+		causes = append(causes, strings.Join(lo.Compact([]string{name, detail}), ": "))
+	}
+	for _, risk := range s.Status.Risks {
+		// A failing operation is among the causes.
+		if !summary.IsFailingOperation(risk) {
+			risks = append(risks, "risk: "+firstCause(risk.Reason, objectName(risk.Namespace, risk.Name), 1))
+		}
+	}
+	names := lo.Ternary(p.RisksFirst, slices.Concat(risks, causes), slices.Concat(causes, risks))
+	if !p.Wide {
+		return cmp.Or(names...)
 	}
 	return strings.Join(names, "; ")
 }

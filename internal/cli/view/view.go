@@ -38,6 +38,8 @@ const (
 type Printer struct {
 	// Wide makes a table show all that it has, however long its lines get.
 	Wide bool
+	// RisksFirst makes a shoot's row name its risk even if it has a cause.
+	RisksFirst bool
 	// out is flushed at the end of each method that prints, and reports any failed write then.
 	out      *bufio.Writer
 	renderer *lipgloss.Renderer

@@ -97,7 +97,7 @@ func (r *reconciler) finish(ctx context.Context, health *v1alpha1.ShootHealth) (
 	r.store.edit(namespace, func(ledger *notify.Ledger) {
 		if identity == nil {
 			// Without the Cluster, no new message could name the shoot. Those that wait are still sent.
-			ledger.Failing, ledger.OpenRepairs = nil, nil
+			ledger.Failing, ledger.OpenRepairs, ledger.Risks = nil, nil, nil
 		} else if why := departure(identity); why != "" {
 			last := notify.Observation{Shoot: identity.Shoot, Health: health, Now: time.Now(), RoutesIncomplete: r.routesIncomplete}
 			countDropped(ctx, ledger.Close(last, why, r.routes))

@@ -1,5 +1,5 @@
-// Package publish copies ShootHealth's conditions to the Extension and the Shoot. It judges nothing, takes an optimistic
-// lock for every write, and leaves other writers' condition types alone.
+// Package publish copies ShootHealth's conditions to the Extension and the Shoot, and the owner's risks to the Shoot. It judges
+// nothing, takes an optimistic lock for every write, and leaves other writers' condition types alone.
 package publish
 
 import (
@@ -42,7 +42,10 @@ func (p publisher) collect(ctx context.Context, namespace string, purpose seed.P
 	if err != nil || s.Health == nil || !p.presence.Stale(ctx, namespace, p.clock.Now()) {
 		return s, 0, err
 	}
-	s.Health = &v1alpha1.ShootHealth{Status: health.Stale(s.Health.Status, p.clock.Now())}
+	stale := health.Stale(s.Health.Status, p.clock.Now())
+	// Like any risk that cannot be checked, these stay as they were last seen.
+	stale.Risks = s.Health.Status.Risks
+	s.Health = &v1alpha1.ShootHealth{Status: stale}
 	return s, p.config.SyncPeriod.Duration / 2, nil
 }
 
@@ -60,8 +63,8 @@ func Add(mgr manager.Manager, s *scope.Scope) error {
 	)
 }
 
-// Withdraw removes our conditions from the Shoot. Standard conditions that we wrote in anticipation of gardenlet stay, until its
-// next sync replaces them.
+// Withdraw removes our conditions and our constraint from the Shoot. Standard conditions that we wrote in anticipation of gardenlet
+// stay, until its next sync replaces them.
 func Withdraw(ctx context.Context, gardenClient client.Client, s *snapshot.Snapshot) error {
 	bounded, cancel := context.WithTimeout(ctx, garden.Timeout)
 	defer cancel()
@@ -76,8 +79,9 @@ func Withdraw(ctx context.Context, gardenClient client.Client, s *snapshot.Snaps
 	if s.Extension != nil && metav1.HasAnnotation(s.Extension.ObjectMeta, annotationWritesShoot) {
 		remaining = remaining.withoutStandard()
 	}
-	if len(remaining) == len(shoot.Status.Conditions) {
+	constraints := conditions(shoot.Status.Constraints).with(nil, isOwnConstraint)
+	if len(remaining) == len(shoot.Status.Conditions) && len(constraints) == len(shoot.Status.Constraints) {
 		return nil
 	}
-	return patchShoot(ctx, gardenClient, shoot, remaining)
+	return patchShoot(ctx, gardenClient, shoot, remaining, constraints)
 }

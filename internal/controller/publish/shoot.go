@@ -83,9 +83,10 @@ func (r *toShoot) Reconcile(ctx context.Context, namespace string) (time.Duratio
 	case target == v1alpha1.TargetExtension:
 		next = r.withReports(s, next, &updated)
 	}
-	if !next.equal(current) {
-		logf.FromContext(ctx).V(1).Info("Changing the conditions on the Shoot", "from", current, "to", next)
-		if err := patchShoot(ctx, r.garden, s.Garden.Shoot, next); err != nil {
+	if constraints := r.constraints(s); !next.equal(current) || !constraints.equal(s.Garden.Shoot.Status.Constraints) {
+		logf.FromContext(ctx).V(1).Info("Changing the conditions on the Shoot", "from", current, "to", next,
+			"constraint", constraints.only(isOwnConstraint))
+		if err := patchShoot(ctx, r.garden, s.Garden.Shoot, next, constraints); err != nil {
 			return 0, err
 		}
 	}
@@ -99,10 +100,14 @@ func (r *toShoot) Reconcile(ctx context.Context, namespace string) (time.Duratio
 	return pacing.Soonest(wait, recheck), nil
 }
 
+func (r *toShoot) writesOwnTypes() bool {
+	return r.config.Conditions.Target != v1alpha1.TargetNone && *r.config.Conditions.OwnTypes
+}
+
 // ownConditions returns those of our own two types that belong on the Shoot. Gardener's maintenance retries a Failed
 // Shoot only if every condition on it is True, so such a Shoot gets no others.
 func (r *toShoot) ownConditions(s *snapshot.Snapshot) conditions {
-	if r.config.Conditions.Target == v1alpha1.TargetNone || !*r.config.Conditions.OwnTypes {
+	if !r.writesOwnTypes() {
 		return nil
 	}
 	operation := s.Garden.Shoot.Status.LastOperation
@@ -173,11 +178,11 @@ func (r *toShoot) mark(ctx context.Context, before *extensionsv1alpha1.Extension
 	return observe.Wrap(err, "recording on the Extension who writes the Shoot's conditions")
 }
 
-func patchShoot(ctx context.Context, gardenClient client.Client, before *gardencorev1beta1.Shoot, next conditions) error {
+func patchShoot(ctx context.Context, gardenClient client.Client, before *gardencorev1beta1.Shoot, next, constraints conditions) error {
 	ctx, cancel := context.WithTimeout(ctx, garden.Timeout)
 	defer cancel()
 	shoot, patch := *before, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})
-	shoot.Status.Conditions = next
+	shoot.Status.Conditions, shoot.Status.Constraints = next, constraints
 	// The client decodes the server's answer into its argument, which must therefore share nothing with the caches.
 	return observe.Wrap(gardenClient.Status().Patch(ctx, shoot.DeepCopy(), patch), "writing the conditions of the Shoot")
 }

@@ -199,3 +199,17 @@ tests:
               summary: "NodeDown seed-node-7 affects 3 shoots."
               runbook: docs/runbook.md#shootcaresharedcause
       - {alertname: ShootCareSharedCause, eval_time: 25m}
+  - interval: 1m
+    input_series:
+      - {series: 'shootcare_risks{shoot="a",reason="EtcdNearlyFull",mended_by="operator"}', values: 1x29 stale}
+      - {series: 'shootcare_risks{shoot="b",reason="DrainWillBlock",mended_by="owner"}', values: _x10 2x14 stale}
+    alert_rule_test:
+      - {alertname: ShootCareShootAtRisk, eval_time: 10m}
+      - alertname: ShootCareShootAtRisk
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: info, service: shoot-care, type: seed, visibility: operator, shoot: a, reason: EtcdNearlyFull, mended_by: operator}
+            exp_annotations:
+              summary: "a has the risk EtcdNearlyFull."
+              runbook: docs/runbook.md#shootcareshootatrisk
+      - {alertname: ShootCareShootAtRisk, eval_time: 35m}

@@ -63,8 +63,8 @@ type Conditions struct {
 	// which gardenlet takes them to the Shoot. With shoot, all conditions go on the Shoot. With none they go nowhere else,
 	// and repairs are only a dry run. Default: extension.
 	Target Target `json:"target,omitempty"`
-	// OwnTypes says whether the extension's own two conditions, NodeRemediationHealthy and CustomChecksHealthy, are written
-	// on the Shoot. Default: true.
+	// OwnTypes says whether the extension's own two conditions, NodeRemediationHealthy and CustomChecksHealthy, and its
+	// constraint RisksAcceptable are written on the Shoot. Default: true.
 	OwnTypes *bool `json:"ownTypes,omitempty"`
 	// Thresholds say how long a failure is Progressing before it is False. Default: 5m for EveryNodeReady, none for
 	// NodeRemediationHealthy, 1m for the others.

@@ -32,6 +32,8 @@ type Notification struct {
 	SMTP *SMTP `json:"smtp,omitempty"`
 	// Conditions narrow the channel to these condition types. Repairs count as NodeRemediationHealthy. Default: all.
 	Conditions []gardencorev1beta1.ConditionType `json:"conditions,omitempty"`
+	// Risks adds a message when a risk is found and when it goes, whatever the conditions. Default: false.
+	Risks bool `json:"risks,omitempty"`
 	// ShootSelector narrows the channel by the Shoot's labels. Default: all.
 	ShootSelector metav1.LabelSelector `json:"shootSelector,omitzero"`
 	// RateLimit bounds the channel's messages about all shoots of a seed together. Type event has none.

@@ -1,0 +1,147 @@
+package notify
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/samber/lo"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
+)
+
+const (
+	// maxOpenRisks bounds a ledger while more risks come and go than a status lists.
+	maxOpenRisks = 40
+	// summaryRiskBytes is how much of a risk's message a summary has.
+	summaryRiskBytes = 200
+)
+
+// OpenRisk is a risk that has been announced, and the channels that are told when it goes. It has no message, because a change of
+// wording is not announced.
+type OpenRisk struct {
+	Risk v1alpha1.Risk `json:"risk"`
+	Told []string      `json:"told"`
+}
+
+// riskKey is the same for as long as a risk lasts. Ledgers store it.
+func riskKey(r v1alpha1.Risk) string {
+	return strings.Join([]string{summary.RiskKind(r), r.Kind, r.Namespace, r.Name}, "/")
+}
+
+func (s observer) risks() {
+	status := s.Health.Status
+	if len(status.Conditions) == 0 {
+		return
+	}
+	listed := lo.Map(status.Risks, func(r v1alpha1.Risk, _ int) v1alpha1.Risk { return describeRisk(r) })
+	for _, key := range slices.Sorted(maps.Keys(s.Risks)) {
+		switch {
+		case slices.ContainsFunc(listed, func(r v1alpha1.Risk) bool { return riskKey(r) == key }):
+		case summary.NotChecked(status.Conditions[0]):
+			s.endRisk(RiskUnchecked, key, "The shoot is hibernated.")
+		case !mayHide(status, s.Risks[key].Risk):
+			s.endRisk(RiskGone, key, "")
+		}
+	}
+	for _, risk := range listed {
+		open, known := s.Risks[riskKey(risk)]
+		newcomers := lo.Without(s.channelsForRisk(risk), open.Told...)
+		if len(newcomers) == 0 || !known && len(s.Risks) >= maxOpenRisks {
+			continue
+		}
+		s.enqueue(Change{Type: RiskFound, Risk: new(risk)}, newcomers)
+		risk.Message, risk.Summary, risk.Next, risk.Codes = "", "", "", nil
+		set(&s.Risks, riskKey(risk), OpenRisk{Risk: risk, Told: slices.Concat(open.Told, newcomers)})
+	}
+}
+
+// mayHide reports whether the shoot may have the risk although its status does not list it: its kind is not checked, or more
+// urgent risks may have taken its place.
+func mayHide(status v1alpha1.ShootHealthStatus, r v1alpha1.Risk) bool {
+	return slices.ContainsFunc(status.UncheckedRisks, func(u v1alpha1.UncheckedRisk) bool { return u.Reason == r.Reason || u.Reason == summary.RiskKind(r) }) ||
+		status.OmittedRisks > 0 && reason.Compare(r.Reason, lo.LastOrEmpty(status.Risks).Reason) >= 0
+}
+
+func (s observer) endRisk(how ChangeType, key, why string) {
+	open := s.Risks[key]
+	open.Risk.Message, open.Risk.Summary = why, why
+	s.enqueue(Change{Type: how, Risk: &open.Risk}, open.Told)
+	delete(s.Risks, key)
+}
+
+func (s observer) channelsForRisk(r v1alpha1.Risk) []string {
+	return lo.FilterMap(s.routes, func(route Route, _ int) (string, bool) {
+		mayRead := !route.toOwner || summary.IsOwners(r)
+		return route.channel, route.risks && mayRead && !s.silenced && route.shoots.Matches(labels.Set(s.Shoot.Labels))
+	})
+}
+
+func describeRisk(r v1alpha1.Risk) v1alpha1.Risk {
+	for _, name := range []*string{&r.Reason, &r.Kind, &r.Namespace, &r.Name} {
+		*name = text.Line(*name, maxNameBytes)
+	}
+	for _, sentence := range []*string{&r.Message, &r.Summary, &r.Next} {
+		*sentence = text.Line(*sentence, maxMessageBytes)
+	}
+	return r
+}
+
+func abridgeRisk(r v1alpha1.Risk) *v1alpha1.Risk {
+	r.Message, r.Summary, r.Next = text.Clip(r.Message, summaryRiskBytes), "", ""
+	return &r
+}
+
+// dueRisks is Due for the changes of risks. None is urgent, so even the first waits for others of its reason and type.
+func (g *Grouper) dueRisks(pending []Change, now time.Time) (due []Delivery, next time.Time) {
+	// A risk's later changes wait until its first has been sent.
+	for _, alike := range lo.PartitionBy(lo.UniqBy(pending, Change.subject), func(c Change) string {
+		return lo.Ternary(g.Wait > 0, string(c.Type)+"/"+c.Risk.Reason, c.ID)
+	}) {
+		alike = alike[:min(len(alike), maxGrouped)]
+		switch at := g.settled(slices.MinFunc(alike, CompareAge).Time.Time, slices.MaxFunc(alike, CompareAge).Time.Time); {
+		case g.Wait > 0 && at.After(now):
+			next = lo.Ternary(next.IsZero(), at, lo.Earliest(next, at))
+		case len(alike) == 1:
+			due = append(due, Delivery{Message: Single(alike[0]), Changes: alike})
+		default:
+			message := Summary(alike)
+			message.ofOneRisk = true
+			due = append(due, Delivery{Message: message, Changes: alike})
+		}
+	}
+	return due, next
+}
+
+var riskVerbs = map[ChangeType]string{RiskFound: "found", RiskGone: "has gone", RiskUnchecked: "is no longer checked"}
+
+func namedRisk(r *v1alpha1.Risk) string {
+	return strings.TrimSpace(r.Reason + " " + path.Join(r.Namespace, r.Name))
+}
+
+func (m Message) riskTitle() string {
+	first := m.Changes[0]
+	where := "shoot " + first.Shoot.String()
+	if shoots := len(shootsOf(m.Changes)); shoots > 1 {
+		where = text.Count(shoots, "shoot")
+	}
+	return fmt.Sprintf("Risk %s %s in %s", text.Line(first.Risk.Reason, maxTitleBytes/2), riskVerbs[first.Type], where)
+}
+
+// riskDetails returns the lines about the reason, and one item for each risk.
+func (m Message) riskDetails() (head, items []string) {
+	first := m.Changes[0]
+	head = labelled("Next", text.Command("shootcare", "status", "--at-risk", "--reason", first.Risk.Reason), "Seed", first.Shoot.Seed)
+	for _, c := range m.Changes {
+		parts := []string{"Shoot " + c.Shoot.String(), path.Join(c.Risk.Namespace, c.Risk.Name), c.Risk.Message}
+		items = append(items, strings.Join(lo.Compact(parts), ": "))
+	}
+	return head, items
+}

@@ -1,0 +1,77 @@
+package summary
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/samber/lo"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
+)
+
+// RiskCount counts the risks, also those that are not listed.
+func (s Summary) RiskCount() int { return len(s.Status.Risks) + int(s.Status.OmittedRisks) }
+
+// RisksChecked is false if the shoot may have risks that nobody has seen.
+func (s Summary) RisksChecked() bool {
+	return len(s.Status.Conditions) > 0 && len(s.Status.UncheckedRisks) == 0
+}
+
+// AtRisk reports whether the shoot has a risk, or is not known to have none.
+func (s Summary) AtRisk() bool { return s.RiskCount() > 0 || !s.RisksChecked() }
+
+// IsFailingOperation reports whether the risk is the one that makes a shoot Degraded.
+func IsFailingOperation(r v1alpha1.Risk) bool {
+	return r.Reason == reason.OperationFailing && r.Constraint == ""
+}
+
+// OperationIsRootCause reports whether one of the status's root causes quotes the last operation's error.
+func (s Summary) OperationIsRootCause() bool {
+	return slices.ContainsFunc(s.Status.Causes, func(c v1alpha1.Cause) bool { return c.Reason == reason.OperationFailed })
+}
+
+// operationCause returns the last operation as one cause, whether Gardener still retries it or has given up.
+func (s Summary) operationCause() *v1alpha1.Cause {
+	risk, failing := lo.Find(s.Status.Risks, IsFailingOperation)
+	cause := &v1alpha1.Cause{Reason: risk.Reason, Message: risk.Message, Summary: risk.Summary}
+	if failing {
+		cause.Since = &risk.Since
+	}
+	if s.Status.FailedOperation != "" {
+		cause.Reason = string(s.Status.FailedOperation) + "Failed"
+	} else if !failing {
+		return nil
+	}
+	return cause
+}
+
+// RiskKind is the risk's reason, or the type of the constraint that it repeats. Anyone may choose a constraint's reason.
+func RiskKind(r v1alpha1.Risk) string { return cmp.Or(string(r.Constraint), r.Reason) }
+
+// mostAtRiskFirst orders shoots by their most urgent risk, then by how many they have, and then by whether they are checked.
+func mostAtRiskFirst(a, b Summary) int {
+	unchecked := func(s Summary) int { return lo.Ternary(s.RisksChecked(), 0, 1) }
+	urgency := 0
+	if len(a.Status.Risks) > 0 && len(b.Status.Risks) > 0 {
+		urgency = reason.Compare(a.Status.Risks[0].Reason, b.Status.Risks[0].Reason)
+	}
+	return cmp.Or(urgency, b.RiskCount()-a.RiskCount(), unchecked(b)-unchecked(a))
+}
+
+// risksNotChecked stands in GroupByRisk for the risks that nobody has seen.
+const risksNotChecked = "RisksNotChecked"
+
+// GroupByRisk returns the reasons of the shoots' risks, with the most shoots first.
+func GroupByRisk(shoots []Shoot) []CauseGroup {
+	risks := func(s Shoot) []v1alpha1.Cause {
+		causes := lo.Map(s.Status.Risks, func(r v1alpha1.Risk, _ int) v1alpha1.Cause {
+			return v1alpha1.Cause{Reason: r.Reason, Since: &r.Since}
+		})
+		if !s.RisksChecked() {
+			causes = append(causes, v1alpha1.Cause{Reason: risksNotChecked})
+		}
+		return causes
+	}
+	return group(shoots, risks, func(_ Shoot, c v1alpha1.Cause) groupKey { return groupKey{SharedCause: SharedCauseOf(c)} })
+}
