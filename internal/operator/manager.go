@@ -62,7 +62,7 @@ func run(ctx context.Context, o *options, cfg *config.Operator) error {
 		mgr.Add(s.Garden),
 		mgr.Add(s.Shoots),
 		lifecycle.Add(ctx, mgr, s, histories),
-		care.Add(mgr, s, observed),
+		care.Add(mgr, s, observed, histories),
 		publish.Add(mgr, s),
 		noderepair.Add(mgr, s),
 		histories.Add(mgr),

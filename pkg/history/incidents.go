@@ -69,12 +69,27 @@ func countRecovery(c *v1alpha1.ConditionHistory, incident *v1alpha1.Incident, si
 	add(sumsOn(c, incident.Start.Time), v1alpha1.Sums{Recoveries: sign, RecoverySeconds: sign * length})
 }
 
-func addCauses(incident *v1alpha1.Incident, causes []v1alpha1.IncidentCause) {
+// addFailure notes whose failure it is now, and its causes. Until the first cause is known, whose it is may be mistaken.
+func addFailure(incident *v1alpha1.Incident, state v1alpha1.TimeState, causes []v1alpha1.IncidentCause) {
+	incident.OwnersOwn = state == v1alpha1.TimeOwner && (incident.OwnersOwn || len(incident.Causes) == 0)
 	for _, cause := range causes {
-		known := slices.ContainsFunc(incident.Causes, func(c v1alpha1.IncidentCause) bool { return c.Reason == cause.Reason && c.Name == cause.Name })
-		if !known && len(incident.Causes) < maxCauses {
-			incident.Causes = append(incident.Causes, cause)
-		}
+		addCause(incident, cause)
+	}
+}
+
+// addCause lists a cause once, unless it comes back after a new change.
+func addCause(incident *v1alpha1.Incident, cause v1alpha1.IncidentCause) {
+	known, last, found := lo.FindLastIndexOf(incident.Causes, func(c v1alpha1.IncidentCause) bool {
+		return c.Reason == cause.Reason && c.Name == cause.Name
+	})
+	switch {
+	case found && len(cause.Changes) == 0:
+	case found && known.Since.Equal(cause.Since):
+		// After a restart, a verdict can come before the history has been read.
+		incident.Causes[last].Changes = cause.Changes
+	case found && !lo.SomeBy(cause.Changes, func(c v1alpha1.Change) bool { return known.Since != nil && c.At.After(known.Since.Time) }):
+	case len(incident.Causes) < maxCauses:
+		incident.Causes = append(incident.Causes, cause)
 	}
 }
 

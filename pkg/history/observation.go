@@ -99,6 +99,7 @@ func observeCondition(status summary.Summary, c gardencorev1beta1.Condition, sho
 			o.Causes = append(o.Causes, v1alpha1.IncidentCause{
 				Reason: text.Line(cause.Reason, maxTextBytes), Name: text.Line(cause.Name, maxTextBytes),
 				Message: text.Line(cmp.Or(cause.Message, cause.Summary), maxTextBytes), Summary: text.Line(cause.Summary, maxTextBytes),
+				Since: cause.Since, Root: text.Line(cause.Root, maxTextBytes), Changes: cause.Changes,
 			})
 		}
 	}

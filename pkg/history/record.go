@@ -77,9 +77,9 @@ func (r recorder) condition(o ObservedCondition) {
 	changedAt = lo.Earliest(changedAt, r.now)
 	switch {
 	case failing(state) && c.State == v1alpha1.TimeUndecided:
-		addCauses(r.startIncident(c, c.Since.Time), o.Causes)
+		addFailure(r.startIncident(c, c.Since.Time), state, o.Causes)
 	case failing(state):
-		addCauses(r.startIncident(c, changedAt), o.Causes)
+		addFailure(r.startIncident(c, changedAt), state, o.Causes)
 	case state == v1alpha1.TimeGood, state == v1alpha1.TimeHibernated:
 		r.endIncident(c, lo.Latest(changedAt, c.Since.Time), state == v1alpha1.TimeGood)
 	}

@@ -24,6 +24,7 @@ func (r recorder) trim() {
 	expired := func(end *metav1.Time) bool { return end != nil && end.Time.Before(oldest) }
 	r.Incidents = slices.DeleteFunc(r.Incidents, func(incident v1alpha1.Incident) bool { return expired(incident.End) })
 	r.Repairs = slices.DeleteFunc(r.Repairs, func(repair v1alpha1.RepairRecord) bool { return expired(repair.End) })
+	trimChanges(r.ShootHistoryStatus, r.now)
 	if expired(r.DroppedBefore) {
 		r.DroppedBefore = nil
 	}
@@ -53,7 +54,8 @@ func (r recorder) trim() {
 func (r recorder) causeBytes() (size int) {
 	for _, incident := range r.Incidents {
 		for _, cause := range incident.Causes {
-			size += len(cause.Reason) + len(cause.Name) + len(cause.Message) + len(cause.Summary)
+			size += len(cause.Reason) + len(cause.Name) + len(cause.Message) + len(cause.Summary) + len(cause.Root)
+			size += changeBytes(cause.Changes...)
 		}
 	}
 	return size

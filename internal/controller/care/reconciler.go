@@ -17,12 +17,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	crsource "sigs.k8s.io/controller-runtime/pkg/source"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/history"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/pacing"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/scope"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/metrics"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/evidence"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/change"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/checker"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
@@ -30,11 +32,17 @@ import (
 
 const requestTimeout = 10 * time.Second
 
+// changeRecorder is the part of history.Recorder that a verdict needs.
+type changeRecorder interface {
+	NoteState(namespace string, state change.State, at time.Time) []v1alpha1.Change
+}
+
 type reconciler struct {
 	*scope.Scope
 	cached   seed.Collector
 	observed *metrics.Shoots
 	evidence *evidence.Cache
+	history  changeRecorder
 	memory   pacing.Memory[shootState]
 }
 
@@ -48,6 +56,7 @@ func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Dura
 	if in == nil {
 		return retry, err
 	}
+	r.noteChanges(in)
 	result, took := r.evaluate(in)
 	if in.tooEarlyFor(result.Status) {
 		logf.FromContext(ctx).V(1).Info("Nothing fails so far, so the first verdict waits for the nodes")
@@ -63,6 +72,12 @@ func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Dura
 	})
 	r.Presence.Confirmed(namespace, began, !result.RepairsPending)
 	return pacing.Soonest(wait.Jitter(period*19/20, 0.1), in.accessWait, pacing.Until(result.Next, r.Clock.Now())), nil
+}
+
+// noteChanges hands the shoot's state to the history, and adds the latest changes to the snapshot.
+func (r *reconciler) noteChanges(in *inputs) {
+	pauses := in.settings.ActivePauses(func(until time.Time) bool { return !in.began.Before(until) })
+	in.Changes = r.history.NoteState(in.Namespace, r.memory.Of(in.Namespace).changes.Observe(in.Snapshot, pauses), in.began)
 }
 
 // evaluate returns the verdict, and how long it took to collect and judge. After that it waits briefly for the evidence of a
@@ -108,7 +123,7 @@ func oldestOpen(repairs []*v1alpha1.NodeRemediation) time.Time {
 const workers = 64
 
 // Add starts the controller with the manager. It reports each evaluation to the metrics and to the scope's Presence.
-func Add(mgr manager.Manager, s *scope.Scope, observed *metrics.Shoots) error {
+func Add(mgr manager.Manager, s *scope.Scope, observed *metrics.Shoots, histories *history.Recorder) error {
 	var watches []client.Object
 	for _, kind := range seed.Kinds {
 		switch kind.Object.(type) {
@@ -122,10 +137,10 @@ func Add(mgr manager.Manager, s *scope.Scope, observed *metrics.Shoots) error {
 	seedLogs := lo.Ternary(*s.Config.Causes.ReadLogs, s.SeedLogs, nil)
 	found := evidence.NewCache(s.Seed, seedLogs, s.Cache, s.Shoots.Reader, s.Config.SyncPeriod.Duration, s.Shoots.Changes.Wake)
 	return s.Add(mgr, scope.Controller{Name: "care", Workers: workers, Watches: watches, Sources: []crsource.Source{
-		&s.Shoots.Changes,
+		&s.Shoots.Changes, &histories.ChangesKnown,
 		&crsource.Informer{Informer: s.Garden.Installations, Handler: s.AllShoots(), Predicates: []predicate.Predicate{scope.Changed}},
 		crsource.Kind[client.Object](mgr.GetCache(), &coordinationv1.Lease{}, s.AllShoots(), heartbeatTurned(s.Config.StaleExtensionThreshold.Duration)),
-	}}, &reconciler{Scope: s, cached: s.Cached(), observed: observed, evidence: found})
+	}}, &reconciler{Scope: s, cached: s.Cached(), observed: observed, evidence: found, history: histories})
 }
 
 // heartbeatTurned ignores a Lease's renewal unless it makes a stale heartbeat fresh, or a fresh one stale. A heartbeat

@@ -27,6 +27,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/watchguard"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/testing/fixture"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/change"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
 )
 
@@ -39,6 +40,11 @@ type rig struct {
 	*reconciler
 	ctx context.Context
 }
+
+// noHistory is a history that has not been read yet.
+type noHistory struct{}
+
+func (noHistory) NoteState(string, change.State, time.Time) []v1alpha1.Change { return nil }
 
 func run(t *testing.T, shoot *fixture.Shoot, test func(*rig)) {
 	synctest.Test(t, func(t *testing.T) {
@@ -56,6 +62,7 @@ func run(t *testing.T, shoot *fixture.Shoot, test func(*rig)) {
 			cached: seed.Collector{Seed: cluster}, observed: &metrics.Shoots{},
 			evidence: evidence.NewCache(cluster, nil, cluster, shoots.Reader, period, func(string) {}),
 		}
+		r.history = noHistory{}
 		defer r.Forget(fixture.Namespace)
 		test(&rig{WithT: NewWithT(t), reconciler: r, ctx: t.Context()})
 	})

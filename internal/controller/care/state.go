@@ -5,6 +5,7 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/pacing"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/retain"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/change"
 )
 
 const (
@@ -35,6 +36,7 @@ type shootState struct {
 	// has answered.
 	watchesDue time.Time
 	pauses     retain.Copier
+	changes    change.Observer
 }
 
 // evaluated records an evaluation, and delays the next one if this one changed the status or closely followed another. A periodic

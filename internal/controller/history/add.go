@@ -3,7 +3,7 @@
 // refuses writes.
 //
 // ShootHistories are not cached: one is read from the seed when there is something to add to it. Only the few incidents that a
-// shoot's owner is shown stay in memory.
+// shoot's owner is shown, the baseline and the latest changes stay in memory.
 package history
 
 import (
@@ -41,6 +41,8 @@ type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
 type Recorder struct {
 	// Changes wakes other controllers for each shoot whose OwnersIncidents have changed, or have become known.
 	Changes shootcache.Wakeups
+	// ChangesKnown wakes the caller of NoteState.
+	ChangesKnown shootcache.Wakeups
 
 	scope  *scope.Scope
 	cached seed.Collector

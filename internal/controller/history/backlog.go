@@ -30,14 +30,17 @@ type backlog struct {
 	// unwritten is the history with the changes up to the last attempt to write it. A write that fails may have succeeded all the
 	// same, so the next attempt builds on this, and not on what it reads: no change is applied twice.
 	unwritten *v1alpha1.ShootHistoryStatus
-	// changes have not been applied yet.
-	changes []history.Change
+	// changes and sightings have not been applied yet.
+	changes   []history.Change
+	sightings []history.Sighting
 }
 
 // backlogs has a backlog for each shoot whose history is behind. The zero value is ready.
 type backlogs struct {
 	mutex   sync.Mutex
 	byShoot map[string]*backlog
+	// recent is under the same mutex, because it has to agree with the backlog.
+	recent map[string]*recentChanges
 }
 
 // reachingBack returns the shoot's backlog, which starts at that time or earlier. The caller holds the mutex.
@@ -88,13 +91,14 @@ func (all *backlogs) waiting(namespace string) bool {
 	return all.byShoot[namespace] != nil
 }
 
-// applyTo brings a history that has just been read up to date. Call written once the result is stored.
-func (all *backlogs) applyTo(namespace string, status *v1alpha1.ShootHistoryStatus, coverage history.Coverage) {
+// applyTo brings a history that has just been read up to date. Call written once the result is stored. It returns
+// what remember does.
+func (all *backlogs) applyTo(namespace string, status *v1alpha1.ShootHistoryStatus, coverage history.Coverage) bool {
 	all.mutex.Lock()
 	defer all.mutex.Unlock()
 	b := all.byShoot[namespace]
 	if b == nil {
-		return
+		return false
 	}
 	if b.unwritten == nil {
 		b.unwritten = status.DeepCopy()
@@ -105,8 +109,12 @@ func (all *backlogs) applyTo(namespace string, status *v1alpha1.ShootHistoryStat
 	for _, change := range b.changes {
 		change.Apply(b.unwritten, coverage)
 	}
-	b.changes, b.lost = nil, false
+	for _, seen := range b.sightings {
+		seen.Apply(b.unwritten)
+	}
+	b.changes, b.sightings, b.lost = nil, nil, false
 	b.unwritten.DeepCopyInto(status)
+	return all.remember(namespace, status)
 }
 
 // written drops what applyTo has applied. Later changes stay.
@@ -120,6 +128,9 @@ func (all *backlogs) written(namespace string) {
 	delete(all.byShoot, namespace)
 	for _, change := range b.changes {
 		all.reachingBack(namespace, change.At).changes = b.changes
+	}
+	for _, seen := range b.sightings {
+		all.reachingBack(namespace, seen.At).sightings = b.sightings
 	}
 }
 

@@ -83,4 +83,5 @@ func (r *Recorder) Forget(namespace string) {
 	r.memory.Forget(namespace)
 	r.writes.Forget(namespace)
 	r.forOwner.Forget(namespace)
+	r.lease.backlogs.forgetChanges(namespace)
 }

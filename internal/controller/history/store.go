@@ -36,7 +36,7 @@ func (r *Recorder) Preview(ctx context.Context, namespace string) (v1alpha1.Shoo
 	if err != nil {
 		return v1alpha1.ShootHistoryStatus{}, err
 	}
-	r.lease.backlogs.applyTo(namespace, &stored.Status, coverage)
+	r.addBacklog(stored, coverage)
 	history.Suspend(&stored.Status, r.clock.Now(), coverage)
 	return stored.Status, nil
 }
@@ -59,9 +59,10 @@ func (r *Recorder) change(
 	}
 	r.keepForOwner(stored)
 	before := stored.Status.DeepCopy()
-	r.lease.backlogs.applyTo(namespace, &stored.Status, coverage)
+	r.addBacklog(stored, coverage)
 	if imported != nil {
 		stored.Status = *imported
+		r.lease.backlogs.forgetChanges(namespace)
 	}
 	if !apiequality.Semantic.DeepEqual(before, &stored.Status) {
 		if err := r.write(ctx, stored); err != nil {
@@ -70,6 +71,12 @@ func (r *Recorder) change(
 	}
 	r.lease.backlogs.written(namespace)
 	return stored.Status, nil
+}
+
+func (r *Recorder) addBacklog(stored *v1alpha1.ShootHistory, coverage history.Coverage) {
+	if r.lease.backlogs.applyTo(stored.Namespace, &stored.Status, coverage) {
+		r.ChangesKnown.Wake(stored.Namespace)
+	}
 }
 
 // read returns the stored history, which is empty if there is none, and the times in which the extension ran.

@@ -56,12 +56,23 @@ func Transform(item any) (any, error) {
 
 func trimDeployment(o *appsv1.Deployment) {
 	trimMeta(&o.ObjectMeta, v1beta1constants.GardenRole)
-	o.Spec = appsv1.DeploymentSpec{Replicas: o.Spec.Replicas, Selector: o.Spec.Selector}
+	o.Spec = appsv1.DeploymentSpec{Replicas: o.Spec.Replicas, Selector: o.Spec.Selector, Template: imagesOnly(&o.Spec.Template.Spec)}
 }
 
 func trimStatefulSet(o *appsv1.StatefulSet) {
 	trimMeta(&o.ObjectMeta, v1beta1constants.GardenRole, v1beta1constants.LabelRole)
-	o.Spec = appsv1.StatefulSetSpec{Replicas: o.Spec.Replicas}
+	o.Spec = appsv1.StatefulSetSpec{Replicas: o.Spec.Replicas, Template: imagesOnly(&o.Spec.Template.Spec)}
+}
+
+func imagesOnly(pod *corev1.PodSpec) corev1.PodTemplateSpec {
+	trim := func(containers []corev1.Container) (kept []corev1.Container) {
+		kept = slices.Grow(kept, len(containers))
+		for i := range containers {
+			kept = append(kept, corev1.Container{Name: intern(containers[i].Name), Image: intern(containers[i].Image)})
+		}
+		return kept
+	}
+	return corev1.PodTemplateSpec{Spec: corev1.PodSpec{Containers: trim(pod.Containers), InitContainers: trim(pod.InitContainers)}}
 }
 
 func trimEtcd(o *druidcorev1alpha1.Etcd) {

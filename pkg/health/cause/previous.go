@@ -98,15 +98,15 @@ func (s *workloadNamespace) lacksLog(f *fault) bool {
 	})
 }
 
-// carryOver keeps the time at which the cause was first seen. It also keeps evidence that says nothing new, such as a
-// termination message with another time, so that a container's restart causes no write.
+// carryOver keeps the time at which the cause was first seen, and the changes before that. It also keeps evidence that says
+// nothing new, such as a termination message with another time, so that a container's restart causes no write.
 func (e *explainer) carryOver(c *v1alpha1.Cause) {
-	c.Since = new(metav1.NewTime(e.time.Now().Truncate(time.Second)))
+	c.Since, c.Changes = new(metav1.NewTime(e.time.Now().Truncate(time.Second))), nil
 	for _, before := range e.Previous().Causes {
 		if identityOf(before) != identityOf(*c) || before.Since == nil {
 			continue
 		}
-		c.Since = before.Since
+		c.Since, c.Changes = before.Since, before.Changes
 		if before.Summary == c.Summary && (reason.Of(c.Reason).Group == reason.WriteFault || strings.HasPrefix(c.Message, badCertificate)) {
 			// Each client words its peer's fault differently.
 			c.Message = before.Message
@@ -114,6 +114,9 @@ func (e *explainer) carryOver(c *v1alpha1.Cause) {
 		if before.Message == c.Message && nothingNew(before, *c) {
 			c.Evidence, c.Next = before.Evidence, before.Next
 		}
+	}
+	if len(e.Changes) > 0 {
+		c.Changes = e.changesBefore(*c)
 	}
 }
 
