@@ -51,7 +51,7 @@ if a TEXT or -n matches no shoot, or a seed could not be read.`,
 	flags.BoolVar(&c.filter.Unhealthy, "unhealthy", false, "only shoots that are not Healthy or Hibernated")
 	flags.BoolVar(&c.filter.AtRisk, "at-risk", false, "only shoots with risks, or with unchecked ones")
 	flags.BoolVar(&c.byCause, "by-cause", false, "one row for each cause, the most shoots first")
-	flags.StringVar(&c.filter.Reason, "reason", "", "only with a cause, finding, risk or hold of `REASON`")
+	flags.StringVar(&c.filter.Reason, "reason", "", "only with this `REASON` of a fault, risk or hold")
 	c.addQueryFlags(cmd)
 	return cmd
 }

@@ -64,7 +64,7 @@ func TestADeadSeedNodeUnderTenShoots(t *testing.T) {
 	g.prints(`(demo/s\d +Unhealthy .* NodeDown seed-node-7\n){10}`, "status", "--reason", "NodeDown")
 	g.prints(`\Anote: A garden cannot show whether the operator runs.*\nSHOOTS .*\n10 .* NodeDown in seed \S+\n\z`,
 		"status", "demo/s", "--by-cause", "--kubeconfig", land.Garden.Kubeconfig)
-	g.prints(`(demo/s\d +\S+ +Unhealthy +\S+ +NodeDown: A node of the seed is down.*\n){10}`, "status", "--reason", "NodeDown", "--kubeconfig", g.ownersKubeconfig())
+	g.prints(`(demo/s\d +\S+ +Unhealthy +\S+ +- +NodeDown: A node of the seed is down.*\n){10}`, "status", "--reason", "NodeDown", "--kubeconfig", g.ownersKubeconfig())
 	output, err := g.shootcare("status", "demo/s", "--by-cause", "--context", "seed-*", "--kubeconfig", g.twoSeeds())()
 	g.Expect(err).To(HaveOccurred())
 	g.Expect(output).To(MatchRegexp(`\n\? +- +Seed seed-b is unread: cannot reach .*\n10 .* NodeDown seed-node-7 in seed seed-a\n\z`))
