@@ -6,7 +6,7 @@ const (
 	AnnotationMeltdown = "dependency-watchdog.gardener.cloud/meltdown-protection-active"
 	// AnnotationRestartServices on a Node asks gardener-node-agent to restart services. The agent then removes it.
 	AnnotationRestartServices = "worker.gardener.cloud/restart-systemd-services"
-	// AnnotationRevision numbers the MachineSets of a MachineDeployment.
+	// AnnotationRevision numbers the MachineSets of a MachineDeployment, and the ReplicaSets of a Deployment.
 	AnnotationRevision = "deployment.kubernetes.io/revision"
 	// AnnotationNodeName on a medik8s request names its node.
 	AnnotationNodeName = "remediation.medik8s.io/node-name"

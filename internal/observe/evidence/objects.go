@@ -43,7 +43,7 @@ type selection[T sized] struct {
 }
 
 // listed builds a row for objects that are listed. choose returns nil if none is needed, which saves the request.
-// trim returns a new object with only the fields that explain a fault: no commands, environment variables or annotations.
+// trim returns a new object with only the fields that explain a fault: no environment variables, and no flag's value.
 // redact, if set, removes in place what a dump must not hold even of those.
 func listed[T sized](
 	row Kind, choose func(context.Context, *reading) *selection[T], trim func(T) T, redact func(T),

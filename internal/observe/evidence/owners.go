@@ -67,7 +67,10 @@ func commonRequirements(selectors []*metav1.LabelSelector) (common []labels.Requ
 
 func trimReplicaSet(set *appsv1.ReplicaSet) *appsv1.ReplicaSet {
 	spec := appsv1.ReplicaSetSpec{Replicas: set.Spec.Replicas, Selector: set.Spec.Selector}
-	return &appsv1.ReplicaSet{ObjectMeta: trimMeta(&set.ObjectMeta), Spec: spec, Status: set.Status}
+	spec.Template.Spec = outline(&set.Spec.Template.Spec)
+	trimmed := &appsv1.ReplicaSet{ObjectMeta: trimMeta(&set.ObjectMeta), Spec: spec, Status: set.Status}
+	trimmed.Annotations = observe.Only(set.Annotations, snapshot.AnnotationRevision)
+	return trimmed
 }
 
 func trimStatefulSet(set *appsv1.StatefulSet) *appsv1.StatefulSet {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gardener/gardener/pkg/utils/kubernetes/health"
 	"github.com/samber/lo"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -69,11 +70,7 @@ func trouble(pod *corev1.Pod) (rank int) {
 
 func trimPod(pod *corev1.Pod) *corev1.Pod {
 	trimmed := &corev1.Pod{
-		ObjectMeta: trimMeta(&pod.ObjectMeta),
-		Spec: corev1.PodSpec{
-			NodeName:       pod.Spec.NodeName,
-			InitContainers: trimContainers(pod.Spec.InitContainers), Containers: trimContainers(pod.Spec.Containers),
-		},
+		ObjectMeta: trimMeta(&pod.ObjectMeta, appsv1.ControllerRevisionHashLabelKey), Spec: trimPodSpec(pod),
 		Status: corev1.PodStatus{
 			Phase: pod.Status.Phase, Conditions: slices.Clone(pod.Status.Conditions),
 			InitContainerStatuses: trimStatuses(pod.Status.InitContainerStatuses), ContainerStatuses: trimStatuses(pod.Status.ContainerStatuses),
@@ -94,20 +91,26 @@ func trimPod(pod *corev1.Pod) *corev1.Pod {
 			trimmed.Spec.Affinity = &corev1.Affinity{NodeAffinity: pod.Spec.Affinity.NodeAffinity}
 		}
 	}
-	for _, volume := range pod.Spec.Volumes {
-		kept := corev1.Volume{Name: volume.Name, VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: volume.PersistentVolumeClaim}}
-		if volume.Ephemeral != nil {
-			kept.Ephemeral = &corev1.EphemeralVolumeSource{}
-		}
-		trimmed.Spec.Volumes = append(trimmed.Spec.Volumes, kept)
-	}
 	return trimmed
 }
 
-func trimContainers(containers []corev1.Container) []corev1.Container {
-	return lo.Map(containers, func(c corev1.Container, _ int) corev1.Container {
-		return corev1.Container{Name: c.Name, Resources: corev1.ResourceRequirements{Limits: c.Resources.Limits}}
-	})
+func trimPodSpec(pod *corev1.Pod) corev1.PodSpec {
+	spec := outline(&pod.Spec)
+	spec.NodeName = pod.Spec.NodeName
+	addLimits := func(kept, whole []corev1.Container) {
+		for i := range kept {
+			kept[i].Resources.Limits = whole[i].Resources.Limits
+		}
+	}
+	addLimits(spec.InitContainers, pod.Spec.InitContainers)
+	addLimits(spec.Containers, pod.Spec.Containers)
+	for i, volume := range pod.Spec.Volumes {
+		spec.Volumes[i].PersistentVolumeClaim = volume.PersistentVolumeClaim
+		if volume.Ephemeral != nil {
+			spec.Volumes[i].Ephemeral = &corev1.EphemeralVolumeSource{}
+		}
+	}
+	return spec
 }
 
 func trimStatuses(statuses []corev1.ContainerStatus) []corev1.ContainerStatus {

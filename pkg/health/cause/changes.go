@@ -34,7 +34,8 @@ func (e *explainer) changesBefore(c v1alpha1.Cause) []v1alpha1.Change {
 	for _, change := range e.Changes {
 		gap := c.Since.Sub(change.At.Time)
 		known := slices.ContainsFunc(changes, func(k v1alpha1.Change) bool {
-			return k.Kind == change.Kind && k.Name == change.Name && k.Container == change.Container && k.By == change.By && k.At.Equal(&change.At)
+			return k.Kind == change.Kind && k.Name == change.Name && k.Container == change.Container && k.At.Equal(&change.At) &&
+				k.OwnersOwn == change.OwnersOwn
 		})
 		if known || gap < -changesLag || gap > ChangesWithin {
 			continue

@@ -145,5 +145,5 @@ func (s *workloadNamespace) cause(f *fault) v1alpha1.Cause {
 		c.Namespace, c.Summary = s.namespace, fmt.Sprintf("%s %q: %s", c.Kind, c.Name, withoutLog)
 	}
 	c.Summary = text.Line(c.Summary, maxMessageBytes)
-	return c
+	return s.withDifference(c, f)
 }
