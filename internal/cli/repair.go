@@ -3,6 +3,7 @@ package cli
 import (
 	"bufio"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -26,6 +27,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/remediation"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
@@ -145,7 +147,7 @@ func (c *repairCommand) run(cmd *cobra.Command, args []string) error {
 	if err := c.confirm(cmd, request); err != nil {
 		return err
 	}
-	if err := annotate(ctx, site.inside, request.Node, request.Step); err != nil {
+	if err := annotate(ctx, site.inside, request.Node, request.Step, site.requester(ctx, request.Node.Name)); err != nil {
 		return fmt.Errorf("annotating Node %q: %w", request.Node.Name, site.inside.Advise(err))
 	}
 	if len(request.Holds) > 0 {
@@ -178,9 +180,31 @@ func (c *repairCommand) confirm(cmd *cobra.Command, request *view.Request) error
 
 // annotate sets the repair annotation. The patch names the node's UID, so it fails if a new node has taken the name while the
 // user was deciding.
-func annotate(ctx context.Context, inside client.Client, node *snapshot.Node, step v1alpha1.StepKind) error {
-	patch := fmt.Appendf(nil, `{"metadata":{"uid":%q,"annotations":{%q:%q}}}`, node.UID, v1alpha1.AnnotationRepair, step)
-	return inside.Patch(ctx, &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: node.Name}}, client.RawPatch(types.MergePatchType, patch))
+func annotate(ctx context.Context, inside client.Client, node *snapshot.Node, step v1alpha1.StepKind, by string) error {
+	return setAnnotations(ctx, inside, &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: node.Name, UID: node.UID}},
+		map[string]string{v1alpha1.AnnotationRepair: string(step), v1alpha1.AnnotationRepairBy: by})
+}
+
+func setAnnotations(ctx context.Context, cluster client.Client, object client.Object, annotations map[string]string) error {
+	patch, err := json.Marshal(metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{UID: object.GetUID(), Annotations: annotations}})
+	if err != nil {
+		return err
+	}
+	return cluster.Patch(ctx, object, client.RawPatch(types.MergePatchType, patch))
+}
+
+// requester returns who asks, in words that the shoot's owner may read on the Node. An operator's name goes on the ShootHealth.
+func (site *repairSite) requester(ctx context.Context, node string) string {
+	name := config.PauseUser(whoAmI(ctx, site.from))
+	if site.byOwner {
+		return lo.Ternary(isTenant(ctx, site.from), name, v1alpha1.ByOperator)
+	}
+	health := &v1alpha1.ShootHealth{ObjectMeta: metav1.ObjectMeta{Namespace: site.Namespace, Name: v1alpha1.ShootHealthName}}
+	if setAnnotations(ctx, site.from, health, map[string]string{v1alpha1.AnnotationRepairBy: node + " " + name}) != nil {
+		// The repair does not depend on the right to leave a name. ByOperator would stand for whoever left the last one.
+		return ""
+	}
+	return v1alpha1.ByOperator
 }
 
 func withdrawal(node string) string {

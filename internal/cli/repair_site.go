@@ -30,7 +30,8 @@ type repairSite struct {
 	// byOwner is true if the seed cannot be read, so that the snapshot has only what ownersSnapshot says.
 	byOwner bool
 	now     time.Time
-	inside  *query.Cluster
+	// from is the seed or the garden.
+	from, inside *query.Cluster
 	// latest reads what the controller says now about nodes and repairs.
 	latest func(context.Context) (*report.Report, error)
 }
@@ -50,7 +51,7 @@ func (c *repairCommand) openSite(ctx context.Context, name string, notes *query.
 	if err != nil {
 		return nil, err
 	}
-	if site.byOwner = from.IsGarden; site.byOwner {
+	if site.from, site.byOwner = from, from.IsGarden; site.byOwner {
 		err = c.readGarden(ctx, site, from, name)
 	} else {
 		err = c.readSeed(ctx, site, from, name, notes)

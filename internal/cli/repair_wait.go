@@ -154,6 +154,7 @@ func removeRequest(ctx context.Context, inside client.Client, request *view.Requ
 		}
 		node := before.DeepCopy()
 		delete(node.Annotations, v1alpha1.AnnotationRepair)
+		delete(node.Annotations, v1alpha1.AnnotationRepairBy)
 		if err = inside.Patch(ctx, node, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); err == nil {
 			removedFrom = node
 		}

@@ -167,6 +167,7 @@ func (r *reconciler) clearRequest(ctx context.Context, shoot client.Client, acti
 	logf.FromContext(ctx).Info("Removing a request for a repair", "node", action.Node, "step", action.Step, "used", action.Message == "")
 	node := before.DeepCopy()
 	delete(node.Annotations, v1alpha1.AnnotationRepair)
+	delete(node.Annotations, v1alpha1.AnnotationRepairBy)
 	err := shoot.Patch(ctx, node, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
 	return observe.Wrap(client.IgnoreNotFound(err), "removing the annotation")
 }
