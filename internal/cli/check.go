@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/dump"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
@@ -182,6 +183,9 @@ func noteLeftOut(notes *query.Notes, in *inspection, suffix string) {
 	}
 	if in.shoot == nil && !in.Hibernated() {
 		notes.Addf("Without --shoot%s, the API server and the nodes are not checked.", suffix)
+	}
+	if in.changesUnread != nil {
+		notes.Addf("The causes may lack the changes before them, because the ShootHistory cannot be read: %v", observe.Explain(in.changesUnread))
 	}
 	if in.garden == nil {
 		notes.Addf("Without --garden%s, the Shoot is the Cluster resource's copy, which may be old, "+

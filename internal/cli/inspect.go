@@ -49,6 +49,8 @@ type inspection struct {
 	*snapshot.Snapshot
 	settings *config.Settings
 	health   *v1alpha1.ShootHealth
+	// changesUnread is why the history could not be read.
+	changesUnread error
 }
 
 // inspect reads and evaluates the shoot once, as the care controller does continuously.
@@ -83,17 +85,32 @@ func (s subject) inspect(ctx context.Context, configs configs) (*inspection, err
 	read.Inside.Checks = forChecks.Checks(dump.Keeping(ctx, s.checkObjects), wants)
 	maps.Copy(read.Inside.Checks.Value, s.verdicts)
 
-	suspects := health.Evaluate(read, resolved, clock).Suspects
+	first := health.Evaluate(read, resolved, clock)
 	inSeed, inShoot := evidence.Source(s.seed), evidence.Source(reader.Cluster)
 	if !*resolved.Operator.Causes.ReadLogs {
 		inSeed, inShoot = evidence.WithoutLogs(inSeed), evidence.WithoutLogs(inShoot)
 	}
-	evidence.ReadOnce(dump.Keeping(ctx, dump.KeepNothing), read, suspects, inSeed, inShoot, s.now)
+	evidence.ReadOnce(dump.Keeping(ctx, dump.KeepNothing), read, first.Suspects, inSeed, inShoot, s.now)
 
+	in := &inspection{subject: s, Snapshot: read, settings: resolved}
+	if len(first.Status.Causes) > 0 {
+		read.Changes, in.changesUnread = s.readChanges(ctx)
+	}
 	verdict := &v1alpha1.ShootHealth{ObjectMeta: metav1.ObjectMeta{Namespace: s.namespace, Name: v1alpha1.ShootHealthName}}
 	if read.Health != nil {
 		verdict.Spec = read.Health.Spec
 	}
 	verdict.Status = health.Evaluate(read, resolved, clock).Status
-	return &inspection{subject: s, Snapshot: read, settings: resolved, health: verdict}, nil
+	in.health = verdict
+	return in, nil
+}
+
+// readChanges returns those in the shoot's history, if it has one.
+func (s subject) readChanges(ctx context.Context) ([]v1alpha1.Change, error) {
+	stored := &v1alpha1.ShootHistory{}
+	err := s.seed.Get(ctx, client.ObjectKey{Namespace: s.namespace, Name: v1alpha1.ShootHealthName}, stored)
+	if observe.Absent(err) {
+		return nil, nil
+	}
+	return stored.Status.Changes, err
 }

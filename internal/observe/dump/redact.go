@@ -16,7 +16,7 @@ import (
 )
 
 // redact removes, in place, two kinds of text from the fields that are saved: what programs have printed, and the reasons and
-// names in the operator's pauses. Neither changes a status or a reason.
+// names in the operator's pauses and requests. Neither changes a status or a reason.
 func redact(object runtime.Object) {
 	switch o := object.(type) {
 	case *gardencorev1beta1.Seed:
@@ -34,7 +34,10 @@ func redact(object runtime.Object) {
 		redactConditions(o.Status.Conditions)
 		// During a migration, ours holds pauses and incidents. No verdict reads it.
 		o.Status.State = nil
+	case *v1alpha1.ShootHistory:
+		redactUsers(o.Status.Changes)
 	case *v1alpha1.ShootHealth:
+		delete(o.Annotations, v1alpha1.AnnotationRepairBy)
 		redactPauseAnnotations(&o.ObjectMeta)
 		o.Spec.PauseRequests = RedactedPauses(o.Spec.PauseRequests)
 		redactStatus(&o.Status)
@@ -67,10 +70,19 @@ func redactStatus(status *v1alpha1.ShootHealthStatus) {
 		cause.RedactMessage(&c.Message)
 		cause.RedactMessage(&c.Summary)
 		c.Evidence = nil
+		redactUsers(c.Changes)
 	}
 	for i, pause := range status.Pauses {
 		if pause.Source != v1alpha1.PauseInShoot && pause.Source != v1alpha1.PauseInCareConfig {
 			status.Pauses[i] = redactedPause(pause)
+		}
+	}
+}
+
+func redactUsers(changes []v1alpha1.Change) {
+	for i := range changes {
+		if changes[i].By != v1alpha1.ByMaintenance {
+			changes[i].By = ""
 		}
 	}
 }

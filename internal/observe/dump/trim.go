@@ -34,6 +34,8 @@ func trimmed(read client.Object) client.Object {
 		trimCluster(o)
 	case *gardencorev1beta1.Shoot:
 		trimShoot(o)
+	case *v1alpha1.ShootHistory:
+		o.Status = v1alpha1.ShootHistoryStatus{Changes: o.Status.Changes}
 	default:
 		seed.Trim(o)
 	}
@@ -66,6 +68,8 @@ func trimRemediatorObject(whole *unstructured.Unstructured) *unstructured.Unstru
 
 func trimCluster(cluster *extensionsv1alpha1.Cluster) {
 	seed.Trim(cluster)
+	// It is the key to the digests in the history's baseline.
+	cluster.UID = ""
 	if cluster.Spec.Seed != nil {
 		redact(cluster.Spec.Seed.Object)
 	}
