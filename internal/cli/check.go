@@ -154,7 +154,7 @@ func (c *checkCommand) inspectSaved(ctx context.Context, name string, configs co
 	}
 	if c.directory != "" {
 		for _, store := range lo.Compact([]*dump.Store{dumps.seed, dumps.shoot}) {
-			store.LogDirectories = []string{c.directory}
+			store.Directories = []string{c.directory}
 		}
 	}
 	where := dump.Name(strings.Join(c.paths.seed, ", "))

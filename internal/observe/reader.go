@@ -67,7 +67,8 @@ const maxPages = 1000
 
 // EachItem lists in pages, each a copy of the empty list, and returns the resource version from which to watch. It asks for
 // a page only when the last has been visited, so one page is in memory at a time, unless visit keeps a pointer into it. A
-// list that expires between two pages fails: it is never fetched again in one answer.
+// list that expires between two pages fails: it is never fetched again in one answer. A client.Limit among the options
+// takes the place of pageSize.
 func EachItem[T client.Object](
 	ctx context.Context, reader client.Reader, empty client.ObjectList, pageSize int64, visit func(T) error, options ...client.ListOption,
 ) (version string, err error) {
@@ -79,7 +80,7 @@ func EachItem[T client.Object](
 			return nil, snapshot.Limitf("the list has more than the limit of %d pages", maxPages)
 		}
 		page := empty.DeepCopyObject().(client.ObjectList)
-		if err := reader.List(ctx, page, append(options, client.Limit(next.Limit), client.Continue(next.Continue))...); err != nil {
+		if err := reader.List(ctx, page, append([]client.ListOption{client.Limit(next.Limit), client.Continue(next.Continue)}, options...)...); err != nil {
 			return nil, err
 		}
 		version = page.GetResourceVersion()

@@ -99,6 +99,15 @@ func (c *Cluster) List(ctx context.Context, into client.ObjectList, options ...c
 	return c.read(func() error { return c.Connection.List(ctx, into, options...) })
 }
 
+// ReadMetrics implements observe.MetricsReader.
+func (c *Cluster) ReadMetrics(ctx context.Context) (series []byte, err error) {
+	if c.hung != nil {
+		return nil, c.hung
+	}
+	// The metrics are large, so their timeout says nothing of other requests.
+	return c.Connection.ReadMetrics(ctx)
+}
+
 func (c *Cluster) read(request func() error) error {
 	if c.hung != nil {
 		return c.hung

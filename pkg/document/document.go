@@ -59,6 +59,11 @@ func AsUTF8(data []byte) ([]byte, error) {
 	return data, err
 }
 
+// NewUTF8Reader is AsUTF8 for a stream.
+func NewUTF8Reader(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
 func decodeJSON(data []byte) ([]any, error) {
 	if json.Valid(data) {
 		// A decoder would make two copies of what may be one huge list.

@@ -17,6 +17,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/checker"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/deadline"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/remediation"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/risk"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
@@ -70,7 +71,8 @@ func Evaluate(s *snapshot.Snapshot, settings *config.Settings, clock clock.Passi
 			findings = append(findings, verdict.Findings)
 		}
 	}
-	list(&status, findings)
+	listed, omitted := checker.Fit(findings, cause.MaxFindings, ReservedFindings)
+	status.Findings, status.OmittedFindings = listed, max(status.OmittedFindings, omitted)
 	status.Causes = cause.Explain(s, status.Findings, unchanged, tracker)
 	all := slices.Concat(findings...)
 	webhooks := behindWebhooks(s, &status, all, tracker)
@@ -96,7 +98,8 @@ func Evaluate(s *snapshot.Snapshot, settings *config.Settings, clock clock.Passi
 		}
 	}
 	status.Pauses, status.ConfigPending = plan.Pauses[:min(len(plan.Pauses), maxPauses)], settings.Next != nil
-	suspects, explained := cause.Suspects(s, &status)
+	rollouts := risk.Assess(s, &status, settings.Operator.SyncPeriod.Duration, tracker)
+	suspects, explained := cause.Suspects(s, &status, rollouts...)
 	return Result{Status: storable(&status), Next: tracker.Next(), Suspects: suspects, Explained: explained, RepairsPending: plan.Verdict != nil && plan.Verdict.Pending}
 }
 
@@ -104,22 +107,6 @@ func Evaluate(s *snapshot.Snapshot, settings *config.Settings, clock clock.Passi
 // inputs read so far show a failure and the condition is not yet False.
 func awaitsInputs(verdict checker.Verdict, before *gardencorev1beta1.Condition) bool {
 	return verdict.Pending && (!slices.ContainsFunc(verdict.Findings, isFailure) || before != nil && before.Status == gardencorev1beta1.ConditionFalse)
-}
-
-// list puts as many findings in the status as there is room for, in order, and counts the rest.
-func list(status *v1alpha1.ShootHealthStatus, byCondition [][]v1alpha1.Finding) {
-	spare, omitted := cause.MaxFindings, 0
-	for _, findings := range byCondition {
-		spare -= min(len(findings), ReservedFindings)
-	}
-	for _, findings := range byCondition {
-		reserved := min(len(findings), ReservedFindings)
-		extra := min(len(findings)-reserved, spare)
-		spare -= extra
-		omitted += len(findings) - reserved - extra
-		status.Findings = append(status.Findings, findings[:reserved+extra]...)
-	}
-	status.OmittedFindings = max(status.OmittedFindings, int32(omitted))
 }
 
 // FailedOperation returns the operation's type if Gardener has given up on it.

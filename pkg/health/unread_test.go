@@ -43,6 +43,9 @@ var mayGoUnnoticed = map[string]string{
 	"ShootEvidence": "it only explains a failure that was found without it, and a healthy shoot has none",
 }
 
+// onlyForRisks are the parts that no condition reads. Package risk tests that it says when they are unread.
+var onlyForRisks = []string{"Inside.Budgets", "Inside.Webhooks", "Inside.Metrics"}
+
 // typoInGarden is the one failure that may go unseen. An operator that has never read the garden has only the Cluster resource's
 // configuration, which is valid. Repairs stay held, and Unknown would be wrong for all other shoots of the seed.
 const typoInGarden = "a typo in the garden"
@@ -229,6 +232,9 @@ func TestEveryUnreadPartTakesAConditionFromTrueOrHoldsRepairs(t *testing.T) {
 			})
 		}
 
+		for _, part := range onlyForRisks {
+			staysGreen.Delete(part)
+		}
 		exempted := sets.New[string]()
 		for _, part := range append(partsIn(reflect.TypeFor[snapshot.Snapshot](), ""), oneCheck) {
 			switch field, _, _ := strings.Cut(part, "."); {

@@ -23,6 +23,11 @@ type Inside struct {
 	Medik8s          Part[Medik8s]
 	// Checks holds each custom check's findings by the check's key, for the operator's checks of the seed too.
 	Checks Part[map[string][]v1alpha1.Finding]
+
+	// These are read rarely, for risks.
+	Budgets  Part[Sampled[Budget]]
+	Webhooks Part[Sampled[Webhook]]
+	Metrics  Part[APIServerMetrics]
 }
 
 // Unread returns the Inside of a shoot of which nothing could be read.
@@ -30,6 +35,7 @@ func Unread(err error) Inside {
 	var in Inside
 	in.Healthz.Err, in.Nodes.Err, in.Leases.Err, in.OSConfigs.Err = err, err, err, err
 	in.OtherRemediators.Err, in.Medik8s.Err, in.Checks.Err = err, err, err
+	in.Budgets.Err, in.Webhooks.Err, in.Metrics.Err = err, err, err
 	return in
 }
 

@@ -57,8 +57,9 @@ func rights(t *testing.T, s *fixture.Shoot) sets.Set[string] {
 	return all
 }
 
-func TestAWorkerlessShootThatIsOnlyObservedGrantsOnlyHealthz(t *testing.T) {
-	NewWithT(t).Expect(sets.List(rights(t, healthy().WithoutWorkers().WithOperatorConfig("conditions: {target: none}")))).To(ConsistOf("get /healthz"))
+func TestAWorkerlessShootThatIsOnlyObservedGrantsOnlyHealthzAndWhatShowsRisks(t *testing.T) {
+	NewWithT(t).Expect(sets.List(rights(t, healthy().WithoutWorkers().WithOperatorConfig("conditions: {target: none}")))).To(ConsistOf(
+		"get /healthz", "get /metrics", "list validatingwebhookconfigurations", "list mutatingwebhookconfigurations", "list endpointslices"))
 }
 
 func TestWritesFollowTheConfiguration(t *testing.T) {

@@ -43,7 +43,7 @@ func Load(stdin io.Reader, paths ...string) (*Store, error) {
 	}
 
 	store, left := newStore(), int64(MaxBytes)
-	store.LogDirectories = lo.Filter(paths, func(path string, _ int) bool { return hasLogs(path) })
+	store.Directories = lo.Filter(paths, func(path string, _ int) bool { return hasLogsOrMetrics(path) })
 	for _, f := range files {
 		data, err := Read(stdin, f.path, left)
 		if err != nil {
@@ -123,7 +123,7 @@ func find(path string) ([]file, error) {
 		}
 		return err
 	})
-	if err == nil && len(files) == 0 && !hasLogs(path) {
+	if err == nil && len(files) == 0 && !hasLogsOrMetrics(path) {
 		err = fmt.Errorf("%s: the directory has no .yaml, .yml or .json files", path)
 	}
 	return files, err

@@ -33,13 +33,14 @@ func logPath(namespace string, source snapshot.LogSource) string {
 	return strings.Join([]string{logsDirectory, namespace, source.Pod, file}, "/")
 }
 
-// hasLogs reports whether the path is a directory with saved logs.
-func hasLogs(path string) bool {
-	info, err := os.Stat(filepath.Join(path, logsDirectory))
-	return path != Stdin && err == nil && info.IsDir()
+// hasLogsOrMetrics reports whether the path is a directory with either.
+func hasLogsOrMetrics(path string) bool {
+	logs, noLogs := os.Stat(filepath.Join(path, logsDirectory))
+	_, noMetrics := os.Stat(filepath.Join(path, metricsFile))
+	return path != Stdin && (noLogs == nil && logs.IsDir() || noMetrics == nil)
 }
 
-// ReadLog implements observe.LogReader. Of several LogDirectories, the first that has the log counts.
+// ReadLog implements observe.LogReader. Of several Directories, the first that has the log counts.
 func (s *Store) ReadLog(_ context.Context, namespace string, source snapshot.LogSource) ([]byte, error) {
 	path := logPath(namespace, source)
 	if log, found := s.Logs[path]; found {
@@ -47,7 +48,7 @@ func (s *Store) ReadLog(_ context.Context, namespace string, source snapshot.Log
 	}
 	// The names come from the saved objects, and must not lead out of the directory.
 	if local, err := filepath.Localize(path); err == nil {
-		for _, directory := range s.LogDirectories {
+		for _, directory := range s.Directories {
 			if log, err := readEnd(filepath.Join(directory, local)); !errors.Is(err, fs.ErrNotExist) {
 				return log, err
 			}
@@ -59,21 +60,26 @@ func (s *Store) ReadLog(_ context.Context, namespace string, source snapshot.Log
 	return nil, observe.ErrNoLog
 }
 
-// readEnd returns a file's last lines as UTF-8.
-func readEnd(path string) ([]byte, error) {
-	// Look before opening, which would wait for ever at a named pipe.
+// openRegular looks before it opens, which would wait for ever at a named pipe.
+func openRegular(path string) (_ *os.File, size int64, _ error) {
 	info, err := os.Stat(path)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	} else if !info.Mode().IsRegular() {
-		return nil, errors.New(path + " is not a regular file")
+		return nil, 0, errors.New(path + " is not a regular file")
 	}
 	file, err := os.Open(path)
+	return file, info.Size(), err
+}
+
+// readEnd returns a file's last lines as UTF-8.
+func readEnd(path string) ([]byte, error) {
+	file, size, err := openRegular(path)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	skipped := max(0, info.Size()-markBytes-savedLogBytes) &^ 1
+	skipped := max(0, size-markBytes-savedLogBytes) &^ 1
 	log, err := io.ReadAll(io.MultiReader(io.NewSectionReader(file, 0, markBytes), io.NewSectionReader(file, markBytes+skipped, savedLogBytes+1)))
 	if err != nil {
 		return nil, err

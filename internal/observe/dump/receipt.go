@@ -28,6 +28,8 @@ type Receipt struct {
 	TakenAt metav1.MicroTime `json:"takenAt"`
 	// Healthz is the answer of a shoot's API server.
 	Healthz *Healthz `json:"healthz,omitempty"`
+	// Metrics are those of a shoot's API server.
+	Metrics *Metrics `json:"metrics,omitempty"`
 	// Failures are the requests that failed, so that it is unknown whether their objects exist.
 	Failures []Failure `json:"failures,omitempty"`
 	// LogsError is why a log could not be read.

@@ -66,11 +66,13 @@ func redactStatus(status *v1alpha1.ShootHealthStatus) {
 	redactConditions(status.Conditions)
 	redactFindings(status.Findings)
 	for i := range status.Causes {
-		c := &status.Causes[i]
-		cause.RedactMessage(&c.Message)
-		cause.RedactMessage(&c.Summary)
-		c.Evidence = nil
-		redactUsers(c.Changes)
+		redactCause(&status.Causes[i])
+	}
+	for i, risk := range status.Risks {
+		cause.RedactMessage(&status.Risks[i].Message)
+		if risk.Cause != nil {
+			redactCause(risk.Cause)
+		}
 	}
 	for i, pause := range status.Pauses {
 		if pause.Source != v1alpha1.PauseInShoot && pause.Source != v1alpha1.PauseInCareConfig {
@@ -85,6 +87,13 @@ func redactUsers(changes []v1alpha1.Change) {
 			changes[i].By = ""
 		}
 	}
+}
+
+func redactCause(c *v1alpha1.Cause) {
+	cause.RedactMessage(&c.Message)
+	cause.RedactMessage(&c.Summary)
+	c.Evidence = nil
+	redactUsers(c.Changes)
 }
 
 func redactConditions(conditions []gardencorev1beta1.Condition) {

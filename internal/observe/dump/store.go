@@ -35,9 +35,9 @@ type Store struct {
 	Receipt *Receipt
 	// Configurations counts the CareConfigs and ControllerConfigurations that were passed over.
 	Configurations int
-	// LogDirectories may have logs/NAMESPACE/POD/CONTAINER.log. Logs are such files that have not been written yet.
-	LogDirectories []string
-	Logs           map[string][]byte
+	// Directories may have metrics.txt and logs/NAMESPACE/POD/CONTAINER.log. Logs are logs that have not been written yet.
+	Directories []string
+	Logs        map[string][]byte
 
 	objects   map[schema.GroupKind]map[client.ObjectKey]*entry
 	keptBytes int

@@ -6,7 +6,10 @@ import (
 	nodeagentconfigv1alpha1 "github.com/gardener/gardener/pkg/apis/config/nodeagent/v1alpha1"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
+	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -25,6 +28,14 @@ func trimmed(read client.Object) client.Object {
 	switch o := object.(type) {
 	case *corev1.Node:
 		return shootclient.TrimNode(o)
+	case *policyv1.PodDisruptionBudget:
+		return shootclient.TrimBudget(o)
+	case *admissionregistrationv1.ValidatingWebhookConfiguration:
+		return shootclient.TrimValidating(o)
+	case *admissionregistrationv1.MutatingWebhookConfiguration:
+		return shootclient.TrimMutating(o)
+	case *discoveryv1.EndpointSlice:
+		return shootclient.TrimEndpointSlice(o)
 	case *unstructured.Unstructured:
 		return trimRemediatorObject(o)
 	case *metav1.PartialObjectMetadata:
@@ -86,7 +97,7 @@ func trimShoot(shoot *gardencorev1beta1.Shoot) {
 	seed.TrimAnnotations(shoot)
 	spec, status := shoot.Spec, shoot.Status
 	shoot.Spec = gardencorev1beta1.ShootSpec{
-		Purpose: spec.Purpose, SeedName: spec.SeedName, Hibernation: spec.Hibernation, Maintenance: spec.Maintenance,
+		Purpose: spec.Purpose, SeedName: spec.SeedName, Hibernation: spec.Hibernation, Maintenance: spec.Maintenance, ControlPlane: spec.ControlPlane,
 		CredentialsBindingName: spec.CredentialsBindingName, SecretBindingName: spec.SecretBindingName, //nolint:staticcheck // Older Shoots still use it.
 		Kubernetes: gardencorev1beta1.Kubernetes{Version: spec.Kubernetes.Version, VerticalPodAutoscaler: spec.Kubernetes.VerticalPodAutoscaler},
 		Provider:   gardencorev1beta1.Provider{Type: spec.Provider.Type},
@@ -98,7 +109,7 @@ func trimShoot(shoot *gardencorev1beta1.Shoot) {
 	shoot.Status = gardencorev1beta1.ShootStatus{
 		Conditions: status.Conditions, IsHibernated: status.IsHibernated, LastOperation: status.LastOperation, LastErrors: status.LastErrors,
 		ObservedGeneration: status.ObservedGeneration, SeedName: status.SeedName, TechnicalID: status.TechnicalID, UID: status.UID,
-		Constraints: status.Constraints,
+		Constraints: status.Constraints, RetryCycleStartTime: status.RetryCycleStartTime,
 	}
 }
 

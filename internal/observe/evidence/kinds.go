@@ -12,6 +12,7 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/shoot"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/shootclient"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/cause"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
@@ -57,7 +58,7 @@ var Kinds = []Kind{
 		read: readLogs, save: saveLogs, err: func(e *snapshot.Evidence) *error { return &e.Logs.Err },
 	},
 	listed(Kind{Name: "PodDisruptionBudgets", Rule: observe.Rule("policy", "poddisruptionbudgets", "list"), ClusterWide: true, ShootOnly: true},
-		selectBudgets, trimBudget, nil, func(e *snapshot.Evidence) *objects[*policyv1.PodDisruptionBudget] { return &e.Budgets }),
+		selectBudgets, shootclient.TrimBudget, nil, func(e *snapshot.Evidence) *objects[*policyv1.PodDisruptionBudget] { return &e.Budgets }),
 	listed(Kind{Name: "CSRs", Rule: observe.Rule("certificates.k8s.io", "certificatesigningrequests", "list"), ClusterWide: true, ShootOnly: true},
 		selectCertificateRequests, trimCertificateRequest, nil,
 		func(e *snapshot.Evidence) *objects[*certificateRequest] { return &e.CertificateRequests }),

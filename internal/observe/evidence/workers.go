@@ -58,11 +58,6 @@ func selectBudgets(_ context.Context, r *reading) *selection[*policyv1.PodDisrup
 	return &selection[*policyv1.PodDisruptionBudget]{scope: wholeCluster, wanted: cause.BlocksEviction}
 }
 
-func trimBudget(budget *policyv1.PodDisruptionBudget) *policyv1.PodDisruptionBudget {
-	status := policyv1.PodDisruptionBudgetStatus{CurrentHealthy: budget.Status.CurrentHealthy, ExpectedPods: budget.Status.ExpectedPods}
-	return &policyv1.PodDisruptionBudget{ObjectMeta: trimMeta(&budget.ObjectMeta), Status: status}
-}
-
 type certificateRequest = certificatesv1.CertificateSigningRequest
 
 func selectCertificateRequests(_ context.Context, r *reading) *selection[*certificateRequest] {

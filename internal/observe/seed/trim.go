@@ -77,7 +77,7 @@ func imagesOnly(pod *corev1.PodSpec) corev1.PodTemplateSpec {
 
 func trimEtcd(o *druidcorev1alpha1.Etcd) {
 	trimMeta(&o.ObjectMeta, v1beta1constants.GardenRole)
-	o.Spec = druidcorev1alpha1.EtcdSpec{Replicas: o.Spec.Replicas}
+	o.Spec = druidcorev1alpha1.EtcdSpec{Replicas: o.Spec.Replicas, Etcd: druidcorev1alpha1.EtcdConfig{Quota: o.Spec.Etcd.Quota}}
 	o.Status = druidcorev1alpha1.EtcdStatus{
 		Ready: o.Status.Ready, ReadyReplicas: o.Status.ReadyReplicas, Members: o.Status.Members, Conditions: o.Status.Conditions, LastErrors: o.Status.LastErrors,
 	}

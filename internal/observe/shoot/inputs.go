@@ -6,15 +6,20 @@ import (
 	"strconv"
 	"time"
 
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	"github.com/samber/lo"
+	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/risk"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
@@ -50,7 +55,10 @@ type Poll struct {
 	WithHealthz bool
 	// BeforeRepair means that the input is read again, live, before a repair acts.
 	BeforeRepair bool
-	Timeout      time.Duration
+	// Rare means that nothing waits for the input. Its first read is at a random time within the pause, and a failure does not
+	// hurry the next.
+	Rare    bool
+	Timeout time.Duration
 	// Question returns the part of the Wants that the result depends on. When that changes, the previous result is discarded.
 	Question func(Wants) string
 	// Same reports whether two results lead to the same verdict. If it is nil, they must be equal.
@@ -64,13 +72,16 @@ const (
 	ListTimeout = 30 * time.Second
 	// EagerPeriod is the pause between two polls while a change is expected.
 	EagerPeriod = 5 * time.Second
+
+	// An API server's metrics take megabytes. They are read once in so many sync periods, and more often while etcd grows fast.
+	metricsPeriods, growingPeriods = 20, 2
 )
 
 // Inputs are all that is read inside a shoot. The polls, our rights there, dumps and the command line follow from this
 // table. To add an input, add a row with a Poll, a method of Reader, and a field to snapshot.Inside and snapshot.Unread.
 var Inputs = []*Input{
 	input(Input{
-		Name: "healthz", Wanted: func(Wants) bool { return true },
+		Name: "healthz", Wanted: always,
 		Rights: rights(rbacv1.PolicyRule{NonResourceURLs: []string{"/healthz"}, Verbs: []string{"get"}}),
 	}, nil, func(in *snapshot.Inside) *snapshot.Part[snapshot.Healthz] { return &in.Healthz }),
 
@@ -97,8 +108,27 @@ var Inputs = []*Input{
 
 	Medik8sInput,
 
-	input(Input{Name: "checks", Wanted: func(Wants) bool { return true }, Rights: checkRights},
+	input(Input{Name: "checks", Wanted: always, Rights: checkRights},
 		Reader.Checks, func(in *snapshot.Inside) *snapshot.Part[map[string][]v1alpha1.Finding] { return &in.Checks }),
+
+	input(Input{
+		Name: "budgets", Wanted: func(w Wants) bool { return w.Nodes }, Poll: rarely(risk.SettlePeriods, nil),
+		Rights: rights(observe.Rule(policyv1.GroupName, "poddisruptionbudgets", "list")),
+	}, Reader.budgets, func(in *snapshot.Inside) *snapshot.Part[snapshot.Sampled[snapshot.Budget]] { return &in.Budgets }),
+
+	input(Input{
+		Name: "webhooks", Wanted: always, Poll: rarely(risk.SettlePeriods, nil), Rights: rights(
+			observe.Rule(admissionregistrationv1.GroupName, "validatingwebhookconfigurations", "list"),
+			observe.Rule(admissionregistrationv1.GroupName, "mutatingwebhookconfigurations", "list"),
+			observe.Rule(discoveryv1.GroupName, "endpointslices", "list")),
+	}, Reader.webhooks, func(in *snapshot.Inside) *snapshot.Part[snapshot.Sampled[snapshot.Webhook]] { return &in.Webhooks }),
+
+	input(Input{
+		Name: "metrics", Wanted: always, Rights: rights(rbacv1.PolicyRule{NonResourceURLs: []string{"/metrics"}, Verbs: []string{"get"}}),
+		Poll: rarely(metricsPeriods, func(in *snapshot.Inside, period time.Duration) time.Duration {
+			return lo.Ternary(in.Metrics.Value.Databases[v1beta1constants.ETCDMain].Growing, growingPeriods*period, 0)
+		}),
+	}, Reader.metrics, func(in *snapshot.Inside) *snapshot.Part[snapshot.APIServerMetrics] { return &in.Metrics }),
 
 	input(Input{
 		Name: "nodes", Wanted: func(w Wants) bool { return w.Nodes },
@@ -126,6 +156,13 @@ var Medik8sInput = input(Input{
 			return lo.Ternary(len(in.Medik8s.Value.Unusable) > 0, min(EagerPeriod, period), 0)
 		}},
 }, Reader.medik8s, func(in *snapshot.Inside) *snapshot.Part[snapshot.Medik8s] { return &in.Medik8s })
+
+func always(Wants) bool { return true }
+
+// rarely returns the Poll of an input that only risks need.
+func rarely(periods int, sooner func(*snapshot.Inside, time.Duration) time.Duration) *Poll {
+	return &Poll{Periods: periods, Sooner: sooner, Rare: true, Timeout: ListTimeout, Question: func(Wants) string { return "" }}
+}
 
 // input completes a row of Inputs with the Reader's method that reads it, if there is one, and its field in snapshot.Inside.
 func input[T any](row Input, read func(Reader, context.Context, Wants) snapshot.Part[T], part func(*snapshot.Inside) *snapshot.Part[T]) *Input {

@@ -1,5 +1,5 @@
-// Package shoot reads the inside of a shoot cluster once: its nodes, Leases, remediators and the objects of custom checks.
-// It works on any client.Reader, live or saved. Package shootcache repeats these reads for the operator.
+// Package shoot reads the inside of a shoot cluster once: its nodes, Leases, remediators, the objects of custom checks, and
+// what shows risks. It works on any client.Reader, live or saved. Package shootcache repeats these reads for the operator.
 package shoot
 
 import (
@@ -28,6 +28,8 @@ type Reader struct {
 	AllNodesHealthy bool
 	// Previous holds the last result of the input that is being read, or is nil.
 	Previous *snapshot.Inside
+	// Polling is true if the input will be read again.
+	Polling bool
 }
 
 // ReadAll reads every wanted input once. The caller passes the answer of /healthz, which a client.Reader cannot ask.

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math/rand/v2"
 	"reflect"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -21,10 +23,15 @@ import (
 // eagerFor is how long after a node has come up the polls that concern it are repeated every shoot.EagerPeriod.
 const eagerFor = 30 * time.Second
 
+// triesPerPause is how often a rare input is tried within its usual pause, while that fails.
+const triesPerPause = 5
+
 // poll is the last result of a polled input, in an Inside that holds nothing else.
 type poll struct {
 	reading[*snapshot.Inside]
 	now *trigger
+	// due is when a rare input is read next. It outlasts a change of the Wants.
+	due time.Time
 }
 
 // startReading starts one goroutine for each thing that could be slow, so that none delays another.
@@ -34,7 +41,11 @@ func (s *Shoot) startReading(ctx context.Context, wants shoot.Wants) {
 		go s.loop(ctx, "nodes", s.nodesNow, func() (time.Duration, error) { return 0, s.followNodes(ctx) })
 	}
 	for input, poll := range s.polls {
-		if input.Wanted(wants) && !input.Poll.WithHealthz {
+		switch {
+		case !input.Wanted(wants), input.Poll.WithHealthz:
+		case input.Poll.Rare:
+			go s.pollRarely(ctx, input, wants)
+		default:
 			go s.loop(ctx, input.Name, poll.now, func() (time.Duration, error) { return s.pollInput(ctx, input, wants) })
 		}
 	}
@@ -57,6 +68,32 @@ func (s *Shoot) pollInput(ctx context.Context, input *shoot.Input, wants shoot.W
 		pause = cmp.Or(input.Poll.Sooner(in, s.cache.Period), pause)
 	}
 	return pause, *input.Err(in)
+}
+
+// pollRarely keeps a rare input current. Two of its results are never closer together than the input asks for.
+func (s *Shoot) pollRarely(ctx context.Context, input *shoot.Input, wants shoot.Wants) {
+	poll, every := s.polls[input], time.Duration(input.Poll.Periods)*s.cache.Period
+	for {
+		s.mutex.Lock()
+		poll.due = cmp.Or(poll.due, time.Now().Add(rand.N(every)))
+		due := time.After(time.Until(poll.due))
+		s.mutex.Unlock()
+		select {
+		case <-ctx.Done():
+			return
+		case <-due:
+		}
+		pause, err := s.pollInput(ctx, input, wants)
+		if ctx.Err() != nil {
+			return
+		}
+		if err != nil && !snapshot.IsLimit(err) {
+			pause = every / triesPerPause
+		}
+		s.mutex.Lock()
+		poll.due = time.Now().Add(wait.Jitter(pause, jitter))
+		s.mutex.Unlock()
+	}
 }
 
 // pollHealthz asks /healthz, and then reads the inputs that go with it.

@@ -253,5 +253,5 @@ func (s *Shoot) noteOutcome(err error) {
 }
 
 func (s *Shoot) reader(cluster client.Reader) shoot.Reader {
-	return shoot.Reader{Cluster: cluster, Seed: s.cache.Seed, Namespace: s.namespace, Clock: clock.RealClock{}}
+	return shoot.Reader{Cluster: cluster, Seed: s.cache.Seed, Namespace: s.namespace, Clock: clock.RealClock{}, Polling: true}
 }

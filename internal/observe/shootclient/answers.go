@@ -34,7 +34,7 @@ func (b boundedAnswers) RoundTrip(request *http.Request) (*http.Response, error)
 	answer := &boundedAnswer{ReadCloser: response.Body, ctx: ctx, weigh: worstWeight, maxWeight: maxAnswerWeight}
 	switch {
 	case ctx.Value(streamKey{}) != nil && response.StatusCode == http.StatusOK:
-		// This is a log or the stream of WatchNodes, which have limits of their own. Any other watch is limited as a single answer.
+		// This is a log, the metrics or the stream of WatchNodes, which have limits of their own. Any other watch is limited as a single answer.
 		return response, nil
 	case strings.Contains(contentType, "yaml"):
 		return nil, errors.Join(errors.New("the answer is in YAML, which was not asked for"), response.Body.Close())

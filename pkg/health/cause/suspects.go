@@ -29,9 +29,9 @@ const (
 var WorkloadKinds = []string{kindDeployment, kindStatefulSet, "DaemonSet", "Prometheus", "Alertmanager"}
 
 // Suspects returns the workloads whose evidence Explain needs for the status's findings, sorted. A healthy shoot has none.
-// explained is true if every finding that has suspects already has a cause other than itself.
-func Suspects(s *snapshot.Snapshot, status *v1alpha1.ShootHealthStatus) (suspects snapshot.Suspects, explained bool) {
-	explained = true
+// It adds the rollouts, for OfRollout. explained is true if every finding that has suspects already has a cause other than itself.
+func Suspects(s *snapshot.Snapshot, status *v1alpha1.ShootHealthStatus, rollouts ...snapshot.Workload) (suspects snapshot.Suspects, explained bool) {
+	suspects.Seed, explained = slices.Clone(rollouts), true
 	e := &explainer{Snapshot: s}
 	for _, finding := range withStalledWorkloads(s, status.Findings) {
 		for _, w := range e.witnessesOf(finding) {

@@ -17,7 +17,7 @@ import (
 // The API's reasons are strings, so the compiler cannot tie them to the catalogue. These tests read the source instead.
 
 // producers are the packages that give reasons.
-var producers = []string{"..", "../checker", "../cause", "../customcheck", "../logs", "../remediation", "../../summary"}
+var producers = []string{"..", "../checker", "../cause", "../customcheck", "../logs", "../remediation", "../risk", "../../summary"}
 
 // notCatalogued are the texts that reach a field named Reason, and are not the name of a fault or a hold.
 var notCatalogued = []string{

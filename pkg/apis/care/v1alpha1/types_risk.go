@@ -26,6 +26,8 @@ type Risk struct {
 	Summary string `json:"summary,omitempty"`
 	// Codes are a failing operation's error codes.
 	Codes []gardencorev1beta1.ErrorCode `json:"codes,omitempty"`
+	// Cause is why a rollout's new Pods fail, without its evidence.
+	Cause *Cause `json:"cause,omitempty"`
 	// Since is when the risk began, or was first seen.
 	Since metav1.Time `json:"since"`
 	// Next is the command to run next.

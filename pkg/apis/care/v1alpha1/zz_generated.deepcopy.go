@@ -979,6 +979,11 @@ func (in *Risk) DeepCopyInto(out *Risk) {
 		*out = make([]v1beta1.ErrorCode, len(*in))
 		copy(*out, *in)
 	}
+	if in.Cause != nil {
+		in, out := &in.Cause, &out.Cause
+		*out = new(Cause)
+		(*in).DeepCopyInto(*out)
+	}
 	in.Since.DeepCopyInto(&out.Since)
 }
 
