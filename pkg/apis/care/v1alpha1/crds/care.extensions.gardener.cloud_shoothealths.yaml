@@ -643,6 +643,156 @@ spec:
                   description: Risk is something that has not failed yet. It changes
                     no condition.
                   properties:
+                    cause:
+                      description: Cause is why a rollout's new Pods fail, without
+                        its evidence.
+                      properties:
+                        changes:
+                          description: Changes came shortly before the cause and could
+                            bear on it, the most direct first; at most 3. They are
+                            facts, and no verdict.
+                          items:
+                            description: Change is something that was done to a shoot.
+                              It holds no value that could be secret.
+                            properties:
+                              at:
+                                description: At is when it happened, or was first
+                                  seen.
+                                format: date-time
+                                type: string
+                              by:
+                                description: By is who asked for it, where that is
+                                  known.
+                                type: string
+                              container:
+                                description: Container is the container whose image
+                                  has changed.
+                                type: string
+                              fields:
+                                description: Fields are the edited fields of the spec.
+                                items:
+                                  type: string
+                                type: array
+                              foundLate:
+                                description: FoundLate is true if it happened some
+                                  time before, while the extension was not looking.
+                                type: boolean
+                              from:
+                                description: From is the version, image or state before.
+                                type: string
+                              kind:
+                                description: Kind is Gardener, Kubernetes, MachineImage,
+                                  Image, Spec, Maintenance, Hibernation, Migration,
+                                  Pause or RepairRequest.
+                                type: string
+                              name:
+                                description: Name is the workload, worker pool or
+                                  node, or where a pause is written.
+                                type: string
+                              ownersOwn:
+                                description: OwnersOwn is true if the shoot's owner
+                                  made it. Owners are shown no others.
+                                type: boolean
+                              to:
+                                description: To is the one after.
+                                type: string
+                            required:
+                            - at
+                            - kind
+                            type: object
+                          type: array
+                        check:
+                          description: Check is the custom check whose finding this
+                            is.
+                          type: string
+                        evidence:
+                          description: |-
+                            Evidence quotes what Kubernetes or machine-controller-manager reported, and a program's last errors. It is for the
+                            operator, and is copied to no channel, history or dump.
+                          items:
+                            type: string
+                          type: array
+                        explains:
+                          description: Explains names the findings that follow from
+                            the cause.
+                          items:
+                            description: FindingReference names the findings in the
+                              same status that have these values.
+                            properties:
+                              check:
+                                description: Check is the custom check that made the
+                                  finding.
+                                type: string
+                              condition:
+                                description: Condition is the finding's condition.
+                                type: string
+                              kind:
+                                description: Kind is the kind of the finding's object.
+                                type: string
+                              name:
+                                description: Name is the name of the finding's object.
+                                type: string
+                              namespace:
+                                description: Namespace is the namespace of the finding's
+                                  object.
+                                type: string
+                              reason:
+                                description: Reason is the finding's reason.
+                                type: string
+                            required:
+                            - condition
+                            - reason
+                            type: object
+                          type: array
+                        kind:
+                          description: 'Kind is the kind of the object at fault: a
+                            workload, an Etcd, a MachineDeployment or a Node, but
+                            never a Pod.'
+                          type: string
+                        message:
+                          description: Message says what is wrong. It is for the operator,
+                            and may name things in the seed.
+                          type: string
+                        name:
+                          description: Name is the name of the object at fault.
+                          type: string
+                        namespace:
+                          description: Namespace is the object's namespace, where
+                            that is not the control-plane namespace.
+                          type: string
+                        next:
+                          description: Next is the command to run next. It can be
+                            pasted into bash or zsh.
+                          type: string
+                        nextInShoot:
+                          description: NextInShoot is true if Next is to be run against
+                            the shoot, and false if against the seed.
+                          type: boolean
+                        pending:
+                          description: Pending is true while the evidence is read
+                            for the first time. A deeper cause may take this one's
+                            place in a moment.
+                          type: boolean
+                        reason:
+                          description: Reason names the kind of fault, such as OutOfMemory.
+                          type: string
+                        root:
+                          description: |-
+                            Root is what shoots with the same fault have in common, such as a seed node, a registry or a cloud's error. It is
+                            empty if the fault is this shoot's alone.
+                          type: string
+                        since:
+                          description: Since is when the cause was first seen.
+                          format: date-time
+                          type: string
+                        summary:
+                          description: Summary says what is wrong in words that the
+                            shoot's owner may read. The conditions' messages begin
+                            with it.
+                          type: string
+                      required:
+                      - reason
+                      type: object
                     codes:
                       description: Codes are a failing operation's error codes.
                       items:
