@@ -23,7 +23,7 @@ import (
 const stateKind = "CareState"
 
 // state is what the Extension's status.state carries to another seed: the pauses, the status with its running
-// thresholds, the repairs, which the hourly limits count, and the history.
+// thresholds and its risks, the repairs, which the hourly limits count, and the history.
 type state struct {
 	metav1.TypeMeta `json:",inline"`
 
@@ -88,6 +88,7 @@ func stateOf(s *snapshot.Snapshot) state {
 		saved.Spec, saved.PauseAnnotations = s.Health.Spec, retain.PausesOf(s.Health).Annotations
 		saved.Status = v1alpha1.ShootHealthStatus{
 			Conditions: s.Health.Status.Conditions, Pardons: s.Health.Status.Pardons, Remediation: s.Health.Status.Remediation,
+			Risks: s.Health.Status.Risks,
 		}
 	}
 	for _, repair := range s.Repairs.Value {

@@ -75,9 +75,7 @@ func Assess(s *snapshot.Snapshot, status *v1alpha1.ShootHealthStatus, period tim
 		if s.SelfHosted() || rule.whileRunning && !running {
 			continue
 		}
-		a.previous = lo.Filter(before.Risks, func(r v1alpha1.Risk, _ int) bool {
-			return lo.Ternary(r.Constraint != "", ofGardener, r.Reason) == rule.kind
-		})
+		a.previous = lo.Filter(before.Risks, func(r v1alpha1.Risk, _ int) bool { return KindOf(r) == rule.kind })
 		risks, err := rule.find(a)
 		switch {
 		case snapshot.Pending(err):

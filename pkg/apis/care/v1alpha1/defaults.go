@@ -12,6 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
+// DefaultSyncPeriod is how often a shoot is judged, unless the operator says otherwise.
+const DefaultSyncPeriod = 30 * time.Second
+
 // DefaultPolicyName is the name of the built-in policy, and of any that has none.
 const DefaultPolicyName = "default"
 
@@ -38,7 +41,7 @@ func StepKinds() []StepKind {
 
 // Default fills in every field that is not set. Without policies, that adds the built-in one.
 func (c *ControllerConfiguration) Default() {
-	defaultDuration(&c.SyncPeriod, 30*time.Second)
+	defaultDuration(&c.SyncPeriod, DefaultSyncPeriod)
 	defaultDuration(&c.StaleExtensionThreshold, 5*time.Minute)
 	defaultDuration(&c.ManagedResourceProgressingThreshold, time.Hour)
 	c.Monitoring.Enabled = cmp.Or(c.Monitoring.Enabled, new(true))
