@@ -111,7 +111,7 @@ func (v Verdict) collect(gauge func(desc *prometheus.Desc, value float64, labels
 		counts[counted{findingsDesc, string(finding.Condition), finding.Reason}]++
 	}
 	for _, risk := range v.Status.Risks {
-		counts[counted{risksDesc, summary.RiskKind(risk), lo.Ternary(summary.IsOwners(risk), "owner", "operator")}]++
+		counts[counted{risksDesc, summary.RiskName(risk), lo.Ternary(summary.IsOwners(risk), "owner", "operator")}]++
 	}
 	for _, unchecked := range lo.UniqBy(v.Status.UncheckedRisks, func(u v1alpha1.UncheckedRisk) string { return u.Reason }) {
 		gauge(uncheckedDesc, 1, unchecked.Reason)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -97,12 +98,13 @@ func (s Source) describeForOwner(ctx context.Context, garden *Cluster, name stri
 		Status:        summary.FromShoot(shoot.Status.Conditions, shoot.Status.LastOperation),
 		PauseRequests: config.PauseRequests(shoot), Pauses: PausesOf(shoot, time.Now()),
 	}
+	d.Status.Risks = summary.RisksOfShoot(shoot, nil, d.Now)
 	if s.Shoot.Given() {
 		inside, err := s.Connect(s.Shoot)
 		if err != nil {
 			return nil, err
 		}
-		d.addReport(ctx, inside, notes)
+		d.addReport(ctx, shoot, inside, notes)
 	} else {
 		if shoot.Generation != shoot.Status.ObservedGeneration {
 			notes.Addf("An edit of the Shoot waits for its next reconciliation. " +
@@ -115,14 +117,16 @@ func (s Source) describeForOwner(ctx context.Context, garden *Cluster, name stri
 	return d, nil
 }
 
-func (d *Description) addReport(ctx context.Context, shoot *Cluster, notes *Notes) {
-	report, err := ReadReport(ctx, shoot)
+func (d *Description) addReport(ctx context.Context, shoot *gardencorev1beta1.Shoot, inside *Cluster, notes *Notes) {
+	report, err := ReadReport(ctx, inside)
 	if err != nil {
 		notes.Addf("Nodes and repairs are not shown: %v", err)
 		return
 	}
 	d.Status.Remediation, d.Status.Findings, d.Repairs = report.Remediation, report.Findings, report.Repairs
 	d.Status.ConfigPending, d.Incidents = report.Notice != "", history.Latest(report.Incidents, lastIncidents)
+	d.Status.Risks = summary.RisksOfShoot(shoot, report.Risks, d.Now)
+	d.Status.OmittedRisks, d.Status.UncheckedRisks = report.OmittedRisks, report.UncheckedRisks
 	d.Unchecked = "it writes the report on nodes and repairs, and only the seed has its heartbeat"
 }
 

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"time"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -31,8 +32,21 @@ type listedShoot struct {
 	Status   struct {
 		TechnicalID, SeedName string
 		Conditions            []gardencorev1beta1.Condition
+		Constraints           []gardencorev1beta1.Condition
 		LastOperation         *gardencorev1beta1.LastOperation
+		LastErrors            []gardencorev1beta1.LastError
+		RetryCycleStartTime   *metav1.Time
 	}
+}
+
+func (s listedShoot) risks(now time.Time) []v1alpha1.Risk {
+	return summary.RisksOfShoot(&gardencorev1beta1.Shoot{
+		ObjectMeta: metav1.ObjectMeta{Namespace: s.Metadata.Namespace, Name: s.Metadata.Name},
+		Status: gardencorev1beta1.ShootStatus{
+			Conditions: s.Status.Conditions, Constraints: s.Status.Constraints,
+			LastOperation: s.Status.LastOperation, LastErrors: s.Status.LastErrors, RetryCycleStartTime: s.Status.RetryCycleStartTime,
+		},
+	}, nil, now)
 }
 
 // listGarden lists the Shoots that the user may see, each as the ShootHealth that its conditions imply.
@@ -41,6 +55,7 @@ func (s Source) listGarden(ctx context.Context, garden *Cluster, l *Listing, not
 	keys, hasOwnCondition := map[string]client.ObjectKey{}, false
 	add := func(shoot listedShoot) {
 		implied := v1alpha1.ShootHealth{Status: summary.FromShoot(shoot.Status.Conditions, shoot.Status.LastOperation)}
+		implied.Status.Risks = shoot.risks(l.Now)
 		implied.Name, implied.Namespace = v1alpha1.ShootHealthName, technicalID(shoot.Metadata, shoot.Status.TechnicalID)
 		listed := NewShoot(implied, cmp.Or(shoot.Status.SeedName, shoot.Spec.SeedName), "")
 		listed.Summary.InGarden, keys[implied.Namespace], shoots = true, shoot.Metadata, append(shoots, listed)
@@ -65,6 +80,9 @@ func (s Source) listGarden(ctx context.Context, garden *Cluster, l *Listing, not
 	case hasOwnCondition:
 		notes.Addf("A garden cannot show whether the operator runs. If it does not, %s and %s may be out of date.",
 			v1alpha1.NodeRemediationHealthy, v1alpha1.CustomChecksHealthy)
+	}
+	if l.filter.AtRisk {
+		notes.Addf("A garden shows only Gardener's constraints, failing operations and the owners' risks. The seeds have the others.")
 	}
 	l.Scope, l.named = Garden, l.filter.search(shoots, func(id string) client.ObjectKey { return keys[id] })
 	l.add(shoots...)

@@ -47,7 +47,7 @@ type Change struct {
 	Condition *Condition     `json:"condition,omitempty"`
 	Repair    *Repair        `json:"repair,omitempty"`
 	Risk      *v1alpha1.Risk `json:"risk,omitempty"`
-	// Cause is the first root cause of a condition that fails, without its evidence.
+	// Cause is the first root cause of a condition that fails, or that of a risk, without its evidence.
 	Cause *v1alpha1.Cause `json:"cause,omitempty"`
 	// SharedCause is the last cause of the condition's failure that other shoots can have too. It is also set on the change that
 	// ends the failure.

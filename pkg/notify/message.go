@@ -238,14 +238,16 @@ func (c Change) details() (head, items []string, omitted int) {
 	if c.hasDeeperCause() {
 		head = labelled("Cause", c.Cause.Message)
 	}
-	if c.Cause != nil {
-		for _, after := range c.after() {
-			head = append(head, labelled("Began", after)...)
-		}
-		head = append(head, labelled(nextLabel(c.Cause.NextInShoot), c.Cause.Next)...)
+	if c.Risk != nil {
+		head = labelled("Message", c.Risk.Message)
+	}
+	for _, after := range c.after() {
+		head = append(head, labelled("Began", after)...)
 	}
 	if r := c.Risk; r != nil {
-		head = labelled("Message", r.Message, "Next, in the "+strings.ToLower(string(cmp.Or(r.NextIn, v1alpha1.InSeed))), r.Next)
+		head = append(head, labelled("Next, in the "+strings.ToLower(string(cmp.Or(r.NextIn, v1alpha1.InSeed))), r.Next)...)
+	} else if c.Cause != nil {
+		head = append(head, labelled(nextLabel(c.Cause.NextInShoot), c.Cause.Next)...)
 	}
 	head = append(head, labelled("Time", c.Time.UTC().Format(time.RFC3339), "Seed", c.Shoot.Seed)...)
 	if c.Risk != nil {

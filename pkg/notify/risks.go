@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/risk"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
@@ -33,7 +33,7 @@ type OpenRisk struct {
 
 // riskKey is the same for as long as a risk lasts. Ledgers store it.
 func riskKey(r v1alpha1.Risk) string {
-	return strings.Join([]string{summary.RiskKind(r), r.Kind, r.Namespace, r.Name}, "/")
+	return strings.Join([]string{summary.RiskName(r), r.Kind, r.Namespace, r.Name}, "/")
 }
 
 func (s observer) risks() {
@@ -51,23 +51,25 @@ func (s observer) risks() {
 			s.endRisk(RiskGone, key, "")
 		}
 	}
-	for _, risk := range listed {
-		open, known := s.Risks[riskKey(risk)]
-		newcomers := lo.Without(s.channelsForRisk(risk), open.Told...)
+	for _, r := range listed {
+		open, known := s.Risks[riskKey(r)]
+		newcomers := lo.Without(s.channelsForRisk(r), open.Told...)
 		if len(newcomers) == 0 || !known && len(s.Risks) >= maxOpenRisks {
 			continue
 		}
-		s.enqueue(Change{Type: RiskFound, Risk: new(risk)}, newcomers)
-		risk.Message, risk.Summary, risk.Next, risk.Codes = "", "", "", nil
-		set(&s.Risks, riskKey(risk), OpenRisk{Risk: risk, Told: slices.Concat(open.Told, newcomers)})
+		cause := r.Cause
+		r.Cause = nil
+		s.enqueue(Change{Type: RiskFound, Risk: new(r), Cause: cause}, newcomers)
+		r.Message, r.Summary, r.Next, r.Codes = "", "", "", nil
+		set(&s.Risks, riskKey(r), OpenRisk{Risk: r, Told: slices.Concat(open.Told, newcomers)})
 	}
 }
 
-// mayHide reports whether the shoot may have the risk although its status does not list it: its kind is not checked, or more
-// urgent risks may have taken its place.
+// mayHide reports whether the shoot may have the risk although its status does not list it: its kind is not checked, or others
+// of its kind may have taken its place.
 func mayHide(status v1alpha1.ShootHealthStatus, r v1alpha1.Risk) bool {
-	return slices.ContainsFunc(status.UncheckedRisks, func(u v1alpha1.UncheckedRisk) bool { return u.Reason == r.Reason || u.Reason == summary.RiskKind(r) }) ||
-		status.OmittedRisks > 0 && reason.Compare(r.Reason, lo.LastOrEmpty(status.Risks).Reason) >= 0
+	return slices.ContainsFunc(status.UncheckedRisks, func(u v1alpha1.UncheckedRisk) bool { return u.Reason == risk.KindOf(r) }) ||
+		status.OmittedRisks > 0 && slices.ContainsFunc(status.Risks, func(other v1alpha1.Risk) bool { return risk.Compare(r, other) == 0 })
 }
 
 func (s observer) endRisk(how ChangeType, key, why string) {
@@ -90,6 +92,9 @@ func describeRisk(r v1alpha1.Risk) v1alpha1.Risk {
 	}
 	for _, sentence := range []*string{&r.Message, &r.Summary, &r.Next} {
 		*sentence = text.Line(*sentence, maxMessageBytes)
+	}
+	if r.Cause != nil {
+		r.Cause = describeCause(*r.Cause)
 	}
 	return r
 }
@@ -140,8 +145,8 @@ func (m Message) riskDetails() (head, items []string) {
 	first := m.Changes[0]
 	head = labelled("Next", text.Command("shootcare", "status", "--at-risk", "--reason", first.Risk.Reason), "Seed", first.Shoot.Seed)
 	for _, c := range m.Changes {
-		parts := []string{"Shoot " + c.Shoot.String(), path.Join(c.Risk.Namespace, c.Risk.Name), c.Risk.Message}
-		items = append(items, strings.Join(lo.Compact(parts), ": "))
+		parts := []string{"Shoot " + c.Shoot.String(), path.Join(c.Risk.Namespace, c.Risk.Name), strings.TrimSuffix(c.Risk.Message, ".")}
+		items = append(items, strings.Join(lo.Compact(parts), ": ")+c.afterLatest())
 	}
 	return head, items
 }

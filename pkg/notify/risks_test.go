@@ -172,3 +172,18 @@ func TestAMessageNamesTheChangesBeforeItsCause(t *testing.T) {
 	w.Expect(strings.Count(forOwner, "Began: ")).To(Equal(1))
 	w.Expect(forOwner).To(And(ContainSubstring("kubernetes.version"), Not(ContainSubstring("v1.34.1"))))
 }
+
+func TestAFailingRolloutNamesItsChangeAndQuotesNoLog(t *testing.T) {
+	w := newRiskWorld(NewWithT(t)).nodes("True Fine")
+	w.Health.Status.Risks = []v1alpha1.Risk{{
+		Reason: "RolloutFailing", Name: "kube-apiserver", Message: "Its new Pods fail.", Next: "kubectl get pods", NextIn: v1alpha1.InSeed,
+		Cause: &v1alpha1.Cause{
+			Reason: "CrashLoop", Evidence: []string{"private"}, Next: "kubectl get pods", Since: new(metav1.NewTime(start)),
+			Changes: []v1alpha1.Change{{At: metav1.NewTime(start.Add(-time.Minute)), Kind: v1alpha1.ChangeGardener, From: "v1", To: "v2"}},
+		},
+	}}
+	w.observe()
+	w.Expect(json.Marshal(w.ledger)).NotTo(ContainSubstring("private"))
+	w.Expect(notify.Single(w.ledger.Pending("risks")[0]).Body(1000)).To(HavePrefix(
+		"Message: Its new Pods fail.\nBegan: 1 minute after Gardener went from v1 to v2\nNext, in the seed: kubectl get pods\nTime: "))
+}

@@ -4,11 +4,14 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
+	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/samber/lo"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/risk"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
@@ -41,14 +44,29 @@ func RisksAcceptable(status v1alpha1.ShootHealthStatus) (gardencorev1beta1.Condi
 	}, true
 }
 
+// RisksOfShoot returns the risks that a Shoot in the garden shows: its failing operation, Gardener's constraints, and the owner's.
+// Those come from the owner's report, or without one from RisksAcceptable.
+func RisksOfShoot(shoot *gardencorev1beta1.Shoot, reported []v1alpha1.Risk, now time.Time) []v1alpha1.Risk {
+	if c := v1beta1helper.GetCondition(shoot.Status.Constraints, v1alpha1.RisksAcceptable); c != nil && reported == nil {
+		reported = risksIn(*c)
+	}
+	risks := risk.OnShoot(shoot, now)
+	// Between two attempts a Shoot may list no error. Only the extension then knows that the operation still fails.
+	last := shoot.Status.LastOperation
+	settled := last == nil || last.State == gardencorev1beta1.LastOperationStateSucceeded || slices.ContainsFunc(risks, IsFailingOperation)
+	risks = append(risks, lo.Reject(reported, func(r v1alpha1.Risk, _ int) bool { return r.Constraint != "" || settled && IsFailingOperation(r) })...)
+	slices.SortStableFunc(risks, risk.Compare)
+	return risks
+}
+
 // risksIn returns one risk for each part of the message of RisksAcceptable.
 func risksIn(c gardencorev1beta1.Condition) (risks []v1alpha1.Risk) {
 	for part := range strings.SplitSeq(c.Message, riskSeparator) {
-		risk := v1alpha1.Risk{Reason: c.Reason, Message: part, Since: c.LastTransitionTime}
+		r := v1alpha1.Risk{Reason: c.Reason, Message: part, Since: c.LastTransitionTime}
 		if parts := rootPrefix.FindStringSubmatch(part); parts != nil {
-			risk.Reason, risk.Message = parts[1], parts[2]
+			r.Reason, r.Message = parts[1], parts[2]
 		}
-		risks = append(risks, risk)
+		risks = append(risks, r)
 	}
 	return risks
 }

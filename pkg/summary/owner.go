@@ -58,6 +58,9 @@ func RiskForOwner(r v1alpha1.Risk) v1alpha1.Risk {
 	if r.NextIn == v1alpha1.InGarden || r.NextIn == v1alpha1.InShoot {
 		shown.Kind, shown.Namespace, shown.Name, shown.Next, shown.NextIn = r.Kind, r.Namespace, r.Name, r.Next, r.NextIn
 	}
+	if r.Cause != nil {
+		shown.Cause = new(CauseForOwner(*r.Cause))
+	}
 	return shown
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/risk"
 )
 
 // RiskCount counts the risks, also those that are not listed.
@@ -33,10 +34,10 @@ func (s Summary) OperationIsRootCause() bool {
 
 // operationCause returns the last operation as one cause, whether Gardener still retries it or has given up.
 func (s Summary) operationCause() *v1alpha1.Cause {
-	risk, failing := lo.Find(s.Status.Risks, IsFailingOperation)
-	cause := &v1alpha1.Cause{Reason: risk.Reason, Message: risk.Message, Summary: risk.Summary}
+	r, failing := lo.Find(s.Status.Risks, IsFailingOperation)
+	cause := &v1alpha1.Cause{Reason: r.Reason, Message: r.Message, Summary: r.Summary}
 	if failing {
-		cause.Since = &risk.Since
+		cause.Since = &r.Since
 	}
 	if s.Status.FailedOperation != "" {
 		cause.Reason = string(s.Status.FailedOperation) + "Failed"
@@ -46,15 +47,15 @@ func (s Summary) operationCause() *v1alpha1.Cause {
 	return cause
 }
 
-// RiskKind is the risk's reason, or the type of the constraint that it repeats. Anyone may choose a constraint's reason.
-func RiskKind(r v1alpha1.Risk) string { return cmp.Or(string(r.Constraint), r.Reason) }
+// RiskName is the risk's reason, or the type of the constraint that it repeats. Anyone may choose a constraint's reason.
+func RiskName(r v1alpha1.Risk) string { return cmp.Or(string(r.Constraint), r.Reason) }
 
 // mostAtRiskFirst orders shoots by their most urgent risk, then by how many they have, and then by whether they are checked.
 func mostAtRiskFirst(a, b Summary) int {
 	unchecked := func(s Summary) int { return lo.Ternary(s.RisksChecked(), 0, 1) }
 	urgency := 0
 	if len(a.Status.Risks) > 0 && len(b.Status.Risks) > 0 {
-		urgency = reason.Compare(a.Status.Risks[0].Reason, b.Status.Risks[0].Reason)
+		urgency = risk.Compare(a.Status.Risks[0], b.Status.Risks[0])
 	}
 	return cmp.Or(urgency, b.RiskCount()-a.RiskCount(), unchecked(b)-unchecked(a))
 }

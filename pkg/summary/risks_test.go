@@ -25,6 +25,7 @@ var (
 	}
 	rollout = v1alpha1.Risk{
 		Reason: "RolloutFailing", Kind: "Deployment", Name: "private", Message: "private", Summary: "A flag is refused.", Next: "private", NextIn: "Seed",
+		Cause: &v1alpha1.Cause{Reason: "ConfigurationRejected", Message: "private", Changes: []v1alpha1.Change{{To: "private"}}},
 	}
 	operation = v1alpha1.Risk{
 		Reason: "OperationFailing", Message: "private", Summary: "The key is not valid.", Since: began,
@@ -119,4 +120,30 @@ func TestOwnersSeeOnlyTheirOwnChanges(t *testing.T) {
 	g.Expect(summary.IncidentsForOwner(incidents)[0].Causes).
 		To(ConsistOf(v1alpha1.IncidentCause{Reason: "CrashLoop", Since: &began, Changes: []v1alpha1.Change{edit}}))
 	g.Expect(changes[2].By).To(Equal("private"), "the operator's version is left as it is")
+}
+
+func TestAShootInTheGardenShowsEachRiskOnce(t *testing.T) {
+	g, now := NewWithT(t), began.Add(time.Hour)
+	ours, _ := summary.RisksAcceptable(atRisk(rollout, operation, budget))
+	shoot := &gardencorev1beta1.Shoot{Status: gardencorev1beta1.ShootStatus{
+		Constraints: conditions{
+			ours, {Type: expiringCA.Constraint, Status: "False", Reason: expiringCA.Reason},
+			{Type: "HibernationPossible", Status: "Unknown", Reason: "ConditionCheckError", LastTransitionTime: began},
+		},
+		Conditions:    conditions{{Type: "APIServerAvailable", Status: "False", Reason: "HealthzRequestFailed"}},
+		LastOperation: &gardencorev1beta1.LastOperation{Type: "Reconcile", State: "Error"},
+		LastErrors:    []gardencorev1beta1.LastError{{Description: "AuthFailure", Codes: operation.Codes}},
+	}}
+	has := func(reason, message string) OmegaMatcher {
+		return And(HaveField("Reason", reason), HaveField("Message", ContainSubstring(message)))
+	}
+	g.Expect(summary.RisksOfShoot(shoot, nil, now)).To(HaveExactElements(
+		has("RolloutFailing", rollout.Summary), has("OperationFailing", "AuthFailure"), has(expiringCA.Reason, ""), has("DrainWillBlock", budget.Summary)))
+	g.Expect(summary.RisksOfShoot(shoot, summary.ForOwner(atRisk(operation, expiringCA, budget)).Risks, now)).To(HaveExactElements(
+		has("OperationFailing", "AuthFailure"), has(expiringCA.Reason, ""), HaveField("Next", budget.Next)))
+
+	shoot.Status.LastOperation.State, shoot.Status.LastErrors = "Processing", nil
+	g.Expect(summary.RisksOfShoot(shoot, nil, now)).To(ContainElement(has("OperationFailing", operation.Summary)))
+	shoot.Status.LastOperation.State = "Succeeded"
+	g.Expect(summary.RisksOfShoot(shoot, nil, now)).NotTo(ContainElement(has("OperationFailing", "")))
 }

@@ -125,7 +125,7 @@ func (s Summary) Has(reason string) bool {
 	return slices.ContainsFunc(s.Causes, func(c v1alpha1.Cause) bool { return is(c.Reason) }) ||
 		slices.ContainsFunc(s.Status.Findings, func(f v1alpha1.Finding) bool { return is(f.Reason) }) ||
 		slices.ContainsFunc(s.Status.Conditions, func(c gardencorev1beta1.Condition) bool { return is(c.Reason) }) ||
-		slices.ContainsFunc(s.Status.Risks, func(r v1alpha1.Risk) bool { return is(r.Reason) || is(RiskKind(r)) }) ||
+		slices.ContainsFunc(s.Status.Risks, func(r v1alpha1.Risk) bool { return is(r.Reason) || is(RiskName(r)) }) ||
 		slices.ContainsFunc(s.nodes(), func(n v1alpha1.NodeStatus) bool { return is(n.Reason) }) ||
 		s.Status.Remediation != nil && is(s.Status.Remediation.Reason) || s.Lag != nil && is(s.Lag.Reason)
 }

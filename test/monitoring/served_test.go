@@ -3,22 +3,26 @@ package monitoring_test
 import (
 	"context"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/VictoriaMetrics/metricsql"
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	. "github.com/onsi/gomega"
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/fleet"
+	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/httpfault"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/landscape"
 )
 
-// One node is held and one is under repair, so that every series which comes and goes is there.
+// One node is held and one is under repair, one risk is open and one is not checked, so that every series which comes and goes
+// is there.
 const config = `
 syncPeriod: 2s
 notifications: [{name: events, type: event}]
@@ -55,12 +59,21 @@ func TestTheOperatorServesWhatRulesAndDashboardUse(t *testing.T) {
 	land, err := landscape.Start(ctx, landscape.Options{})
 	g.Expect(err).NotTo(HaveOccurred())
 	t.Cleanup(func() { g.Expect(land.Stop()).To(Succeed()) })
-	shoot, err := land.AddShoot(ctx, landscape.ShootOptions{})
+	shoot, err := land.AddShoot(ctx, landscape.ShootOptions{NoExtension: true})
 	g.Expect(err).NotTo(HaveOccurred())
+	proxy, err := httpfault.ForShoot(ctx, land, shoot)
+	g.Expect(err).NotTo(HaveOccurred())
+	t.Cleanup(proxy.Close)
+	proxy.Add(httpfault.Rule{Match: func(r httpfault.Request) bool { return r.Resource == "poddisruptionbudgets" }, Status: http.StatusForbidden})
+	g.Expect(shoot.CreateExtension(ctx)).To(Succeed())
 	operator, err := land.StartOperator(ctx, landscape.OperatorOptions{Config: config, LeaderElection: true})
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(shoot.Nodes.SetFault(ctx, "general-1", fleet.Wedged)).To(Succeed())
 	g.Expect(shoot.Nodes.SetFault(ctx, "gpu-1", fleet.Wedged)).To(Succeed())
+
+	g.Expect(shoot.Update(ctx, func(s *gardencorev1beta1.Shoot) {
+		s.Status.Constraints = []gardencorev1beta1.Condition{{Type: "CACertificateValiditiesAcceptable", Status: "False", Reason: "ExpiringCACertificates"}}
+	})).To(Succeed())
 
 	served := func() ([]string, error) { return series(ctx, operator) }
 	g.Eventually(served).Should(ContainElements(sets.List(sets.New(used...))))

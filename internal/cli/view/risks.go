@@ -64,6 +64,9 @@ func (s description) risk(r v1alpha1.Risk) branch {
 	for _, code := range r.Codes {
 		b.heading = append(b.heading, span{text: string(code)})
 	}
+	if r.Cause != nil {
+		b.notes = append(b.notes, changesBefore(r.Cause.Changes, r.Cause.Since)...)
+	}
 	if r.Next != "" && r.NextIn != "" {
 		b.notes = append(b.notes, runIn(r.NextIn))
 	}

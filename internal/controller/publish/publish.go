@@ -42,10 +42,7 @@ func (p publisher) collect(ctx context.Context, namespace string, purpose seed.P
 	if err != nil || s.Health == nil || !p.presence.Stale(ctx, namespace, p.clock.Now()) {
 		return s, 0, err
 	}
-	stale := health.Stale(s.Health.Status, p.clock.Now())
-	// Like any risk that cannot be checked, these stay as they were last seen.
-	stale.Risks = s.Health.Status.Risks
-	s.Health = &v1alpha1.ShootHealth{Status: stale}
+	s.Health = &v1alpha1.ShootHealth{Status: health.Stale(s.Health.Status, p.clock.Now())}
 	return s, p.config.SyncPeriod.Duration / 2, nil
 }
 
