@@ -64,7 +64,7 @@ func TestTheOperatorServesWhatRulesAndDashboardUse(t *testing.T) {
 	proxy, err := httpfault.ForShoot(ctx, land, shoot)
 	g.Expect(err).NotTo(HaveOccurred())
 	t.Cleanup(proxy.Close)
-	proxy.Add(httpfault.Rule{Match: func(r httpfault.Request) bool { return r.Resource == "poddisruptionbudgets" }, Status: http.StatusForbidden})
+	proxy.Add(httpfault.Rule{Match: httpfault.Any("/poddisruptionbudgets"), Status: http.StatusForbidden})
 	g.Expect(shoot.CreateExtension(ctx)).To(Succeed())
 	operator, err := land.StartOperator(ctx, landscape.OperatorOptions{Config: config, LeaderElection: true})
 	g.Expect(err).NotTo(HaveOccurred())

@@ -30,8 +30,8 @@ func TestARiskReachesItsOwnerAndTheChannelsThatAsk(t *testing.T) {
 	keys, err := land.AddShoot(g.ctx, landscape.ShootOptions{Name: "keys", Workerless: true})
 	g.Expect(err).NotTo(HaveOccurred())
 	t.Cleanup(keys.Stop)
-	s := story{test: g}
-	s.Eventually(keys.Health).WithArguments(g.ctx).Should(HaveField("Status.Conditions", HaveEach(HaveField("Status", gardencorev1beta1.ConditionTrue))))
+	g.Eventually(keys.Health).WithArguments(g.ctx).Should(HaveField("Status.Conditions", HaveEach(HaveField("Status", gardencorev1beta1.ConditionTrue))))
+	g.Expect(keys.SyncGardenlet(g.ctx, nil)).To(Succeed())
 	setOperation := func(state gardencorev1beta1.LastOperationState, errors ...gardencorev1beta1.LastError) {
 		g.Expect(keys.Update(g.ctx, func(s *gardencorev1beta1.Shoot) {
 			s.Labels["story"] = "risks"
@@ -87,7 +87,7 @@ func TestARiskReachesItsOwnerAndTheChannelsThatAsk(t *testing.T) {
 	}
 
 	t.Log("A restart repeats nothing")
-	g.Eventually(s.stored(keys)).ShouldNot(holds("outbox"))
+	g.Eventually(story{test: g}.stored(keys)).ShouldNot(holds("outbox"))
 	g.Expect(g.operator.Restart(g.ctx)).To(Succeed())
 	g.Expect(constraints()).To(ConsistOf(theirs, written[0]))
 	setOperation(gardencorev1beta1.LastOperationStateSucceeded)
