@@ -19,10 +19,11 @@ func newHistory() *cobra.Command {
 	c := &historyCommand{}
 	cmd := &cobra.Command{
 		Use:   "history [SHOOT]",
-		Short: "Show past incidents and repairs, of one shoot or the whole seed",
-		Long: `Show incidents and repairs as a timeline, oldest first: those of the last 24
-hours, or with --since of up to 90 days. With SHOOT, each incident is shown with
-all its causes. Without SHOOT, each is one row.`,
+		Short: "Show past incidents, repairs and changes, of one shoot or the whole seed",
+		Long: `Show incidents, repairs and changes as a timeline, oldest first: those of the
+last 24 hours, or with --since of up to 90 days. With SHOOT, each incident is
+shown with all its causes. Without SHOOT, each is one row, and so is a change
+that many shoots have had, unless you give -o wide.`,
 		Example: `  # What happened in this seed last night?
   shootcare history --since 12h
 
@@ -47,7 +48,7 @@ func (c *historyCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	case !c.output.forPeople():
 		return c.output.encode(cmd.OutOrStdout(), timeline)
-	case len(timeline.Entries)+len(timeline.Unobserved) == 0:
+	case len(timeline.Entries)+len(timeline.Changes)+len(timeline.Unobserved) == 0:
 		note(cmd, "No incident and no repair is recorded since %s.", query.Timestamp(timeline.From))
 		return nil
 	case timeline.Namespace != "":

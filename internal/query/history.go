@@ -17,6 +17,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
 // historyPageSize keeps an answer small even if every history is full.
@@ -28,13 +29,15 @@ var historyKind = v1alpha1.SchemeGroupVersion.WithKind("ShootHistory")
 type Timeline struct {
 	history.Span
 	Entries []history.Entry `json:"entries"`
+	// Changes are what was done to the shoots.
+	Changes []history.ShootChange `json:"changes,omitempty"`
 	// Unobserved are the times in which the extension did not run.
 	Unobserved []history.Span `json:"unobserved,omitempty"`
 	// Namespace is empty for a whole seed.
 	Namespace string `json:"-"`
 }
 
-// History returns the incidents and repairs of one shoot or, without a name, of a whole seed. since counts from now.
+// History returns the incidents, repairs and changes of one shoot or, without a name, of a whole seed. since counts from now.
 func (s Source) History(ctx context.Context, name string, since When) (t Timeline, notes Notes, err error) {
 	seed, err := s.openHistories(ctx, "history", name, &notes)
 	if err != nil {
@@ -49,9 +52,14 @@ func (s Source) History(ctx context.Context, name string, since When) (t Timelin
 		notes.Addf("Only the last %d days are kept.", history.RetentionDays)
 	}
 	t.Entries, t.Unobserved = []history.Entry{}, seed.coverage.Gaps(t.Span)
+	var overfull []string
 	err = seed.each(ctx, func(stored *v1alpha1.ShootHistory) {
 		shoot := summary.ShortName(stored.Namespace)
 		t.Entries = append(t.Entries, history.Timeline(stored, t.Span)...)
+		t.Changes = append(t.Changes, history.ChangesIn(stored, t.Span)...)
+		if dropped := stored.Status.ChangesDroppedBefore; dropped != nil && dropped.After(t.From) {
+			overfull = append(overfull, shoot)
+		}
 		if since, behind := seed.coverage.Unrecorded[stored.Namespace]; behind {
 			notes.Addf("Changes of %s since %s may not have been written yet.", shoot, Timestamp(since))
 		}
@@ -59,6 +67,10 @@ func (s Source) History(ctx context.Context, name string, since When) (t Timelin
 			notes.Addf("The history of %s is full, so entries before %s may be missing.", shoot, Timestamp(dropped.Time))
 		}
 	})
+	if len(overfull) > 0 {
+		notes.Addf("More changes were made to %s than are kept, so the oldest are missing.", text.Enumerate(overfull, ", "))
+	}
+	history.SortChanges(t.Changes)
 	slices.SortStableFunc(t.Entries, func(a, b history.Entry) int {
 		return cmp.Or(a.Start().Compare(b.Start()), strings.Compare(a.Namespace, b.Namespace))
 	})

@@ -27,14 +27,17 @@ func Clause(c v1alpha1.Change) string {
 }
 
 func happened(c v1alpha1.Change) string {
-	went := func(what, from, to string) string { return fmt.Sprintf("%s went from %s to %s", what, from, to) }
+	// What many shoots have in common may lack a start, or a pool.
+	went := func(what, from, to string) string {
+		return what + " went " + lo.Ternary(c.From == "", "", "from "+from+" ") + "to " + to
+	}
 	switch c.Kind {
 	case v1alpha1.ChangeGardener:
 		return went("Gardener", c.From, c.To)
 	case v1alpha1.ChangeKubernetes:
 		return went(lo.Ternary(c.Name == "", "Kubernetes", "pool "+c.Name+"'s Kubernetes"), c.From, c.To)
 	case v1alpha1.ChangeMachineImage:
-		return went("pool "+c.Name+"'s machine image", c.From, c.To)
+		return went(lo.Ternary(c.Name == "", "machine images", "pool "+c.Name+"'s machine image"), c.From, c.To)
 	case v1alpha1.ChangeImage:
 		from, to := ImageDifference(c.From, c.To)
 		return went(c.Name+"'s "+lo.Ternary(c.Container == "" || c.Container == c.Name, "", c.Container+" ")+"image", from, to)
@@ -45,7 +48,7 @@ func happened(c v1alpha1.Change) string {
 	case v1alpha1.ChangeHibernation:
 		return lo.Ternary(c.To == v1alpha1.StateHibernated, "the shoot began to hibernate", "the shoot began to wake up")
 	case v1alpha1.ChangeMigration:
-		return fmt.Sprintf("the control plane began to move from seed %s to %s", c.From, c.To)
+		return went("the control plane's seed", c.From, c.To)
 	case v1alpha1.ChangePause:
 		if c.To == v1alpha1.StateResumed {
 			return lo.Ternary(c.By == "", "a", c.By+"'s") + " pause in the " + c.Name + " ended"

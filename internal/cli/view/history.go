@@ -12,6 +12,8 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/change"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
@@ -32,9 +34,12 @@ func oldestFirst[T any](items []timed[T]) []T {
 	return lo.Map(items, func(item timed[T], _ int) T { return item.shown })
 }
 
-// ShootTimeline prints one shoot's incidents with all their causes and repairs.
+// ShootTimeline prints one shoot's changes, and its incidents with all their causes and repairs.
 func (p *Printer) ShootTimeline(t query.Timeline) error {
 	var children []timed[branch]
+	for _, b := range history.Batches(t.Changes) {
+		children = append(children, timed[branch]{b.At.Time, batch(b)})
+	}
 	for _, e := range t.Entries {
 		repairs := branches(e.Repairs, func(r v1alpha1.RepairRecord) branch { return repairRecord(r, t.To) })
 		if e.Incident == nil {
@@ -55,9 +60,9 @@ func (p *Printer) ShootTimeline(t query.Timeline) error {
 	return p.trees(branch{heading: heading, children: oldestFirst(children)})
 }
 
-// SeedTimeline prints a row for each incident and repair, at the time when it started.
+// SeedTimeline prints a row for each incident, repair and wave of changes, at the time when it started.
 func (p *Printer) SeedTimeline(t query.Timeline) error {
-	var rows []timed[[]span]
+	rows := p.changeRows(t.Changes)
 	add := func(start time.Time, end *metav1.Time, ongoing tone, rest ...string) {
 		cells := []span{{text: start.UTC().Format(dateAndTime)}, {"ongoing", ongoing}}
 		if end != nil {
@@ -70,6 +75,9 @@ func (p *Printer) SeedTimeline(t query.Timeline) error {
 		if i := e.Incident; i != nil {
 			if len(i.Causes) > 0 {
 				cause = firstCause(i.Causes[0].Reason, i.Causes[0].Name, len(i.Causes))
+				if first := i.Causes[0]; len(first.Changes) > 0 && first.Since != nil {
+					cause += ", " + change.Before(first.Changes[0], first.Since.Time)
+				}
 			}
 			add(i.Start.Time, i.End, bad, shoot, shortCondition(i.Condition), cause)
 		}
@@ -80,7 +88,45 @@ func (p *Printer) SeedTimeline(t query.Timeline) error {
 	for _, gap := range t.Unobserved {
 		add(gap.From, &metav1.Time{Time: gap.To}, plain, "all", "unobserved", notRunning)
 	}
-	return p.table([]string{"START (UTC)", "LASTED", "SHOOT", "WHAT", "CAUSE OR REPAIR"}, oldestFirst(rows)...)
+	last := lo.Ternary(len(t.Changes) > 0, "CAUSE, REPAIR OR CHANGE", "CAUSE OR REPAIR")
+	return p.table([]string{"START (UTC)", "LASTED", "SHOOT", "WHAT", last}, oldestFirst(rows)...)
+}
+
+// changeRows has a row for each wave or, if wide, for each change.
+func (p *Printer) changeRows(changes []history.ShootChange) (rows []timed[[]span]) {
+	add := func(start time.Time, lasted, shoots, what string) {
+		rows = append(rows, timed[[]span]{start, plainCells(start.UTC().Format(dateAndTime), lasted, shoots, "change", what)})
+	}
+	if p.Wide {
+		for _, c := range changes {
+			add(c.At.Time, "-", summary.ShortName(c.Namespace), change.Clause(c.Change))
+		}
+		return rows
+	}
+	for _, w := range history.Waves(history.Batches(changes)) {
+		what := change.Clause(w.Change)
+		if w.Kind == v1alpha1.ChangeImage && w.To == "" {
+			what = "new images for " + text.Enumerate(w.Workloads, ", ")
+		} else if len(w.Workloads) > 0 {
+			what += ", with new images for " + text.Count(len(w.Workloads), "workload")
+		}
+		if len(w.Namespaces) == 1 {
+			add(w.At.Time, "-", summary.ShortName(w.Namespaces[0]), what)
+		} else {
+			add(w.At.Time, age(w.At.Time, w.Last), text.Count(len(w.Namespaces), "shoot"), what)
+		}
+	}
+	return rows
+}
+
+func batch(b history.Batch) branch {
+	heading := plainCells(b.At.UTC().Format(dateAndTime), "Change", change.Clause(b.Change))
+	if b.FoundLate {
+		heading = append(heading, span{"found late", unsure})
+	}
+	return branch{heading: heading, children: branches(b.Images, func(c v1alpha1.Change) branch {
+		return branch{heading: plainCells(c.At.UTC().Format(dateAndTime), change.Clause(c))}
+	})}
 }
 
 // incidents is the tree of a shoot's last few incidents.
@@ -105,7 +151,8 @@ func incident(i v1alpha1.Incident, now time.Time) branch {
 		b.heading = append(b.heading, span{text: text.Count(int(i.Relapses), "relapse")})
 	}
 	for _, cause := range i.Causes {
-		b.children = append(b.children, branch{heading: plainCells(cause.Reason, cause.Name), notes: []string{cause.Message}})
+		notes := append([]string{cause.Message}, changesBefore(cause.Changes, cause.Since)...)
+		b.children = append(b.children, branch{heading: plainCells(cause.Reason, cause.Name), notes: notes})
 	}
 	return b
 }
