@@ -1,6 +1,7 @@
 package compat_test
 
 import (
+	"encoding/json"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -9,6 +10,7 @@ import (
 	. "github.com/onsi/gomega"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli"
@@ -29,6 +31,57 @@ func TestAHistoryAndItsLeaseAreReadWhole(t *testing.T) {
 	g.Expect(command.ExecuteContext(t.Context())).To(Succeed())
 	// Of the last hour, which was down, the Lease covers 40 minutes.
 	g.Expect(output.String()).To(MatchRegexp(`\n2026-03,shoot--demo--web,EveryNodeReady,0.97508\d+,4,450,109600,2800,200,10000,7000\n`))
+}
+
+func TestChangesAreReadWholeAndShown(t *testing.T) {
+	g := NewWithT(t)
+	stored, health := sample(g, "shoothistory-changes.yaml"), sample(g, "shoothealth-changes.yaml")
+	g.Expect(into[v1alpha1.ShootHistory](stored)).To(holdAllOf(g, string(stored)))
+	g.Expect(into[v1alpha1.ShootHealth](health)).To(holdAllOf(g, string(health)))
+
+	timeline := func(file string, args ...string) string {
+		var output strings.Builder
+		command := cli.NewCommand()
+		command.SetArgs(append([]string{"history", "--seed", filepath.Join(samples, file), "--now", savedAt}, args...))
+		command.SetOut(&output)
+		command.SetErr(t.Output())
+		g.Expect(command.ExecuteContext(t.Context())).To(Succeed())
+		return output.String()
+	}
+	g.Expect(timeline("shoothistory-changes.yaml", "web")).To(And(
+		ContainSubstring("It began 4 minutes after kube-apiserver's image went from v1.33.4 to v1.34.1."),
+		MatchRegexp(`Change  Kubernetes went from 1.33.4 to 1.34.1\n│  └─ Mar 2 10:01  kube-apiserver's image`)))
+	g.Expect(timeline("shoothistory-changes.yaml")).To(ContainSubstring("Kubernetes went from 1.33.4 to 1.34.1, with new images for 1 workload\n"))
+	g.Expect(strings.Count(timeline("shoothistory-changes.yaml", "-o", "wide"), "  change  ")).To(Equal(11))
+
+	// Changes are beside the entries, each of which still has an incident or a repair.
+	var parsed struct{ Entries, Changes []map[string]any }
+	g.Expect(json.Unmarshal([]byte(timeline("shoothistory-changes.yaml", "-o", "json")), &parsed)).To(Succeed())
+	g.Expect(parsed.Entries).To(ConsistOf(HaveKey("incident")))
+	g.Expect(parsed.Changes).To(And(HaveLen(11), HaveEach(And(HaveKeyWithValue("namespace", "shoot--demo--web"), HaveKey("kind")))))
+	g.Expect(timeline("shoothistory.yaml", "-o", "json")).To(And(ContainSubstring(`"incident"`), Not(ContainSubstring("changes"))))
+}
+
+func (h heir) history() (*v1alpha1.ShootHistory, error) {
+	stored := &v1alpha1.ShootHistory{}
+	return stored, h.seed.Get(h.ctx, client.ObjectKey{Namespace: h.Namespace, Name: v1alpha1.ShootHealthName}, stored)
+}
+
+// beginsToRecordChanges expects a history without a baseline to get one, and no change by that.
+func (h heir) beginsToRecordChanges() {
+	h.Eventually(h.history).Should(HaveField("Status.Baseline", Not(BeNil())))
+	h.Expect(h.history()).To(HaveField("Status.Changes", BeEmpty()))
+}
+
+// goesOnWithChanges expects the sample's changes to be kept, and the next to start from its baseline.
+func (h heir) goesOnWithChanges() {
+	h.Eventually(h.history).Should(HaveField("Status.Changes", ContainElement(And(
+		HaveField("Kind", v1alpha1.ChangeMigration), HaveField("From", "aws-2")))))
+	stored, err := h.history()
+	h.Expect(err).NotTo(HaveOccurred())
+	h.Expect(stored.Status.Changes[:11]).To(ContainElements(HaveField("By", "an operator"), HaveField("To", v1alpha1.StateHibernated)))
+	// The digests are of another seed.
+	h.Expect(stored.Status.Changes[11:]).NotTo(ContainElement(HaveField("Kind", v1alpha1.ChangeSpec)))
 }
 
 func TestALeaseSaysSinceWhenAHistoryIsBehind(t *testing.T) {

@@ -49,6 +49,8 @@ func TestAStoredRepairIsResumed(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred())
 	withHistory, err := land.AddShoot(ctx, landscape.ShootOptions{NoExtension: true, ShareWith: upgraded})
 	g.Expect(err).NotTo(HaveOccurred())
+	withChanges, err := land.AddShoot(ctx, landscape.ShootOptions{NoExtension: true, ShareWith: upgraded})
+	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(upgraded.Nodes.SetFault(ctx, sickNode, fleet.Wedged)).To(Succeed())
 	// It has been so since before the samples' repair began. A later failure would have its time counted anew.
 	g.Expect(upgraded.Nodes.SetCondition(ctx, sickNode, corev1.NodeCondition{
@@ -63,7 +65,8 @@ func TestAStoredRepairIsResumed(t *testing.T) {
 	}{
 		"from its records":            {upgraded, heir.records},
 		"from the Extension's state":  {migrated, func(h heir) { h.state("extension-state.json") }},
-		"from a state with a history": {withHistory, func(h heir) { h.state("extension-state-history.json") }},
+		"from a state with a history": {withHistory, func(h heir) { h.state("extension-state-history.json"); h.beginsToRecordChanges() }},
+		"from a state with changes":   {withChanges, func(h heir) { h.state("extension-state-changes.json"); h.goesOnWithChanges() }},
 	} {
 		t.Run(name, func(t *testing.T) {
 			h := heir{NewWithT(t), c.shoot, t.Context(), land.Seed.Client}

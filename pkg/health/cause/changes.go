@@ -53,7 +53,7 @@ func (e *explainer) changesBefore(c v1alpha1.Cause) []v1alpha1.Change {
 
 // bearing reports whether the change could bear on a fault at the site. Of an edit, it returns only the fields that could.
 func (s site) bearing(c v1alpha1.Change) (v1alpha1.Change, bool) {
-	if s.where == nowhere {
+	if s.where == nowhere && c.Kind != v1alpha1.ChangeSpec {
 		return c, false
 	}
 	switch c.Kind {
@@ -100,9 +100,9 @@ func (s site) configuredBy(field string) bool {
 		return s.where != onNodes && slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s.workload, prefix) })
 	}
 	switch pool, ofPool := strings.CutPrefix(field, "provider.workers["); {
-	case under("maintenance", "hibernation", "tolerations", "seedSelector", "schedulerName", "accessRestrictions"):
-		return false
 	case under("extensions[" + v1alpha1.ExtensionType + "]"):
+		return s.ours
+	case s.where == nowhere, under("maintenance", "hibernation", "tolerations", "seedSelector", "schedulerName", "accessRestrictions"):
 		return false
 	case s.where == inOperation:
 		return true

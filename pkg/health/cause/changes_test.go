@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/evidence"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/testing/fixture"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
@@ -26,14 +27,17 @@ func imageOf(workload string, age time.Duration) v1alpha1.Change {
 }
 
 func TestWhichChangesCouldBearOnACause(t *testing.T) {
-	edit := func(field string) v1alpha1.Change { return v1alpha1.Change{Kind: v1alpha1.ChangeSpec, Fields: []string{field}} }
+	edit := func(field string) v1alpha1.Change {
+		return v1alpha1.Change{Kind: v1alpha1.ChangeSpec, Fields: []string{field}}
+	}
 	changes := map[string]v1alpha1.Change{
 		"apiserver": imageOf("kube-apiserver", 0), "scheduler": imageOf("kube-scheduler", 0), "etcd": imageOf("etcd-main", 0),
 		"gardener": {Kind: v1alpha1.ChangeGardener}, "kubernetes": {Kind: v1alpha1.ChangeKubernetes},
 		"general's OS": {Kind: v1alpha1.ChangeMachineImage, Name: "general"}, "gpu's OS": {Kind: v1alpha1.ChangeMachineImage, Name: "gpu"},
 		"apiserver's gates": edit("kubernetes.kubeAPIServer.featureGates"), "gpu's type": edit("provider.workers[gpu].machine"),
 		"window": edit("maintenance.timeWindow.begin"), "pause": {Kind: v1alpha1.ChangePause},
-		"request": {Kind: v1alpha1.ChangeRepairRequest, Name: "gpu1"}, "maintenance": {Kind: v1alpha1.ChangeMaintenance},
+		"CareConfig": edit("extensions[shoot-care].providerConfig"),
+		"request":    {Kind: v1alpha1.ChangeRepairRequest, Name: "gpu1"}, "maintenance": {Kind: v1alpha1.ChangeMaintenance},
 	}
 	for name, c := range map[string]struct {
 		shoot *fixture.Shoot
@@ -56,8 +60,9 @@ func TestWhichChangesCouldBearOnACause(t *testing.T) {
 		"a node of the shoot is dead": {
 			healthy().WithDeadNode("gpu1", time.Minute), []string{"gpu's OS", "gpu's type", "request", "gardener", "kubernetes"},
 		},
+		"the CareConfig is invalid": {healthy().WithCareConfig("nonsense: 1"), []string{"CareConfig"}},
 		"a system component crashes": {
-			healthy().WithFailingSystemComponent("shoot-core-coredns", crashing),
+			healthy().WithFailingSystemComponent("coredns", crashing),
 			[]string{"gardener", "kubernetes", "general's OS", "gpu's OS", "gpu's type"},
 		},
 	} {
@@ -94,6 +99,7 @@ func TestACauseNamesTheMostDirectChangesAndKeepsThem(t *testing.T) {
 
 func podSpec(tag, config string, flags ...string) corev1.PodSpec {
 	return corev1.PodSpec{
+		NodeName:   "seed-1",
 		Containers: []corev1.Container{{Name: "main", Image: "registry.example/main:" + tag, Command: []string{"/main"}, Args: flags}},
 		Volumes:    []corev1.Volume{{Name: "config", VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: config}}}},
 	}
@@ -141,7 +147,7 @@ func TestACauseSaysHowNewPodsDiffer(t *testing.T) {
 			old.Spec.Template, failing.Spec.Template = corev1.PodTemplateSpec{}, corev1.PodTemplateSpec{}
 		}), true},
 		"an Etcd":            {healthy().WithFailingEtcd("etcd-main", crashing, replacing(old, failing)), true},
-		"a system component": {healthy().WithFailingSystemComponent("shoot-core-coredns", crashing, replacing(old, failing)), true},
+		"a system component": {healthy().WithFailingSystemComponent("coredns", crashing, replacing(old, failing)), true},
 		"not after a rollout that ended long ago": {scheduler(retired, func(_, failing *appsv1.ReplicaSet) {
 			failing.CreationTimestamp = fixture.Ago(2 * time.Hour)
 		}).With(fixture.Edit("kube-scheduler", func(d *appsv1.Deployment) {
@@ -164,4 +170,22 @@ func TestACauseSaysHowNewPodsDiffer(t *testing.T) {
 			g.Expect(json.Marshal([]any{status.Conditions, summary.CauseForOwner(status.Causes[0])})).NotTo(ContainSubstring("differ"))
 		})
 	}
+}
+
+func TestSavedEvidenceShowsTheSameDifferenceWithoutTheValues(t *testing.T) {
+	g := NewWithT(t)
+	live := healthy().WithFailingDeployment("kube-scheduler", crashing,
+		replacing(podSpec("v1", "a", "--v=2", "--token=hunter1"), podSpec("v1", "a", "--v=2", "--token=hunter2")))
+	read, _ := live.Read(t)
+	suspects := snapshot.Suspects{Seed: []snapshot.Workload{{Kind: "Deployment", Name: "kube-scheduler"}}}
+	evidence.ReadOnce(t.Context(), read, suspects, live.Seed, live.Inside, fixture.Now)
+	saved := healthy().WithUnavailable("kube-scheduler")
+	for _, set := range read.SeedEvidence.ReplicaSets.Value {
+		saved.InSeed(set)
+	}
+	for _, pod := range read.SeedEvidence.Pods.Value {
+		saved.InSeed(pod)
+	}
+	g.Expect(json.Marshal(saved.Seed)).NotTo(ContainSubstring("hunter"))
+	g.Expect(judge(t, saved).Causes[0].Message).To(And(HaveSuffix(": flags changed: --token."), Equal(judge(t, live).Causes[0].Message)))
 }

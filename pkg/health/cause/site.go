@@ -23,6 +23,8 @@ type site struct {
 	pools   []string
 	anyPool bool
 	node    string
+	// ours is true if it is a fault only by the extension's own configuration.
+	ours bool
 }
 
 type part int
@@ -40,6 +42,12 @@ const (
 const machineControllerManager = v1beta1constants.DeploymentNameMachineControllerManager
 
 func (e *explainer) siteOf(c v1alpha1.Cause) site {
+	s := e.locate(c)
+	s.ours = lo.EveryBy(c.Explains, func(f v1alpha1.FindingReference) bool { return v1alpha1.IsOwnType(f.Condition) })
+	return s
+}
+
+func (e *explainer) locate(c v1alpha1.Cause) site {
 	row := reason.Of(c.Reason)
 	// What others do matters only to a program that has started. A finding with no deeper cause leaves that open.
 	ran := row.Group != reason.PodFault || row.AtRunTime || row.MayFollow
@@ -47,8 +55,8 @@ func (e *explainer) siteOf(c v1alpha1.Cause) site {
 		return slices.ContainsFunc(c.Explains, func(f v1alpha1.FindingReference) bool { return f.Condition == condition })
 	}
 	switch {
-	case c.Kind == kindNode && c.Root != "", c.Reason == reason.NodeDown && explains(gardencorev1beta1.ShootControlPlaneHealthy),
-		row.MendedBy == reason.Owner, c.Reason == reason.OtherCauses, c.Reason == reason.ConditionCheckError:
+	// Of nodes, only the seed's have a root.
+	case c.Kind == kindNode && c.Root != "", row.MendedBy == reason.Owner, c.Reason == reason.OtherCauses, c.Reason == reason.ConditionCheckError:
 		return site{}
 	case row.Group == reason.OperationFault, c.Reason == reason.HibernationFailed, c.Reason == reason.WakeUpFailed:
 		return site{where: inOperation, anyPool: c.Kind == kindShoot || c.Kind == "Worker"}
@@ -111,7 +119,7 @@ func (e *explainer) poolNamed(kind, name string) (pool string) {
 	}
 	// Providers name a MachineDeployment NAMESPACE-POOL or NAMESPACE-POOL-ZONE, and MCM names the rest after that.
 	for _, worker := range e.Shoot.Spec.Provider.Workers {
-		if strings.HasPrefix(name+"-", e.Namespace+"-"+worker.Name+"-") && len(worker.Name) > len(pool) {
+		if strings.HasPrefix(strings.TrimPrefix(name, e.Namespace+"-")+"-", worker.Name+"-") && len(worker.Name) > len(pool) {
 			pool = worker.Name
 		}
 	}
