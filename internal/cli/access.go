@@ -15,7 +15,7 @@ type access struct{ query.Source }
 func (a *access) addFlags(cmd *cobra.Command, whose string) {
 	addKubeconfigFlags(cmd, &a.Main, "", whose)
 	cmd.Flags().StringVarP(&a.Namespace, "namespace", "n", "", "the shoot's `NAMESPACE` in that cluster")
-	lengthVar(cmd, &a.Timeout, "request-timeout", 15*time.Second, "wait `TIME` for each answer")
+	a.addTimeoutFlag(cmd)
 	complete(cmd, "namespace", a.completeNamespace)
 	cmd.ValidArgsFunction = a.completeShoot
 	cmd.PreRun = func(cmd *cobra.Command, _ []string) {
@@ -23,6 +23,10 @@ func (a *access) addFlags(cmd *cobra.Command, whose string) {
 			a.Namespace = ""
 		}
 	}
+}
+
+func (a *access) addTimeoutFlag(cmd *cobra.Command) {
+	lengthVar(cmd, &a.Timeout, "request-timeout", 15*time.Second, "wait `TIME` for each answer")
 }
 
 // addLiveFlags adds the flags of a command that reads all three clusters. main says which of them --kubeconfig is for.
@@ -41,6 +45,10 @@ type queryCommand struct {
 func (c *queryCommand) addQueryFlags(cmd *cobra.Command, moreFormats ...string) {
 	c.output.addFlag(cmd, moreFormats...)
 	cmd.Flags().BoolVarP(&c.AllNamespaces, "all-namespaces", "A", false, "ignore -n and the context's namespace")
+	c.addSavedFlags(cmd)
+}
+
+func (c *queryCommand) addSavedFlags(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&c.Saved, "seed", nil, "`FILE` or directory with a seed's objects")
 	addNowFlag(cmd, &c.Now)
 }

@@ -1,5 +1,5 @@
-// Package cli is the shootcare command line: its flags and the terminal. status, describe, history and availability print what
-// package query answers. Results go to stdout and notes to stderr. Only pause, resume and repair write to a cluster.
+// Package cli is the shootcare command line: its flags and the terminal. status, describe, history, availability and gate print
+// what package query answers. Results go to stdout and notes to stderr. Only pause, resume and repair write to a cluster.
 // It may not import Gardener's clients or its extension library, which would double the binary's size.
 package cli
 
@@ -28,14 +28,18 @@ const (
 
 	exitUnhealthy   = 1
 	exitError       = 2
+	exitUndecided   = 3
 	exitInterrupted = 130
 
 	maxMessageBytes = 2000
 )
 
 var (
-	// ErrUnhealthy gives exit code 1: the command worked, but a condition is not True or a repair did not succeed.
+	// ErrUnhealthy gives exit code 1: the command worked, but a condition is not True, a repair did not succeed, or a rollout
+	// should stop.
 	ErrUnhealthy = errors.New("not every condition is True")
+	// ErrUndecided gives exit code 3: the gate can neither stop a rollout nor let it pass.
+	ErrUndecided = errors.New("it is too early to decide")
 	// errReported ends a command that has printed its errors itself.
 	errReported = errors.New("failed")
 )
@@ -51,12 +55,18 @@ func Main() int {
 	if strings.HasPrefix(filepath.Base(os.Args[0]), "kubectl-") {
 		asPlugin(root)
 	}
-	cmd, err := root.ExecuteContextC(context.Background())
-	switch {
+	return exitCode(root.ExecuteContextC(context.Background()))
+}
+
+// exitCode returns the code for how the command ended, and prints an error that has not been printed.
+func exitCode(cmd *cobra.Command, err error) int {
+	switch root := cmd.Root(); {
 	case err == nil:
 		return 0
 	case errors.Is(err, ErrUnhealthy):
 		return exitUnhealthy
+	case errors.Is(err, ErrUndecided):
+		return exitUndecided
 	case errors.Is(err, context.Canceled):
 		return exitInterrupted
 	case cmd == root && len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-"):
@@ -82,8 +92,9 @@ func NewCommand() *cobra.Command {
 		Short: "Show why Gardener shoots are unhealthy, and what is being done about it",
 		Long: `Show why Gardener shoots are unhealthy, and what is being done about it.
 
-Exit codes: 0 success, 1 check found a condition that is not True or repair
---wait did not succeed, 2 bad input or any other error.`,
+Exit codes: 0 success, 1 check found a condition that is not True, repair --wait
+did not succeed or gate says stop, 2 bad input or any other error, 3 gate cannot
+decide yet.`,
 		Example: `  # Which shoots of this seed need attention, and why?
   shootcare status --unhealthy
   shootcare describe demo/web
@@ -97,7 +108,7 @@ Exit codes: 0 success, 1 check found a condition that is not True or repair
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(newStatus(), newDescribe(), newHistory(), newAvailability(), newCheck(), newDump(),
+	root.AddCommand(newStatus(), newDescribe(), newHistory(), newAvailability(), newGate(), newCheck(), newDump(),
 		newPause(), newResume(), newRepair(), newValidate(), newVersion())
 	return root
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -38,11 +37,11 @@ that many shoots have had, unless you give -o wide.`,
 }
 
 func (c *historyCommand) run(cmd *cobra.Command, args []string) error {
-	since, err := parseTimeValue(c.since)
+	since, err := parseSince(c.since)
 	if err != nil {
-		return fmt.Errorf("--since must be a length of time such as 90m or 7d, or a time such as 2026-03-02; %q: %w", c.since, err)
+		return err
 	}
-	timeline, notes, err := c.History(cmd.Context(), cmp.Or(args...), since.when(backwards))
+	timeline, notes, err := c.History(cmd.Context(), cmp.Or(args...), since)
 	switch tell(cmd, notes); {
 	case err != nil:
 		return err

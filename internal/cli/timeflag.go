@@ -60,6 +60,14 @@ func addNowFlag(cmd *cobra.Command, now *query.When) {
 	}}, "now", "judge a dump at this `TIME`")
 }
 
+func parseSince(typed string) (query.When, error) {
+	since, err := parseTimeValue(typed)
+	if err != nil {
+		return nil, fmt.Errorf("--since must be a length of time such as 90m or 7d, or a time such as 2026-03-02; %q: %w", typed, err)
+	}
+	return since.when(backwards), nil
+}
+
 func (v timeValue) when(d direction) query.When {
 	return func(reference time.Time) time.Time { return v.from(reference, d) }
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"net/http/httptest"
+	"strings"
 	"sync"
 	"time"
 
@@ -27,6 +28,8 @@ import (
 const (
 	// NodeCPU is what each of the seed's nodes has to give.
 	NodeCPU = "8"
+	// BadTag is that of an image whose program exits at each start.
+	BadTag = "bad"
 	// nodeGrace is how long a node may be silent before it is marked. Kubernetes' default is 50 s.
 	nodeGrace  = 12 * time.Second
 	syncPeriod = 100 * time.Millisecond
@@ -134,7 +137,7 @@ func (s *Seed) ownEnd(pod *corev1.Pod) *corev1.ContainerStateTerminated {
 	for _, key := range []client.ObjectKey{componentOf(pod), client.ObjectKeyFromObject(pod)} {
 		if need, limit := s.memory[key], pod.Spec.Containers[0].Resources.Limits.Memory(); !limit.IsZero() && need.Cmp(*limit) > 0 {
 			return &corev1.ContainerStateTerminated{Reason: "OOMKilled", ExitCode: 137}
-		} else if s.crashing[key] {
+		} else if s.crashing[key] || strings.HasSuffix(pod.Spec.Containers[0].Image, ":"+BadTag) {
 			return exitWithError()
 		}
 	}

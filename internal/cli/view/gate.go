@@ -1,0 +1,75 @@
+package view
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/samber/lo"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/gate"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
+)
+
+var verdictTones = map[gate.Verdict]tone{gate.Stop: bad, gate.Undecided: pending, gate.Go: good}
+
+// Gate prints each change, then the verdict and, for a stop, how to stop. Minor changes share a line, unless Wide is set.
+func (p *Printer) Gate(d gate.Decision) error {
+	minor, shown := lo.FilterReject(d.Changes, func(c gate.Comparison, _ int) bool { return c.Verdict == gate.Minor && !p.Wide })
+	trees := branches(shown, p.comparison)
+	if len(minor) > 0 {
+		names := lo.Map(minor, func(c gate.Comparison, _ int) string { return c.Name })
+		trees = append(trees, branch{heading: []span{{text: "Minor, and not waited for: " + p.some(names) + "."}}})
+	}
+	verdict := branch{heading: []span{{d.Message, verdictTones[d.Verdict]}}}
+	if stop := d.Stop; stop != nil {
+		verdict.notes = []string{"To set Gardener's emergency stop, run this against the garden, with --all or with the names of seeds:"}
+		verdict.command = stop.Command
+		return p.trees(append(trees, verdict, branch{notes: []string{stop.Effect + " To lift it:"}, command: stop.Undo})...)
+	}
+	return p.trees(append(trees, verdict)...)
+}
+
+// GateProgress returns a line for each change that the gate waits for, or else its message.
+func GateProgress(d gate.Decision) []string {
+	lines := lo.FilterMap(d.Changes, func(c gate.Comparison, _ int) (string, bool) {
+		return c.Message + " " + c.Why, c.Verdict == gate.Undecided
+	})
+	return lo.Ternary(len(lines) > 0, lines, []string{d.Message})
+}
+
+func (p *Printer) comparison(c gate.Comparison) branch {
+	b := branch{heading: []span{{string(c.Verdict), verdictTones[c.Verdict]}, {text: c.Message}}}
+	add := func(wanted bool, line string) {
+		if wanted {
+			b.children = append(b.children, branch{heading: []span{{text: line}}})
+		}
+	}
+	failed := lo.Map(c.Failures, func(f gate.Failure, _ int) string {
+		return summary.ShortName(f.Namespace) + lo.Ternary(f.Seed == "", "", " in "+f.Seed)
+	})
+	add(c.Why != "", c.Why)
+	add(len(failed) > 0, "Failed: "+p.some(failed))
+	add(c.LeftOut != gate.LeftOut{}, "Left out: "+leftOut(c.LeftOut))
+	add(c.Replaced > 0, "Since replaced or rolled back in "+text.Count(c.Replaced, "shoot"))
+	add(len(c.Brings) > 0, "Came with: "+p.some(c.Brings))
+	return b
+}
+
+func (p *Printer) some(items []string) string {
+	return lo.Ternary(p.Wide, strings.Join(items, ", "), text.Enumerate(items, ", "))
+}
+
+func leftOut(l gate.LeftOut) string {
+	var parts []string
+	add := func(count int, why string) {
+		if count > 0 {
+			parts = append(parts, fmt.Sprint(count, " ", why))
+		}
+	}
+	add(l.BeganBefore, "already failing")
+	add(l.OwnersOwn, "by the owner's own fault")
+	add(l.SeedFault, "by a fault of the seed")
+	add(l.Unwatched, "hibernated or unobserved")
+	return strings.Join(parts, ", ")
+}

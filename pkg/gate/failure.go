@@ -1,0 +1,154 @@
+package gate
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/samber/lo"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
+)
+
+const (
+	// onset is how long an outage takes to reach each of its conditions, and to show its cause.
+	onset = 5 * time.Minute
+	// together is how far apart one fault of a seed is noticed in its shoots.
+	together = 2 * time.Minute
+)
+
+// blame says whose fault a failure is known to be.
+type blame int
+
+const (
+	unknown blame = iota
+	theOwner
+	theSeed
+)
+
+// seedsOwn are the causes that no change to a shoot brings about.
+var seedsOwn = []string{reason.NodeDown, reason.NodePressure, reason.NotScheduled}
+
+// failure is one outage of a shoot, however many conditions it has failed.
+type failure struct {
+	// end is zero while it goes on.
+	start, end time.Time
+	blame      blame
+	// cause is the deepest of those that showed at the onset.
+	cause v1alpha1.IncidentCause
+	// labels has all its causes.
+	labels []string
+	// afterUpdate is true if its first cause names a new version or image.
+	afterUpdate bool
+}
+
+// failuresOf joins the incidents into outages. A risk that a rollout or an operation fails is one too, since the old Pods keep
+// the conditions True.
+func failuresOf(incidents []v1alpha1.Incident, risks []v1alpha1.Risk) (failures []failure) {
+	parts := lo.Map(incidents, func(incident v1alpha1.Incident, _ int) failure { return ofIncident(incident) })
+	for _, risk := range risks {
+		if risk.Reason == reason.RolloutFailing || risk.Reason == reason.OperationFailing {
+			parts = append(parts, ofRisk(risk))
+		}
+	}
+	slices.SortStableFunc(parts, func(a, b failure) int { return a.start.Compare(b.start) })
+	for _, part := range parts {
+		if i := slices.IndexFunc(failures, part.belongsTo); i >= 0 {
+			failures[i].join(part)
+		} else {
+			failures = append(failures, part)
+		}
+	}
+	for i := range failures {
+		// Only a cause in the seed has a root. The same reasons are given for a node of the shoot's own.
+		if f := &failures[i]; f.cause.Root != "" && slices.Contains(seedsOwn, f.cause.Reason) {
+			f.blame = theSeed
+		}
+	}
+	return failures
+}
+
+func ofIncident(incident v1alpha1.Incident) failure {
+	f := failure{start: incident.Start.Time, end: lo.FromPtr(incident.End).Time, blame: lo.Ternary(incident.OwnersOwn, theOwner, unknown)}
+	for i, c := range incident.Causes {
+		early := c.Since == nil || c.Since.Sub(f.start) <= onset
+		if i == 0 || early && deeper(c, f.cause) {
+			f.cause = v1alpha1.IncidentCause{Reason: c.Reason, Name: c.Name, Root: c.Root}
+		}
+		f.labels = append(f.labels, label(c))
+	}
+	if len(incident.Causes) == 0 {
+		f.cause.Reason = string(incident.Condition)
+	} else {
+		f.follow(incident.Causes[0].Changes)
+	}
+	return f
+}
+
+func ofRisk(risk v1alpha1.Risk) failure {
+	f := failure{start: risk.Since.Time, cause: v1alpha1.IncidentCause{Reason: risk.Reason}}
+	if root := risk.Cause; root != nil {
+		f.cause = v1alpha1.IncidentCause{Reason: root.Reason, Name: root.Name, Root: root.Root}
+		f.labels = []string{label(f.cause)}
+		f.follow(root.Changes)
+	}
+	// Only a risk that is the owner's to mend has a summary.
+	if risk.Summary != "" {
+		f.blame = theOwner
+	}
+	return f
+}
+
+// follow dates the failure no earlier than the changes that its cause names. A change may be seen a moment after its effect.
+func (f *failure) follow(changes []v1alpha1.Change) {
+	for _, c := range changes {
+		f.afterUpdate = f.afterUpdate || slices.Contains(rolledOut, c.Kind)
+		if c.At.Sub(f.start) <= together {
+			f.start = lo.Latest(f.start, c.At.Time)
+		}
+	}
+}
+
+// belongsTo reports whether f is part of an outage that began no later. One that has lasted does not hide a new fault, unless
+// that is only an operation which fails on it.
+func (f failure) belongsTo(earlier failure) bool {
+	return f.start.Sub(earlier.start) <= onset && earlier.openAt(f.start.Add(-together)) && f.blame == earlier.blame ||
+		earlier.openAt(f.start) && (f.cause.Reason == reason.OperationFailing || lo.Some(earlier.labels, f.labels) && f.blame == earlier.blame)
+}
+
+func (f *failure) join(part failure) {
+	if part.start.Sub(f.start) <= onset && deeper(part.cause, f.cause) {
+		f.cause = part.cause
+	}
+	f.labels = lo.Union(f.labels, part.labels)
+	if !f.end.IsZero() && part.openAt(f.end) {
+		f.end = part.end
+	}
+}
+
+func (f failure) openAt(t time.Time) bool { return f.end.IsZero() || f.end.After(t) }
+
+func deeper(a, b v1alpha1.IncidentCause) bool { return reason.Depth(a.Reason) < reason.Depth(b.Reason) }
+
+func label(c v1alpha1.IncidentCause) string { return strings.TrimSpace(c.Reason + " " + c.Name) }
+
+// blameOf is the failure's own blame, or the seed's if it has no root cause and began together with a fault of its seed: a dead
+// node also takes down what the shoots share, such as the ingress.
+func (l *landscape) blameOf(s *Shoot, f failure) blame {
+	coincides := func(t time.Time) bool { return t.Sub(f.start).Abs() <= together }
+	if f.blame == unknown && slices.ContainsFunc(l.seedFaults[s.seed], coincides) && !reason.Of(f.cause.Reason).FromEvidence() {
+		return theSeed
+	}
+	return f.blame
+}
+
+// failuresIn returns the shoot's failures that began in the span, its ends included, and are nobody else's fault.
+func (l *landscape) failuresIn(s *Shoot, from, to time.Time) (failures []failure) {
+	for _, f := range s.failures {
+		if !f.start.Before(from) && !f.start.After(to) && l.blameOf(s, f) == unknown {
+			failures = append(failures, f)
+		}
+	}
+	return failures
+}

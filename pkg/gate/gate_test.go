@@ -1,0 +1,330 @@
+package gate
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+	"github.com/samber/lo"
+	"pgregory.net/rapid"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
+)
+
+// night is what a case may change. By default, 250 shoots of five seeds have been watched for a month, and two hours have passed.
+type night struct {
+	fleet
+	Rules
+	coverage history.Coverage
+	unread   int
+}
+
+func (n *night) decide() Decision {
+	return n.Decide(n.read(n.Rules, n.coverage), n.unread, at(2*hour).Time)
+}
+
+func newNight() *night {
+	return &night{fleet: newFleet(250, 50, 30*day), Rules: defaults(), coverage: ran(-30*day, 2*hour)}
+}
+
+type verdictCase struct {
+	happens func(n *night, f fleet)
+	want    Verdict
+	// says is in the decision's JSON. lines, if set, is how many changes it lists.
+	says  string
+	lines int
+}
+
+func expectVerdicts(t *testing.T, cases map[string]verdictCase) {
+	for name, c := range cases {
+		t.Run(name, func(t *testing.T) {
+			g, n := NewWithT(t), newNight()
+			c.happens(n, n.fleet)
+			d := n.decide()
+			encoded := string(lo.Must(json.Marshal(d)))
+			g.Expect(d.Verdict).To(Equal(c.want), encoded)
+			g.Expect(encoded).To(ContainSubstring(c.says))
+			g.Expect(d.Stop != nil).To(Equal(c.want == Stop))
+			if c.lines > 0 {
+				g.Expect(d.Changes).To(HaveLen(c.lines))
+			}
+		})
+	}
+}
+
+func TestWhatStopsARollout(t *testing.T) {
+	few := func(changed int) func(*night, fleet) {
+		return func(n *night, _ fleet) {
+			n.fleet, n.coverage = newFleet(changed+9, 50, minute), ran(-minute, 2*hour)
+			n.fleet[:changed].upgrade(0)[:3].fail(minute, forever, rejected)
+		}
+	}
+	expectVerdicts(t, map[string]verdictCase{
+		"7 of 9 against 2 of 241": {func(_ *night, f fleet) {
+			f[:9].upgrade(0)[:6].fail(4*minute, forever, noAnswer, rejected)
+			f[6:7].fail(2*minute, 9*minute, crashing)
+			f[100:102].fail(hour, forever, crashing)
+		}, Stop, "Gardener v1.156.0: 7 of 9 shoots failed since, and 2 of 241 without it. Most: ConfigurationRejected kube-apiserver.", 1},
+		"3 of 3 against 0 of 9, with no past": {few(3), Stop, "3 of 3 shoots failed since, and 0 of 9 without it", 1},
+		"3 of 6 against 0 of 9, with no past": {few(6), Stop, "3 of 6", 1},
+		"2 of 2 are too few": {func(_ *night, f fleet) { f[:2].upgrade(0).fail(minute, forever, rejected) },
+			Undecided, "too few to rule out chance", 1},
+		"failures that come late, as from a leak": {func(_ *night, f fleet) {
+			for i := range f[:30].upgrade(0)[:10] {
+				f[i:i+1].fail(hour+time.Duration(i)*5*minute, forever, crashing)
+			}
+		}, Stop, "10 of 30", 1},
+		"a change that has reached every shoot is compared with the day before": {func(_ *night, f fleet) {
+			f[200:203].fail(-5*hour, -4*hour, crashing)
+			f.upgrade(0)[:40].fail(5*minute, forever, rejected)
+		}, Stop, "40 of 250 shoots failed since, and 3 of 250 in the day before", 1},
+		"one straggler that fails does not excuse the rest": {func(_ *night, f fleet) {
+			f[:249].upgrade(0)[:40].fail(5*minute, forever, rejected)
+			f[249:].fail(5*minute, forever, crashing)
+		}, Stop, "1 of 1 without it", 1},
+		"two bad releases do not excuse each other": {func(n *night, f fleet) {
+			n.fleet = f[:12]
+			f[:3].image(0, "kube-apiserver", "kube-apiserver:v1.33.5").fail(minute, forever, rejected)
+			f[3:6].image(0, "kube-apiserver", "kube-apiserver:v1.34.1").fail(minute, forever, rejected)
+		}, Stop, "3 of 3 shoots failed since, and 0 of 6", 2},
+		"a change that was rolled back still stops": {func(_ *night, f fleet) {
+			f[:5].upgrade(0).fail(minute, 20*minute, rejected).gardener(15*minute, "v1.155.2")
+		}, Stop, `"replaced":5`, 1},
+		"new Pods that fail while the old ones serve": {func(_ *night, f fleet) {
+			f[:4].upgrade(0).risk(minute, v1alpha1.Risk{Reason: "RolloutFailing", Cause: &v1alpha1.Cause{Reason: "CrashLoop", Name: "kube-apiserver"}})
+		}, Stop, "Most: CrashLoop kube-apiserver.", 1},
+		"reconciliations that fail": {func(_ *night, f fleet) {
+			f[:4].upgrade(0).risk(minute, v1alpha1.Risk{Reason: "OperationFailing", Name: "web"})
+		}, Stop, "Most: OperationFailing.", 1},
+		"a new fault beside an old one": {func(_ *night, f fleet) {
+			f[:4].fail(-day, forever, crashing).upgrade(0)
+			f[:4].incident(minute, forever, v1alpha1.Incident{Condition: apiServer, Causes: []v1alpha1.IncidentCause{rejected}})
+		}, Stop, "4 of 4", 1},
+		"a dead node does not excuse what had failed before it": {func(_ *night, f fleet) {
+			later := deadNode
+			later.Since = new(at(hour))
+			f[:4].upgrade(0).fail(minute, forever, rejected, later)
+		}, Stop, "Most: ConfigurationRejected", 1},
+		"a seed that is full only for the shoots with the change": {func(_ *night, f fleet) {
+			f[:8].upgrade(0).fail(minute, forever, noRoom)
+		}, Stop, "8 of 8", 1},
+		"a change and its failure that were both found late": {func(n *night, f fleet) {
+			n.coverage = ran(-30*day, 5*minute, hour, 2*hour)
+			f[:4].fail(20*minute, forever, rejected).change(hour, v1alpha1.Change{Kind: v1alpha1.ChangeGardener, To: "v2", FoundLate: true})
+		}, Stop, "4 of 4", 1},
+		"a change that was seen a moment after its effect": {func(_ *night, f fleet) {
+			named := rejected
+			named.Changes = f[:4].upgrade(minute)[0].Status.Changes
+			f[:4].fail(minute-time.Second, forever, named)
+		}, Stop, "4 of 4", 1},
+		"the last rollout's failures do not excuse the next": {func(n *night, _ fleet) {
+			n.fleet, n.coverage = newFleet(12, 50, 10*minute), ran(-10*minute, 2*hour)
+			named := rejected
+			named.Changes = n.fleet[:4].gardener(-5*minute, "v1.155.3")[0].Status.Changes
+			n.fleet[:4].fail(-4*minute, forever, named)
+			n.fleet[4:7].upgrade(0).fail(minute, forever, rejected)
+		}, Stop, "3 of 3", 1},
+		"an unread seed does not lift a stop": {func(n *night, f fleet) {
+			n.unread = 1
+			f[:4].upgrade(0).fail(minute, forever, rejected)
+		}, Stop, "emergency-stop-reconciliations=true", 1},
+		"a tolerance": {func(n *night, f fleet) {
+			n.Tolerance = 0.1
+			f[:100].upgrade(0)[:10].fail(minute, forever, rejected)
+		}, Go, "10 of 100", 1},
+	})
+}
+
+func TestWhatIsNotHeldAgainstAChange(t *testing.T) {
+	expectVerdicts(t, map[string]verdictCase{
+		"failures that began before, their relapses and further conditions": {func(_ *night, f fleet) {
+			f[:40].upgrade(0)[:9].incident(-hour, forever, v1alpha1.Incident{Condition: controlPlane, Relapses: 4,
+				Causes: []v1alpha1.IncidentCause{crashing}})
+			f[:9].incident(minute, forever, v1alpha1.Incident{Condition: apiServer, Causes: []v1alpha1.IncidentCause{crashing}})
+			f[:9].risk(5*minute, v1alpha1.Risk{Reason: "OperationFailing"})
+		}, Go, `"leftOut":{"beganBefore":9}`, 1},
+		"the owners' own": {func(_ *night, f fleet) {
+			f[:40].upgrade(0)[:5].incident(minute, forever, v1alpha1.Incident{Condition: controlPlane, OwnersOwn: true})
+			f[5:10].risk(minute, v1alpha1.Risk{Reason: "OperationFailing", Summary: "The credentials are refused."})
+		}, Go, `"leftOut":{"ownersOwn":10}`, 1},
+		"new Pods that wait for a dead node": {func(_ *night, f fleet) {
+			f[:40].upgrade(0)[:9].risk(minute, v1alpha1.Risk{Reason: "RolloutFailing", Cause: &v1alpha1.Cause{Reason: "NodeDown", Root: "n7"}})
+		}, Go, `"leftOut":{"seedFault":9}`, 1},
+		"risks that are no failure": {func(_ *night, f fleet) { f[:40].upgrade(0).risk(minute, v1alpha1.Risk{Reason: "EtcdNearlyFull"}) },
+			Go, "0 of 40", 1},
+		"one outage of several conditions counts once": {func(_ *night, f fleet) {
+			for _, condition := range gardenersConditions {
+				f[:9].upgrade(0)[:1].incident(minute, forever, v1alpha1.Incident{Condition: condition})
+			}
+		}, Undecided, "1 of 9", 1},
+		"a dead node under every shoot with the change": {func(_ *night, f fleet) {
+			f[:50].upgrade(0)[:30].fail(minute, 10*minute, noAnswer, deadNode)
+			f[30:].fail(-2*day, -day, crashing)[:20].fail(2*minute, 10*minute, noAnswer)
+		}, Go, `"leftOut":{"seedFault":50}`, 1},
+		"a seed's fault that the others there have too": {func(_ *night, f fleet) {
+			f[:45].upgrade(0)
+			f[:50].fail(minute, 10*minute, noAnswer)
+		}, Undecided, "45 of 45", 1},
+		"one root in a seed that has no others": {func(_ *night, f fleet) { f[:50].upgrade(0)[:20].fail(minute, forever, noRoom) },
+			Undecided, "one fault of a seed", 1},
+		"a burst long after the change, in a seed that has no others": {func(_ *night, f fleet) {
+			f[:50].upgrade(0).fail(hour, hour+5*minute, noAnswer)
+		}, Undecided, "one fault of a seed", 1},
+		"shoots that fail all the time": {func(_ *night, f fleet) {
+			for start := -day; start < -hour; start += hour {
+				f[:3].fail(start, start+minute, crashing)
+			}
+			f[:40].upgrade(0)[:3].fail(minute, 2*minute, crashing)
+		}, Go, "3 of 40", 1},
+		"a shoot that has migrated counts once": {func(n *night, f fleet) {
+			left := newFleet(2, 50, 30*day).each(func(s *recorded) { s.seed = "old" })
+			left.upgrade(0).fail(minute, forever, rejected).state(hour, v1alpha1.TimeUnobserved)
+			f[:2].upgrade(0).fail(minute, forever, rejected)
+			n.fleet = append(left, f...)
+		}, Undecided, `"with":{"shoots":2,"failed":2},"without":{"shoots":248`, 1},
+	})
+}
+
+func TestWhatLetsARolloutPass(t *testing.T) {
+	twenty := func(then func(*night, fleet)) func(*night, fleet) {
+		return func(n *night, f fleet) { then(n, f[:20].upgrade(hour)) }
+	}
+	const oneShort = "19 shoots, of the 20 that it needs"
+	expectVerdicts(t, map[string]verdictCase{
+		"20 healthy shoots": {twenty(func(*night, fleet) {}), Go, "Healthy with it for 30m: 20 shoots.", 1},
+		"not 19":            {func(_ *night, f fleet) { f[:19].upgrade(0) }, Undecided, oneShort, 1},
+		"fewer, if asked":   {func(n *night, f fleet) { n.MinShoots = len(f[:3].upgrade(0)) }, Go, "", 1},
+		"not too soon":      {func(_ *night, f fleet) { f.upgrade(100 * minute) }, Undecided, "0 shoots, of the 20", 1},
+		"a failure calls for more": {twenty(func(_ *night, f fleet) { f[:1].fail(61*minute, 62*minute, crashing) }),
+			Undecided, "19 shoots, of the 34", 1},
+		"not one that sleeps": {twenty(func(_ *night, f fleet) { f[:1].state(0, v1alpha1.TimeHibernated) }), Undecided, `"unwatched":1`, 1},
+		"not one that has just woken": {twenty(func(_ *night, f fleet) { f[:1].state(110*minute, v1alpha1.TimeGood) }),
+			Undecided, oneShort, 1},
+		"not one with an unknown condition": {twenty(func(_ *night, f fleet) { f[:1].state(0, v1alpha1.TimeUnobserved, apiServer) }),
+			Undecided, oneShort, 1},
+		"not one whose failure is not on record yet": {twenty(func(_ *night, f fleet) { f[:1].state(hour, v1alpha1.TimeUndecided, apiServer) }),
+			Undecided, oneShort, 1},
+		"not one whose incidents were dropped": {twenty(func(_ *night, f fleet) { f[0].Status.DroppedBefore = new(at(110 * minute)) }),
+			Undecided, oneShort, 1},
+		"not one whose history cannot be written": {twenty(func(n *night, f fleet) {
+			n.coverage.Unrecorded = map[string]time.Time{f[0].Namespace: at(110 * minute).Time}
+		}), Undecided, oneShort, 1},
+		"a condition that is no longer used does not matter": {twenty(func(_ *night, f fleet) {
+			f[0].Status.Conditions = append(f[0].Status.Conditions, v1alpha1.ConditionHistory{Type: "Gone", State: v1alpha1.TimeUnobserved})
+		}), Go, "", 1},
+		"not while the operator was away": {twenty(func(n *night, _ fleet) { n.coverage = ran(-day, 70*minute, 110*minute, 2*hour) }),
+			Undecided, "0 shoots, of the 20", 1},
+		"not without its Lease":    {twenty(func(n *night, _ fleet) { n.coverage = history.Coverage{} }), Undecided, "0 shoots, of the 20", 1},
+		"not with an unread seed":  {twenty(func(n *night, _ fleet) { n.unread = 1 }), Undecided, "cannot pass", 1},
+		"not without any change":   {func(*night, fleet) {}, Undecided, "No new version or image is recorded since", 0},
+		"not by an earlier change": {func(_ *night, f fleet) { f.upgrade(-minute) }, Undecided, "No new version", 0},
+		"not once it has been rolled back": {twenty(func(_ *night, f fleet) { f.gardener(61*minute, "v1.155.2") }),
+			Undecided, "No shoot has it any more", 1},
+		"a few, if nobody is left to get it": {func(n *night, f fleet) {
+			n.fleet = f[:12]
+			f[:9].upgrade(0)
+			f[9:].state(-hour, v1alpha1.TimeHibernated)
+		}, Go, "No shoot is left to get it", 1},
+		"not while the last of those is new": {func(n *night, f fleet) {
+			n.fleet = f[:12]
+			f[:11].upgrade(0)
+			f[11:].upgrade(110 * minute)
+		}, Undecided, "", 1},
+		"not if two of those have failed": {func(n *night, f fleet) {
+			n.fleet = f[:12].upgrade(0)
+			f[:2].fail(minute, forever, rejected)
+		}, Undecided, "", 1},
+	})
+}
+
+func TestSeveralChangesAtOnce(t *testing.T) {
+	kubernetes := v1alpha1.Change{Kind: v1alpha1.ChangeKubernetes, To: "1.34.1"}
+	byOwners := v1alpha1.Change{Kind: v1alpha1.ChangeKubernetes, To: "1.34.1", OwnersOwn: true}
+	expectVerdicts(t, map[string]verdictCase{
+		"a version with 15 images is one line": {func(_ *night, f fleet) { f[:4].upgrade(0).images(minute, 15).fail(2*minute, forever, rejected) },
+			Stop, `"brings":["Image part-0:v2",`, 1},
+		"an image that only some of its shoots get is told apart": {func(_ *night, f fleet) {
+			f[:200].upgrade(0).images(minute, 15)[:4].image(minute, "ccm", "example.com/ccm-azure:v9").fail(2*minute, forever, crashing)
+		}, Stop, "Image ccm-azure:v9: 4 of 4 shoots failed", 2},
+		"one image from several registries": {func(_ *night, f fleet) {
+			for i, image := range []string{"eu.example.com/k8s/api:v2", "localhost:5000/api:v2", "us.example.com/api:v2@sha256:abcd"} {
+				f[i*50:][:1].image(0, "kube-apiserver", image).fail(minute, forever, rejected)
+			}
+		}, Stop, "Image api:v2: 3 of 3", 1},
+		"an image without a tag": {func(_ *night, f fleet) { f[:1].image(0, "kube-apiserver", "example.com/api@sha256:0123456789abcdef") },
+			Undecided, "Image api@sha256:0123456789ab:", 1},
+		"one machine image in pools of any name": {func(_ *night, f fleet) {
+			for i := range 21 {
+				f[i/2:][:10].change(0, v1alpha1.Change{Kind: v1alpha1.ChangeMachineImage, Name: fmt.Sprint("pool-", i), To: "gardenlinux 2"})
+			}
+		}, Go, "Machine image gardenlinux 2: 0 of 20", 1},
+		"a few that got something else are not waited for": {func(_ *night, f fleet) {
+			f[:20].upgrade(0)
+			f[50:53].change(hour, kubernetes)
+		}, Go, `"verdict":"Minor"`, 2},
+		"unless that is still spreading": {func(_ *night, f fleet) {
+			f[:20].upgrade(0)
+			f[50:53].change(110*minute, kubernetes)
+		}, Undecided, "", 2},
+		"or is the wider one": {func(_ *night, f fleet) {
+			f[:5].upgrade(0).images(0, 1)
+			f[50:52].image(0, "rare", "rare:v2")
+		}, Undecided, "No shoot is left to get it", 2},
+		"or two of them have failed": {func(_ *night, f fleet) {
+			f[:20].upgrade(0)
+			f[50:53].change(hour, kubernetes)[:2].fail(61*minute, forever, rejected)
+		}, Undecided, "", 2},
+		"stragglers that catch up are not waited for": {func(_ *night, f fleet) {
+			f[:20].upgrade(0)
+			f[100:].change(-day, kubernetes)
+			f[50:53].change(110*minute, kubernetes)
+		}, Go, `"verdict":"Minor"`, 2},
+		"nor are owners, and the images that they bring": {func(_ *night, f fleet) {
+			f[:20].upgrade(0)
+			f[50:53].change(110*minute, byOwners).images(111*minute, 3)
+		}, Go, "Owners have made this change", 2},
+		"owners alone let nothing pass": {func(_ *night, f fleet) { f[:30].change(0, byOwners).images(minute, 3) }, Undecided, "", 1},
+		"only the change that is asked for": {func(n *night, f fleet) {
+			n.Only = []string{"gardener V1.156"}
+			f[:3].upgrade(0)
+			f[50:].change(0, kubernetes)
+		}, Undecided, "Gardener v1.156.0", 1},
+	})
+}
+
+// randomNight has a few changes and failures at any times, also in the future.
+func randomNight(t *rapid.T) *night {
+	n := newNight()
+	n.fleet, n.MinShoots = newFleet(30, rapid.IntRange(1, 30).Draw(t, "seed size"), 30*day), 5
+	for range rapid.IntRange(1, 8).Draw(t, "events") {
+		from, when := rapid.IntRange(0, 29).Draw(t, "from"), time.Duration(rapid.IntRange(-20, 140).Draw(t, "minute"))*minute
+		switch some := n.fleet[from:rapid.IntRange(from, 30).Draw(t, "to")]; rapid.IntRange(0, 4).Draw(t, "kind") {
+		case 0, 1:
+			some.gardener(when, rapid.SampledFrom([]string{"v1.155.2", "v2", "v3"}).Draw(t, "version")).images(when, 1)
+		case 2, 3:
+			some.fail(when, when+10*minute, rapid.SampledFrom([]v1alpha1.IncidentCause{rejected, deadNode, noRoom, noAnswer}).Draw(t, "cause"))
+		default:
+			some.state(when, v1alpha1.TimeHibernated)
+		}
+	}
+	return n
+}
+
+func TestReadingSeedsTwiceChangesNothingAndAnUnreadOneOnlyKeepsARolloutFromPassing(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		g, n := NewGomega(func(message string, _ ...int) { t.Fatal(message) }), randomNight(t)
+		once := n.decide()
+		for _, c := range once.Changes {
+			g.Expect(c.With.Shoots + c.Without.Shoots).To(BeNumerically("<=", 30))
+			g.Expect(c.With.Failed + c.Soaked).To(BeNumerically("<=", c.With.Shoots))
+		}
+		n.fleet = slices.Concat(n.fleet, n.fleet)
+		g.Expect(n.decide()).To(Equal(once))
+		n.unread = 1
+		g.Expect(n.decide().Verdict).To(Equal(lo.Ternary(once.Verdict == Stop, Stop, Undecided)))
+	})
+}
