@@ -18,7 +18,7 @@ func newHistory() *cobra.Command {
 	c := &historyCommand{}
 	cmd := &cobra.Command{
 		Use:   "history [SHOOT]",
-		Short: "Show past incidents, repairs and changes, of one shoot or the whole seed",
+		Short: "Show the incidents, repairs and changes of a shoot or a seed",
 		Long: `Show incidents, repairs and changes as a timeline, oldest first: those of the
 last 24 hours, or with --since of up to 90 days. With SHOOT, each incident is
 shown with all its causes. Without SHOOT, each is one row, and so is a change

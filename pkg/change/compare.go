@@ -119,7 +119,11 @@ func (c *comparison) compareSpec() {
 	if c.spec.keyID != c.before.SpecKeyID {
 		return
 	}
-	maintained, own := lo.FilterReject(editedFields(c.before.Spec, c.spec.byField), func(field string, _ int) bool {
+	edited := slices.DeleteFunc(editedFields(c.before.Spec, c.spec.byField), func(field string) bool {
+		// gardenlet fills this in from the infrastructure.
+		return field == "networking.nodes" && c.before.Spec[field] == ""
+	})
+	maintained, own := lo.FilterReject(edited, func(field string, _ int) bool {
 		// When it removes the addons, it names only the whole.
 		return c.maintenanceSays("spec."+field) || strings.HasPrefix(field, "addons.") && c.maintenanceSays("spec.addons ")
 	})

@@ -151,6 +151,10 @@ func TestWhatIsAChange(t *testing.T) {
 		}}, []string{
 			"own: the spec was edited at kubernetes.kubeAPIServer.featureGates, provider.infrastructureConfig, provider.workers[new]",
 		}},
+		"the nodes' range, once gardenlet has filled it in": {steps{
+			func(w *world) { w.Shoot.Spec.Networking = &gardencorev1beta1.Networking{Nodes: new("10.0.0.0/24")} },
+			func(w *world) { w.Shoot.Spec.Networking.Nodes = new("10.0.0.0/16") },
+		}, []string{"own: the spec was edited at networking.nodes"}},
 		"very many pools are one field": {steps{func(w *world) {
 			for i := range 500 {
 				w.Shoot.Spec.Provider.Workers = append(w.Shoot.Spec.Provider.Workers, pool(fmt.Sprint("p", i)))
