@@ -54,7 +54,9 @@ func RisksOfShoot(shoot *gardencorev1beta1.Shoot, reported []v1alpha1.Risk, now 
 	// Between two attempts a Shoot may list no error. Only the extension then knows that the operation still fails.
 	last := shoot.Status.LastOperation
 	settled := last == nil || last.State == gardencorev1beta1.LastOperationStateSucceeded || slices.ContainsFunc(risks, IsFailingOperation)
-	risks = append(risks, lo.Reject(reported, func(r v1alpha1.Risk, _ int) bool { return r.Constraint != "" || settled && IsFailingOperation(r) })...)
+	risks = append(risks, lo.Reject(reported, func(r v1alpha1.Risk, _ int) bool {
+		return r.Constraint != "" || settled && IsFailingOperation(r)
+	})...)
 	slices.SortStableFunc(risks, risk.Compare)
 	return risks
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/samber/lo"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
@@ -60,19 +61,17 @@ func mostAtRiskFirst(a, b Summary) int {
 	return cmp.Or(urgency, b.RiskCount()-a.RiskCount(), unchecked(b)-unchecked(a))
 }
 
-// risksNotChecked stands in GroupByRisk for the risks that nobody has seen.
-const risksNotChecked = "RisksNotChecked"
-
-// GroupByRisk returns the reasons of the shoots' risks, with the most shoots first.
+// GroupByRisk returns the reasons of the shoots' risks, and apart from them those that are not checked, with the most shoots first.
 func GroupByRisk(shoots []Shoot) []CauseGroup {
-	risks := func(s Shoot) []v1alpha1.Cause {
-		causes := lo.Map(s.Status.Risks, func(r v1alpha1.Risk, _ int) v1alpha1.Cause {
-			return v1alpha1.Cause{Reason: r.Reason, Since: &r.Since}
-		})
-		if !s.RisksChecked() {
-			causes = append(causes, v1alpha1.Cause{Reason: risksNotChecked})
+	return group(shoots, func(s Shoot, add func(groupKey, *metav1.Time)) {
+		for _, r := range s.Status.Risks {
+			add(groupKey{SharedCause: SharedCause{Reason: r.Reason}}, &r.Since)
 		}
-		return causes
-	}
-	return group(shoots, risks, func(_ Shoot, c v1alpha1.Cause) groupKey { return groupKey{SharedCause: SharedCauseOf(c)} })
+		for _, u := range s.Status.UncheckedRisks {
+			add(groupKey{SharedCause: SharedCause{Reason: u.Reason}, unchecked: true}, nil)
+		}
+		if len(s.Status.Conditions) == 0 {
+			add(groupKey{SharedCause: SharedCauseOf(s.Causes[0])}, nil)
+		}
+	})
 }

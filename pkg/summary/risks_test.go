@@ -78,7 +78,9 @@ func TestAShootThatIsNotCheckedIsNotFreeOfRisks(t *testing.T) {
 	g.Expect(slices.SortedFunc(slices.Values(shoots), summary.WorstFirst)).To(Equal(want))
 	g.Expect(summary.GroupByRisk(want)).To(HaveExactElements(
 		And(HaveField("Reason", "DrainWillBlock"), HaveField("Shoots", ConsistOf("8", "7"))),
-		HaveField("Reason", "EtcdNearlyFull"), HaveField("Reason", "RisksNotChecked")))
+		And(HaveField("Reason", "EtcdNearlyFull"), HaveField("Unchecked", false)),
+		And(HaveField("Reason", "EtcdNearlyFull"), HaveField("Unchecked", true))))
+	g.Expect(summary.GroupByRisk([]summary.Shoot{{Summary: summary.Of(v1alpha1.ShootHealthStatus{})}})).To(HaveLen(1))
 }
 
 func TestOwnersSeeOnlyTheirRisks(t *testing.T) {

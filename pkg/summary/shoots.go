@@ -58,33 +58,39 @@ type CauseGroup struct {
 	// Seed is set if the cause lies in one of several seeds.
 	Seed  string       `json:"seed,omitempty"`
 	Since *metav1.Time `json:"since,omitempty"`
+	// Unchecked is true for a kind of risk that is not checked in these shoots.
+	Unchecked bool `json:"unchecked,omitempty"`
 	// Shoots are named as PROJECT/NAME.
 	Shoots []string `json:"shoots"`
 }
 
 // GroupByCause returns the causes of the shoots that are not well, with the most shoots first.
 func GroupByCause(shoots []Shoot) []CauseGroup {
-	return group(shoots, func(s Shoot) []v1alpha1.Cause { return s.Causes }, Shoot.groupOf)
+	return group(shoots, func(s Shoot, add func(groupKey, *metav1.Time)) {
+		for _, cause := range s.Causes {
+			add(s.groupOf(cause), cause.Since)
+		}
+	})
 }
 
-func group(shoots []Shoot, causesOf func(Shoot) []v1alpha1.Cause, keyOf func(Shoot, v1alpha1.Cause) groupKey) []CauseGroup {
+// group counts each shoot once in every group that place adds it to.
+func group(shoots []Shoot, place func(s Shoot, add func(key groupKey, since *metav1.Time))) []CauseGroup {
 	groups, index := []CauseGroup{}, map[groupKey]int{}
 	for _, shoot := range shoots {
 		counted := map[groupKey]bool{}
-		for _, cause := range causesOf(shoot) {
-			key := keyOf(shoot, cause)
+		place(shoot, func(key groupKey, since *metav1.Time) {
 			if _, found := index[key]; !found {
 				index[key] = len(groups)
-				groups = append(groups, CauseGroup{SharedCause: key.SharedCause, Name: key.name, Seed: key.seed})
+				groups = append(groups, CauseGroup{SharedCause: key.SharedCause, Name: key.name, Seed: key.seed, Unchecked: key.unchecked})
 			}
 			group := &groups[index[key]]
 			if !counted[key] {
 				counted[key], group.Shoots = true, append(group.Shoots, ShortName(shoot.Namespace))
 			}
-			if !cause.Since.IsZero() && (group.Since == nil || cause.Since.Before(group.Since)) {
-				group.Since = cause.Since
+			if !since.IsZero() && (group.Since == nil || since.Before(group.Since)) {
+				group.Since = since
 			}
-		}
+		})
 	}
 	slices.SortStableFunc(groups, func(a, b CauseGroup) int { return len(b.Shoots) - len(a.Shoots) })
 	return groups
@@ -93,6 +99,7 @@ func group(shoots []Shoot, causesOf func(Shoot) []v1alpha1.Cause, keyOf func(Sho
 type groupKey struct {
 	SharedCause
 	name, seed, namespace string
+	unchecked             bool
 }
 
 func (s Shoot) groupOf(c v1alpha1.Cause) groupKey {

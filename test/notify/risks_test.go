@@ -1,12 +1,14 @@
 package notify_test
 
 import (
+	"io"
 	"strings"
 	"testing"
 
 	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gbytes"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -53,6 +55,14 @@ func TestARiskReachesItsOwnerAndTheChannelsThatAsk(t *testing.T) {
 		return report.Read(configMap)
 	}
 
+	watched, watch := gbytes.NewBuffer(), cli.NewCommand()
+	watch.SetArgs([]string{"status", "demo/keys", "--at-risk", "--watch", "--kubeconfig", land.Seed.Kubeconfig})
+	watch.SetOut(watched)
+	watch.SetErr(io.Discard)
+	ended := make(chan error, 1)
+	go func() { ended <- watch.ExecuteContext(g.ctx) }()
+	t.Cleanup(func() { g.Expect(<-ended).To(Succeed()) })
+
 	unaware, err := keys.Get(g.ctx)
 	g.Expect(err).NotTo(HaveOccurred())
 	setOperation(gardencorev1beta1.LastOperationStateError, badKey)
@@ -64,8 +74,10 @@ func TestARiskReachesItsOwnerAndTheChannelsThatAsk(t *testing.T) {
 	g.Expect(err).NotTo(HaveOccurred())
 
 	t.Log("gardenlet writes its constraints as its care controller does, from a Shoot that it read before our write")
-	patch, theirs := client.StrategicMergeFrom(unaware.DeepCopy()), gardencorev1beta1.Condition{Type: gardencorev1beta1.ShootHibernationPossible, Status: "True"}
-	unaware.Status.Constraints = v1beta1helper.BuildConditions(unaware.Status.Constraints, []gardencorev1beta1.Condition{theirs}, []gardencorev1beta1.ConditionType{theirs.Type})
+	patch := client.StrategicMergeFrom(unaware.DeepCopy())
+	theirs := gardencorev1beta1.Condition{Type: gardencorev1beta1.ShootHibernationPossible, Status: "True"}
+	unaware.Status.Constraints = v1beta1helper.BuildConditions(unaware.Status.Constraints,
+		[]gardencorev1beta1.Condition{theirs}, []gardencorev1beta1.ConditionType{theirs.Type})
 	g.Expect(land.Garden.Client.Status().Patch(g.ctx, unaware, patch)).To(Succeed())
 	g.Expect(unaware.Status.Constraints).To(ConsistOf(theirs, written[0]))
 
@@ -86,6 +98,8 @@ func TestARiskReachesItsOwnerAndTheChannelsThatAsk(t *testing.T) {
 		g.Expect(strings.Count(output.String(), "OperationFailing")).To(Equal(1), output.String())
 	}
 
+	g.Eventually(watched).Should(gbytes.Say(`demo/keys +Degraded .* 1 +OperationFailing: `))
+
 	t.Log("A restart repeats nothing")
 	g.Eventually(story{test: g}.stored(keys)).ShouldNot(holds("outbox"))
 	g.Expect(g.operator.Restart(g.ctx)).To(Succeed())
@@ -94,6 +108,7 @@ func TestARiskReachesItsOwnerAndTheChannelsThatAsk(t *testing.T) {
 	g.Eventually(tickets.titles).Should(HaveExactElements(found, gone))
 	g.Eventually(constraints).Should(ConsistOf(theirs))
 	g.Eventually(reported).Should(HaveField("Risks", BeEmpty()))
+	g.Eventually(watched).Should(gbytes.Say(`demo/keys +Healthy .* -\n`))
 
 	t.Log("The constraint goes with the extension")
 	setOperation(gardencorev1beta1.LastOperationStateError, badKey)

@@ -58,8 +58,10 @@ func (s description) failingOperation() []branch {
 
 func (s description) risk(r v1alpha1.Risk) branch {
 	b := branch{
-		heading: []span{{r.Reason, pending}, {text: r.Kind + " " + objectName(r.Namespace, r.Name)}, {text: string(r.Constraint)}, s.lasted(&r.Since)},
-		notes:   []string{r.Message}, command: r.Next,
+		heading: []span{
+			{r.Reason, pending}, {text: r.Kind + " " + objectName(r.Namespace, r.Name)}, {text: string(r.Constraint)}, s.lasted(&r.Since),
+		},
+		notes: []string{r.Message}, command: r.Next,
 	}
 	for _, code := range r.Codes {
 		b.heading = append(b.heading, span{text: string(code)})

@@ -137,7 +137,7 @@ func (p *Printer) Causes(causes query.Causes, now time.Time) error {
 		rows = append(rows, []span{{text: "?"}, {text: "-"}, {"Seed " + seed.Seed + " is unread: " + seed.Error, unsure}})
 	}
 	for _, group := range causes.Groups {
-		since, cause := "-", []string{group.Reason, cmp.Or(group.Root, group.Name)}
+		since, cause := "-", []string{group.Reason, cmp.Or(group.Root, group.Name), lo.Ternary(group.Unchecked, "is not checked", "")}
 		if group.Since != nil {
 			since = clock(group.Since.Time, now)
 		}

@@ -26,5 +26,6 @@ func (r *toShoot) constraints(s *snapshot.Snapshot) conditions {
 	}
 	now := testingclock.NewFakeClock(r.clock.Now())
 	was := v1beta1helper.GetOrInitConditionWithClock(now, current, wanted.Type)
-	return current.with(conditions{v1beta1helper.UpdatedConditionWithClock(now, was, wanted.Status, wanted.Reason, wanted.Message)}, isOwnConstraint)
+	wanted = v1beta1helper.UpdatedConditionWithClock(now, was, wanted.Status, wanted.Reason, wanted.Message)
+	return current.with(conditions{wanted}, isOwnConstraint)
 }
