@@ -180,11 +180,15 @@ func TestWhatIsAChange(t *testing.T) {
 			hibernate(false), func(w *world) { w.deploy("kube-apiserver", "v1.34.1") },
 		}, []string{"own: the shoot began to hibernate", "own: the shoot began to wake up", "kube-apiserver's image went from v1.33.4 to v1.34.1"}},
 		"a migration once, although the digests get another key": {steps{
-			func(w *world) { w.Shoot.Spec.SeedName, w.Shoot.Status.SeedName, w.Deployments.Value = new("aws-2"), new("aws-1"), nil },
+			func(w *world) {
+				w.Shoot.Spec.SeedName, w.Shoot.Status.SeedName, w.Deployments.Value = new("aws-2"), new("aws-1"), nil
+			},
 			func(w *world) { w.Cluster.UID = "cluster-2"; w.deploy("kube-apiserver", "v1.33.4") },
 		}, []string{"the control plane's seed went from aws-1 to aws-2"}},
 		"a pause without its reason": {steps{
-			func(w *world) { w.pauses = []v1alpha1.Pause{{Reason: "hunter2", Source: v1alpha1.PauseInSeed, By: "jo"}} },
+			func(w *world) {
+				w.pauses = []v1alpha1.Pause{{Reason: "hunter2", Source: v1alpha1.PauseInSeed, By: "jo"}}
+			},
 			func(w *world) { w.Garden.Err, w.pauses = errUnread, nil },
 			func(w *world) { w.Garden.Err = nil },
 		}, []string{"repairs were paused in the Seed by jo", "jo's pause in the Seed ended"}},

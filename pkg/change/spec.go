@@ -134,7 +134,9 @@ func editedFields(before, after map[string]string) (fields []string) {
 	paths := lo.UniqKeys(before, after)
 	slices.Sort(paths)
 	for _, path := range paths {
-		within := func(outer string) bool { return strings.HasPrefix(path, outer+".") || strings.HasPrefix(path, outer+"[") }
+		within := func(outer string) bool {
+			return strings.HasPrefix(path, outer+".") || strings.HasPrefix(path, outer+"[")
+		}
 		if before[path] != after[path] && !slices.ContainsFunc(fields, within) {
 			fields = append(fields, path)
 		}

@@ -23,7 +23,7 @@ const maxChanges = 100
 
 // A backlog is what a shoot's stored history lacks.
 type backlog struct {
-	// since is the time of the oldest change.
+	// since is the time of the oldest change, or zero if there are only sightings. A crash loses none of those for good.
 	since time.Time
 	// lost is true if the oldest changes were those of an earlier leader.
 	lost bool
@@ -43,16 +43,21 @@ type backlogs struct {
 	recent map[string]*recentChanges
 }
 
-// reachingBack returns the shoot's backlog, which starts at that time or earlier. The caller holds the mutex.
-func (all *backlogs) reachingBack(namespace string, to time.Time) *backlog {
+// of returns the shoot's backlog, which is new if it had none. The caller holds the mutex.
+func (all *backlogs) of(namespace string) *backlog {
 	if all.byShoot == nil {
 		all.byShoot = map[string]*backlog{}
 	}
-	b := all.byShoot[namespace]
-	if b == nil {
-		b = &backlog{since: to}
-		all.byShoot[namespace] = b
-	} else if to.Before(b.since) {
+	if all.byShoot[namespace] == nil {
+		all.byShoot[namespace] = &backlog{}
+	}
+	return all.byShoot[namespace]
+}
+
+// reachingBack returns the shoot's backlog, which starts at that time or earlier. The caller holds the mutex.
+func (all *backlogs) reachingBack(namespace string, to time.Time) *backlog {
+	b := all.of(namespace)
+	if b.since.IsZero() || to.Before(b.since) {
 		b.since = to
 	}
 	return b
@@ -81,7 +86,14 @@ func (all *backlogs) inherit(starts map[string]time.Time) {
 func (all *backlogs) starts() map[string]time.Time {
 	all.mutex.Lock()
 	defer all.mutex.Unlock()
-	return lo.MapValues(all.byShoot, func(b *backlog, _ string) time.Time { return b.since.UTC().Truncate(time.Second) })
+	behind := lo.OmitBy(all.byShoot, func(_ string, b *backlog) bool { return b.since.IsZero() })
+	return lo.MapValues(behind, func(b *backlog, _ string) time.Time { return b.since.UTC().Truncate(time.Second) })
+}
+
+func (all *backlogs) namespaces() []string {
+	all.mutex.Lock()
+	defer all.mutex.Unlock()
+	return lo.Keys(all.byShoot)
 }
 
 // waiting reports whether the shoot has a backlog.
@@ -129,8 +141,8 @@ func (all *backlogs) written(namespace string) {
 	for _, change := range b.changes {
 		all.reachingBack(namespace, change.At).changes = b.changes
 	}
-	for _, seen := range b.sightings {
-		all.reachingBack(namespace, seen.At).sightings = b.sightings
+	if len(b.sightings) > 0 {
+		all.of(namespace).sightings = b.sightings
 	}
 }
 
@@ -166,11 +178,11 @@ func (r *Recorder) writeBacklog(ctx context.Context, request reconcile.Request) 
 }
 
 // writeInherited has the backlogs of an earlier leader written for the shoots that are no longer in our care. For the others, the
-// first observation has done that within one period.
+// first observation has done that within one period. It also writes a first sighting that no observation has followed.
 func (r *Recorder) writeInherited(ctx context.Context) error {
 	// The only error is that the context has ended.
 	_ = wait.PollUntilContextCancel(ctx, r.period, false, func(context.Context) (bool, error) {
-		for namespace := range r.lease.backlogs.starts() {
+		for _, namespace := range r.lease.backlogs.namespaces() {
 			r.due.Add(scope.Request(namespace))
 		}
 		return false, nil

@@ -61,7 +61,7 @@ func (all *backlogs) noteState(namespace string, seen history.Sighting) (changes
 // addSighting keeps the latest sighting even if the backlog is full, so that the changes are late and not lost. The caller holds
 // the mutex.
 func (all *backlogs) addSighting(namespace string, seen history.Sighting) {
-	b := all.reachingBack(namespace, seen.At)
+	b := all.of(namespace)
 	if len(b.sightings) > maxChanges {
 		b.sightings, seen.AfterGap = b.sightings[:maxChanges], true
 	}

@@ -26,12 +26,15 @@ func (r *rig) recorded() []string {
 }
 
 func steps(changes []v1alpha1.Change) []string {
-	return lo.Map(changes, func(c v1alpha1.Change, _ int) string { return c.From + ">" + c.To + lo.Ternary(c.FoundLate, " late", "") })
+	return lo.Map(changes, func(c v1alpha1.Change, _ int) string {
+		return c.From + ">" + c.To + lo.Ternary(c.FoundLate, " late", "")
+	})
 }
 
 func TestAChangeIsKnownBeforeItIsWrittenAndIsRecordedOnce(t *testing.T) {
 	r := newRig(t)
 	r.Expect(r.note("v1")).To(BeEmpty())
+	r.Expect(r.recorder.lease.backlogs.starts()).To(BeEmpty(), "no time is in doubt because a state waits")
 	r.run(1, true)
 	r.Expect(r.requests).To(Equal(2), "the baseline goes with the first write")
 	r.Expect(r.note("v1")).To(BeEmpty())
