@@ -24,7 +24,7 @@ import (
 // One node is held and one is under repair, one risk is open and one is not checked, so that every series which comes and goes
 // is there.
 const config = `
-syncPeriod: 1s
+syncPeriod: 2s
 notifications: [{name: events, type: event}]
 remediation:
   policies:
