@@ -58,5 +58,8 @@ func OurSeries(metrics io.Reader) (kept []byte, _ error) {
 	case len(kept) > maxSeriesBytes, errors.Is(lines.Err(), bufio.ErrTooLong):
 		return nil, snapshot.Limitf("a line of the metrics, or the series that we read, exceed the limit of %d KiB", maxSeriesBytes>>10)
 	}
-	return kept, lines.Err()
+	if err := lines.Err(); err != nil {
+		return nil, err
+	}
+	return kept, nil
 }

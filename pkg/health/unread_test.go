@@ -34,6 +34,8 @@ var neverUnread = map[string]string{
 	"Extension": "if it cannot be read, there is no snapshot",
 	"Health":    "if it cannot be read, there is no snapshot",
 	"SeenSince": "the controller works it out",
+	"Cluster":   "without it there is no snapshot",
+	"Changes":   "they only add to a cause, which keeps those that it has",
 }
 
 // mayGoUnnoticed says why a shoot may stay green, and be repaired, while the parts under a field are unread. They must still
@@ -44,7 +46,7 @@ var mayGoUnnoticed = map[string]string{
 }
 
 // onlyForRisks are the parts that no condition reads. Package risk tests that it says when they are unread.
-var onlyForRisks = []string{"Inside.Budgets", "Inside.Webhooks", "Inside.Metrics"}
+var onlyForRisks = []string{"Inside.Budgets.Err", "Inside.Webhooks.Err", "Inside.Metrics.Err"}
 
 // typoInGarden is the one failure that may go unseen. An operator that has never read the garden has only the Cluster resource's
 // configuration, which is valid. Repairs stay held, and Unknown would be wrong for all other shoots of the seed.

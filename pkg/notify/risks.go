@@ -65,11 +65,17 @@ func (s observer) risks() {
 	}
 }
 
-// mayHide reports whether the shoot may have the risk although its status does not list it: its kind is not checked, or others
-// of its kind may have taken its place.
+// mayHide reports whether the shoot may have the risk although its status does not list it: its kind is not checked, others
+// of its kind may have taken its place, or it may have become a failure.
 func mayHide(status v1alpha1.ShootHealthStatus, r v1alpha1.Risk) bool {
 	return slices.ContainsFunc(status.UncheckedRisks, func(u v1alpha1.UncheckedRisk) bool { return u.Reason == risk.KindOf(r) }) ||
+		r.Kind != "Shoot" && failing(status, r.Kind, r.Name) ||
 		status.OmittedRisks > 0 && slices.ContainsFunc(status.Risks, func(other v1alpha1.Risk) bool { return risk.Compare(r, other) == 0 })
+}
+
+func failing(status v1alpha1.ShootHealthStatus, kind, name string) bool {
+	return slices.ContainsFunc(status.Causes, func(c v1alpha1.Cause) bool { return c.Kind == kind && c.Name == name }) ||
+		slices.ContainsFunc(status.Findings, func(f v1alpha1.Finding) bool { return f.Kind == kind && f.Name == name })
 }
 
 func (s observer) endRisk(how ChangeType, key, why string) {

@@ -61,6 +61,9 @@ func TestARiskThatCannotBeSeenHasNotGone(t *testing.T) {
 			s.UncheckedRisks = []v1alpha1.UncheckedRisk{{Reason: "DrainWillBlock"}}
 		},
 		"omitted": func(s *v1alpha1.ShootHealthStatus) { s.OmittedRisks = 1 },
+		"it has become a failure": func(s *v1alpha1.ShootHealthStatus) {
+			s.Causes = []v1alpha1.Cause{{Reason: "DrainBlocked", Kind: s.Risks[0].Kind, Name: "b"}}
+		},
 	} {
 		w := newRiskWorld(NewWithT(t))
 		w.budgets("a", "b").news("risks")

@@ -62,7 +62,8 @@ func TestAWebhookThatFailsManagedResources(t *testing.T) {
 	defer untrusted.Close()
 	checked := map[string]string{"checked": "true"}
 	webhooks := &admissionregistrationv1.ValidatingWebhookConfiguration{
-		ObjectMeta: metav1.ObjectMeta{Name: "policy"},
+		// The cause has this name whether or not the operator has read the configuration by then.
+		ObjectMeta: metav1.ObjectMeta{Name: "check.example.com"},
 		Webhooks: []admissionregistrationv1.ValidatingWebhook{{
 			Name: "check.example.com", ClientConfig: admissionregistrationv1.WebhookClientConfig{URL: &untrusted.URL},
 			SideEffects: new(admissionregistrationv1.SideEffectClassNone), AdmissionReviewVersions: []string{"v1"},

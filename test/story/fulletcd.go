@@ -12,8 +12,6 @@ import (
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	"github.com/gardener/gardener/pkg/utils/kubernetes/health"
-	clientv3 "go.etcd.io/etcd/client/v3"
-	"go.uber.org/zap"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -79,7 +77,7 @@ func (s *Stage) etcdFillsUp(ctx context.Context) error {
 		return err
 	}
 	s.say("Compacting, defragmenting and disarming etcd, as the runbook says")
-	if err := s.makeRoom(ctx); err != nil {
+	if err := s.Shoot.API.DefragmentEtcd(ctx); err != nil {
 		return err
 	}
 	return s.awaitEach(ctx, step{"The Shoot is healthy again", s.healthy}, step{"No other Machine was deleted", s.machineDeleted})
@@ -113,27 +111,6 @@ func (s *Stage) fill(ctx context.Context) (string, error) {
 		}
 	}
 	return "", errors.New("etcd has taken twice its quota")
-}
-
-func (s *Stage) makeRoom(ctx context.Context) (err error) {
-	url := s.Shoot.API.EtcdURL()
-	etcd, err := clientv3.New(clientv3.Config{Endpoints: []string{url}, Logger: zap.NewNop()})
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, etcd.Close()) }()
-	status, err := etcd.Status(ctx, url)
-	if err != nil {
-		return err
-	}
-	if _, err := etcd.Compact(ctx, status.Header.Revision, clientv3.WithCompactPhysical()); err != nil {
-		return err
-	}
-	if _, err := etcd.Defragment(ctx, url); err != nil {
-		return err
-	}
-	_, err = etcd.AlarmDisarm(ctx, &clientv3.AlarmMember{})
-	return err
 }
 
 func (s *Stage) podsRun(ctx context.Context) (string, error) {

@@ -8,9 +8,11 @@ import (
 	"strings"
 
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
+	"github.com/samber/lo"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
@@ -50,14 +52,33 @@ func (e *explainer) webhookCause(webhook, detail string) v1alpha1.Cause {
 	if webhook != "" {
 		subject = fmt.Sprintf("Webhook %q", c.Name)
 	}
-	if known, found := e.problematicWebhook(); found && (webhook == "" || webhook == known.name) {
+	if known, found := e.configurationOf(webhook); found {
 		subject = fmt.Sprintf("Webhook %q of %s %q", known.name, known.kind, known.configuration)
-		c.Kind, c.Name, c.Evidence = known.kind, known.configuration, []string{text.Line(known.constraint, maxMessageBytes)}
+		c.Kind, c.Name, c.Evidence = known.kind, known.configuration, lo.Compact([]string{text.Line(known.constraint, maxMessageBytes)})
 		c.Summary = text.Line(subject+" fails or is too slow, and blocks requests.", maxMessageBytes)
 		c.Next = cmp.Or(kubectl("", "describe", strings.ToLower(known.kind), known.configuration), c.Next)
 	}
 	c.Message = text.Line(sentence(strings.TrimSuffix(subject+" fails or is too slow: "+withoutIdentifiers(detail), ": ")), maxMessageBytes)
 	return c
+}
+
+// configurationOf finds the configuration of a webhook in Gardener's warning, or among those that were last read from the shoot.
+// That read is rare, so a cause keeps the name with which it began.
+func (e *explainer) configurationOf(webhook string) (problematicWebhook, bool) {
+	if known, found := e.problematicWebhook(); found && (webhook == "" || webhook == known.name) {
+		return known, true
+	}
+	for _, before := range e.Previous().Causes {
+		if before.Reason == reason.WebhookFailing && strings.HasPrefix(before.Message, fmt.Sprintf("Webhook %q", webhook)) {
+			return problematicWebhook{kind: before.Kind, configuration: before.Name, name: webhook}, before.Kind != kindWebhook
+		}
+	}
+	named := lo.Filter(e.Inside.Webhooks.Value.Now, func(hook snapshot.Webhook, _ int) bool { return hook.Name == webhook })
+	// A validating and a mutating configuration often have the same name, and the same webhooks.
+	if len(lo.UniqBy(named, func(hook snapshot.Webhook) string { return hook.Configuration })) != 1 {
+		return problematicWebhook{}, false
+	}
+	return problematicWebhook{kind: named[0].Kind, configuration: named[0].Configuration, name: webhook}, true
 }
 
 // behindRefusal returns the webhook's fault, or what that follows from, for an error of the shoot's API server.

@@ -11,6 +11,7 @@ import (
 	testingclock "k8s.io/utils/clock/testing"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/testing/fixture"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health"
 )
 
@@ -38,11 +39,25 @@ func TestAWebhookThatFailsIsOneCause(t *testing.T) {
 	refusing := func(answer string) *fixture.Shoot {
 		return healthy().WithFailingSystemComponent("coredns", fixture.Rejected(answer)).WithFailingSystemComponent("kube-proxy", fixture.Rejected(answer))
 	}
+	configured := func(configurations ...string) *fixture.Shoot {
+		s := refusing(callFails("check.example.com"))
+		for _, name := range configurations {
+			s.InShoot(fixture.WebhookConfiguration(name, "check.example.com"))
+		}
+		return s
+	}
+	namedAfter := func(kind, name string) v1alpha1.ShootHealthStatus {
+		return v1alpha1.ShootHealthStatus{Causes: []v1alpha1.Cause{{Reason: "WebhookFailing", Kind: kind, Name: name, Message: `Webhook "check.example.com" fails.`}}}
+	}
 	rejected := []string{"PodsRejected coredns", "PodsRejected kube-proxy"}
 	notJoining := withoutNode("gpu1", machinev1alpha1.MachinePending, 15*time.Minute, machinev1alpha1.LastOperation{})
 	explanations{
 		"named after itself":              {refusing(callFails("check.example.com")), []string{"WebhookFailing check.example.com"}, "connection refused"},
 		"or after its configuration":      {refusing(callFails("check.example.com")).With(warnedOf("Fail", 10)), []string{"WebhookFailing policy"}, "check.example.com"},
+		"also without Gardener's warning": {configured("policy"), []string{"WebhookFailing policy"}, "check.example.com"},
+		"unless two have that webhook":    {configured("policy", "other"), []string{"WebhookFailing check.example.com"}, "refused"},
+		"it keeps its first name":         {configured("policy").WithHealth(namedAfter("Webhook", "check.example.com")), []string{"WebhookFailing check.example.com"}, "refused"},
+		"also after a restart":            {configured().WithHealth(namedAfter("ValidatingWebhookConfiguration", "policy")), []string{"WebhookFailing policy"}, "refused"},
 		"not after another configuration": {refusing(callFails("other.example.com")).With(warnedOf("Fail", 10)), []string{"WebhookFailing other.example.com"}, "other"},
 		"a timeout that Gardener foresaw": {refusing(timeout).With(warnedOf("Ignore", 30)), []string{"WebhookFailing policy"}, timeout},
 		"any other timeout":               {refusing(timeout), rejected, timeout},

@@ -23,8 +23,8 @@ var producers = []string{"..", "../checker", "../cause", "../customcheck", "../l
 var notCatalogued = []string{
 	// Why a step was skipped or cancelled, what an outage was, and Events.
 	`"StartedLater"`, `"MayHaveActed"`, "v1alpha1.OutageExtensionAbsent", `"RepairRequestInvalid"`, `"RepairRequestLapsed"`,
-	// A summary shows a node's state, a failed operation or an empty status in the place of a cause.
-	`"Node"`, `"Failed"`, `"no verdict yet"`,
+	// A summary shows a node's state, a failed operation, an empty status or unchecked risks in the place of a cause.
+	`"Node"`, `"Failed"`, `"no verdict yet"`, `"RisksNotChecked"`,
 }
 
 func TestEveryReasonThatTheCodeGivesHasARow(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	druidcorev1alpha1 "github.com/gardener/etcd-druid/api/core/v1alpha1"
 	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
@@ -47,7 +48,8 @@ func etcdNearlyFull(a *assessment) (risks []v1alpha1.Risk, _ error) {
 			Next: `kubectl get --raw /metrics | grep -E '^apiserver_(storage|resource)_(objects|size)'`, NextIn: v1alpha1.InShoot,
 		}
 		before, open := a.open(risk)
-		if percent < lo.Ternary(open, roomAgainPercent, nearlyFullPercent) {
+		full := slices.ContainsFunc(a.causes, func(c v1alpha1.Cause) bool { return c.Reason == reason.EtcdFull && c.Name == etcd.Name })
+		if full || percent < lo.Ternary(open, roomAgainPercent, nearlyFullPercent) {
 			continue
 		}
 		for near := percent - noticeablePercent + 1; near < percent+noticeablePercent; near++ {

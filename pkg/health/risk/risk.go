@@ -60,15 +60,16 @@ type assessment struct {
 	*snapshot.Snapshot
 	time          *deadline.Tracker
 	settle, brief time.Duration
+	causes        []v1alpha1.Cause
 	// previous are the risks of the kind at hand that the previous status has.
 	previous []v1alpha1.Risk
 	// stalled are the rollouts that make no progress.
 	stalled []snapshot.Workload
 }
 
-// Assess puts the shoot's risks in the status. It returns the workloads whose evidence it needs.
+// Assess adds the shoot's risks to a status that has its causes. It returns the workloads whose evidence it needs.
 func Assess(s *snapshot.Snapshot, status *v1alpha1.ShootHealthStatus, period time.Duration, time *deadline.Tracker) []snapshot.Workload {
-	a := &assessment{Snapshot: s, time: time, settle: SettlePeriods * period, brief: briefPeriods * period}
+	a := &assessment{Snapshot: s, time: time, causes: status.Causes, settle: SettlePeriods * period, brief: briefPeriods * period}
 	running, before := !s.Hibernated() && !checker.BeingCreatedOrDeleted(s.Shoot), s.Previous()
 	var byKind [][]v1alpha1.Risk
 	for _, rule := range rules {

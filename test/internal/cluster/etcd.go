@@ -3,12 +3,15 @@ package cluster
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"os/exec"
 	"path/filepath"
 
 	"github.com/Masterminds/semver/v3"
+	clientv3 "go.etcd.io/etcd/client/v3"
+	"go.uber.org/zap"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/process"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/repo"
@@ -70,6 +73,28 @@ func (e *Etcd) readVersion(ctx context.Context) error {
 	}
 	e.streams = version.Server.GreaterThanEqual(semver.MustParse("3.5.13"))
 	return nil
+}
+
+// DefragmentEtcd compacts and defragments the cluster's etcd, and disarms its alarms.
+func (c *Cluster) DefragmentEtcd(ctx context.Context) (err error) {
+	url := c.EtcdURL()
+	etcd, err := clientv3.New(clientv3.Config{Endpoints: []string{url}, Logger: zap.NewNop()})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, etcd.Close()) }()
+	status, err := etcd.Status(ctx, url)
+	if err != nil {
+		return err
+	}
+	if _, err := etcd.Compact(ctx, status.Header.Revision, clientv3.WithCompactPhysical()); err != nil {
+		return err
+	}
+	if _, err := etcd.Defragment(ctx, url); err != nil {
+		return err
+	}
+	_, err = etcd.AlarmDisarm(ctx, &clientv3.AlarmMember{})
+	return err
 }
 
 // EtcdURL is where the cluster's objects are stored, below /<name>/.

@@ -10,6 +10,12 @@ func (c *Cluster) StartWorkloadControllers(grace time.Duration) error {
 		"--node-monitor-period=1s", "--node-monitor-grace-period="+grace.String())
 }
 
+// StartStatusControllers starts kube-controller-manager with the controllers that write PodDisruptionBudgets' status, and
+// EndpointSlices.
+func (c *Cluster) StartStatusControllers() error {
+	return c.startComponent("kube-controller-manager", "--controllers=disruption-controller,endpointslice-controller")
+}
+
 // StartScheduler starts kube-scheduler.
 func (c *Cluster) StartScheduler() error {
 	return c.startComponent("kube-scheduler")
