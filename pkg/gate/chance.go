@@ -19,6 +19,8 @@ const (
 	priorFailures, priorShoots = 0.5, 10
 	// deviations is how many standard errors are added to a rate that few shoots have shown, before it is held against many.
 	deviations = 3
+	// manyWavering is more than the share of shoots that pass through a threshold at any time.
+	manyWavering = 0.1
 )
 
 // chance is how likely a shoot was to fail without the change: at best guess, and at most.
@@ -44,10 +46,14 @@ type background struct {
 	controls         []control
 	everywhere       hazard
 	bySeed           map[string]hazard
+	// wavering counts, in each seed, the shoots that are without the change now, and those whose failure is not on record yet.
+	wavering           map[string]Tally
+	waveringEverywhere Tally
 }
 
 func newBackground(l *landscape, controls []control, ro *rollout, tolerance float64) *background {
 	b := &background{landscape: l, tolerance: tolerance, controls: controls, bySeed: map[string]hazard{}}
+	b.countWavering()
 	failures, whiles, from := priorFailures, priorShoots+float64(len(controls)), ro.first.Add(-lookBack)
 	for _, s := range l.shoots {
 		if observed := s.observed(from, ro.first); observed > 0 {
@@ -55,7 +61,7 @@ func newBackground(l *landscape, controls []control, ro *rollout, tolerance floa
 			// What the last rollout broke must not excuse the next.
 			usual := lo.CountBy(all, func(f failure) bool { return !f.afterUpdate })
 			failures, whiles = failures+float64(min(usual, maxUsualFailures)), whiles+observed.Seconds()/firstWhile.Seconds()
-			b.before = Tally{b.before.Shoots + 1, b.before.Failed + min(len(all), 1)}
+			b.before = b.before.plus(len(all) > 0)
 		}
 	}
 	b.usual = failures / whiles
@@ -94,6 +100,25 @@ func (b *background) chances(e exposure, end time.Time) (soon, ever chance) {
 		return chance{usual, usual}.or(b.everywhere.between(e.at, to)).or(b.bySeed[e.seed].between(e.at, to))
 	}
 	return within(firstWhile), within(max(end.Sub(e.at), firstWhile))
+}
+
+func (b *background) countWavering() {
+	if !slices.ContainsFunc(b.controls, func(c control) bool { return c.wavering }) {
+		return
+	}
+	b.wavering = map[string]Tally{}
+	for _, c := range b.controls {
+		if c.to.Equal(b.now) {
+			b.wavering[c.seed], b.waveringEverywhere = b.wavering[c.seed].plus(c.wavering), b.waveringEverywhere.plus(c.wavering)
+		}
+	}
+}
+
+// mayYetExplain reports whether the failure is new, and many shoots without the change are about to fail too. An outage goes on
+// record shoot by shoot, and the first may all have the change.
+func (b *background) mayYetExplain(seed string, f failure) bool {
+	many := func(t Tally) bool { return t.Failed > 1 && t.share() >= manyWavering }
+	return b.now.Sub(f.start) <= 2*onset && (many(b.wavering[seed]) || many(b.waveringEverywhere))
 }
 
 func (b *background) othersIn(seed string, at time.Time) int {

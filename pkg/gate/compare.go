@@ -59,7 +59,9 @@ func (r Rules) compare(l *landscape, ro *rollout) *trial {
 		if !e.replacedAt.IsZero() {
 			t.Replaced++
 		}
-		o.soon, o.ever = anyway.chances(e, end)
+		if o.soon, o.ever = anyway.chances(e, end); o.failure != nil && anyway.mayYetExplain(e.seed, *o.failure) {
+			o.soon.atMost, o.ever.atMost = 1, 1
+		}
 		t.outcomes = append(t.outcomes, o)
 	}
 	t.countFailures(anyway)
@@ -124,8 +126,7 @@ func (t *trial) controls(l *landscape) []control {
 		}
 		c.failures = l.failuresIn(s, c.from, c.to)
 		if controls = append(controls, c); !exposed {
-			t.Without.Shoots++
-			t.Without.Failed += min(len(c.failures), 1)
+			t.Without = t.Without.plus(len(c.failures) > 0)
 		}
 	}
 	return controls
@@ -161,7 +162,7 @@ func (t *trial) countFailures(anyway *background) {
 }
 
 // repeatsOneOf reports whether an earlier failure of the seed has the same root there, or whether this one is part of a burst that
-// has also struck shoots which had long had the change. neighbours are oldest first, and include o.
+// took no heed of when each shoot had got the change. neighbours are oldest first, and include o.
 func (o *outcome) repeatsOneOf(neighbours []*outcome) bool {
 	cause, earlier := o.failure.cause, neighbours[:slices.Index(neighbours, o)]
 	if cause.Root != "" && reason.Of(cause.Reason).Shared == reason.WithinSeed {
@@ -170,7 +171,11 @@ func (o *outcome) repeatsOneOf(neighbours []*outcome) bool {
 		})
 	}
 	near := func(n *outcome) bool { return n.failure.start.Sub(o.failure.start).Abs() <= together }
-	return slices.ContainsFunc(earlier, near) && slices.ContainsFunc(neighbours, func(n *outcome) bool { return near(n) && !n.failedSoon() })
+	if !slices.ContainsFunc(earlier, near) {
+		return false
+	}
+	lags := lo.FilterMap(neighbours, func(n *outcome, _ int) (time.Duration, bool) { return n.failure.start.Sub(n.at), near(n) })
+	return slices.Max(lags) > min(firstWhile, slices.Min(lags)+onset+together)
 }
 
 func (o *outcome) failedSoon() bool {

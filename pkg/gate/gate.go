@@ -99,6 +99,10 @@ type Tally struct {
 	Failed int `json:"failed"`
 }
 
+func (t Tally) plus(failed bool) Tally {
+	return Tally{t.Shoots + 1, t.Failed + lo.Ternary(failed, 1, 0)}
+}
+
 func (t Tally) share() float64 { return float64(t.Failed) / float64(max(t.Shoots, 1)) }
 
 // Failure is a shoot's failure after a change.
@@ -197,7 +201,7 @@ func (r Rules) judge(t *trial, allowed float64, now time.Time) {
 	case !t.toCome && t.soaking == 0 && t.Soaked > max(len(t.exposures)/2, 1):
 		t.Verdict, t.Why = Go, soaked+". No shoot is left to get it."
 	default:
-		t.straggles = t.With.Failed < 2 && (t.hadBefore >= r.MinShoots || settled && len(t.exposures) < r.MinShoots)
+		t.straggles = t.With.Failed < 2 && (t.unattended || t.hadBefore >= r.MinShoots || settled && len(t.exposures) < r.MinShoots)
 		t.Why = fmt.Sprintf("%s, of the %d that it needs.", soaked, t.Soaked+missing)
 	}
 }

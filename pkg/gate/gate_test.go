@@ -174,6 +174,10 @@ func TestWhatIsNotHeldAgainstAChange(t *testing.T) {
 		"a burst long after the change, in a seed that has no others": {func(_ *night, f fleet) {
 			f[:50].upgrade(0).fail(hour, hour+5*minute, noAnswer)
 		}, Undecided, "one fault of a seed", 1},
+		"the first of an outage to go on record": {func(_ *night, f fleet) {
+			f[:40].upgrade(110 * minute)[:9].fail(118*minute, forever, noAnswer)
+			f[40:50].state(118*minute, v1alpha1.TimeUndecided, controlPlane)
+		}, Undecided, "9 of 40", 1},
 		"shoots that fail all the time": {func(_ *night, f fleet) {
 			for start := -day; start < -hour; start += hour {
 				f[:3].fail(start, start+minute, crashing)
@@ -270,6 +274,10 @@ func TestSeveralChangesAtOnce(t *testing.T) {
 			f[:20].upgrade(0)
 			f[50:53].change(110*minute, kubernetes)
 		}, Undecided, "", 2},
+		"by other means than maintenance": {func(_ *night, f fleet) {
+			f[:20].upgrade(0)
+			f[50:53].change(110*minute, v1alpha1.Change{Kind: v1alpha1.ChangeKubernetes, To: "1.33.5", By: v1alpha1.ByMaintenance})
+		}, Go, `"verdict":"Minor"`, 2},
 		"or is the wider one": {func(_ *night, f fleet) {
 			f[:5].upgrade(0).images(0, 1)
 			f[50:52].image(0, "rare", "rare:v2")

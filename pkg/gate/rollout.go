@@ -24,8 +24,9 @@ type rollout struct {
 	// replaces has the versions that it took the place of, and slots where.
 	replaces sets.Set[version]
 	slots    sets.Set[slot]
-	// ownersOwn is true if owners have made all of it, or all of the change that brought it.
-	ownersOwn bool
+	// ownersOwn is true if owners have made all of it, or all of the change that brought it. unattended is true if owners and
+	// maintenance have, so that it trickles on at a pace which nobody sets.
+	ownersOwn, unattended bool
 }
 
 // exposure is the time for which a shoot has had a version.
@@ -45,7 +46,9 @@ func (r Rules) rollouts(l *landscape) []*rollout {
 			}
 			ro := found[u.to.version]
 			if ro == nil {
-				ro = &rollout{version: u.to.version, first: u.at, replaces: sets.New[version](), slots: sets.New[slot](), ownersOwn: true}
+				ro = &rollout{
+					version: u.to.version, first: u.at, replaces: sets.New[version](), slots: sets.New[slot](), ownersOwn: true, unattended: true,
+				}
 				found[ro.version] = ro
 			}
 			ro.add(s, u, replacedAt(u, s.updates[i+1:], l.now))
@@ -77,7 +80,8 @@ func replacedAt(u update, later []update, now time.Time) time.Time {
 func (ro *rollout) add(s *Shoot, u update, replacedAt time.Time) {
 	ro.replaces.Insert(u.from.version)
 	ro.slots.Insert(u.to.slot)
-	ro.first, ro.last, ro.ownersOwn = lo.Earliest(ro.first, u.at), lo.Latest(ro.last, u.at), ro.ownersOwn && u.ownersOwn
+	ro.first, ro.last = lo.Earliest(ro.first, u.at), lo.Latest(ro.last, u.at)
+	ro.ownersOwn, ro.unattended = ro.ownersOwn && u.ownersOwn, ro.unattended && (u.ownersOwn || u.byMaintenance)
 	if n := len(ro.exposures); n == 0 || ro.exposures[n-1].Shoot != s {
 		ro.exposures = append(ro.exposures, exposure{s, u.at, replacedAt})
 	} else if e := &ro.exposures[n-1]; !e.replacedAt.IsZero() && (replacedAt.IsZero() || replacedAt.After(e.replacedAt)) {
@@ -98,7 +102,8 @@ func bundle(rollouts []*rollout) (bundles [][]*rollout) {
 		if i < 0 {
 			bundles = append(bundles, []*rollout{ro})
 		} else {
-			ro.ownersOwn, bundles[i] = ro.ownersOwn || bundles[i][0].ownersOwn, append(bundles[i], ro)
+			ro.ownersOwn, ro.unattended = ro.ownersOwn || bundles[i][0].ownersOwn, ro.unattended || bundles[i][0].unattended
+			bundles[i] = append(bundles[i], ro)
 		}
 	}
 	return bundles

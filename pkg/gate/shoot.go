@@ -26,6 +26,8 @@ type Shoot struct {
 	changesFrom time.Time
 	// goodSince is zero unless it is healthy now.
 	goodSince time.Time
+	// wavering is true if a check fails, and that is not on record yet.
+	wavering bool
 	// updates and failures are oldest first.
 	updates  []update
 	failures []failure
@@ -56,9 +58,9 @@ type setting struct {
 }
 
 type update struct {
-	at        time.Time
-	from, to  setting
-	ownersOwn bool
+	at                       time.Time
+	from, to                 setting
+	ownersOwn, byMaintenance bool
 }
 
 // rolledOut are the kinds of change that reach many shoots alike. An earlier one can bring a later one.
@@ -98,7 +100,9 @@ func (r Rules) Read(seed string, stored *v1alpha1.ShootHistory, risks []v1alpha1
 	for _, c := range status.Changes {
 		if slices.Contains(rolledOut, c.Kind) && c.To != "" && !c.At.Time.Before(r.Since) {
 			in, at := slot{c.Kind, c.Name, c.Container}, lo.Latest(s.earliest(c), r.Since)
-			s.updates = append(s.updates, update{at: at, from: in.with(c.From), to: in.with(c.To), ownersOwn: c.OwnersOwn})
+			s.updates = append(s.updates, update{
+				at: at, from: in.with(c.From), to: in.with(c.To), ownersOwn: c.OwnersOwn, byMaintenance: c.By == v1alpha1.ByMaintenance,
+			})
 		}
 	}
 	slices.SortStableFunc(s.updates, func(a, b update) int { return a.at.Compare(b.at) })
@@ -142,6 +146,7 @@ func (s *Shoot) readConditions(conditions []v1alpha1.ConditionHistory) {
 		if unwatched && !slices.Contains(gardenersConditions, c.Type) {
 			continue
 		}
+		s.wavering = s.wavering || c.State == v1alpha1.TimeUndecided
 		s.hibernated = s.hibernated || c.State == v1alpha1.TimeHibernated
 		good, watched, since = good && c.State == v1alpha1.TimeGood, watched || !unwatched, lo.Latest(since, c.Since.Time)
 	}

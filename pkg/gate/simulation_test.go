@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"flag"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -127,7 +128,7 @@ func (w world) start(run int) *simulation {
 		for range 30 {
 			when := s.within(min(length, 4*hour))
 			s.events = append(s.events, event{due: when, shoot: s.order[s.IntN(len(s.order))], do: func(f fleet) {
-				f.change(when, v1alpha1.Change{Kind: v1alpha1.ChangeMachineImage, Name: "pool", To: "linux " + string(rune('a'+other))})
+				f.change(when, v1alpha1.Change{Kind: v1alpha1.ChangeMachineImage, Name: "pool", To: fmt.Sprint("linux ", other), By: v1alpha1.ByMaintenance})
 			}})
 		}
 	}
@@ -229,6 +230,7 @@ func TestAHarmlessChangeIsNotStopped(t *testing.T) {
 		"a seed's node dies":            {func(w *world) { w.inOrder, w.disaster = true, nodeDies }, 0, 100},
 		"a small seed's node dies":      {func(w *world) { w.inOrder, w.perSeed, w.disaster = true, 20, nodeDies }, 0, 100},
 		"a seed fails without a cause":  {func(w *world) { w.inOrder, w.disaster = true, strike(0.7, false, unexplained) }, 0, 100},
+		"half of 50 shoots fail":        {func(w *world) { w.shoots, w.disaster = 50, strike(0.5, true, unexplained) }, 50, 50},
 		"a third of all shoots fail":    {func(w *world) { w.disaster = strike(0.33, true, unexplained) }, 0, 100},
 	} {
 		t.Run(name, func(t *testing.T) {
