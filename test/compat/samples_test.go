@@ -73,6 +73,7 @@ func into[T any](data []byte) (any, error) {
 func TestSamplesAreReadWhole(t *testing.T) {
 	for name, read := range map[string]func([]byte) (any, error){
 		"shoothealth.yaml":             into[v1alpha1.ShootHealth],
+		"shoothealth-risks.yaml":       into[v1alpha1.ShootHealth],
 		"noderemediations.yaml":        into[v1alpha1.NodeRemediation],
 		"careconfig.yaml":              func(data []byte) (any, error) { return config.DecodeOwner(data) },
 		"controllerconfiguration.yaml": func(data []byte) (any, error) { return config.DecodeOperator(data) },
@@ -117,6 +118,18 @@ func TestADumpIsReadWholeAndJudged(t *testing.T) {
 	status := judge(t, "dump")
 	g.Expect(status.Findings).To(ConsistOf(And(HaveField("Reason", "NodeUnhealthy"), HaveField("Name", "general-1"))))
 	g.Expect(status.Remediation.Nodes).To(ConsistOf(HaveField("Name", "general-1")))
+}
+
+func TestADumpWithRisksIsReadWholeAndJudged(t *testing.T) {
+	g, output, command := NewWithT(t), &strings.Builder{}, cli.NewCommand()
+	command.SetArgs([]string{"check", "--dump", filepath.Join(samples, "dump-risks"), "-o", "json"})
+	command.SetOut(output)
+	g.Expect(command.ExecuteContext(t.Context())).To(Succeed())
+	health := &v1alpha1.ShootHealth{}
+	g.Expect(json.Unmarshal([]byte(output.String()), health)).To(Succeed())
+	g.Expect(health.Status.UncheckedRisks).To(BeEmpty())
+	g.Expect(health.Status.Risks).To(HaveExactElements(
+		HaveField("Reason", "EtcdNearlyFull"), HaveField("Reason", "DrainWillBlock"), HaveField("Reason", "RemovedAPIInUse")))
 }
 
 func TestADumpWithFindingsOnlyIsReadWholeAndJudged(t *testing.T) {

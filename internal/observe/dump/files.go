@@ -27,8 +27,17 @@ var errTooLarge = fmt.Errorf("the dump is larger than the limit of %d MiB; save 
 
 // Load reads one cluster's objects from files, directory trees and standard input. Its errors name the file.
 func Load(stdin io.Reader, paths ...string) (*Store, error) {
-	var files []file
+	var (
+		files []file
+		store = newStore()
+	)
 	for _, path := range paths {
+		if filepath.Base(path) == metricsFile && hasLogsOrMetrics(filepath.Dir(path)) {
+			store.Directories = append(store.Directories, filepath.Dir(path))
+			continue
+		} else if hasLogsOrMetrics(path) {
+			store.Directories = append(store.Directories, path)
+		}
 		found, err := find(path)
 		if err != nil {
 			return nil, err
@@ -42,8 +51,7 @@ func Load(stdin io.Reader, paths ...string) (*Store, error) {
 		}
 	}
 
-	store, left := newStore(), int64(MaxBytes)
-	store.Directories = lo.Filter(paths, func(path string, _ int) bool { return hasLogsOrMetrics(path) })
+	left := int64(MaxBytes)
 	for _, f := range files {
 		data, err := Read(stdin, f.path, left)
 		if err != nil {
