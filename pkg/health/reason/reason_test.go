@@ -64,7 +64,7 @@ func tableRows(t *testing.T, pages ...string) map[string]string {
 }
 
 func TestTheManualHasEachReason(t *testing.T) {
-	entries := tableRows(t, "conditions.md", "causes.md", "custom-checks.md")
+	entries := tableRows(t, "conditions.md", "causes.md", "custom-checks.md", "risks.md")
 	for _, row := range rows {
 		if row.Meaning == "" || !strings.Contains(entries[row.Name], row.Meaning) {
 			t.Errorf("the manual lacks the meaning of %s: run go run ./hack/docgen", row.Name)
