@@ -115,8 +115,8 @@ func (f fleet) images(when time.Duration, count int) fleet {
 	return f
 }
 
-func (f fleet) state(when time.Duration, state v1alpha1.TimeState, only ...gardencorev1beta1.ConditionType) fleet {
-	return f.each(func(s *recorded) {
+func (f fleet) state(when time.Duration, state v1alpha1.TimeState, only ...gardencorev1beta1.ConditionType) {
+	f.each(func(s *recorded) {
 		for i, c := range s.Status.Conditions {
 			if len(only) == 0 || slices.Contains(only, c.Type) {
 				s.Status.Conditions[i].State, s.Status.Conditions[i].Since = state, at(when)
@@ -139,9 +139,9 @@ func (f fleet) fail(from, to time.Duration, causes ...v1alpha1.IncidentCause) fl
 	return f.incident(from, to, v1alpha1.Incident{Condition: controlPlane, Causes: causes})
 }
 
-func (f fleet) risk(when time.Duration, risk v1alpha1.Risk) fleet {
+func (f fleet) risk(when time.Duration, risk v1alpha1.Risk) {
 	risk.Since = at(when)
-	return f.each(func(s *recorded) { s.risks = append(s.risks, risk) })
+	f.each(func(s *recorded) { s.risks = append(s.risks, risk) })
 }
 
 func (f fleet) read(r Rules, coverage history.Coverage) []*Shoot {

@@ -188,7 +188,7 @@ func TestWhatIsNotHeldAgainstAChange(t *testing.T) {
 			left := newFleet(2, 50, 30*day).each(func(s *recorded) { s.seed = "old" })
 			left.upgrade(0).fail(minute, forever, rejected).state(hour, v1alpha1.TimeUnobserved)
 			f[:2].upgrade(0).fail(minute, forever, rejected)
-			n.fleet = append(left, f...)
+			n.fleet = slices.Concat(left, f)
 		}, Undecided, `"with":{"shoots":2,"failed":2},"without":{"shoots":248`, 1},
 	})
 }

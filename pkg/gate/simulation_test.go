@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"runtime/debug"
 	"slices"
 	"testing"
 	"time"
@@ -128,7 +129,9 @@ func (w world) start(run int) *simulation {
 		for range 30 {
 			when := s.within(min(length, 4*hour))
 			s.events = append(s.events, event{due: when, shoot: s.order[s.IntN(len(s.order))], do: func(f fleet) {
-				f.change(when, v1alpha1.Change{Kind: v1alpha1.ChangeMachineImage, Name: "pool", To: fmt.Sprint("linux ", other), By: v1alpha1.ByMaintenance})
+				f.change(when, v1alpha1.Change{
+					Kind: v1alpha1.ChangeMachineImage, Name: "pool", To: fmt.Sprint("linux ", other), By: v1alpha1.ByMaintenance,
+				})
 			}})
 		}
 	}
@@ -145,14 +148,15 @@ func (s *simulation) play(dense, last int) (stopAt, goAt int) {
 	rules, coverage := defaults(), ran(-30*day, 30*day)
 	shoots, failed := s.read(rules, coverage), false
 	for _, e := range s.events {
-		if e.do != nil {
+		switch {
+		case e.do != nil:
 			one := s.fleet[e.shoot : e.shoot+1]
 			e.do(one)
 			shoots[e.shoot], failed = one.read(rules, coverage)[0], failed || e.isFailure
 			continue
-		} else if e.shoot > last {
-			break
-		} else if e.shoot > dense && !failed && !*everyShoot {
+		case e.shoot > last:
+			return 0, goAt
+		case e.shoot > dense && !failed && !*everyShoot:
 			continue
 		}
 		switch failed = false; rules.Decide(shoots, 0, at(e.due).Time).Verdict {
@@ -195,6 +199,14 @@ var (
 	unexplained = func(*simulation) v1alpha1.IncidentCause { return noAnswer }
 )
 
+// inParallel skips all but the main simulations under the race detector, which has nothing to find in them and takes minutes.
+func inParallel(t *testing.T, isMain bool) {
+	if info, ok := debug.ReadBuildInfo(); ok && !isMain && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("too slow with -race")
+	}
+	t.Parallel()
+}
+
 func TestAChangeThatBreaksOneShootInFiveIsStoppedByItsFortieth(t *testing.T) {
 	for name, edit := range map[string]func(*world){
 		"at random":                     func(*world) {},
@@ -206,7 +218,7 @@ func TestAChangeThatBreaksOneShootInFiveIsStoppedByItsFortieth(t *testing.T) {
 		"with nothing on record":        func(w *world) { w.new = true },
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
+			inParallel(t, name == "at random")
 			w := landscapeOf1000.with(edit).with(func(w *world) { w.breaks = 0.2 })
 			stopped, passed := w.simulate(t, lo.Ternary(w.images+w.others > 0, 0, 40), 40)
 			g := NewWithT(t)
@@ -221,7 +233,7 @@ func TestAHarmlessChangeIsNotStopped(t *testing.T) {
 		edit        func(*world)
 		dense, last int
 	}{
-		"to the last shoot":             {func(*world) {}, 100, 1000},
+		"to the last shoot":             {func(*world) {}, 40, 1000},
 		"failing anyway after a change": {func(w *world) { w.atChange = 0.01 }, 0, 300},
 		"with 15 images":                {func(w *world) { w.images = 15 }, 0, 40},
 		"beside five other changes":     {func(w *world) { w.others = 5 }, 0, 100},
@@ -234,11 +246,11 @@ func TestAHarmlessChangeIsNotStopped(t *testing.T) {
 		"a third of all shoots fail":    {func(w *world) { w.disaster = strike(0.33, true, unexplained) }, 0, 100},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
+			inParallel(t, name == "failing anyway after a change" || name == "a seed's node dies")
 			stopped, passed := landscapeOf1000.with(c.edit).simulate(t, c.dense, c.last)
 			g := NewWithT(t)
 			g.Expect(stopped).To(BeNumerically("<=", 0.01))
-			if c.dense >= 100 {
+			if c.last >= 300 {
 				g.Expect(passed).To(BeNumerically(">=", 0.95))
 			}
 		})

@@ -59,7 +59,7 @@ func TestABadImageInThreeShootsOfTwelve(t *testing.T) {
 	g := &test{WithT: NewWithT(t), t: t}
 	g.SetDefaultEventuallyTimeout(3 * time.Minute)
 	g.SetDefaultEventuallyPollingInterval(300 * time.Millisecond)
-	g.Eventually(allPodsRun).WithContext(t.Context()).WithTimeout(3 * time.Minute).Should(Succeed())
+	g.Eventually(func(g Gomega) { allPodsRun(t.Context(), g) }).Should(Succeed())
 	operator, err := land.StartOperator(t.Context(), landscape.OperatorOptions{Config: config})
 	g.Expect(err).NotTo(HaveOccurred())
 	defer operator.Kill()
@@ -100,7 +100,7 @@ func TestABadImageInThreeShootsOfTwelve(t *testing.T) {
 }
 
 // allPodsRun goes by the Pods, because a new control plane claims to be healthy before it has any.
-func allPodsRun(g Gomega, ctx context.Context) {
+func allPodsRun(ctx context.Context, g Gomega) {
 	running, deployments, etcds := &corev1.PodList{}, &appsv1.DeploymentList{}, &druidv1alpha1.EtcdList{}
 	for _, list := range []client.ObjectList{running, deployments, etcds} {
 		g.Expect(land.Seed.Client.List(ctx, list)).To(Succeed())
