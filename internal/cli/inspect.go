@@ -93,7 +93,7 @@ func (s subject) inspect(ctx context.Context, configs configs) (*inspection, err
 	evidence.ReadOnce(dump.Keeping(ctx, dump.KeepNothing), read, first.Suspects, inSeed, inShoot, s.now)
 
 	in := &inspection{subject: s, Snapshot: read, settings: resolved}
-	if len(first.Status.Causes) > 0 {
+	if len(first.Status.Causes) > 0 || len(first.Suspects.Seed) > 0 {
 		read.Changes, in.changesUnread = s.readChanges(ctx)
 	}
 	verdict := &v1alpha1.ShootHealth{ObjectMeta: metav1.ObjectMeta{Namespace: s.namespace, Name: v1alpha1.ShootHealthName}}

@@ -28,14 +28,15 @@ import (
 
 // neverUnread says why a field of Snapshot or Inside needs no place for an error.
 var neverUnread = map[string]string{
-	"Namespace": "it is given, not read",
-	"Shoot":     "without it there is no snapshot",
-	"Seed":      "it comes with the Shoot, or is covered by Garden.Err",
-	"Extension": "if it cannot be read, there is no snapshot",
-	"Health":    "if it cannot be read, there is no snapshot",
-	"SeenSince": "the controller works it out",
-	"Cluster":   "without it there is no snapshot",
-	"Changes":   "they only add to a cause, which keeps those that it has",
+	"Namespace":   "it is given, not read",
+	"Shoot":       "without it there is no snapshot",
+	"Seed":        "it comes with the Shoot, or is covered by Garden.Err",
+	"Extension":   "if it cannot be read, there is no snapshot",
+	"Health":      "if it cannot be read, there is no snapshot",
+	"ErrorsSince": "the controller works it out",
+	"SeenSince":   "the controller works it out",
+	"Cluster":     "without it there is no snapshot",
+	"Changes":     "they only add to a cause, which keeps those that it has",
 }
 
 // mayGoUnnoticed says why a shoot may stay green, and be repaired, while the parts under a field are unread. They must still

@@ -48,7 +48,7 @@ type APIServerMetrics struct {
 type Database struct {
 	Bytes  float64
 	ReadAt time.Time
-	// Growing is true if it has grown by a twentieth since the read before.
+	// Growing is true if it has grown fast since the read before.
 	Growing bool
 }
 

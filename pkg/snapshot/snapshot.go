@@ -86,6 +86,8 @@ type Snapshot struct {
 	// SeenSince is the end of the extension's last absence that was longer than a failover: it did not run, or could not store this
 	// shoot's verdict. It is the present until a verdict has been stored again, and zero if no absence is known.
 	SeenSince time.Time
+	// ErrorsSince is since when the operator has seen errors on the Shoot without a break. Gardener dates only the last attempt.
+	ErrorsSince time.Time
 
 	Deployments      Part[[]*appsv1.Deployment]
 	StatefulSets     Part[[]*appsv1.StatefulSet]

@@ -1,7 +1,11 @@
 package care
 
 import (
+	"cmp"
 	"time"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/samber/lo"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/pacing"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/retain"
@@ -35,8 +39,16 @@ type shootState struct {
 	// watchesDue is when the seed's stale watches should have resumed. It is zero while none is stale, and until the seed
 	// has answered.
 	watchesDue time.Time
-	pauses     retain.Copier
-	changes    change.Observer
+	// errorsSince is the snapshot's field of that name.
+	errorsSince time.Time
+	pauses      retain.Copier
+	changes     change.Observer
+}
+
+// noteErrors returns since when the Shoot has had errors, or zero if it has none.
+func (s *shootState) noteErrors(shoot *gardencorev1beta1.Shoot, now time.Time) time.Time {
+	s.errorsSince = lo.Ternary(len(shoot.Status.LastErrors) > 0, cmp.Or(s.errorsSince, now), time.Time{})
+	return s.errorsSince
 }
 
 // evaluated records an evaluation, and delays the next one if this one changed the status or closely followed another. A periodic

@@ -50,6 +50,7 @@ func (r *reconciler) awaitInputs(ctx context.Context, namespace string, began ti
 		return nil, wait, err
 	}
 	in := &inputs{Snapshot: s, settings: r.Resolver.Resolve(s), began: began}
+	s.ErrorsSince = r.memory.Of(namespace).noteErrors(s.Shoot, began)
 	r.fillInside(in)
 	if snapshot.Pending(s.Garden.Err) || snapshot.Pending(s.Inside.Healthz.Err) && len(s.Previous().Conditions) == 0 {
 		// Wait for the garden, which shows whether an operation explains a failure, and for the shoot, which the first verdict

@@ -23,6 +23,8 @@ const (
 	// Each replica of the API server lists the deprecated APIs that it has served since it started. So one that is missing may
 	// still be in use, by another replica's clients or by a daily job.
 	useKeptFor = 25 * time.Hour
+	// fastGrowth is in bytes a minute. A slower database takes over an hour and a half for the last fifth of Gardener's quota.
+	fastGrowth = 16 << 20
 	// maxDeprecatedAPIs bounds what the reads of that time add up to.
 	maxDeprecatedAPIs = 200
 )
@@ -46,7 +48,7 @@ func (r Reader) metrics(ctx context.Context, _ Wants) snapshot.Part[snapshot.API
 	m := r.recentMetrics(now)
 	for etcd, size := range databaseSizes(families[observe.StorageSizeSeries]) {
 		before, known := m.Databases[etcd]
-		m.Databases[etcd] = snapshot.Database{Bytes: size, ReadAt: now, Growing: known && size > 1.05*before.Bytes}
+		m.Databases[etcd] = snapshot.Database{Bytes: size, ReadAt: now, Growing: known && size-before.Bytes > fastGrowth*now.Sub(before.ReadAt).Minutes()}
 	}
 	for _, sample := range families[observe.DeprecatedAPISeries].GetMetric() {
 		api := snapshot.DeprecatedAPI{

@@ -23,17 +23,18 @@ func TestMetricsAreRememberedFromReadToRead(t *testing.T) {
 		reader.Previous = new(reader.ReadAll(t.Context(), shoot.Wants{}, snapshot.Part[snapshot.Healthz]{}))
 		return reader.Previous.Metrics.Value
 	}
-	size := func(bytes int) string {
-		return fmt.Sprint(`apiserver_storage_size_bytes{storage_cluster_id="etcd-0"} `, bytes, "\n")
+	size := func(mebibytes int) string {
+		return fmt.Sprint(`apiserver_storage_size_bytes{storage_cluster_id="etcd-0"} `, mebibytes<<20, "\n")
 	}
-	main := func(bytes float64, growing bool) OmegaMatcher {
-		return HaveField("Databases", HaveKeyWithValue("etcd-main", And(HaveField("Bytes", bytes), HaveField("Growing", growing))))
+	main := func(mebibytes float64, growing bool) OmegaMatcher {
+		return HaveField("Databases", HaveKeyWithValue("etcd-main", And(HaveField("Bytes", mebibytes*(1<<20)), HaveField("Growing", growing))))
 	}
 
 	g.Expect(read(0, size(100)+used)).To(main(100, false))
-	g.Expect(read(time.Minute, size(110))).To(main(110, true))
-	g.Expect(read(time.Minute, size(111))).To(main(111, false))
-	g.Expect(read(time.Hour, "up 1")).To(main(111, false))
+	g.Expect(read(10*time.Minute, size(6000))).To(main(6000, true))
+	g.Expect(read(time.Minute, size(6020))).To(main(6020, true))
+	g.Expect(read(10*time.Minute, size(6120))).To(main(6120, false))
+	g.Expect(read(time.Hour, "up 1")).To(main(6120, false))
 	g.Expect(read(23*time.Hour, "up 1")).To(And(HaveField("Databases", BeEmpty()), HaveField("DeprecatedAPIs", HaveLen(1))))
 	g.Expect(read(time.Hour, "up 1")).To(And(HaveField("Since", fixture.Now), HaveField("DeprecatedAPIs", BeEmpty())))
 }

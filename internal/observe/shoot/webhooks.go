@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/samber/lo"
@@ -57,7 +56,7 @@ func (r Reader) listWebhooks(ctx context.Context) (hooks []snapshot.Webhook, _ e
 	) {
 		hook := snapshot.Webhook{
 			Kind: kind, Configuration: configuration.GetName(), Name: text.Clip(name, observe.MaxTextBytes),
-			Gardeners: deployedByGardener(configuration) || strings.HasPrefix(configuration.GetName(), "gardener-"),
+			Gardeners: deployedByGardener(configuration),
 			Changed:   configuration.GetCreationTimestamp().Time,
 		}
 		if service != nil && rules > 0 && ptr.Deref(policy, admissionregistrationv1.Fail) == admissionregistrationv1.Fail {

@@ -5,12 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	druidcorev1alpha1 "github.com/gardener/etcd-druid/api/core/v1alpha1"
 	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	"github.com/samber/lo"
+	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -42,12 +45,16 @@ func etcdNearlyFull(a *assessment) (risks []v1alpha1.Risk, _ error) {
 			return fmt.Sprintf("Its database takes %d%% of its quota of %s. When it is full, the cluster refuses every %s.",
 				percent, &quota, lo.Ternary(etcd.Name == v1beta1constants.ETCDEvents, "Event", "write"))
 		}
-		percent := int(100 * databases[etcd.Name].Bytes / quota.AsApproximateFloat64())
+		database, known := databases[etcd.Name]
+		percent := int(100 * database.Bytes / quota.AsApproximateFloat64())
 		risk := v1alpha1.Risk{
 			Reason: reason.EtcdNearlyFull, Kind: "Etcd", Name: etcd.Name, Message: message(percent),
 			Next: `kubectl get --raw /metrics | grep -E '^apiserver_(storage|resource)_(objects|size)'`, NextIn: v1alpha1.InShoot,
 		}
 		before, open := a.open(risk)
+		if open && !known {
+			risks = append(risks, before)
+		}
 		full := slices.ContainsFunc(a.causes, func(c v1alpha1.Cause) bool { return c.Reason == reason.EtcdFull && c.Name == etcd.Name })
 		if full || percent < lo.Ternary(open, roomAgainPercent, nearlyFullPercent) {
 			continue
@@ -91,7 +98,7 @@ func (a *assessment) replicasLost() (v1alpha1.Risk, bool) {
 		return v1alpha1.Risk{}, false
 	}
 	risk := v1alpha1.Risk{
-		Reason: reason.RedundancyLost, Kind: "Deployment", Name: d.Name, Since: snapshot.Availability(d).LastTransitionTime,
+		Reason: reason.RedundancyLost, Kind: "Deployment", Name: d.Name, Since: metav1.NewTime(a.readinessChanged(d)),
 		Message: "Only one of its replicas is ready. If that fails too, the API is down.",
 		Next:    text.Command("kubectl", "-n", a.Namespace, "get", "pods", "-l", "role=apiserver"), NextIn: v1alpha1.InSeed,
 	}
@@ -99,6 +106,19 @@ func (a *assessment) replicasLost() (v1alpha1.Risk, bool) {
 	wanted := ptr.Deref(d.Spec.Replicas, 1)
 	highlyAvailable := wanted > 2 || wanted > 1 && v1beta1helper.IsHAControlPlaneConfigured(a.Shoot)
 	return risk, highlyAvailable && d.Status.ReadyReplicas > 0 && a.isLasting(risk, d.Status.ReadyReplicas == 1)
+}
+
+// readinessChanged returns when a Pod of the Deployment last became ready, or stopped being so. Its condition Available shows
+// only when the first one did, or the last came back. While that is False, the Pods are read for the finding's cause.
+func (a *assessment) readinessChanged(d *appsv1.Deployment) time.Time {
+	workload, changed := snapshot.Workload{Kind: "Deployment", Name: d.Name}, snapshot.Availability(d).LastTransitionTime.Time
+	if then, known := a.SeedEvidence.Ready[workload]; known && then != d.Status.ReadyReplicas {
+		return a.time.Now()
+	}
+	for _, pod := range a.podsOf(workload) {
+		changed = lo.Latest(changed, readyCondition(pod).LastTransitionTime.Time)
+	}
+	return changed
 }
 
 // isLasting is for a state whose last change was at the risk's Since. The risk opens once the state has settled, and stays

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/testing/fixture"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
@@ -34,6 +35,7 @@ func TestEtcdNearlyFull(t *testing.T) {
 		"room":                           {filled(79.9, 3), "", ""},
 		"four fifths":                    {filled(80.1, 3), main, "80% of its quota of 8Gi"},
 		"etcd-events":                    {filled(3, 90.5, 90.5), "EtcdNearlyFull etcd-events", "refuses every Event"},
+		"whose size is missing":          {after(t, filled(3, 90.5), filled(3)), "EtcdNearlyFull etcd-events", "90%"},
 		"a larger quota":                 {filled(90).With(quota("16Gi")), "", ""},
 		"a smaller one":                  {filled(45.2).With(quota("4Gi")), main, "90% of its quota of 4Gi"},
 		"a quota of zero is the default": {filled(10).With(quota("0")), "", ""},
@@ -64,6 +66,13 @@ func apiServers(ready, wanted int32, age time.Duration) *fixture.Shoot {
 	}))
 }
 
+// turned gives the Pod's condition Ready that status, so long ago.
+func turned(ready corev1.ConditionStatus, age time.Duration) fixture.PodFault {
+	return func(w *fixture.Workload) {
+		w.Pod.Status.Conditions[0].Status, w.Pod.Status.Conditions[0].LastTransitionTime = ready, fixture.Ago(age)
+	}
+}
+
 func TestRedundancyLost(t *testing.T) {
 	const etcd, apiServer = "RedundancyLost etcd-main", "RedundancyLost kube-apiserver"
 	highlyAvailable := func(s *gardencorev1beta1.Shoot) {
@@ -78,6 +87,10 @@ func TestRedundancyLost(t *testing.T) {
 		"no quorum is a failure":      {members(1, time.Hour), "", ""},
 		"one API server of three":     {apiServers(1, 3, time.Hour), apiServer, "Only one"},
 		"for a moment":                {apiServers(1, 3, time.Minute), "", ""},
+		"a second replica restarts":   {apiServers(1, 3, time.Hour).WithPodsOf("kube-apiserver", turned("False", time.Second)), "", ""},
+		"it does not come back":       {apiServers(1, 3, time.Hour).WithPodsOf("kube-apiserver", turned("False", 5*time.Minute)), apiServer, ""},
+		"it is up between crashes":    {after(t, apiServers(1, 3, time.Hour), apiServers(2, 3, time.Hour).WithPodsOf("kube-apiserver", turned("True", time.Second))), apiServer, ""},
+		"it stays up":                 {after(t, apiServers(1, 3, time.Hour), apiServers(2, 3, time.Hour).WithPodsOf("kube-apiserver", turned("True", time.Minute))), "", ""},
 		"two of three":                {apiServers(2, 3, time.Hour), "", ""},
 		"none is a failure":           {apiServers(0, 3, time.Hour), "", ""},
 		"one of two":                  {apiServers(1, 2, time.Hour), "", ""},
@@ -132,6 +145,8 @@ func TestRolloutFailing(t *testing.T) {
 		"the seed is growing":            {rolling(4*time.Minute, noRoom), "", ""},
 		"the seed does not grow":         {rolling(5*time.Minute, noRoom), scheduler, "[InsufficientResources]"},
 		"refused Pods":                   {rolling(time.Hour, fixture.Rejected("exceeded quota: few")), scheduler, "[QuotaExceeded]"},
+		"a slow start":                   {rolling(time.Hour, turned("False", 4*time.Minute)), "", ""},
+		"one that shows no fault":        {rolling(time.Hour, turned("False", 5*time.Minute)), scheduler, "do not become ready"},
 		"a start":                        {rolling(time.Minute, starting, isNew), "", ""},
 		"between two attempts":           {after(t, rolling(time.Hour, badImage), rolling(time.Second, starting, isNew)), scheduler, "[ImagePullFailed]"},
 		"another fault":                  {after(t, rolling(time.Hour, badImage), rolling(time.Hour, noRoom)), scheduler, "[InsufficientResources]"},
@@ -145,4 +160,32 @@ func TestRolloutFailing(t *testing.T) {
 	g.Expect(status.Conditions).To(HaveEach(HaveField("Status", BeEquivalentTo("True"))))
 	g.Expect(status.Risks[0]).To(And(HaveField("Summary", ""), HaveField("Cause.Reason", "ImagePullFailed"), HaveField("Cause.Evidence", BeEmpty())))
 	g.Expect(evaluate(t, rolling(50*time.Second, starting), 0).Suspects.Seed).To(BeEmpty(), "a rollout that moves costs no read")
+}
+
+func TestAFailingRolloutIsTheOwnersOnlyAfterTheirOwnChange(t *testing.T) {
+	var (
+		edit     = v1alpha1.Change{Kind: v1alpha1.ChangeSpec, Fields: []string{"kubernetes.kubeScheduler.featureGates"}, OwnersOwn: true}
+		version  = v1alpha1.Change{Kind: v1alpha1.ChangeKubernetes, OwnersOwn: true}
+		wakeUp   = v1alpha1.Change{Kind: v1alpha1.ChangeHibernation, To: v1alpha1.StateAwake, OwnersOwn: true}
+		image    = v1alpha1.Change{Kind: v1alpha1.ChangeImage, Name: "kube-scheduler"}
+		gardener = v1alpha1.Change{Kind: v1alpha1.ChangeGardener}
+	)
+	for name, c := range map[string]struct {
+		changes []v1alpha1.Change
+		owners  bool
+	}{
+		"none":                       {nil, false},
+		"an edit":                    {[]v1alpha1.Change{edit}, true},
+		"a version, with its image":  {[]v1alpha1.Change{image, version}, true},
+		"a wake-up":                  {[]v1alpha1.Change{wakeUp}, false},
+		"an edit beside a new image": {[]v1alpha1.Change{image, edit}, false},
+		"an edit beside Gardener":    {[]v1alpha1.Change{edit, gardener}, false},
+	} {
+		// The Pod shows nothing new, so the cause stays.
+		refused := &v1alpha1.Cause{Reason: "ConfigurationRejected", Kind: "Deployment", Name: "kube-scheduler", Changes: c.changes}
+		shoot := rolling(time.Hour, turned("False", 0)).WithHealth(v1alpha1.ShootHealthStatus{Risks: []v1alpha1.Risk{
+			{Reason: "RolloutFailing", Kind: "Deployment", Name: "kube-scheduler", Cause: refused},
+		}})
+		NewWithT(t).Expect(statusOf(t, shoot).Risks[0].Summary != "").To(Equal(c.owners), name)
+	}
 }

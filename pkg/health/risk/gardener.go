@@ -34,17 +34,17 @@ func operationFailing(a *assessment) ([]v1alpha1.Risk, error) {
 	}
 	failed := operation.State == gardencorev1beta1.LastOperationStateFailed
 	stopped := failed || operation.State == gardencorev1beta1.LastOperationStateError
-	// A retry takes back each error whose task has succeeded, or is tried again.
-	if !stopped && (len(a.previous) > 0 || len(errors) == 0) {
+	// A retry takes back the errors one by one, which changes no message. Only the retry of an operation that had Failed does.
+	if !stopped && lo.Ternary(len(a.previous) > 0, a.Previous().FailedOperation == "", len(errors) == 0) {
 		return a.previous, nil
 	}
 
 	risk := a.aboutShoot(reason.OperationFailing, lo.Ternary(len(status.LastErrors) > 0, "lastErrors", "lastOperation"))
 	risk.Codes = slices.Compact(slices.Sorted(slices.Values(
 		lo.FlatMap(status.LastErrors, func(e gardencorev1beta1.LastError, _ int) []gardencorev1beta1.ErrorCode { return e.Codes }))))
-	// An error that names no lasting fault is often gone at the next attempt. It counts once the attempts have gone on for a while.
+	// An error that names no lasting fault is often gone at the next attempt. It counts once errors have gone on for a while.
 	if began := status.RetryCycleStartTime; began != nil && !failed && !v1beta1helper.HasNonRetryableErrorCode(status.LastErrors...) &&
-		len(a.previous) == 0 && !a.time.Reached(began.Add(2*a.settle)) {
+		len(a.previous) == 0 && !a.time.Reached(lo.Latest(began.Time, a.ErrorsSince).Add(2*a.settle)) {
 		return nil, nil
 	}
 	risk.Since = operation.LastUpdateTime
@@ -64,15 +64,19 @@ var ownersConstraints = []gardencorev1beta1.ConditionType{
 	gardencorev1beta1.ShootManualInPlaceWorkersUpdated, gardencorev1beta1.ShootAutomaticCredentialsRotationPossible,
 }
 
-// notChecked is gardenlet's reason for a constraint of a shoot without a running API server.
-const notChecked = "ConstraintNotChecked"
+// noRisk are the reasons of a constraint that is not True although nothing speaks against it: the shoot has no running API server,
+// or gardenlet has just ended a reconciliation and has yet to check again.
+var noRisk = []string{"ConstraintNotChecked", "NoProblematicWebhooks"}
+
+// gardenletSilent is the reason that the garden gives to all constraints in a seed whose gardenlet has stopped.
+const gardenletSilent = "StatusUnknown"
 
 // constraints repeats those of the Shoot that are not True. gardenlet gives the same reason and message to two of them for a
 // webhook, which is one risk.
 func constraints(a *assessment) (risks []v1alpha1.Risk, _ error) {
 	all := slices.SortedFunc(slices.Values(a.Shoot.Status.Constraints), func(a, b gardencorev1beta1.Condition) int { return cmp.Compare(a.Type, b.Type) })
 	for _, c := range all {
-		if c.Type == v1alpha1.RisksAcceptable || c.Status == gardencorev1beta1.ConditionTrue || c.Reason == notChecked {
+		if c.Type == v1alpha1.RisksAcceptable || c.Status == gardencorev1beta1.ConditionTrue || slices.Contains(noRisk, c.Reason) {
 			continue
 		}
 		if risk, found := a.ofConstraint(c); found && !slices.ContainsFunc(risks, func(r v1alpha1.Risk) bool { return same(r, risk) }) {
@@ -95,9 +99,12 @@ func (a *assessment) ofConstraint(c gardencorev1beta1.Condition) (v1alpha1.Risk,
 	switch {
 	case open && (unknown || before.Reason == risk.Reason && sameWords(before.Message, risk.Message)):
 		return before, true
-	case unknown && a.Inside.Healthz.Value.Failure != "":
-		// It only follows from the outage.
+	case unknown && (a.Inside.Healthz.Value.Failure != "" || c.Reason == gardenletSilent):
+		// It only follows from an outage.
 		return risk, false
+	case c.Status == gardencorev1beta1.ConditionProgressing:
+		// gardenlet may set this status without a new time of transition.
+		risk.Since.Time = lo.Latest(risk.Since.Time, c.LastUpdateTime.Time)
 	}
 	// During an operation, gardenlet shows a constraint that is False as Progressing.
 	return risk, open || c.Status == gardencorev1beta1.ConditionFalse || a.hasLasted(risk, a.settle)

@@ -25,10 +25,16 @@ var (
 
 func TestOperationFailing(t *testing.T) {
 	const failing = "OperationFailing web"
+	erringFor := func(d time.Duration) func(*snapshot.Snapshot) {
+		return func(s *snapshot.Snapshot) { s.ErrorsSince = fixture.Now.Add(-d) }
+	}
 	cases{
 		"bad credentials":          {attempt("Error", time.Minute, badKey), failing, "Reconcile fails, and is retried: AuthFailure"},
 		"one timeout":              {attempt("Error", 9*time.Minute, timeout), "", ""},
 		"timeouts that go on":      {attempt("Error", 10*time.Minute, timeout), failing, "request id: … timed out"},
+		"a long operation's first": {attempt("Error", time.Hour, timeout).WithSnapshot(erringFor(9 * time.Minute)), "", ""},
+		"whose errors go on":       {attempt("Error", time.Hour, timeout).WithSnapshot(erringFor(10 * time.Minute)), failing, ""},
+		"tried again by hand":      {after(t, attempt("Failed", time.Hour, badKey), attempt("Processing", 0, badKey)), failing, "is retried: Auth"},
 		"given up":                 {attempt("Failed", time.Minute, timeout), failing, "has failed, and is not retried"},
 		"no error":                 {attempt("Processing", time.Hour), "", ""},
 		"a retry":                  {attempt("Processing", time.Hour, timeout), failing, "timed out"},
@@ -63,6 +69,7 @@ func TestGardenersConstraints(t *testing.T) {
 	)
 	open := constrained("False", why, list, time.Hour, ca)
 	noAPI := func(s *snapshot.Snapshot) { s.Inside.Healthz.Value = snapshot.Healthz{Failure: "connection refused"} }
+	updatedNow := func(s *gardencorev1beta1.Shoot) { s.Status.Constraints[0].LastUpdateTime = fixture.Ago(0) }
 	cases{
 		"True":                     {constrained("True", "Fine", "", time.Hour, ca), "", ""},
 		"False":                    {constrained("False", why, list, 0, ca), expiring, list},
@@ -74,6 +81,9 @@ func TestGardenersConstraints(t *testing.T) {
 		"Unknown for a moment":     {constrained("Unknown", "ConditionCheckError", "", time.Minute, ca), "", ""},
 		"Unknown for long":         {constrained("Unknown", "ConditionCheckError", "", time.Hour, ca), "ConditionCheckError web", "cannot check"},
 		"Unknown in an outage":     {constrained("Unknown", "ConditionCheckError", "", time.Hour, hibernation).WithSnapshot(noAPI), "", ""},
+		"a silent gardenlet":       {constrained("Unknown", "StatusUnknown", "", time.Hour, hibernation), "", ""},
+		"after a reconciliation":   {constrained("Progressing", "NoProblematicWebhooks", "", time.Hour, hibernation, maintenance), "", ""},
+		"whatever its reason":      {constrained("Progressing", "Fine", "", time.Hour, hibernation).WithShoot(updatedNow), "", ""},
 		"not checked":              {constrained("False", "ConstraintNotChecked", "", time.Hour, hibernation), "", ""},
 		"two for one webhook":      {constrained("False", "ProblematicWebhooks", "a", 0, maintenance, hibernation), "ProblematicWebhooks web", "a"},
 		"our own":                  {constrained("False", "DrainWillBlock", "", time.Hour, "RisksAcceptable"), "", ""},

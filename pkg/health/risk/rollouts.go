@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
@@ -16,6 +17,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/cause"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
 // A rollout is a control-plane workload that has ready Pods, and still has old ones.
@@ -44,6 +46,10 @@ func rolloutFailing(a *assessment) (risks []v1alpha1.Risk, _ error) {
 		// Between two attempts a Pod shows no fault, so the risk stays until the rollout ends.
 		root := cmp.Or(cause.OfRollout(a.Snapshot, r.Workload, before.Cause, a.time), before.Cause)
 		switch {
+		case root == nil && (open || a.staysUnready(r)):
+			risk.Message = "Its new Pods do not become ready, while the old ones still serve."
+			risk.Next, risk.NextIn = text.Command("kubectl", "-n", a.Namespace, "describe", strings.ToLower(r.Kind), r.Name), v1alpha1.InSeed
+			risks = append(risks, risk)
 		case root == nil:
 			unreadPods = cmp.Or(unreadPods, unread("the new Pods", a.SeedEvidence.Pods.Err))
 		case open || a.mayBeItsOwnFault(r, root) && a.hasLasted(risk, a.patienceWith(root)):
@@ -56,11 +62,41 @@ func rolloutFailing(a *assessment) (risks []v1alpha1.Risk, _ error) {
 func failingRollout(risk v1alpha1.Risk, root *v1alpha1.Cause) v1alpha1.Risk {
 	risk.Cause, risk.Next, risk.NextIn = root, root.Next, v1alpha1.InSeed
 	risk.Message = fmt.Sprintf("Its new Pods fail, while the old ones still serve. [%s] %s", root.Reason, root.Message)
-	// A program may refuse a setting of the owner's, or one of Gardener's. Only a change of the owner's tells which.
-	if reason.Of(root.Reason).MendedBy != reason.Operator && slices.ContainsFunc(root.Changes, func(c v1alpha1.Change) bool { return c.OwnersOwn }) {
+	if reason.Of(root.Reason).MendedBy != reason.Operator && onlyTheOwnerChanged(root.Changes) {
 		risk.Summary = fmt.Sprintf("New Pods of the control plane fail, while the old ones still serve. [%s] %s", root.Reason, root.Summary)
 	}
 	return risk
+}
+
+// onlyTheOwnerChanged tells whose setting a program refuses. It is the owner's if they have edited the spec or chosen a version,
+// and nothing has come from Gardener but that version's images.
+func onlyTheOwnerChanged(changes []v1alpha1.Change) bool {
+	has := func(kind v1alpha1.ChangeKind, ownersOwn bool) bool {
+		return slices.ContainsFunc(changes, func(c v1alpha1.Change) bool { return c.Kind == kind && c.OwnersOwn == ownersOwn })
+	}
+	return !has(v1alpha1.ChangeGardener, false) &&
+		(has(v1alpha1.ChangeKubernetes, true) || has(v1alpha1.ChangeSpec, true) && !has(v1alpha1.ChangeImage, false))
+}
+
+// staysUnready is for a Pod that shows no fault. While the API server is down, none of its clients gets ready.
+func (a *assessment) staysUnready(r rollout) bool {
+	return a.Inside.Healthz.Value.Failure == "" && slices.ContainsFunc(a.podsOf(r.Workload), func(pod *corev1.Pod) bool {
+		ready := readyCondition(pod)
+		return ready.Status != corev1.ConditionTrue &&
+			a.time.Reached(lo.Latest(r.progressed, pod.CreationTimestamp.Time, ready.LastTransitionTime.Time).Add(a.settle))
+	})
+}
+
+// podsOf returns the workload's Pods that the evidence has, but for those that have ended or are being deleted.
+func (a *assessment) podsOf(workload snapshot.Workload) []*corev1.Pod {
+	return lo.Filter(a.SeedEvidence.Pods.Value, func(pod *corev1.Pod, _ int) bool {
+		return snapshot.ControllerOf(pod).NamedAfter(workload) && pod.DeletionTimestamp == nil && pod.Status.Phase != corev1.PodFailed
+	})
+}
+
+func readyCondition(pod *corev1.Pod) corev1.PodCondition {
+	ready, _ := lo.Find(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == corev1.PodReady })
+	return ready
 }
 
 func (a *assessment) patienceWith(root *v1alpha1.Cause) time.Duration {
@@ -99,10 +135,8 @@ func (a *assessment) rollouts() (all []rollout) {
 func (a *assessment) statefulRollout(name string) rollout {
 	r := rollout{Workload: snapshot.Workload{Kind: "StatefulSet", Name: name}}
 	a.stalled = append(a.stalled, r.Workload)
-	for _, pod := range a.SeedEvidence.Pods.Value {
-		if snapshot.ControllerOf(pod) == r.Workload {
-			r.progressed = lo.Latest(r.progressed, pod.CreationTimestamp.Time)
-		}
+	for _, pod := range a.podsOf(r.Workload) {
+		r.progressed = lo.Latest(r.progressed, pod.CreationTimestamp.Time)
 	}
 	return r
 }
