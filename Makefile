@@ -35,6 +35,7 @@ test test-unit: export RAPID_SEED ?= 1
 
 test-unit: ## the tests that need no server; UNIT_FLAGS=-race adds the race detector
 	go test -timeout=30m -ldflags=-s $(UNIT_FLAGS) $$(go list ./... | grep -v '^$(MODULE)/test/')
+	$(if $(UNIT_FLAGS),go test -ldflags=-s ./pkg/gate)
 
 test: build tools test-unit ## every test
 	hack/tools.sh promtool

@@ -1,3 +1,7 @@
+//go:build !race
+
+// The race detector would find nothing in these simulations, and take minutes. make test-unit runs them without it.
+
 package gate
 
 import (
@@ -5,7 +9,6 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
-	"runtime/debug"
 	"slices"
 	"testing"
 	"time"
@@ -199,14 +202,6 @@ var (
 	unexplained = func(*simulation) v1alpha1.IncidentCause { return noAnswer }
 )
 
-// inParallel skips all but the main simulations under the race detector, which has nothing to find in them and takes minutes.
-func inParallel(t *testing.T, isMain bool) {
-	if info, ok := debug.ReadBuildInfo(); ok && !isMain && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		t.Skip("too slow with -race")
-	}
-	t.Parallel()
-}
-
 func TestAChangeThatBreaksOneShootInFiveIsStoppedByItsFortieth(t *testing.T) {
 	for name, edit := range map[string]func(*world){
 		"at random":                     func(*world) {},
@@ -218,7 +213,7 @@ func TestAChangeThatBreaksOneShootInFiveIsStoppedByItsFortieth(t *testing.T) {
 		"with nothing on record":        func(w *world) { w.new = true },
 	} {
 		t.Run(name, func(t *testing.T) {
-			inParallel(t, name == "at random")
+			t.Parallel()
 			w := landscapeOf1000.with(edit).with(func(w *world) { w.breaks = 0.2 })
 			stopped, passed := w.simulate(t, lo.Ternary(w.images+w.others > 0, 0, 40), 40)
 			g := NewWithT(t)
@@ -246,7 +241,7 @@ func TestAHarmlessChangeIsNotStopped(t *testing.T) {
 		"a third of all shoots fail":    {func(w *world) { w.disaster = strike(0.33, true, unexplained) }, 0, 100},
 	} {
 		t.Run(name, func(t *testing.T) {
-			inParallel(t, name == "failing anyway after a change" || name == "a seed's node dies")
+			t.Parallel()
 			stopped, passed := landscapeOf1000.with(c.edit).simulate(t, c.dense, c.last)
 			g := NewWithT(t)
 			g.Expect(stopped).To(BeNumerically("<=", 0.01))

@@ -24,7 +24,11 @@ func (s *suite) hibernation(t *testing.T) {
 	g.Expect(shoot.published(ctx)()).NotTo(ContainElement(HaveField("Type", BeElementOf(gardencorev1beta1.ShootEveryNodeReady, v1alpha1.NodeRemediationHealthy))))
 	role := &rbacv1.ClusterRole{ObjectMeta: named("", shootRole)}
 	g.Expect(refresh(ctx, shoot.API, role)()).To(Succeed())
-	g.Expect(role.Rules).To(ConsistOf(HaveField("NonResourceURLs", ConsistOf("/healthz"))), "without workers there is nothing else to read")
+	g.Expect(role.Rules).To(ConsistOf(
+		HaveField("NonResourceURLs", ConsistOf("/healthz")), HaveField("NonResourceURLs", ConsistOf("/metrics")),
+		HaveField("Resources", ConsistOf("validatingwebhookconfigurations")), HaveField("Resources", ConsistOf("mutatingwebhookconfigurations")),
+		HaveField("Resources", ConsistOf("endpointslices")),
+	), "without workers there is nothing else to read")
 
 	g.Expect(shoot.Hibernate(ctx)).To(Succeed())
 	shoot.awaitOperation(ctx, g, gardencorev1beta1.LastOperationTypeReconcile)
