@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -54,6 +55,16 @@ func newStore() *Store {
 func (s *Store) Has(kind schema.GroupKind, namespace string) bool {
 	for key := range s.objects[kind] {
 		if namespace == "" || key.Namespace == namespace {
+			return true
+		}
+	}
+	return false
+}
+
+// HasFrom reports whether an object of the kind was read from that path of Load.
+func (s *Store) HasFrom(kind schema.GroupKind, path string) bool {
+	for _, e := range s.objects[kind] {
+		if below, err := filepath.Rel(Name(path), e.file); err == nil && filepath.IsLocal(below) {
 			return true
 		}
 	}
