@@ -84,6 +84,9 @@ func (c *gateCommand) run(cmd *cobra.Command, _ []string) error {
 	} else {
 		err = c.output.encode(cmd.OutOrStdout(), answer)
 	}
+	if answer.TimedOut {
+		note(cmd, "Gave up after %s. --timeout sets how long to wait.", duration.HumanDuration(c.waitTimeout))
+	}
 	switch {
 	case answer.Verdict == gate.Stop:
 		return ErrUnhealthy
@@ -93,8 +96,6 @@ func (c *gateCommand) run(cmd *cobra.Command, _ []string) error {
 		return errReported
 	case answer.Verdict == gate.Go:
 		return nil
-	case c.wait:
-		note(cmd, "Gave up after %s. --timeout sets how long to wait.", duration.HumanDuration(c.waitTimeout))
 	}
 	return ErrUndecided
 }

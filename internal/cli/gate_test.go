@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -27,6 +28,8 @@ type rolloutSeed struct {
 	silent time.Duration
 	// days is how many days of sums each condition has.
 	days int
+	// old is true if an earlier release has written the histories.
+	old bool
 }
 
 func ago(d time.Duration) string {
@@ -49,10 +52,12 @@ func (s rolloutSeed) history(i int) string {
 		"SystemComponentsHealthy", "EveryNodeReady"}, func(condition string, _ int) string {
 		return fmt.Sprintf(`{"type":%q,"state":%q,"since":%q,"days":[%s]}`, condition, state, ago(48*time.Hour), days)
 	})
+	baseline := fmt.Sprintf(`{"since":%q,"values":[{"kind":"Gardener","value":%q},{"kind":"Migration","value":%q}]}`,
+		ago(48*time.Hour), version, s.project)
 	return fmt.Sprintf(`{"apiVersion":"care.extensions.gardener.cloud/v1alpha1","kind":"ShootHistory",
 		"metadata":{"name":"shoot","namespace":"shoot--%s--s%d"},"status":{"conditions":[%s],"changes":[%s],"incidents":[%s],
-		"baseline":{"since":%q,"values":[{"kind":"Gardener","value":%q}]}}}`,
-		s.project, i, strings.Join(conditions, ","), changes, incidents, ago(48*time.Hour), version)
+		"baseline":%s}}`,
+		s.project, i, strings.Join(conditions, ","), changes, incidents, lo.Ternary(s.old, "null", baseline))
 }
 
 func (s rolloutSeed) lease(int) string {
@@ -103,6 +108,7 @@ var (
 	harmless = rolloutSeed{project: "eu", shoots: 30, changed: 20}
 	harmful  = rolloutSeed{project: "us", shoots: 30, changed: 9, failed: 7}
 	early    = rolloutSeed{project: "ap", shoots: 30, changed: 2}
+	outdated = rolloutSeed{project: "sa", shoots: 2, old: true}
 )
 
 func TestTheGateSaysHowToStop(t *testing.T) {
@@ -136,24 +142,26 @@ func TestTheGatesExitCodes(t *testing.T) {
 		code   int
 		says   string
 	}{
-		"harmless":              {harmless, early.serve(), nil, 0, "The rollout may go on."},
-		"too few":               {early, early.serve(), nil, 3, "2 shoots, of the 20"},
-		"enough, if asked":      {early, early.serve(), []string{"--min-shoots", "2"}, 0, "2 shoots."},
-		"too short":             {harmless, early.serve(), []string{"--soak", "2h"}, 3, "for 120m: 0 shoots"},
-		"no change":             {harmless, early.serve(), []string{"--since", "10m"}, 3, "No new version"},
-		"another change":        {harmless, early.serve(), []string{"--change", "v1.157"}, 3, "No such new version"},
-		"a seed is away":        {harmless, answers(http.StatusBadGateway), nil, 2, "error: seed b: "},
-		"a stop stays a stop":   {harmful, answers(http.StatusBadGateway), nil, 1, "error: seed b: "},
-		"a stale operator":      {harmless, stale.serve(), nil, 2, "seed b: the operator has recorded nothing since"},
-		"no waiting for rights": {harmless, answers(http.StatusForbidden), []string{"--wait"}, 2, "no permission"},
-		"waiting ends":          {early, early.serve(), []string{"--wait", "--timeout", "1s"}, 3, "Gave up after 1s"},
-		"no --since":            {harmless, nil, []string{"--since", ""}, 2, "say when the rollout began"},
-		"a later --since":       {harmless, nil, []string{"--since", "in 5m"}, 2, "--since must not be after"},
-		"an empty --change":     {harmless, nil, []string{"--change", ""}, 2, "--change must not be empty"},
-		"no shoots":             {harmless, nil, []string{"--min-shoots", "0"}, 2, "at least 1"},
-		"no soak":               {harmless, nil, []string{"--soak", "0s"}, 2, "--soak must be positive"},
-		"no number":             {harmless, nil, []string{"--tolerate", "NaN"}, 2, "from 0 to 50"},
-		"a timeout alone":       {harmless, nil, []string{"--timeout", "1h"}, 2, "needs --wait"},
+		"harmless":                  {harmless, early.serve(), nil, 0, "The rollout may go on. Passed: Gardener v1.156.0."},
+		"too few":                   {early, early.serve(), nil, 3, "2 shoots, of the 20"},
+		"enough, if asked":          {early, early.serve(), []string{"--min-shoots", "2"}, 0, "2 shoots."},
+		"too short":                 {harmless, early.serve(), []string{"--soak", "2h"}, 3, "for 120m: 0 shoots"},
+		"no change":                 {harmless, early.serve(), []string{"--since", "10m"}, 3, "No new version"},
+		"another change":            {harmless, early.serve(), []string{"--change", "v1.157"}, 3, "No such new version"},
+		"a seed is away":            {harmless, answers(http.StatusBadGateway), nil, 2, "error: seed b: "},
+		"a stop stays a stop":       {harmful, answers(http.StatusBadGateway), nil, 1, "error: seed b: "},
+		"a stale operator":          {harmless, stale.serve(), nil, 2, "seed b: the operator has recorded nothing since"},
+		"no waiting for rights":     {harmless, answers(http.StatusForbidden), []string{"--wait"}, 2, "no permission"},
+		"waiting ends":              {early, early.serve(), []string{"--wait", "--timeout", "1s"}, 3, "Gave up after 1s"},
+		"also for a seed":           {harmless, answers(http.StatusBadGateway), []string{"--wait", "--timeout", "1s"}, 2, "Gave up after 1s"},
+		"no waiting for an upgrade": {harmless, outdated.serve(), []string{"--wait"}, 2, "upgrade the operator"},
+		"no --since":                {harmless, nil, []string{"--since", ""}, 2, "say when the rollout began"},
+		"a later --since":           {harmless, nil, []string{"--since", "in 5m"}, 2, "--since must not be after"},
+		"an empty --change":         {harmless, nil, []string{"--change", ""}, 2, "--change must not be empty"},
+		"no shoots":                 {harmless, nil, []string{"--min-shoots", "0"}, 2, "at least 1"},
+		"no soak":                   {harmless, nil, []string{"--soak", "0s"}, 2, "--soak must be positive"},
+		"no number":                 {harmless, nil, []string{"--tolerate", "NaN"}, 2, "from 0 to 50"},
+		"a timeout alone":           {harmless, nil, []string{"--timeout", "1h"}, 2, "needs --wait"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			seeds := map[string]http.HandlerFunc{"a": c.first.serve(), "b": c.second}
@@ -177,6 +185,37 @@ func TestTheGateWaitsOutASeedThatIsAway(t *testing.T) {
 	g.Expect(code).To(BeZero())
 }
 
+func TestTheGateWaitsAndStopsAChangeThatIsBadInOneSeedOnly(t *testing.T) {
+	t.Parallel()
+	var looks atomic.Int32
+	g, before, after := NewWithT(t), rolloutSeed{project: "us", shoots: 30}.serve(), harmful.serve()
+	code, stdout, stderr := runGate(t, map[string]http.HandlerFunc{
+		"ap": early.serve(), "eu": harmless.serve(), "us": func(w http.ResponseWriter, r *http.Request) {
+			if strings.HasSuffix(r.URL.Path, "/shoothealths") {
+				looks.Add(1)
+			}
+			lo.Ternary(looks.Load() > 1, after, before)(w, r)
+		},
+	}, "--since", "2h", "--min-shoots", "30", "--wait")
+	g.Expect(stderr).To(ContainSubstring("0 of 22 shoots failed since"))
+	g.Expect(stdout).To(HavePrefix("Stop  Gardener v1.156.0: 7 of 31 shoots failed since, and 0 of 59 without it."))
+	g.Expect(stdout).To(ContainSubstring("Failed: us/s0 in us"))
+	g.Expect(code).To(Equal(1))
+}
+
+func TestTheGateDoesNotWaitForACredentialPlugin(t *testing.T) {
+	g, server, dir := NewWithT(t), httptest.NewTLSServer(harmless.serve()), t.TempDir()
+	defer server.Close()
+	kubeconfig := filepath.Join(dir, "kubeconfig")
+	g.Expect(os.WriteFile(kubeconfig, fmt.Appendf(nil, `{"current-context":"a","contexts":[{"name":"a","context":{"cluster":"a","user":"a"}}],
+		"clusters":[{"name":"a","cluster":{"server":%q}}],"users":[{"name":"a","user":{"exec":
+		{"apiVersion":"client.authentication.k8s.io/v1","command":%q,"interactiveMode":"Never"}}}]}`,
+		server.URL, filepath.Join(dir, "missing")), 0o600)).To(Succeed())
+	code, _, stderr := runGate(t, nil, "--kubeconfig", kubeconfig, "--since", "2h", "--wait", "--timeout", "1m")
+	g.Expect(stderr).To(MatchRegexp(`\Aerror: .*getting credentials.*\n\z`))
+	g.Expect(code).To(Equal(2))
+}
+
 func TestTheGateReadsSavedObjects(t *testing.T) {
 	g := NewWithT(t)
 	save := func(objects ...string) string {
@@ -194,6 +233,9 @@ func TestTheGateReadsSavedObjects(t *testing.T) {
 	expect(2, "it is not known whether the operator runs", "--seed", good)
 	expect(1, "7 of 9", "--seed", bad)
 	expect(3, "0 of 9", "--seed", bad, "--seed", lease, "--now", "58m ago")
+	expect(2, "--seed reads one seed", "--seed", good, "--seed", lease, "--seed", save(outdated.history(0)))
+	expect(2, "these histories come from ap, eu;", "--seed", save(harmless.history(0), early.history(0)), "--seed", lease)
+	expect(3, "no record of changes: sa/s0.", "--seed", save(harmless.history(0), outdated.history(0)), "--seed", lease)
 	expect(2, "--wait needs live seeds", "--seed", bad, "--wait")
 }
 

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/samber/lo"
@@ -30,6 +32,8 @@ type Gate struct {
 	gate.Decision
 	// Unread are the seeds that could not be read, or whose histories are not current. With any, the verdict is not Go.
 	Unread []SeedProblem `json:"unread,omitempty"`
+	// TimedOut is true if AwaitGate has given up.
+	TimedOut bool `json:"-"`
 	// refused is true if a seed has answered in a way that waiting will not mend.
 	refused bool
 }
@@ -53,6 +57,9 @@ func (s Source) Gate(ctx context.Context, since When, rules gate.Rules) (g Gate,
 		s.Namespace = ""
 		opened, err := s.openHistories(ctx, "gate", "", &notes)
 		if err != nil {
+			return g, notes, err
+		}
+		if err := s.checkOneSeed(ctx, opened); err != nil {
 			return g, notes, err
 		}
 		saved, now = opened.origin, opened.now
@@ -103,8 +110,11 @@ func (s Source) AwaitGate(
 	began, deadline := since(start.Truncate(time.Second)), start.Add(timeout)
 	for first := true; ; first, start = false, time.Now() {
 		g, notes, err := s.Gate(ctx, func(time.Time) time.Time { return began }, rules)
-		if err != nil || g.Verdict != gate.Undecided || first && g.refused || !time.Now().Before(deadline) {
+		if err != nil || g.Verdict != gate.Undecided || first && g.refused {
 			return g, notes, err
+		}
+		if g.TimedOut = !time.Now().Before(deadline); g.TimedOut {
+			return g, notes, nil
 		}
 		waiting(g, notes)
 		select {
@@ -115,14 +125,44 @@ func (s Source) AwaitGate(
 	}
 }
 
+// checkOneSeed refuses the saved histories of several seeds. One seed's Lease would vouch for them all.
+func (s Source) checkOneSeed(ctx context.Context, h histories) error {
+	seeds := map[string]bool{}
+	err := h.each(ctx, func(stored *v1alpha1.ShootHistory) {
+		// A shoot that is leaving already names its next seed.
+		migrated := slices.ContainsFunc(stored.Status.Changes, func(c v1alpha1.Change) bool { return c.Kind == v1alpha1.ChangeMigration })
+		for _, present := range lo.FromPtr(stored.Status.Baseline).Values {
+			if present.Kind == v1alpha1.ChangeMigration && !migrated {
+				seeds[present.Value] = true
+			}
+		}
+	})
+	paths := lo.Filter(lo.Uniq(s.Saved), func(path string, _ int) bool { return h.saved.HasFrom(historyKind.GroupKind(), path) })
+	for _, several := range [][]string{slices.Sorted(maps.Keys(seeds)), paths} {
+		if len(several) > 1 {
+			return fmt.Errorf("--seed reads one seed, and these histories come from %s; run the gate on each, or read them with --context",
+				text.Enumerate(several, ", "))
+		}
+	}
+	return err
+}
+
 func (s Source) askGateSeed(ctx context.Context, k Kubeconfig, name string, rules gate.Rules) gateSeed {
 	live, err := s.Connect(k)
 	if err != nil {
 		return gateSeed{name: name, err: err, refused: true}
 	}
 	seed := readGateSeed(ctx, live.present(), name, rules)
-	seed.refused, seed.err = observe.Denied(seed.err) || meta.IsNoMatchError(seed.err), live.Advise(seed.err)
+	seed.refused, seed.err = lasts(seed.err), live.Advise(seed.err)
 	return seed
+}
+
+var errNoChanges = errors.New("its histories have no record of changes; upgrade the operator")
+
+// lasts reports whether waiting will not mend the error. client-go tells of a credential plugin's failure only in words.
+func lasts(err error) bool {
+	return observe.Denied(err) || meta.IsNoMatchError(err) || errors.Is(err, errNoChanges) ||
+		err != nil && strings.Contains(err.Error(), "getting credentials: ")
 }
 
 func readGateSeed(ctx context.Context, from origin, name string, rules gate.Rules) gateSeed {
@@ -138,11 +178,12 @@ func readGateSeed(ctx context.Context, from origin, name string, rules gate.Rule
 	}
 
 	coverage, uncovered := readCoverage(ctx, from)
-	var trimmed []string
-	recordsChanges := false
+	var trimmed, unrecorded []string
 	_, err := observe.EachItem(ctx, from, &v1alpha1.ShootHistoryList{}, historyPageSize, func(h *v1alpha1.ShootHistory) error {
 		seed.shoots = append(seed.shoots, rules.Read(name, h, risks[h.Namespace], coverage))
-		recordsChanges = recordsChanges || h.Status.Baseline != nil
+		if h.Status.Baseline == nil {
+			unrecorded = append(unrecorded, summary.ShortName(h.Namespace))
+		}
 		if lo.Latest(lo.FromPtr(h.Status.DroppedBefore).Time, lo.FromPtr(h.Status.ChangesDroppedBefore).Time).After(rules.Since) {
 			trimmed = append(trimmed, summary.ShortName(h.Namespace))
 		}
@@ -155,8 +196,11 @@ func readGateSeed(ctx context.Context, from origin, name string, rules gate.Rule
 		seed.err = fmt.Errorf("it is not known whether the operator runs: %w", uncovered)
 	case from.now.Sub(coverage.LastRenewal()) > observe.HeartbeatStaleAfter:
 		seed.err = fmt.Errorf("the operator has recorded nothing since %s", Timestamp(coverage.LastRenewal()))
-	case len(seed.shoots) > 0 && !recordsChanges:
-		seed.err = errors.New("its histories have no record of changes; upgrade the operator")
+	case len(unrecorded) > 0 && len(unrecorded) == len(seed.shoots):
+		seed.err = errNoChanges
+	case len(unrecorded) > 0:
+		slices.Sort(unrecorded)
+		seed.notes.Addf("Not watched, since their histories have no record of changes: %s.", text.Enumerate(unrecorded, ", "))
 	}
 	if slices.Sort(trimmed); len(trimmed) > 0 {
 		seed.notes.Addf("Some of that time is missing from the full histories of %s.", text.Enumerate(trimmed, ", "))

@@ -22,10 +22,15 @@ type trial struct {
 	faults int
 	// soaking counts the shoots that may yet be soaked, and hadBefore those that had it before the rollout.
 	soaking, hadBefore int
-	// toCome is true if a shoot that is awake runs a version which it replaces, or may.
+	// open counts the shoots that still have a failure which counts.
+	open int
+	// othersUnclear is to the shoots without the change what Unclear is to those with it. unclearAnyway is the chance of that.
+	othersUnclear Tally
+	unclearAnyway float64
+	// toCome is true if a shoot that is watched runs a version which it replaces, or may.
 	toCome bool
-	// Either of these makes it Minor beside a change that has passed, and straggles only beside a wider one.
-	noRollout, straggles bool
+	// An undecided change that is gone, or straggles, may yield to one that has passed.
+	gone, straggles bool
 }
 
 // outcome is how one shoot has fared with the change.
@@ -40,15 +45,23 @@ type outcome struct {
 
 func (r Rules) compare(l *landscape, ro *rollout) *trial {
 	t := &trial{rollout: ro, Comparison: Comparison{Name: ro.text, Kind: ro.kind, First: ro.first.UTC()}}
+	if ro.earlierWave {
+		t.Name += " in earlier waves"
+	}
 	t.outcomes = make([]outcome, 0, len(ro.exposures))
 	anyway := newBackground(l, t.controls(l), ro, r.Tolerance)
-	t.Before = anyway.before
+	t.Before, t.unclearAnyway = anyway.before, max(r.Tolerance, anyway.usual, t.othersUnclear.share())
 	for _, e := range ro.exposures {
 		end := e.end(l.now)
 		o := outcome{exposure: e}
 		// A shoot that would not count if it stayed well must not count if it fails.
-		if failures := l.failuresIn(e.Shoot, e.at, e.watchedUntil(end)); len(failures) > 0 {
+		failures := slices.DeleteFunc(l.failuresIn(e.Shoot, e.at, e.watchedUntil(end)), func(f failure) bool { return e.followsOwner(t.version, f) })
+		if len(failures) == 0 && e.replacedAt.IsZero() && e.unclearAfter(e.at) {
+			t.Unclear++
+		}
+		if len(failures) > 0 {
 			o.failure = &failures[0]
+			t.open += lo.Ternary(slices.ContainsFunc(failures, func(f failure) bool { return f.end.IsZero() }), 1, 0)
 		} else if !e.until.IsZero() && !e.until.After(e.at) {
 			t.LeftOut.Unwatched++
 			t.soaking += lo.Ternary(e.hibernated, 0, 1)
@@ -85,7 +98,7 @@ func (t *trial) countUnharmed(l *landscape, e exposure, soak time.Duration) {
 		case counted:
 		case f.start.Before(e.at):
 			t.LeftOut.BeganBefore++
-		case f.blame == theOwner:
+		case f.blame == theOwner || e.followsOwner(t.version, f):
 			t.LeftOut.OwnersOwn++
 		default:
 			t.LeftOut.SeedFault++
@@ -115,11 +128,13 @@ func (t *trial) controls(l *landscape) []control {
 			t.hadBefore++
 			continue
 		case !t.toCome && !s.hibernated:
-			t.toCome = len(s.runs) == 0 || slices.ContainsFunc(s.runs, t.replaces.Has)
+			t.toCome = len(s.runs) == 0 || !c.to.Before(t.first) && slices.ContainsFunc(s.runs, t.replaces.Has)
 		}
 		if rival, found := lo.Find(s.updates, t.isRival); found {
 			// Two bad patch releases must not excuse each other.
 			c.to = lo.Earliest(c.to, rival.at.Add(-time.Nanosecond))
+		} else if !exposed && !c.to.Before(c.from) {
+			t.othersUnclear = t.othersUnclear.plus(s.unclearAfter(t.first))
 		}
 		if c.to.Before(c.from) {
 			continue
@@ -171,10 +186,10 @@ func (o *outcome) repeatsOneOf(neighbours []*outcome) bool {
 		})
 	}
 	near := func(n *outcome) bool { return n.failure.start.Sub(o.failure.start).Abs() <= together }
-	if !slices.ContainsFunc(earlier, near) {
+	if slices.Contains(neverTheSeeds, cause.Reason) || !slices.ContainsFunc(earlier, near) {
 		return false
 	}
-	lags := lo.FilterMap(neighbours, func(n *outcome, _ int) (time.Duration, bool) { return n.failure.start.Sub(n.at), near(n) })
+	lags := lo.FilterMap(neighbours, func(n *outcome, _ int) (time.Duration, bool) { return n.failure.start.Sub(n.got), near(n) })
 	return slices.Max(lags) > min(firstWhile, slices.Min(lags)+onset+together)
 }
 

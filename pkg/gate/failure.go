@@ -30,6 +30,9 @@ const (
 // seedsOwn are the causes that no change to a shoot brings about.
 var seedsOwn = []string{reason.NodeDown, reason.NodePressure, reason.NotScheduled}
 
+// neverTheSeeds are the causes that no fault of a seed brings about.
+var neverTheSeeds = []string{reason.ConfigurationRejected, reason.ConfigurationMissing, reason.DecryptionFailed, reason.OutOfMemory}
+
 // failure is one outage of a shoot, however many conditions it has failed.
 type failure struct {
 	// end is zero while it goes on.
@@ -141,6 +144,14 @@ func (l *landscape) blameOf(s *Shoot, f failure) blame {
 		return theSeed
 	}
 	return f.blame
+}
+
+// followsOwner reports whether the failure came soon after the owner's upgrade to something else, long after the shoot had got v.
+func (e exposure) followsOwner(v version, f failure) bool {
+	return slices.ContainsFunc(e.updates, func(u update) bool {
+		lag := f.start.Sub(u.at)
+		return u.ownersOwn && u.to.version != v && u.at.Sub(e.got) > firstWhile && lag >= 0 && lag <= firstWhile
+	})
 }
 
 // failuresIn returns the shoot's failures that began in the span, its ends included, and are nobody else's fault.

@@ -31,7 +31,8 @@ const (
 type Rules struct {
 	// Since is when the rollout began.
 	Since time.Time
-	// Only, if set, chooses the changes whose name contains one of these texts.
+	// Only, if set, chooses the changes whose name contains one of these texts, and what those have brought. Each text must
+	// name a change for the rollout to pass.
 	Only []string
 	// Soak is how long a shoot must be seen healthy with a change to speak for it.
 	Soak time.Duration
@@ -44,7 +45,7 @@ type Rules struct {
 // Verdict is what the gate says about a rollout, or about one change.
 type Verdict string
 
-// The verdicts. Only a change can be Minor: it is undecided, but does not hold back another that has passed.
+// The verdicts. Only a change can be Minor: it neither lets the rollout pass, nor holds it back.
 const (
 	Stop      Verdict = "Stop"
 	Undecided Verdict = "Undecided"
@@ -86,6 +87,8 @@ type Comparison struct {
 	// Soaked counts the shoots that have been seen healthy with it for long enough, and Replaced those that no longer have it.
 	Soaked   int `json:"soaked"`
 	Replaced int `json:"replaced,omitempty"`
+	// Unclear counts those that have come to waver or be unobserved since, and have no failure on record.
+	Unclear int `json:"unclear,omitempty"`
 	// Failures has the first failure of each shoot with the change, oldest first.
 	Failures []Failure `json:"failures,omitempty"`
 	LeftOut  LeftOut   `json:"leftOut,omitzero"`
@@ -128,15 +131,14 @@ type LeftOut struct {
 func (r Rules) Decide(shoots []*Shoot, unread int, now time.Time) Decision {
 	l := newLandscape(shoots, now)
 	d := Decision{Verdict: Undecided, Since: r.Since, Now: now, Shoots: len(l.shoots), Changes: []Comparison{}}
-	bundles := bundle(r.rollouts(l))
-	trials := r.try(l, bundles)
-	// passed is how many shoots the widest change that has passed has reached.
-	passed := lo.Max(lo.FilterMap(trials, func(together []*trial, _ int) (int, bool) {
-		return len(together[0].exposures), together[0].Verdict == Go
-	}))
+	trials := r.try(l, r.bundles(l))
+	passed := lo.FilterMap(trials, func(together []*trial, _ int) (*trial, bool) { return together[0], together[0].Verdict == Go })
 	for _, together := range trials {
+		if together[0].earlierWave && together[0].Verdict == Minor {
+			continue
+		}
 		for _, t := range together {
-			if passed > 0 && (t.noRollout || t.straggles && len(t.exposures) < passed) {
+			if slices.ContainsFunc(passed, t.yieldsTo) {
 				t.Verdict = Minor
 			}
 		}
@@ -144,16 +146,25 @@ func (r Rules) Decide(shoots []*Shoot, unread int, now time.Time) Decision {
 	}
 	slices.SortStableFunc(d.Changes, func(a, b Comparison) int { return cmp.Compare(a.Verdict.rank(), b.Verdict.rank()) })
 
+	all, since := lo.Flatten(trials), r.Since.UTC().Format(time.RFC3339)
+	absent := lo.Filter(r.Only, func(part string, _ int) bool {
+		return !slices.ContainsFunc(all, func(t *trial) bool { return t.isNamedBy(part) })
+	})
 	switch worst := lo.FirstOrEmpty(d.Changes).Verdict; {
 	case worst == Stop:
 		d.Verdict, d.Message, d.Stop = Stop, "The rollout should stop.", emergencyStop()
 	case unread > 0:
 		d.Message = fmt.Sprintf("The rollout cannot pass without current histories from %s.", text.Count(unread, "seed"))
-	case worst == Go:
-		d.Verdict, d.Message = Go, "The rollout may go on."
+	case len(absent) > 0:
+		d.Message = fmt.Sprintf("No such new version or image is recorded since %s, in %s: %s.",
+			since, text.Count(d.Shoots, "shoot"), text.Enumerate(absent, ", "))
 	case worst == "":
-		d.Message = fmt.Sprintf("No %snew version or image is recorded since %s, in %s.",
-			lo.Ternary(len(r.Only) > 0, "such ", ""), r.Since.UTC().Format(time.RFC3339), text.Count(d.Shoots, "shoot"))
+		d.Message = fmt.Sprintf("No new version or image is recorded since %s, in %s.", since, text.Count(d.Shoots, "shoot"))
+	case worst == Minor:
+		d.Message = fmt.Sprintf("Only owners and maintenance have made changes since %s. To judge one, name it with --change.", since)
+	case worst == Go:
+		names := lo.Map(passed, func(t *trial, _ int) string { return t.Name })
+		d.Verdict, d.Message = Go, fmt.Sprintf("The rollout may go on. Passed: %s.", text.Enumerate(names, ", "))
 	default:
 		d.Message = "It is too early to say whether the rollout may go on."
 	}
@@ -162,7 +173,7 @@ func (r Rules) Decide(shoots []*Shoot, unread int, now time.Time) Decision {
 
 // try compares each change. The bundles share falseAlarms equally, and within one its leader has two thirds.
 func (r Rules) try(l *landscape, bundles [][]*rollout) [][]*trial {
-	canStop := func(ro *rollout) bool { return len(ro.exposures) >= minFailures }
+	canStop := func(ro *rollout) bool { return len(ro.exposures) >= minFailures && !ro.ownersOwn }
 	each := falseAlarms / float64(max(lo.CountBy(bundles, func(b []*rollout) bool { return slices.ContainsFunc(b, canStop) }), 1))
 	return lo.Map(bundles, func(together []*rollout, _ int) []*trial {
 		followers := float64(lo.CountBy(together[1:], canStop))
@@ -181,29 +192,48 @@ func (r Rules) try(l *landscape, bundles [][]*rollout) [][]*trial {
 func (r Rules) judge(t *trial, allowed float64, now time.Time) {
 	harm, missing := t.oddsOfHarm(), t.shootsMissing(r.MinShoots)
 	suspect := t.With.Failed > 1 && (harm >= suspectOdds || missing > r.MinShoots)
-	settled := now.Sub(t.last) >= r.Soak
+	troubled, mayBeFailing := t.open+t.Unclear > 0, t.Unclear > 1 && missing > r.MinShoots
+	awake := lo.CountBy(t.exposures, func(e exposure) bool { return !e.hibernated })
 	soaked := fmt.Sprintf("Healthy with it for %s: %s", duration.HumanDuration(r.Soak), text.Count(t.Soaked, "shoot"))
 	t.Verdict = Undecided
 
 	switch {
+	case t.ownersOwn:
+		t.Verdict, t.Why = Minor, "Owners have made this change, so it is judged only if --change names it."
 	case t.faults >= minFailures && harm >= 1/allowed:
 		t.Verdict = Stop
+	case t.earlierWave && !mayBeFailing && (!suspect || t.open == 0):
+		t.Verdict = Minor
 	case suspect && t.faults < t.With.Failed:
 		t.Why = "These failures may be one fault of a seed, which has too few shoots without the change to tell."
 	case suspect:
 		t.Why = "Too many have failed for it to pass, and too few to rule out chance."
-	case t.ownersOwn && len(r.Only) == 0:
-		t.noRollout, t.Why = true, "Owners have made this change, so it is no rollout."
+	case mayBeFailing:
+		t.Why = "Too many may be failing for it to pass."
+	case t.unattended && (missing == 0 || !troubled):
+		t.Verdict, t.Why = Minor, "Maintenance spreads this change, so it passes only if --change names it."
 	case t.Replaced == t.With.Shoots && t.Replaced > 0:
-		t.noRollout, t.Why = true, "No shoot has it any more."
+		t.gone, t.Why = !troubled, "No shoot has it any more."
 	case missing == 0:
 		t.Verdict, t.Why = Go, soaked+"."
-	case !t.toCome && t.soaking == 0 && t.Soaked > max(len(t.exposures)/2, 1):
+	case !t.toCome && t.soaking == 0 && !troubled && t.Soaked > awake/2 && (t.Soaked > 1 || t.essential()):
 		t.Verdict, t.Why = Go, soaked+". No shoot is left to get it."
 	default:
-		t.straggles = t.With.Failed < 2 && (t.unattended || t.hadBefore >= r.MinShoots || settled && len(t.exposures) < r.MinShoots)
-		t.Why = fmt.Sprintf("%s, of the %d that it needs.", soaked, t.Soaked+missing)
+		few := now.Sub(t.last) >= r.Soak && len(t.exposures) < r.MinShoots
+		t.straggles = t.With.Failed < 2 && !troubled && (few || t.hadBefore >= r.MinShoots)
+		t.Why = fmt.Sprintf("%s, of the %d that it needs with --min-shoots %d.", soaked, t.Soaked+missing, r.MinShoots)
 	}
+	if t.Verdict == Undecided && t.Unclear > 0 {
+		t.Why += fmt.Sprintf(" Wavering or unobserved since: %d with it, and %d without.", t.Unclear, t.othersUnclear.Failed)
+	}
+}
+
+// yieldsTo reports whether the change need not be waited for, once that one has passed.
+func (t *trial) yieldsTo(passed *trial) bool {
+	if t.essential() {
+		return t.gone && passed.kind == t.kind
+	}
+	return t.gone || t.straggles && len(t.exposures) < len(passed.exposures)
 }
 
 // fold returns a bundle's leader and, if it tells more, the worst of the others. The rest are only named.

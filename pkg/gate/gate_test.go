@@ -94,6 +94,15 @@ func TestWhatStopsARollout(t *testing.T) {
 		"a change that was rolled back still stops": {func(_ *night, f fleet) {
 			f[:5].upgrade(0).fail(minute, 20*minute, rejected).gardener(15*minute, "v1.155.2")
 		}, Stop, `"replaced":5`, 1},
+		"a burst that no seed could cause, long after the change": {func(n *night, f fleet) {
+			n.fleet = f[:12].upgrade(0).fail(35*minute, forever, rejected)
+		}, Stop, "12 of 12", 1},
+		"or with no heed of when each shoot got it": {func(n *night, f fleet) {
+			n.fleet = f[:20]
+			for i := range n.fleet {
+				f[i:i+1].upgrade(time.Duration(i)*minute).fail(21*minute, forever, rejected)
+			}
+		}, Stop, "20 of 20", 1},
 		"new Pods that fail while the old ones serve": {func(_ *night, f fleet) {
 			f[:4].upgrade(0).risk(minute, v1alpha1.Risk{Reason: "RolloutFailing", Cause: &v1alpha1.Cause{Reason: "CrashLoop", Name: "kube-apiserver"}})
 		}, Stop, "Most: CrashLoop kube-apiserver.", 1},
@@ -197,7 +206,10 @@ func TestWhatLetsARolloutPass(t *testing.T) {
 	twenty := func(then func(*night, fleet)) func(*night, fleet) {
 		return func(n *night, f fleet) { then(n, f[:20].upgrade(hour)) }
 	}
-	const oneShort = "19 shoots, of the 20 that it needs"
+	const (
+		oneShort   = "19 shoots, of the 20 that it needs with --min-shoots 20."
+		oneUnclear = "19 shoots, of the 34 that it needs with --min-shoots 20. Wavering or unobserved since: 1 with it, and 0 without."
+	)
 	expectVerdicts(t, map[string]verdictCase{
 		"20 healthy shoots": {twenty(func(*night, fleet) {}), Go, "Healthy with it for 30m: 20 shoots.", 1},
 		"not 19":            {func(_ *night, f fleet) { f[:19].upgrade(0) }, Undecided, oneShort, 1},
@@ -211,12 +223,12 @@ func TestWhatLetsARolloutPass(t *testing.T) {
 		"not one with an unknown condition": {twenty(func(_ *night, f fleet) { f[:1].state(0, v1alpha1.TimeUnobserved, apiServer) }),
 			Undecided, oneShort, 1},
 		"not one whose failure is not on record yet": {twenty(func(_ *night, f fleet) { f[:1].state(hour, v1alpha1.TimeUndecided, apiServer) }),
-			Undecided, oneShort, 1},
+			Undecided, oneUnclear, 1},
 		"not one whose incidents were dropped": {twenty(func(_ *night, f fleet) { f[0].Status.DroppedBefore = new(at(110 * minute)) }),
 			Undecided, oneShort, 1},
 		"not one whose history cannot be written": {twenty(func(n *night, f fleet) {
 			n.coverage.Unrecorded = map[string]time.Time{f[0].Namespace: at(110 * minute).Time}
-		}), Undecided, oneShort, 1},
+		}), Undecided, oneUnclear, 1},
 		"a condition that is no longer used does not matter": {twenty(func(_ *night, f fleet) {
 			f[0].Status.Conditions = append(f[0].Status.Conditions, v1alpha1.ConditionHistory{Type: "Gone", State: v1alpha1.TimeUnobserved})
 		}), Go, "", 1},
@@ -233,6 +245,36 @@ func TestWhatLetsARolloutPass(t *testing.T) {
 			f[:9].upgrade(0)
 			f[9:].state(-hour, v1alpha1.TimeHibernated)
 		}, Go, "No shoot is left to get it", 1},
+		"even if half of them sleep": {func(n *night, f fleet) {
+			n.fleet = f[:12].upgrade(0)
+			f[:3].state(-hour, v1alpha1.TimeHibernated)
+			f[3:6].state(minute, v1alpha1.TimeHibernated)
+		}, Go, "6 shoots. No shoot is left", 1},
+		"or a history is left over": {func(n *night, f fleet) {
+			n.fleet = f[:12]
+			f[:11].upgrade(0)
+			f[11:].state(-day, v1alpha1.TimeUnobserved)
+		}, Go, "11 shoots. No shoot is left", 1},
+		"or there is only one": {func(n *night, f fleet) { n.fleet = f[:1].upgrade(0) }, Go, "1 shoot. No shoot is left", 1},
+		"or one has failed and recovered": {func(n *night, f fleet) {
+			n.fleet = f[:5].upgrade(0)
+			f[:1].fail(minute, 2*minute, crashing)
+		}, Go, "1 of 5", 1},
+		"not while one of those is down": {func(n *night, f fleet) {
+			n.fleet = f[:5].upgrade(0)
+			f[:1].fail(minute, forever, crashing)
+		}, Undecided, "1 of 5", 1},
+		"not by one shoot's own image": {func(_ *night, f fleet) { f[:1].image(0, "rare", "rare:v2") }, Undecided, "1 shoot, of the 20", 1},
+		"not while many waver": {func(_ *night, f fleet) { f[:60].upgrade(0)[:40].state(minute, v1alpha1.TimeUndecided, controlPlane) },
+			Undecided, "Too many may be failing for it to pass. Wavering or unobserved since: 40 with it, and 0 without.", 1},
+		"not while many are unobserved": {func(_ *night, f fleet) {
+			f[:60].upgrade(0)[:20].state(minute, v1alpha1.TimeUnobserved, apiServer)
+			f[20:40].state(0, v1alpha1.TimeUnobserved)
+		}, Undecided, `"unclear":40`, 1},
+		"unless as many of the others are": {func(_ *night, f fleet) {
+			f[:100].upgrade(0)
+			f[80:130].state(minute, v1alpha1.TimeUnobserved, apiServer)
+		}, Go, `"unclear":20`, 1},
 		"not while the last of those is new": {func(n *night, f fleet) {
 			n.fleet = f[:12]
 			f[:11].upgrade(0)
@@ -246,8 +288,7 @@ func TestWhatLetsARolloutPass(t *testing.T) {
 }
 
 func TestSeveralChangesAtOnce(t *testing.T) {
-	kubernetes := v1alpha1.Change{Kind: v1alpha1.ChangeKubernetes, To: "1.34.1"}
-	byOwners := v1alpha1.Change{Kind: v1alpha1.ChangeKubernetes, To: "1.34.1", OwnersOwn: true}
+	other := v1alpha1.Change{Kind: v1alpha1.ChangeImage, Name: "kube-apiserver", To: "api:v2"}
 	expectVerdicts(t, map[string]verdictCase{
 		"a version with 15 images is one line": {func(_ *night, f fleet) { f[:4].upgrade(0).images(minute, 15).fail(2*minute, forever, rejected) },
 			Stop, `"brings":["Image part-0:v2",`, 1},
@@ -261,18 +302,19 @@ func TestSeveralChangesAtOnce(t *testing.T) {
 		}, Stop, "Image api:v2: 3 of 3", 1},
 		"an image without a tag": {func(_ *night, f fleet) { f[:1].image(0, "kube-apiserver", "example.com/api@sha256:0123456789abcdef") },
 			Undecided, "Image api@sha256:0123456789ab:", 1},
-		"one machine image in pools of any name": {func(_ *night, f fleet) {
+		"one machine image in pools of any name": {func(n *night, f fleet) {
+			n.Only = []string{"gardenlinux"}
 			for i := range 21 {
 				f[i/2:][:10].change(0, v1alpha1.Change{Kind: v1alpha1.ChangeMachineImage, Name: fmt.Sprint("pool-", i), To: "gardenlinux 2"})
 			}
 		}, Go, "Machine image gardenlinux 2: 0 of 20", 1},
 		"a few that got something else are not waited for": {func(_ *night, f fleet) {
 			f[:20].upgrade(0)
-			f[50:53].change(hour, kubernetes)
+			f[50:53].change(hour, other)
 		}, Go, `"verdict":"Minor"`, 2},
 		"unless that is still spreading": {func(_ *night, f fleet) {
 			f[:20].upgrade(0)
-			f[50:53].change(110*minute, kubernetes)
+			f[50:53].change(110*minute, other)
 		}, Undecided, "", 2},
 		"by other means than maintenance": {func(_ *night, f fleet) {
 			f[:20].upgrade(0)
@@ -284,12 +326,12 @@ func TestSeveralChangesAtOnce(t *testing.T) {
 		}, Undecided, "No shoot is left to get it", 2},
 		"or two of them have failed": {func(_ *night, f fleet) {
 			f[:20].upgrade(0)
-			f[50:53].change(hour, kubernetes)[:2].fail(61*minute, forever, rejected)
+			f[50:53].change(hour, other)[:2].fail(61*minute, forever, rejected)
 		}, Undecided, "", 2},
 		"stragglers that catch up are not waited for": {func(_ *night, f fleet) {
 			f[:20].upgrade(0)
-			f[100:].change(-day, kubernetes)
-			f[50:53].change(110*minute, kubernetes)
+			f[100:].change(-day, other)
+			f[50:53].change(110*minute, other)
 		}, Go, `"verdict":"Minor"`, 2},
 		"nor are owners, and the images that they bring": {func(_ *night, f fleet) {
 			f[:20].upgrade(0)
@@ -299,8 +341,92 @@ func TestSeveralChangesAtOnce(t *testing.T) {
 		"only the change that is asked for": {func(n *night, f fleet) {
 			n.Only = []string{"gardener V1.156"}
 			f[:3].upgrade(0)
-			f[50:].change(0, kubernetes)
+			f[50:].change(0, other)
 		}, Undecided, "Gardener v1.156.0", 1},
+		"and the images that came with it": {func(n *night, f fleet) {
+			n.Only = []string{"v1.156.0"}
+			f[:200].upgrade(0)[:4].image(minute, "ccm", "ccm-azure:v9").fail(2*minute, forever, crashing)
+		}, Stop, "Image ccm-azure:v9: 4 of 4", 2},
+		"each that is asked for must be found": {func(n *night, f fleet) {
+			n.Only = []string{"api:v2", "v1.156.0"}
+			f[:30].change(0, other)
+		}, Undecided, "in 250 shoots: v1.156.0.", 1},
+		"and must pass": {func(n *night, f fleet) {
+			n.Only = []string{"api:v2", "v1.156.0"}
+			f[:30].upgrade(0)
+			f[50:53].change(0, other)
+		}, Undecided, "3 shoots, of the 20", 2},
+		"an image does not pass for a Gardener version": {func(_ *night, f fleet) { f[:30].change(0, other)[:10].upgrade(0) },
+			Undecided, "10 shoots, of the 20", 2},
+		"nor for one that was rolled back": {func(_ *night, f fleet) { f[:30].change(0, other)[:10].upgrade(0).gardener(minute, "v1.155.2") },
+			Undecided, "No shoot has it any more", 2},
+		"but its successor does": {func(_ *night, f fleet) {
+			f[:3].upgrade(0)
+			f[:30].gardener(70*minute, "v1.156.1")
+		}, Go, "The rollout may go on. Passed: Gardener v1.156.1.", 2},
+		"a change whose only shoot is down is waited for": {func(_ *night, f fleet) {
+			f[:20].upgrade(0)
+			f[50:51].change(0, other).fail(minute, forever, rejected)
+		}, Undecided, "1 of 1 shoot", 2},
+	})
+}
+
+var (
+	byOwners      = v1alpha1.Change{Kind: v1alpha1.ChangeKubernetes, To: "1.34.1", OwnersOwn: true}
+	byMaintenance = v1alpha1.Change{Kind: v1alpha1.ChangeMachineImage, Name: "pool", To: "linux 2", By: v1alpha1.ByMaintenance}
+)
+
+func TestWhatOwnersAndMaintenanceChange(t *testing.T) {
+	expectVerdicts(t, map[string]verdictCase{
+		"maintenance alone lets nothing pass": {func(_ *night, f fleet) { f[:30].change(0, byMaintenance) },
+			Undecided, "Only owners and maintenance have made changes", 1},
+		"nor does it pass for another change": {func(_ *night, f fleet) {
+			f[:30].change(0, byMaintenance)
+			f[50:53].image(0, "kube-apiserver", "api:v2")
+		}, Undecided, "3 shoots, of the 20", 2},
+		"but it can be stopped": {func(_ *night, f fleet) { f[:4].change(0, byMaintenance).fail(minute, forever, crashing) }, Stop, "4 of 4", 1},
+		"owners' failed upgrades are shown, and hold nothing": {func(_ *night, f fleet) {
+			f[:20].upgrade(0)
+			f[50:54].change(0, byOwners).fail(minute, forever, rejected)
+		}, Go, "Kubernetes 1.34.1: 4 of 4", 2},
+		"even in shoots that have long had the change": {func(_ *night, f fleet) {
+			f[:24].upgrade(0)[:4].change(hour, byOwners).fail(61*minute, forever, rejected)
+		}, Go, `"leftOut":{"ownersOwn":4}`, 0},
+		"but they excuse no change that came with them": {func(_ *night, f fleet) {
+			f[:24].upgrade(0)[:4].change(0, byOwners).fail(minute, forever, rejected)
+		}, Stop, "Gardener v1.156.0: 4 of 24", 1},
+		"nor does an image that several of their versions bring stop it": {func(_ *night, f fleet) {
+			f[:20].upgrade(0)
+			f[50:52].change(0, byOwners)
+			f[52:54].change(0, v1alpha1.Change{Kind: v1alpha1.ChangeKubernetes, To: "1.34.2", OwnersOwn: true})
+			f[50:54].images(minute, 1).fail(2*minute, forever, rejected)
+		}, Go, "Image part-0:v2: 4 of 4", 4},
+		"a version that is asked for is stopped": {func(n *night, f fleet) {
+			n.Only = []string{"1.34.1"}
+			f[:4].change(0, byOwners).images(minute, 3).fail(2*minute, forever, rejected)
+		}, Stop, "Kubernetes 1.34.1: 4 of 4", 1},
+	})
+}
+
+func TestTheSecondWave(t *testing.T) {
+	after := func(lead time.Duration, canaries int, then func(canaries, wave fleet)) func(*night, fleet) {
+		return func(_ *night, f fleet) { then(f[:canaries].upgrade(-lead), f[230:].upgrade(0)) }
+	}
+	fail := func(count int, to time.Duration, cause v1alpha1.IncidentCause) func(_, _ fleet) {
+		return func(canaries, _ fleet) { canaries[:count].fail(10*minute, to, cause) }
+	}
+	expectVerdicts(t, map[string]verdictCase{
+		"stops if the canaries fail": {after(day, 25, fail(20, forever, rejected)), Stop, "Gardener v1.156.0 in earlier waves: 20 of 25", 2},
+		"waits while two are down":   {after(day, 25, fail(2, forever, rejected)), Undecided, "in earlier waves: 2 of 25", 2},
+		"but no longer":              {after(day, 25, fail(2, hour, rejected)), Go, "", 1},
+		"waits while they are unobserved": {after(day, 25, func(canaries, _ fleet) { canaries.state(minute, v1alpha1.TimeUnobserved) }),
+			Undecided, "25 with it", 2},
+		"bears with failures at the usual rate":     {after(day, 200, fail(4, forever, crashing)), Go, "", 1},
+		"and with an outage of their seed":          {after(day, 50, fail(50, hour, noAnswer)), Go, "", 1},
+		"and with shoots that got it weeks earlier": {after(14*day, 25, fail(20, forever, rejected)), Go, "", 1},
+		"does not pass on their health": {after(day, 200, func(_, wave fleet) { wave[:10].state(-hour, v1alpha1.TimeHibernated) }),
+			Undecided, "10 shoots, of the 20", 1},
+		"and is stopped in spite of it": {after(day, 200, func(_, wave fleet) { wave[:4].fail(minute, forever, rejected) }), Stop, "4 of 20", 1},
 	})
 }
 

@@ -50,16 +50,20 @@ func (t *trial) oddsOfHarm() (odds float64) {
 	return odds
 }
 
-// shootsMissing returns how many more soaked shoots would bring the odds down to those of minShoots without any failure.
+// shootsMissing returns how many more soaked shoots would bring the odds down to those of minShoots without any failure. A
+// shoot whose state is unclear may have failed, and weighs as much.
 func (t *trial) shootsMissing(minShoots int) int {
-	needed := float64(minShoots)
+	weight := func(anyway float64) float64 {
+		return -logOdds(mustCatch, true, anyway) / logOdds(mustCatch, false, anyway)
+	}
+	needed := float64(minShoots) + float64(t.Unclear)*weight(t.unclearAnyway)
 	for i := range t.outcomes {
 		if o := &t.outcomes[i]; o.failure != nil {
 			anyway := o.ever.likely
 			if o.failedSoon() {
 				anyway = o.soon.likely
 			}
-			needed -= logOdds(mustCatch, true, anyway) / logOdds(mustCatch, false, anyway)
+			needed += weight(anyway)
 		}
 	}
 	return max(int(math.Ceil(needed))-t.Soaked, 0)

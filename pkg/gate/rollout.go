@@ -8,6 +8,8 @@ import (
 
 	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
 const (
@@ -24,45 +26,76 @@ type rollout struct {
 	// replaces has the versions that it took the place of, and slots where.
 	replaces sets.Set[version]
 	slots    sets.Set[slot]
-	// ownersOwn is true if owners have made all of it, or all of the change that brought it. unattended is true if owners and
-	// maintenance have, so that it trickles on at a pace which nobody sets.
-	ownersOwn, unattended bool
+	// named is true if Rules.Only has chosen it, and no other change has brought it.
+	named bool
+	// unattended and ownersOwn hold if they do for all its updates, or for the change that has brought it, unless Rules.Only has
+	// chosen it.
+	unattended, ownersOwn bool
+	// earlierWave is true if its shoots had the version before Rules.Since.
+	earlierWave bool
 }
+
+// essential reports whether the change is surely what the gate is asked about, so that no other can pass in its place.
+func (ro *rollout) essential() bool { return ro.named || ro.kind == v1alpha1.ChangeGardener }
 
 // exposure is the time for which a shoot has had a version.
 type exposure struct {
 	*Shoot
-	// replacedAt is zero if the shoot still has it.
-	at, replacedAt time.Time
+	// at is when it got the version or, in an earlier wave, Rules.Since. replacedAt is zero if it still has it.
+	got, at, replacedAt time.Time
 }
 
-// rollouts returns what has been rolled out: by kind, and then those with more shoots first.
+// rollouts returns what has been rolled out: those that are named first, then by kind, and then those with more shoots first.
 func (r Rules) rollouts(l *landscape) []*rollout {
 	found := map[version]*rollout{}
 	for _, s := range l.shoots {
 		for i, u := range s.updates {
-			if u.at.After(l.now) || isRollback(u, s.updates[:i]) || !r.chooses(u.to.version) {
+			if u.at.After(l.now) || isRollback(u, s.updates[:i]) {
 				continue
 			}
 			ro := found[u.to.version]
 			if ro == nil {
-				ro = &rollout{
-					version: u.to.version, first: u.at, replaces: sets.New[version](), slots: sets.New[slot](), ownersOwn: true, unattended: true,
-				}
+				ro = &rollout{version: u.to.version, first: u.at, replaces: sets.New[version](), slots: sets.New[slot]()}
+				ro.named = slices.ContainsFunc(r.Only, ro.isNamedBy)
+				ro.unattended, ro.ownersOwn = !ro.named, !ro.named
 				found[ro.version] = ro
 			}
 			ro.add(s, u, replacedAt(u, s.updates[i+1:], l.now))
 		}
 	}
 	return slices.SortedFunc(slices.Values(lo.Values(found)), func(a, b *rollout) int {
+		if a.named != b.named {
+			return lo.Ternary(a.named, -1, 1)
+		}
 		return cmp.Or(slices.Index(rolledOut, a.kind)-slices.Index(rolledOut, b.kind), len(b.exposures)-len(a.exposures),
 			strings.Compare(a.text, b.text))
 	})
 }
 
-func (r Rules) chooses(v version) bool {
-	named := func(only string) bool { return strings.Contains(strings.ToLower(v.text), strings.ToLower(only)) }
-	return len(r.Only) == 0 || slices.ContainsFunc(r.Only, named)
+func (v version) isNamedBy(part string) bool {
+	return strings.Contains(strings.ToLower(v.text), strings.ToLower(part))
+}
+
+// bundles returns the changes to judge, each with those that it has brought, and then the earlier waves of the same versions.
+func (r Rules) bundles(l *landscape) [][]*rollout {
+	chosen := lo.Filter(bundle(r.rollouts(l)), func(b []*rollout, _ int) bool { return len(r.Only) == 0 || b[0].named })
+	return append(chosen, lo.FilterMap(chosen, func(b []*rollout, _ int) ([]*rollout, bool) {
+		wave := b[0].waveBefore(l, r.Since)
+		return []*rollout{wave}, len(wave.exposures) > 0 && !b[0].unattended
+	})...)
+}
+
+// waveBefore returns the shoots that got the version shortly before since, as if they had got it then. They are judged apart, so
+// that their health neither speaks for the new wave nor drowns its failures.
+func (ro *rollout) waveBefore(l *landscape, since time.Time) *rollout {
+	wave := &rollout{version: ro.version, first: since, last: since, slots: ro.slots, earlierWave: true}
+	for _, s := range l.shoots {
+		if got, had := s.gotEarlier[ro.version]; had {
+			next, _ := lo.Find(s.updates, func(u update) bool { return u.from.version == ro.version && !u.at.After(l.now) })
+			wave.exposures = append(wave.exposures, exposure{s, got, since, next.at})
+		}
+	}
+	return wave
 }
 
 // isRollback reports whether the update returns to what the slot had before the rollout.
@@ -81,9 +114,9 @@ func (ro *rollout) add(s *Shoot, u update, replacedAt time.Time) {
 	ro.replaces.Insert(u.from.version)
 	ro.slots.Insert(u.to.slot)
 	ro.first, ro.last = lo.Earliest(ro.first, u.at), lo.Latest(ro.last, u.at)
-	ro.ownersOwn, ro.unattended = ro.ownersOwn && u.ownersOwn, ro.unattended && (u.ownersOwn || u.byMaintenance)
+	ro.unattended, ro.ownersOwn = ro.unattended && u.unattended, ro.ownersOwn && u.ownersOwn
 	if n := len(ro.exposures); n == 0 || ro.exposures[n-1].Shoot != s {
-		ro.exposures = append(ro.exposures, exposure{s, u.at, replacedAt})
+		ro.exposures = append(ro.exposures, exposure{s, u.at, u.at, replacedAt})
 	} else if e := &ro.exposures[n-1]; !e.replacedAt.IsZero() && (replacedAt.IsZero() || replacedAt.After(e.replacedAt)) {
 		e.replacedAt = replacedAt
 	}
@@ -103,7 +136,7 @@ func bundle(rollouts []*rollout) (bundles [][]*rollout) {
 			bundles = append(bundles, []*rollout{ro})
 		} else {
 			ro.ownersOwn, ro.unattended = ro.ownersOwn || bundles[i][0].ownersOwn, ro.unattended || bundles[i][0].unattended
-			bundles[i] = append(bundles[i], ro)
+			ro.named, bundles[i] = false, append(bundles[i], ro)
 		}
 	}
 	return bundles

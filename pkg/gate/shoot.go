@@ -28,12 +28,19 @@ type Shoot struct {
 	goodSince time.Time
 	// wavering is true if a check fails, and that is not on record yet.
 	wavering bool
+	// unclearSince is zero unless it wavers, or one of Gardener's conditions is not observed.
+	unclearSince time.Time
 	// updates and failures are oldest first.
 	updates  []update
 	failures []failure
 	// runs is what it has now.
 	runs []version
+	// gotEarlier says when it got each version of the earlier waves.
+	gotEarlier map[version]time.Time
 }
+
+// earlierWaves is how long before a rollout a shoot may have got the version, and still be watched for its harm.
+const earlierWaves = 7 * history.Day
 
 // never is the until of a shoot that has not been watched at all.
 var never = time.Unix(0, 0)
@@ -58,9 +65,10 @@ type setting struct {
 }
 
 type update struct {
-	at                       time.Time
-	from, to                 setting
-	ownersOwn, byMaintenance bool
+	at       time.Time
+	from, to setting
+	// unattended is true if the owner or maintenance has made it, as they do all of Kubernetes and the machine images.
+	unattended, ownersOwn bool
 }
 
 // rolledOut are the kinds of change that reach many shoots alike. An earlier one can bring a later one.
@@ -81,7 +89,7 @@ func (r Rules) Read(seed string, stored *v1alpha1.ShootHistory, risks []v1alpha1
 	s := &Shoot{namespace: stored.Namespace, seed: seed, coverage: coverage.Of(stored.Namespace), from: recordedFrom(stored)}
 	s.readConditions(status.Conditions)
 	if since, behind := coverage.Unrecorded[stored.Namespace]; behind {
-		s.goodSince, s.until = time.Time{}, lo.Earliest(cmp.Or(s.until, since), since)
+		s.goodSince, s.unclearSince, s.until = time.Time{}, lo.Latest(s.unclearSince, since), lo.Earliest(cmp.Or(s.until, since), since)
 	}
 	s.failures = slices.DeleteFunc(failuresOf(status.Incidents, risks), func(f failure) bool {
 		return !f.end.IsZero() && f.end.Before(r.Since.Add(-lookBack))
@@ -97,16 +105,31 @@ func (r Rules) Read(seed string, stored *v1alpha1.ShootHistory, risks []v1alpha1
 			s.runs = append(s.runs, slot{present.Kind, present.Name, present.Container}.with(present.Value).version)
 		}
 	}
+	s.gotEarlier = map[version]time.Time{}
 	for _, c := range status.Changes {
-		if slices.Contains(rolledOut, c.Kind) && c.To != "" && !c.At.Time.Before(r.Since) {
-			in, at := slot{c.Kind, c.Name, c.Container}, lo.Latest(s.earliest(c), r.Since)
+		switch in := (slot{c.Kind, c.Name, c.Container}); {
+		case !slices.Contains(rolledOut, c.Kind) || c.To == "":
+		case !c.At.Time.Before(r.Since):
+			origin := originOf(c, status.Changes)
 			s.updates = append(s.updates, update{
-				at: at, from: in.with(c.From), to: in.with(c.To), ownersOwn: c.OwnersOwn, byMaintenance: c.By == v1alpha1.ByMaintenance,
+				at: lo.Latest(s.earliest(c), r.Since), from: in.with(c.From), to: in.with(c.To), ownersOwn: origin.OwnersOwn,
+				unattended: origin.Kind == v1alpha1.ChangeKubernetes || origin.Kind == v1alpha1.ChangeMachineImage,
 			})
+		case r.Since.Sub(c.At.Time) <= earlierWaves:
+			delete(s.gotEarlier, in.with(c.From).version)
+			s.gotEarlier[in.with(c.To).version] = c.At.Time
 		}
 	}
 	slices.SortStableFunc(s.updates, func(a, b update) int { return a.at.Compare(b.at) })
 	return s
+}
+
+// originOf returns the Kubernetes upgrade that an image has come with, or else the change itself.
+func originOf(c v1alpha1.Change, all []v1alpha1.Change) v1alpha1.Change {
+	return lo.FindOrElse(all, c, func(other v1alpha1.Change) bool {
+		lag := c.At.Sub(other.At.Time)
+		return c.Kind == v1alpha1.ChangeImage && other.Kind == v1alpha1.ChangeKubernetes && lag >= -together && lag <= firstWhile
+	})
 }
 
 // earliest dates a change that was made while the operator was away from the start of that absence. Otherwise the failure that
@@ -147,6 +170,9 @@ func (s *Shoot) readConditions(conditions []v1alpha1.ConditionHistory) {
 			continue
 		}
 		s.wavering = s.wavering || c.State == v1alpha1.TimeUndecided
+		if c.State == v1alpha1.TimeUndecided || c.State == v1alpha1.TimeUnobserved {
+			s.unclearSince = lo.Latest(s.unclearSince, c.Since.Time)
+		}
 		s.hibernated = s.hibernated || c.State == v1alpha1.TimeHibernated
 		good, watched, since = good && c.State == v1alpha1.TimeGood, watched || !unwatched, lo.Latest(since, c.Since.Time)
 	}
@@ -164,6 +190,11 @@ func (s *Shoot) watchedUntil(now time.Time) time.Time {
 		return now
 	}
 	return s.until
+}
+
+// unclearAfter reports whether the shoot has come to waver or be unobserved since that time, and still does.
+func (s *Shoot) unclearAfter(t time.Time) bool {
+	return !s.hibernated && !s.unclearSince.Before(t.Add(-together))
 }
 
 // observed returns how much of the span the operator has seen.

@@ -44,6 +44,8 @@ type world struct {
 	disaster func(*simulation, time.Duration)
 	// new is true if nothing is on record from before.
 	new bool
+	// since is when the wave begins that the gate is asked about.
+	since time.Duration
 }
 
 var landscapeOf1000 = world{shoots: 1000, perSeed: 250, pace: 2 * minute, anyway: 0.01, lag: 5 * minute}
@@ -149,6 +151,7 @@ func (w world) start(run int) *simulation {
 // a failure has gone on record. It returns after how many shoots the gate first said Stop and Go, or 0.
 func (s *simulation) play(dense, last int) (stopAt, goAt int) {
 	rules, coverage := defaults(), ran(-30*day, 30*day)
+	rules.Since = at(s.since).Time
 	shoots, failed := s.read(rules, coverage), false
 	for _, e := range s.events {
 		switch {
@@ -232,6 +235,7 @@ func TestAHarmlessChangeIsNotStopped(t *testing.T) {
 		"failing anyway after a change": {func(w *world) { w.atChange = 0.01 }, 0, 300},
 		"with 15 images":                {func(w *world) { w.images = 15 }, 0, 40},
 		"beside five other changes":     {func(w *world) { w.others = 5 }, 0, 100},
+		"in a second wave":              {func(w *world) { w.since = 200 * w.pace }, 0, 400},
 		"ten times as many fail anyway": {func(w *world) { w.anyway = 0.1 }, 0, 50},
 		"twelve shoots that fail daily": {func(w *world) { w.shoots, w.anyway, w.pace = 12, 0.33, 20*minute }, 12, 12},
 		"a seed's node dies":            {func(w *world) { w.inOrder, w.disaster = true, nodeDies }, 0, 100},

@@ -13,9 +13,12 @@ import (
 
 var verdictTones = map[gate.Verdict]tone{gate.Stop: bad, gate.Undecided: pending, gate.Go: good}
 
-// Gate prints each change, then the verdict and, for a stop, how to stop. Minor changes share a line, unless Wide is set.
+// Gate prints each change, then the verdict and, for a stop, how to stop. Minor changes without a failure share a line,
+// unless Wide is set.
 func (p *Printer) Gate(d gate.Decision) error {
-	minor, shown := lo.FilterReject(d.Changes, func(c gate.Comparison, _ int) bool { return c.Verdict == gate.Minor && !p.Wide })
+	minor, shown := lo.FilterReject(d.Changes, func(c gate.Comparison, _ int) bool {
+		return c.Verdict == gate.Minor && c.With.Failed == 0 && !p.Wide
+	})
 	trees := branches(shown, p.comparison)
 	if len(minor) > 0 {
 		names := lo.Map(minor, func(c gate.Comparison, _ int) string { return c.Name })
