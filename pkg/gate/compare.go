@@ -59,14 +59,15 @@ func (r Rules) compare(l *landscape, ro *rollout) *trial {
 		if len(failures) == 0 && e.replacedAt.IsZero() && e.unclearAfter(e.at) {
 			t.Unclear++
 		}
-		if len(failures) > 0 {
+		switch {
+		case len(failures) > 0:
 			o.failure = &failures[0]
 			t.open += lo.Ternary(slices.ContainsFunc(failures, func(f failure) bool { return f.end.IsZero() }), 1, 0)
-		} else if !e.until.IsZero() && !e.until.After(e.at) {
+		case !e.until.IsZero() && !e.until.After(e.at):
 			t.LeftOut.Unwatched++
 			t.soaking += lo.Ternary(e.hibernated, 0, 1)
 			continue
-		} else {
+		default:
 			t.countUnharmed(l, e, r.Soak)
 		}
 		if !e.replacedAt.IsZero() {
