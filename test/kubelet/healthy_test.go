@@ -16,6 +16,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/components"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/landscape"
@@ -43,6 +44,25 @@ func TestHealthy(t *testing.T) {
 			s.Expect(v.text).To(Or(BeEmpty(), ContainSubstring("its controller has not caught up")))
 			s.Expect(v.names).To(Or(BeEmpty(), ConsistOf("DeploymentUnhealthy "+apiServer)))
 		}
+	})
+
+	t.Run("failing-rollout-is-a-risk", func(t *testing.T) {
+		t.Parallel()
+		s := begin(t)
+		defer s.save("during")
+		risks := func() ([]v1alpha1.Risk, error) {
+			health, err := s.Health(s.ctx)
+			return health.Status.Risks, err
+		}
+		s.expectNothingFalseDuring(func() {
+			s.rollAsGardener(func(spec *appsv1.DeploymentSpec) { setFlags(&spec.Template.Spec, "--max-requests-inflight=many") })
+			var risk v1alpha1.Risk
+			s.Eventually(risks).Should(ContainElement(HaveField("Cause.Reason", reason.ConfigurationRejected), &risk))
+			s.Expect(risk.Message).To(MatchRegexp("differ from the old ones: flags (added|changed): --max-requests-inflight"))
+			for restarts := s.restarts(apiServer); s.restarts(apiServer) < restarts+2; time.Sleep(200 * time.Millisecond) {
+				s.Expect(risks()).To(ConsistOf(risk))
+			}
+		})
 	})
 
 	for _, name := range []string{etcdMain, apiServer, controllerManager} {
