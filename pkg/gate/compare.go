@@ -103,6 +103,8 @@ func (t *trial) countUnharmed(l *landscape, e exposure, soak time.Duration) {
 			t.LeftOut.OwnersOwn++
 		default:
 			t.LeftOut.SeedFault++
+			// A change cannot kill a node, but it can bring Pods that press one or wait at a scheduling gate.
+			t.Unclear += lo.Ternary(f.end.IsZero() && f.cause.Reason != reason.NodeDown && f.blame == theSeed, 1, 0)
 		}
 		counted = true
 	}

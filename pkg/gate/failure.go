@@ -116,7 +116,9 @@ func (f *failure) follow(changes []v1alpha1.Change) {
 // belongsTo reports whether f is part of an outage that began no later. One that has lasted does not hide a new fault, unless
 // that is only an operation which fails on it.
 func (f failure) belongsTo(earlier failure) bool {
-	return f.start.Sub(earlier.start) <= onset && earlier.openAt(f.start.Add(-together)) && f.blame == earlier.blame ||
+	// An outage may pause for a moment, but one that had ended before an update did not go on after it.
+	pause := lo.Ternary(f.afterUpdate && !earlier.afterUpdate, 0, together)
+	return f.start.Sub(earlier.start) <= onset && earlier.openAt(f.start.Add(-pause)) && f.blame == earlier.blame ||
 		earlier.openAt(f.start) && (f.cause.Reason == reason.OperationFailing || lo.Some(earlier.labels, f.labels) && f.blame == earlier.blame)
 }
 

@@ -163,6 +163,14 @@ func TestWhatIsNotHeldAgainstAChange(t *testing.T) {
 		"new Pods that wait for a dead node": {func(_ *night, f fleet) {
 			f[:40].upgrade(0)[:9].risk(minute, v1alpha1.Risk{Reason: "RolloutFailing", Cause: &v1alpha1.Cause{Reason: "NodeDown", Root: "n7"}})
 		}, Go, `"leftOut":{"seedFault":9}`, 1},
+		"Pods that stay unscheduled": {func(_ *night, f fleet) {
+			f[:60].upgrade(0)[:40].fail(minute, forever, v1alpha1.IncidentCause{Reason: "NotScheduled", Root: "the seed's scheduler"})
+		}, Undecided, `"unclear":40`, 1},
+		"a blip just before the change hides nothing": {func(_ *night, f fleet) {
+			named := rejected
+			named.Changes = []v1alpha1.Change{{Kind: v1alpha1.ChangeGardener, At: at(0)}}
+			f[:4].incident(-minute, -minute/2, v1alpha1.Incident{Condition: "EveryNodeReady"}).upgrade(0).fail(minute/2, forever, named)
+		}, Stop, "4 of 4", 1},
 		"risks that are no failure": {func(_ *night, f fleet) { f[:40].upgrade(0).risk(minute, v1alpha1.Risk{Reason: "EtcdNearlyFull"}) },
 			Go, "0 of 40", 1},
 		"one outage of several conditions counts once": {func(_ *night, f fleet) {

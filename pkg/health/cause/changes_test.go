@@ -172,6 +172,19 @@ func TestACauseSaysHowNewPodsDiffer(t *testing.T) {
 	}
 }
 
+func TestTheDifferenceStaysWhileTheCauseDoes(t *testing.T) {
+	g, rollout := NewWithT(t), replacing(podSpec("v1", "a"), podSpec("v2", "a"))
+	readyAgain := func(w *fixture.Workload) { w.Pod.Status.Conditions[0].Status = corev1.ConditionTrue }
+	first := judge(t, healthy().WithFailingDeployment("kube-scheduler", crashing, rollout))
+	g.Expect(first.Causes[0].Message).To(HaveSuffix("image v1 became v2."))
+	for name, later := range map[string]*fixture.Shoot{
+		"between two crashes":  healthy().WithFailingDeployment("kube-scheduler", crashing, rollout, readyAgain),
+		"without the old Pods": healthy().WithFailingDeployment("kube-scheduler", crashing),
+	} {
+		g.Expect(judge(t, later.WithHealth(first)).Causes[0].Message).To(Equal(first.Causes[0].Message), name)
+	}
+}
+
 func TestSavedEvidenceShowsTheSameDifferenceWithoutTheValues(t *testing.T) {
 	g := NewWithT(t)
 	live := healthy().WithFailingDeployment("kube-scheduler", crashing,

@@ -111,6 +111,10 @@ func (e *explainer) carryOver(c *v1alpha1.Cause) {
 			// Each client words its peer's fault differently.
 			c.Message = before.Message
 		}
+		if strings.HasPrefix(before.Message, c.Message+" "+differenceFollows) {
+			// The old Pods have gone, or could not be read.
+			c.Message = before.Message
+		}
 		if before.Message == c.Message && nothingNew(before, *c) {
 			c.Evidence, c.Next = before.Evidence, before.Next
 		}

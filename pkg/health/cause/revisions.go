@@ -15,18 +15,22 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/change"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
-const maxDifferenceBytes = 384
+const (
+	differenceFollows  = "Its new Pods differ from the old ones: "
+	maxDifferenceBytes = 384
+)
 
 // withDifference adds to the message how the failing Pods differ from those that they are to replace. The summary does not
 // get it: the control plane's images and flags are the operator's.
 func (s *workloadNamespace) withDifference(c v1alpha1.Cause, f *fault) v1alpha1.Cause {
 	var old, failing *corev1.PodSpec
 	switch set, isReplicaSet := f.owner.Object.(*appsv1.ReplicaSet); {
-	case f.evicted, f.recovered():
+	case f.evicted, f.reason == reason.BackingOff:
 	case isReplicaSet && len(set.Spec.Template.Spec.Containers) > 0:
 		old, failing = s.replacedTemplate(set, c), &set.Spec.Template.Spec
 	case f.pod != nil:
@@ -36,7 +40,7 @@ func (s *workloadNamespace) withDifference(c v1alpha1.Cause, f *fault) v1alpha1.
 		return c
 	}
 	if found := differences(old, failing); len(found) > 0 {
-		c.Message += " " + text.Line(sentence("Its new Pods differ from the old ones: "+strings.Join(found, "; ")), maxDifferenceBytes)
+		c.Message += " " + text.Line(sentence(differenceFollows+strings.Join(found, "; ")), maxDifferenceBytes)
 	}
 	return c
 }

@@ -31,6 +31,10 @@ func OfRollout(s *snapshot.Snapshot, workload snapshot.Workload, before *v1alpha
 	if root.Pending || !reason.Of(root.Reason).FromEvidence() {
 		return nil
 	}
+	if before != nil && before.Message == root.Message {
+		// The command asks for the previous log or the current one, by turns.
+		root.Next = before.Next
+	}
 	root.Explains, root.Evidence = nil, nil
 	return &root
 }

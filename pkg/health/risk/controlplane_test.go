@@ -159,6 +159,9 @@ func TestRolloutFailing(t *testing.T) {
 	g, status := NewWithT(t), statusOf(t, rolling(time.Hour, badImage))
 	g.Expect(status.Conditions).To(HaveEach(HaveField("Status", BeEquivalentTo("True"))))
 	g.Expect(status.Risks[0]).To(And(HaveField("Summary", ""), HaveField("Cause.Reason", "ImagePullFailed"), HaveField("Cause.Evidence", BeEmpty())))
+	justEnded := func(w *fixture.Workload) { w.Container().State = w.Container().LastTerminationState }
+	waiting := statusOf(t, rolling(time.Hour, fixture.Crashing("Error", 1)))
+	g.Expect(statusOf(t, rolling(time.Hour, fixture.Crashing("Error", 1), justEnded).WithHealth(waiting)).Risks).To(Equal(waiting.Risks))
 	g.Expect(evaluate(t, rolling(50*time.Second, starting), 0).Suspects.Seed).To(BeEmpty(), "a rollout that moves costs no read")
 }
 
