@@ -55,7 +55,11 @@ func TestHealthy(t *testing.T) {
 			return health.Status.Risks, err
 		}
 		s.expectNothingFalseDuring(func() {
-			s.rollAsGardener(func(spec *appsv1.DeploymentSpec) { setFlags(&spec.Template.Spec, "--max-requests-inflight=many") })
+			s.rollAsGardener(func(spec *appsv1.DeploymentSpec) {
+				// Gardener leaves the default of 10 minutes.
+				spec.ProgressDeadlineSeconds = nil
+				setFlags(&spec.Template.Spec, "--max-requests-inflight=many")
+			})
 			var risk v1alpha1.Risk
 			s.Eventually(risks).Should(ContainElement(HaveField("Cause.Reason", reason.ConfigurationRejected), &risk))
 			s.Expect(risk.Message).To(MatchRegexp("differ from the old ones: flags (added|changed): --max-requests-inflight"))

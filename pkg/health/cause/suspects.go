@@ -94,6 +94,18 @@ func onlyItsBackupFails(s *snapshot.Snapshot, f v1alpha1.Finding) bool {
 	return f.Kind == kindEtcd && etcd != nil && ptr.Deref(etcd.Status.Ready, false) && health.CheckEtcd(etcd) != nil
 }
 
+// onlyJustEdited is true for the finding about a Deployment that is healthy but for an edit which its controller has yet to see.
+// The Pods of a failing rollout must not make that a failure, least of all when the edit takes the rollout back.
+func onlyJustEdited(s *snapshot.Snapshot, f v1alpha1.Finding) bool {
+	d := snapshot.Named(s.Deployments.Value, f.Name)
+	if f.Kind != kindDeployment || d == nil || d.Status.ObservedGeneration >= d.Generation {
+		return false
+	}
+	seen := *d
+	seen.Status.ObservedGeneration = d.Generation
+	return health.CheckDeployment(&seen) == nil
+}
+
 func sorted(workloads []snapshot.Workload) []snapshot.Workload {
 	slices.SortFunc(workloads, func(a, b snapshot.Workload) int {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
@@ -109,7 +121,7 @@ func suspectsOf(s *snapshot.Snapshot, f v1alpha1.Finding) (workloads []snapshot.
 	if resource := snapshot.Named(s.ManagedResources.Value, f.Name); resource != nil && f.Kind == kindManagedResource {
 		return workloadsOf(resource), resource.Spec.Class == nil
 	}
-	if workload := (snapshot.Workload{Kind: f.Kind, Name: f.Name}); hasPods(s, workload) && !onlyItsBackupFails(s, f) {
+	if workload := (snapshot.Workload{Kind: f.Kind, Name: f.Name}); hasPods(s, workload) && !onlyItsBackupFails(s, f) && !onlyJustEdited(s, f) {
 		workloads = append(workloads, workload)
 	}
 	return workloads, false

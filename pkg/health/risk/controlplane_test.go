@@ -165,6 +165,15 @@ func TestRolloutFailing(t *testing.T) {
 	g.Expect(evaluate(t, rolling(50*time.Second, starting), 0).Suspects.Seed).To(BeEmpty(), "a rollout that moves costs no read")
 }
 
+func TestAnEditOfAFailingRolloutIsNoFailure(t *testing.T) {
+	failing := func() *fixture.Shoot { return rolling(time.Hour, fixture.Waiting("InvalidImageName", "no")) }
+	g, before := NewWithT(t), statusOf(t, failing())
+	edited := statusOf(t, failing().WithHealth(before).With(fixture.Edit("kube-scheduler", func(d *appsv1.Deployment) { d.Generation++ })))
+	g.Expect(edited.Causes).To(ConsistOf(HaveField("Reason", "DeploymentUnhealthy")))
+	g.Expect(edited.Conditions).To(HaveEach(HaveField("Status", Not(BeEquivalentTo("False")))))
+	g.Expect(edited.Risks).To(And(HaveLen(1), Equal(before.Risks)))
+}
+
 func TestAFailingRolloutIsTheOwnersOnlyAfterTheirOwnChange(t *testing.T) {
 	var (
 		edit     = v1alpha1.Change{Kind: v1alpha1.ChangeSpec, Fields: []string{"kubernetes.kubeScheduler.featureGates"}, OwnersOwn: true}
