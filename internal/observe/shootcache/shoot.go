@@ -138,10 +138,14 @@ func (s *Shoot) View(wants shoot.Wants) snapshot.Inside {
 		if !input.Wanted(wants) {
 			continue
 		}
-		if last := poll.view(input.Poll.Question(wants), time.Duration(input.Poll.Periods)*period); last.Err != nil {
-			*input.Err(&in) = last.Err
-		} else {
+		switch last := poll.view(input.Poll.Question(wants), time.Duration(input.Poll.Periods)*period); {
+		case last.Err == nil:
 			input.Copy(&in, last.Value)
+		case input.Poll.Rare && snapshot.Pending(last.Err) && NoAccess(in.Healthz.Err):
+			// Its first read may be minutes away, and is bound to fail.
+			*input.Err(&in) = in.Healthz.Err
+		default:
+			*input.Err(&in) = last.Err
 		}
 	}
 	if wants.Nodes {
