@@ -147,8 +147,6 @@ status:
     recovered: true
     causes:
     - {reason: NodeDown, name: seed-node-7, message: 'Seed node "seed-node-7" is not ready: Kubelet stopped posting node status.', summary: 'A node of the seed is down, and with it Pods of the control plane.'}
-  changes:
-  - {at: '2026-03-02T02:00:00Z', kind: Gardener, from: v1.155.1, to: v1.155.2}
   repairs:
   - {name: shoot--demo--db-general-z1-7c9d4-x2m8q, node: general-1, by: machine-controller-manager, start: '2026-03-02T07:02:00Z', end: '2026-03-02T07:12:00Z'}
 ---
