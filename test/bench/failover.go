@@ -36,6 +36,9 @@ func (b *bench) measureStandby(ctx context.Context) (err error) {
 	cost.ReadySeconds = time.Since(began).Seconds()
 	b.say("the standby is ready after %.1f s", cost.ReadySeconds)
 
+	if err := b.awaitLastWrite(ctx); err != nil {
+		return err
+	}
 	before, err := cpuSeconds(b.standby.Process)
 	if err != nil {
 		return err

@@ -24,7 +24,7 @@ func (b *bench) measureQuiet(ctx context.Context) (err error) {
 	return nil
 }
 
-// awaitLastWrite lets the writes that follow a shoot's first verdict end. An operator that keeps writing fails the run.
+// awaitLastWrite lets the writes that follow a shoot's first verdict, or a fault, end. An operator that keeps writing fails the run.
 func (b *bench) awaitLastWrite(ctx context.Context) error {
 	writes := -1
 	if err := wait.PollUntilContextTimeout(ctx, 5*time.Second, patience, true, func(ctx context.Context) (bool, error) {

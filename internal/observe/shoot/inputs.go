@@ -55,8 +55,8 @@ type Poll struct {
 	WithHealthz bool
 	// BeforeRepair means that the input is read again, live, before a repair acts.
 	BeforeRepair bool
-	// Rare means that nothing waits for the input. Its first read is at a random time within the pause, and a failure does not
-	// hurry the next.
+	// Rare means that nothing waits for the input. Its first read is at a random time within the pause, and only a failure
+	// brings the next one forward.
 	Rare    bool
 	Timeout time.Duration
 	// Question returns the part of the Wants that the result depends on. When that changes, the previous result is discarded.

@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
@@ -76,12 +77,15 @@ func (s *Shoot) pollRarely(ctx context.Context, input *shoot.Input, wants shoot.
 	for {
 		s.mutex.Lock()
 		poll.due = cmp.Or(poll.due, time.Now().Add(rand.N(every)))
-		due := time.After(time.Until(poll.due))
+		// A read that has failed is repeated as soon as the API server is back.
+		due, back := time.After(time.Until(poll.due)), lo.Ternary(poll.err != nil, poll.now.pulled, nil)
 		s.mutex.Unlock()
 		select {
 		case <-ctx.Done():
 			return
 		case <-due:
+		case <-back:
+			_ = poll.now.budget.Wait(ctx)
 		}
 		pause, err := s.pollInput(ctx, input, wants)
 		if ctx.Err() != nil {

@@ -66,5 +66,12 @@ func TestNothingHurriesARareRead(t *testing.T) {
 		time.Sleep(time.Hour)
 		g.Expect(len(server.take())).To(BeNumerically("~", 26, 4), "a failure")
 		g.Expect(s.View(shoot.Wants{}).Metrics.Err).To(HaveOccurred())
+
+		server.Set(fixture.Down, "")
+		time.Sleep(time.Minute)
+		server.Set(fixture.Well, "")
+		g.Eventually(s.Answers, time.Minute, time.Second).Should(BeTrue())
+		synctest.Wait()
+		g.Expect(s.View(shoot.Wants{}).Metrics.Err).To(Succeed(), "but for the end of an outage")
 	})
 }
