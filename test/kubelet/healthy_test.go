@@ -66,7 +66,9 @@ func TestHealthy(t *testing.T) {
 			for restarts := s.restarts(apiServer); s.restarts(apiServer) < restarts+2; time.Sleep(200 * time.Millisecond) {
 				s.Expect(risks()).To(ConsistOf(risk))
 			}
-			s.patch(apiServer, func(w workload) { removeFlag(&w.Object.(*appsv1.Deployment).Spec.Template.Spec, "--max-requests-inflight") })
+			s.patch(apiServer, func(w workload) {
+				removeFlag(&w.Object.(*appsv1.Deployment).Spec.Template.Spec, "--max-requests-inflight")
+			})
 			s.Eventually(risks).Should(BeEmpty())
 		})
 	})
