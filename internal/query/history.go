@@ -60,7 +60,7 @@ func (s Source) History(ctx context.Context, name string, since When) (t Timelin
 		if dropped := stored.Status.ChangesDroppedBefore; dropped != nil && dropped.After(t.From) {
 			overfull = append(overfull, shoot)
 		}
-		if since, behind := seed.coverage.Unrecorded[stored.Namespace]; behind {
+		if since, behind := seed.coverage.Behind(stored.Namespace); behind {
 			notes.Addf("Changes of %s since %s may not have been written yet.", shoot, Timestamp(since))
 		}
 		if dropped := stored.Status.DroppedBefore; dropped != nil && dropped.After(t.From) {

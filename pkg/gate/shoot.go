@@ -88,7 +88,7 @@ func (r Rules) Read(seed string, stored *v1alpha1.ShootHistory, risks []v1alpha1
 	status := &stored.Status
 	s := &Shoot{namespace: stored.Namespace, seed: seed, coverage: coverage.Of(stored.Namespace), from: recordedFrom(stored)}
 	s.readConditions(status.Conditions)
-	if since, behind := coverage.Unrecorded[stored.Namespace]; behind {
+	if since, behind := coverage.Behind(stored.Namespace); behind {
 		s.goodSince, s.unclearSince, s.until = time.Time{}, lo.Latest(s.unclearSince, since), lo.Earliest(cmp.Or(s.until, since), since)
 	}
 	s.failures = slices.DeleteFunc(failuresOf(status.Incidents, risks), func(f failure) bool {

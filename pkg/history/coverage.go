@@ -23,6 +23,9 @@ const (
 	// could not be written yet, as JSON.
 	AnnotationUnrecorded = v1alpha1.GroupName + "/unrecorded-since"
 
+	// writeTime is how long a change may wait for a seed that works. The writes of a busy shoot are spaced out.
+	writeTime = 5 * time.Second
+
 	maxRuns = 500
 	// The latest recentRuns are never dropped. A history sums up older ones before that, runsSummedAtOnce at a time.
 	recentRuns       = 300
@@ -111,6 +114,13 @@ func (c Coverage) Of(namespace string) Coverage {
 		}
 	}
 	return recorded
+}
+
+// Behind returns the time of a shoot's oldest change that its history lacked at the last renewal, if that had waited for longer
+// than a write takes. One that was merely under way has most likely been written since.
+func (c Coverage) Behind(namespace string) (since time.Time, behind bool) {
+	since, incomplete := c.Unrecorded[namespace]
+	return since, incomplete && c.LastRenewal().Sub(since) > writeTime
 }
 
 // StoreIn writes the coverage, which must have been renewed, to the Lease.

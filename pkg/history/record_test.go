@@ -361,6 +361,16 @@ func TestManyRestartsEraseNoGoodTime(t *testing.T) {
 	w.Expect(len(lease.Annotations[history.AnnotationRuns])).To(BeNumerically("<", 32<<10))
 }
 
+func TestAHistoryIsNotBehindForAWriteThatWasUnderWayAtTheRenewal(t *testing.T) {
+	for waited, want := range map[time.Duration]bool{0: false, time.Second: false, 5 * time.Second: false, 6 * time.Second: true} {
+		coverage := history.Coverage{Unrecorded: map[string]time.Time{"busy": start}}.Renewed(start.Add(waited), tolerance)
+		_, behind := coverage.Behind("busy")
+		NewWithT(t).Expect(behind).To(Equal(want), "after %s", waited)
+		_, behind = coverage.Behind("quiet")
+		NewWithT(t).Expect(behind).To(BeFalse())
+	}
+}
+
 func TestCoverageSurvivesItsLeaseAndADamagedOneClaimsLess(t *testing.T) {
 	w, lease := newWorld(t).spend(healthy, time.Hour).spend(off, time.Hour).spend(healthy, 2*time.Hour), &coordinationv1.Lease{}
 	good := func() (int64, error) {
