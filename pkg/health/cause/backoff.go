@@ -65,20 +65,37 @@ func (e *explainer) apiServerBack() (back time.Time) {
 
 // outageEnded returns when our own verdicts saw the API server work again, while anything still waits to return. Else it is zero.
 func (e *explainer) outageEnded() time.Time {
-	down := anyOf(healthz, writesFailing)
-	if _, still := e.first(down); still {
+	if _, still := e.first(apiDown); still {
 		return time.Time{}
 	}
-	if slices.ContainsFunc(e.Previous().Findings, func(f v1alpha1.Finding) bool { return down(e, f) }) {
+	if slices.ContainsFunc(e.Previous().Findings, func(f v1alpha1.Finding) bool { return apiDown(e, f) }) {
 		return e.time.Now()
 	}
 	// /healthz passes a moment before the rest of the shoot has been read again.
-	api := v1beta1helper.GetCondition(e.Previous().Conditions, gardencorev1beta1.ShootAPIServerAvailable)
-	if api != nil && api.Status == gardencorev1beta1.ConditionTrue && e.time.Now().Sub(api.LastTransitionTime.Time) < nodesReturn &&
+	if since, lately := e.availableSince(); lately &&
 		slices.ContainsFunc(e.Previous().Findings, func(f v1alpha1.Finding) bool { return unreadInShoot(e, f) }) {
-		return api.LastTransitionTime.Time
+		return since
 	}
 	return e.waitingSince()
+}
+
+// availableSince returns when APIServerAvailable became True, and whether that was within nodesReturn.
+func (e *explainer) availableSince() (since time.Time, lately bool) {
+	api := lo.FromPtr(v1beta1helper.GetCondition(e.Previous().Conditions, gardencorev1beta1.ShootAPIServerAvailable))
+	since = api.LastTransitionTime.Time
+	return since, api.Status == gardencorev1beta1.ConditionTrue && e.time.Now().Sub(since) < nodesReturn
+}
+
+// shortOutageEnded returns when an outage ended that left no finding, if that was a moment ago. Else it is zero. The Leases that
+// could not be renewed in it may expire only now.
+func (e *explainer) shortOutageEnded() time.Time {
+	if _, down := e.first(apiDown); down {
+		return time.Time{}
+	}
+	since, lately := e.availableSince()
+	// A shoot's first verdicts make the condition True as well, but then no other is much older.
+	older := func(c gardencorev1beta1.Condition) bool { return since.Sub(c.LastTransitionTime.Time) > requestTimeout }
+	return lo.Ternary(lately && slices.ContainsFunc(e.Previous().Conditions, older), since, time.Time{})
 }
 
 // nodesReturn is how long the nodes get to renew their Leases after an outage, and for us to read them.
@@ -89,8 +106,11 @@ func (e *explainer) nodesReturning(finding v1alpha1.Finding) (v1alpha1.Cause, bo
 	if !hasReason(reason.NodeAgentUnhealthy, reason.TooManyExpiredNodeLeases, reason.ControllersScaledDown)(e, finding) {
 		return v1alpha1.Cause{}, false
 	}
-	before, _ := e.previousCause(finding)
+	before, explained := e.previousCause(finding)
 	ended := e.outageEnded()
+	if ended.IsZero() && !explained {
+		ended = e.shortOutageEnded()
+	}
 	if ended.IsZero() || before.Kind == kindNode || before.Reason == reason.NodesCutOff || followedAPIServersLoop(e, finding) ||
 		e.time.Reached(ended.Add(nodesReturn)) {
 		return v1alpha1.Cause{}, false

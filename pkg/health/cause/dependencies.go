@@ -76,6 +76,7 @@ var (
 	healthz       = allOf(against(gardencorev1beta1.ShootAPIServerAvailable), hasStatus(gardencorev1beta1.ConditionFalse))
 	tunnel        = hasReason(reason.NoTunnelDeployed, reason.TunnelConnectionBroken)
 	writesFailing = hasReason(reason.WritesFailing)
+	apiDown       = anyOf(healthz, writesFailing)
 	tooFewNodes   = hasReason(reason.MissingNodes, reason.NodesScalingUp, reason.NodesRollOutScalingUp)
 
 	inControlPlane      = against(gardencorev1beta1.ShootControlPlaneHealthy)

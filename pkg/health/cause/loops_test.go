@@ -6,6 +6,7 @@ import (
 
 	druidcorev1alpha1 "github.com/gardener/etcd-druid/api/core/v1alpha1"
 	. "github.com/onsi/gomega"
+	"github.com/samber/lo"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -261,6 +262,18 @@ func TestNodesGetAMinuteToReturnAfterAnOutage(t *testing.T) {
 	g.Expect(silent(v1alpha1.ShootHealthStatus{}).Conditions).To(everyNode("False"), "no outage explains it")
 	back.Causes[0].Since = new(fixture.Ago(time.Minute))
 	g.Expect(causesOf(silent(back))).To(ConsistOf("NodesCutOff"))
+
+	// The outage was shorter than a Lease, so the verdict after it found nothing wrong.
+	healthyFor := func(api, others time.Duration) v1alpha1.ShootHealthStatus {
+		status := judge(t, healthy())
+		for i, c := range status.Conditions {
+			status.Conditions[i].LastTransitionTime = fixture.Ago(lo.Ternary(c.Type == "APIServerAvailable", api, others))
+		}
+		return status
+	}
+	g.Expect(causesOf(silent(healthyFor(5*time.Second, time.Hour)))).To(ConsistOf("BackingOff"))
+	g.Expect(causesOf(silent(healthyFor(time.Minute, time.Hour)))).To(ConsistOf("NodesCutOff"))
+	g.Expect(causesOf(silent(healthyFor(5*time.Second, 7*time.Second)))).To(ConsistOf("NodesCutOff"), "a first verdict is no return")
 }
 
 func TestAPendingCauseDoesNotTakeTheLead(t *testing.T) {
