@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
 	appsv1 "k8s.io/api/apps/v1"
 	certificatesv1 "k8s.io/api/certificates/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -98,6 +99,13 @@ func (e *Evidence) PodOwners(workloads ...Workload) []PodOwner {
 		}
 	}
 	return slices.DeleteFunc(owners, func(owner PodOwner) bool { return !Includes(workloads, owner.Kind, owner) })
+}
+
+// PodsOf returns the Pods that those owners have created.
+func (e *Evidence) PodsOf(owners ...PodOwner) []*corev1.Pod {
+	return lo.FlatMap(owners, func(owner PodOwner, _ int) []*corev1.Pod {
+		return lo.Filter(e.Pods.Value, func(pod *corev1.Pod, _ int) bool { return ControllerOf(pod) == owner.Workload() })
+	})
 }
 
 // OwnerKind returns the kind of the objects that create the workload's Pods.

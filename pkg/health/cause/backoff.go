@@ -142,9 +142,9 @@ func (e *explainer) hasJustReturned(etcd snapshot.Workload) bool {
 // etcdHasJustStarted reports whether all Pods of etcd-main have become ready a moment ago. A verdict without findings may lie
 // between etcd's return and the failure of a /healthz that was under way.
 func (e *explainer) etcdHasJustStarted() bool {
-	pods := lo.FlatMap(e.seed.PodOwners(etcdMain), func(owner snapshot.PodOwner, _ int) []*corev1.Pod { return podsOf(&e.seed.Evidence, owner) })
+	pods := e.seed.PodsOf(e.seed.PodOwners(etcdMain)...)
 	return len(pods) > 0 && lo.EveryBy(pods, func(pod *corev1.Pod) bool {
-		return health.IsPodReady(pod) && !e.time.Reached(podCondition(pod, corev1.PodReady).LastTransitionTime.Add(requestTimeout))
+		return health.IsPodReady(pod) && !e.time.Reached(snapshot.PodCondition(pod, corev1.PodReady).LastTransitionTime.Add(requestTimeout))
 	})
 }
 

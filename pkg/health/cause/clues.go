@@ -37,7 +37,7 @@ func (s *workloadNamespace) runsOf(pod *corev1.Pod, container corev1.ContainerSt
 	if container.State.Running != nil {
 		start := s.ReadAt.Add(-freshLine)
 		// An error that was logged once, when the Pod stopped being ready, counts for as long as it is not.
-		if ready := podCondition(pod, corev1.PodReady); ready.Status == corev1.ConditionFalse {
+		if ready := snapshot.PodCondition(pod, corev1.PodReady); ready.Status == corev1.ConditionFalse {
 			start = lo.Earliest(start, ready.LastTransitionTime.Add(-time.Minute))
 		}
 		runs = append(runs, since(current, start))

@@ -91,7 +91,7 @@ func (f *fault) logExplainsExit() bool {
 // last run a moment after the next has begun.
 func hasBeenReady(pod *corev1.Pod, container corev1.ContainerStatus) bool {
 	running := container.State.Running
-	return running != nil && (container.Ready || podCondition(pod, corev1.PodReady).LastTransitionTime.After(running.StartedAt.Add(loopSlack)))
+	return running != nil && (container.Ready || snapshot.PodCondition(pod, corev1.PodReady).LastTransitionTime.After(running.StartedAt.Add(loopSlack)))
 }
 
 // inSpecOrder returns the statuses, which the kubelet sorts by name, with the main container before its sidecars.
@@ -185,7 +185,7 @@ func failingProbe(s *workloadNamespace, pod *corev1.Pod) *fault {
 		}
 		// The kubelet rate-limits a Pod's Events, so the latest probe failure may have none. While the container is not ready, an
 		// older Event still counts.
-		probes = s.probeEvents(pod, container.Name).since(podCondition(pod, corev1.PodReady).LastTransitionTime.Add(-recent))
+		probes = s.probeEvents(pod, container.Name).since(snapshot.PodCondition(pod, corev1.PodReady).LastTransitionTime.Add(-recent))
 		failed := append(probes.saying("Readiness probe", "Startup probe"), probes...)
 		f := probeFailed(container.Name, failed)
 		if len(failed) == 0 {

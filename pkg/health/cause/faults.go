@@ -61,7 +61,7 @@ func (s *workloadNamespace) faultsOf(workload snapshot.Workload) []*fault {
 		if f := s.podsRejected(owner); f != nil {
 			f.owner, faults = owner, append(faults, f)
 		}
-		for _, pod := range podsOf(&s.Evidence, owner) {
+		for _, pod := range s.PodsOf(owner) {
 			for _, f := range lo.Compact([]*fault{evicted(s, pod), s.faultOf(pod)}) {
 				f.owner, f.pod, faults = owner, pod, append(faults, f)
 			}

@@ -48,7 +48,7 @@ func BetweenFailures(
 		message := readyForTheMoment(f)
 		// After a restart of the operator, a finding that was being kept stands until the evidence has been read again.
 		unread := !slices.Contains(s.SeedEvidence.Of, workload)
-		if looped && (unread && f.Message == message || outdated(s, workload) || !unread && stillLoops(s, workload, reason.Of(c.Reason), time)) {
+		if looped && (unread && f.Message == message || s.EvidenceOutdated(workload) || !unread && stillLoops(s, workload, reason.Of(c.Reason), time)) {
 			f.Message = message
 			more = append(more, f)
 		}
@@ -92,7 +92,7 @@ func startsAndFails(c v1alpha1.Cause) bool {
 func stillLoops(s *snapshot.Snapshot, workload snapshot.Workload, fault reason.Row, time *deadline.Tracker) bool {
 	var looping, steady bool
 	for _, owner := range s.SeedEvidence.PodOwners(workload) {
-		for _, pod := range lo.Ternary(owner.Retired, nil, podsOf(&s.SeedEvidence, owner)) {
+		for _, pod := range lo.Ternary(owner.Retired, nil, s.SeedEvidence.PodsOf(owner)) {
 			end := endOfEvictions(pod)
 			if pod.Status.Reason != Evicted && pod.DeletionTimestamp == nil {
 				end = endOfCrashes(pod, fault, time.Now())
@@ -101,7 +101,7 @@ func stillLoops(s *snapshot.Snapshot, workload snapshot.Workload, fault reason.R
 			looping, steady = looping || loops, steady || !loops && health.IsPodReady(pod)
 		}
 	}
-	wanted, ready := replicasOf(s, workload)
+	wanted, ready := s.Replicas(workload)
 	return looping && (ready >= wanted || !steady)
 }
 
@@ -147,8 +147,4 @@ func endOfEvictions(pod *corev1.Pod) time.Time {
 	}
 	// The kubelet looks at a Pod's use of disk only once a minute, so an eviction can come that much later than the last.
 	return endOfLoop(EndOf(pod), life+time.Minute)
-}
-
-func podsOf(e *snapshot.Evidence, owner snapshot.PodOwner) []*corev1.Pod {
-	return lo.Filter(e.Pods.Value, func(pod *corev1.Pod, _ int) bool { return snapshot.ControllerOf(pod) == owner.Workload() })
 }

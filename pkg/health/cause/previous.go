@@ -68,22 +68,18 @@ func (s *workloadNamespace) isHistory(happened time.Time, freshFor time.Duration
 // mayBeEvictedToo reports whether a node of the seed is known to evict Pods, and the workload's own are gone or too new to tell
 // if they were among them. A StatefulSet deletes an evicted Pod at once.
 func (e *explainer) mayBeEvictedToo(at *workloadNamespace, workloads []snapshot.Workload) bool {
-	owners := at.PodOwners(workloads...)
-	hasPod := func(owner snapshot.PodOwner) bool { return len(podsOf(&at.Evidence, owner)) > 0 }
-	return !at.inShoot && at.Err == nil && (!slices.ContainsFunc(owners, hasPod) || at.undecided(workloads)) &&
+	return !at.inShoot && at.Err == nil && (len(at.PodsOf(at.PodOwners(workloads...)...)) == 0 || at.undecided(workloads)) &&
 		slices.ContainsFunc(e.Previous().Causes, func(c v1alpha1.Cause) bool { return c.Reason == reason.NodePressure && c.Root != "" })
 }
 
 // undecided reports whether the workload's Pods are too new to show if an earlier fault is still there.
 func (s *workloadNamespace) undecided(workloads []snapshot.Workload) bool {
-	return slices.ContainsFunc(s.PodOwners(workloads...), func(owner snapshot.PodOwner) bool {
-		return slices.ContainsFunc(podsOf(&s.Evidence, owner), func(pod *corev1.Pod) bool {
-			started := pod.CreationTimestamp.Time
-			for _, container := range containers(pod) {
-				started = lo.Latest(started, lo.FromPtr(container.State.Running).StartedAt.Time)
-			}
-			return s.ReadAt.Sub(started) < startTime
-		})
+	return slices.ContainsFunc(s.PodsOf(s.PodOwners(workloads...)...), func(pod *corev1.Pod) bool {
+		started := pod.CreationTimestamp.Time
+		for _, container := range containers(pod) {
+			started = lo.Latest(started, lo.FromPtr(container.State.Running).StartedAt.Time)
+		}
+		return s.ReadAt.Sub(started) < startTime
 	})
 }
 

@@ -90,7 +90,7 @@ func (s *workloadNamespace) olderPod(f *fault, workload snapshot.Workload) *core
 		return nil
 	}
 	for _, owner := range s.PodOwners(workload) {
-		for _, pod := range podsOf(&s.Evidence, owner) {
+		for _, pod := range s.PodsOf(owner) {
 			other := owner.Workload() != f.owner.Workload() || pod.Labels[appsv1.ControllerRevisionHashLabelKey] != revision
 			if other && health.IsPodReady(pod) && !f.pod.CreationTimestamp.Before(&pod.CreationTimestamp) {
 				return &pod.Spec

@@ -42,10 +42,10 @@ func OfRollout(s *snapshot.Snapshot, workload snapshot.Workload, before *v1alpha
 // podsOfFailingRevisions leaves out the Pods of a ReplicaSet that has a ready one or is retired, unless all do.
 func podsOfFailingRevisions(e *snapshot.Evidence, workload snapshot.Workload) []*corev1.Pod {
 	failing := lo.Reject(e.PodOwners(workload), func(owner snapshot.PodOwner, _ int) bool {
-		return owner.Retired || slices.ContainsFunc(podsOf(e, owner), health.IsPodReady)
+		return owner.Retired || slices.ContainsFunc(e.PodsOf(owner), health.IsPodReady)
 	})
 	if len(failing) == 0 {
 		return e.Pods.Value
 	}
-	return lo.FlatMap(failing, func(owner snapshot.PodOwner, _ int) []*corev1.Pod { return podsOf(e, owner) })
+	return e.PodsOf(failing...)
 }

@@ -14,6 +14,7 @@ import (
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
 // schedulerGrace is how long a new Pod may wait before we conclude that no scheduler looks at it.
@@ -24,7 +25,7 @@ func unscheduled(s *workloadNamespace, pod *corev1.Pod) *fault {
 	if pod.Spec.NodeName != "" {
 		return nil
 	}
-	scheduled := podCondition(pod, corev1.PodScheduled)
+	scheduled := snapshot.PodCondition(pod, corev1.PodScheduled)
 	answer := cmp.Or(scheduled.Message, s.eventsOf("Pod", pod, "FailedScheduling").message())
 	switch {
 	case scheduled.Reason == corev1.PodReasonSchedulingGated:
@@ -103,9 +104,4 @@ func objectionsIn(answer string) string {
 	}
 	slices.Sort(objections)
 	return strings.Join(objections, ", ")
-}
-
-func podCondition(pod *corev1.Pod, conditionType corev1.PodConditionType) corev1.PodCondition {
-	condition, _ := lo.Find(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == conditionType })
-	return condition
 }

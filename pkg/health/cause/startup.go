@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
 func containers(pod *corev1.Pod) []corev1.ContainerStatus {
@@ -90,7 +91,7 @@ func stuckCreating(s *workloadNamespace, pod *corev1.Pod) *fault {
 	if telling := progress.where(func(event *corev1.Event) bool { return !says(event.Message, "Unable to attach or mount volumes") }); len(telling) > 0 && telling[0].Reason != "SuccessfulAttachVolume" {
 		progress = telling
 	}
-	if len(progress) == 0 || podCondition(pod, corev1.PodReadyToStartContainers).Status == corev1.ConditionTrue && progress[0].Reason != "FailedCreatePodSandBox" {
+	if len(progress) == 0 || snapshot.PodCondition(pod, corev1.PodReadyToStartContainers).Status == corev1.ConditionTrue && progress[0].Reason != "FailedCreatePodSandBox" {
 		return nil
 	}
 	switch message := progress.message(); progress[0].Reason {

@@ -55,36 +55,13 @@ func Suspects(s *snapshot.Snapshot, status *v1alpha1.ShootHealthStatus, rollouts
 		suspects.Ready = snapshot.ReadyReplicas{}
 	}
 	for _, workload := range suspects.Seed {
-		_, suspects.Ready[workload] = replicasOf(s, workload)
+		_, suspects.Ready[workload] = s.Replicas(workload)
 	}
 	return suspects, explained
 }
 
-// outdated reports whether a Pod of a workload of the control plane has become ready, or has stopped being so, since its evidence
-// was read. That is then about to be read again.
-func outdated(s *snapshot.Snapshot, workload snapshot.Workload) bool {
-	then, known := s.SeedEvidence.Ready[workload]
-	_, now := replicasOf(s, workload)
-	return known && then != now
-}
-
-// replicasOf returns how many Pods a workload of the control plane wants, and how many are ready. One that is missing wants none.
-func replicasOf(s *snapshot.Snapshot, workload snapshot.Workload) (wanted, ready int32) {
-	if d := snapshot.Named(s.Deployments.Value, workload.Name); d != nil && workload.Kind == kindDeployment {
-		return ptr.Deref(d.Spec.Replicas, 1), d.Status.ReadyReplicas
-	}
-	if set := snapshot.Named(s.StatefulSets.Value, workload.Name); set != nil && workload.Kind == kindStatefulSet {
-		return ptr.Deref(set.Spec.Replicas, 1), set.Status.ReadyReplicas
-	}
-	if etcd := snapshot.Named(s.Etcds.Value, workload.Name); etcd != nil && workload.Kind == kindEtcd {
-		// Its Pods may still be there, and failing, while it is scaled to zero.
-		return max(etcd.Spec.Replicas, 1), etcd.Status.ReadyReplicas
-	}
-	return 0, 0
-}
-
 func hasPods(s *snapshot.Snapshot, workload snapshot.Workload) bool {
-	wanted, _ := replicasOf(s, workload)
+	wanted, _ := s.Replicas(workload)
 	return wanted > 0
 }
 

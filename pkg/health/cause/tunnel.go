@@ -20,7 +20,7 @@ func tunnelClient(e *explainer, f v1alpha1.Finding) bool {
 // StatefulSet, which counts against no condition.
 func (e *explainer) tunnelServerDown(f v1alpha1.Finding) (v1alpha1.Finding, bool) {
 	server := snapshot.Workload{Kind: kindStatefulSet, Name: v1beta1constants.DeploymentNameVPNSeedServer}
-	if wanted, ready := replicasOf(e.Snapshot, server); ready >= wanted || !anyOf(tunnel, tunnelClient)(e, f) {
+	if wanted, ready := e.Replicas(server); ready >= wanted || !anyOf(tunnel, tunnelClient)(e, f) {
 		return v1alpha1.Finding{}, false
 	}
 	return v1alpha1.Finding{

@@ -26,7 +26,7 @@ func WantedLogs(e *snapshot.Evidence) (wanted []snapshot.LogSource) {
 	for _, workload := range workloads {
 		isWitness := slices.ContainsFunc(witnesses, func(w witness) bool { return w.workload == workload })
 		for _, owner := range e.PodOwners(workload) {
-			pods := lo.Filter(podsOf(e, owner), func(pod *corev1.Pod, _ int) bool {
+			pods := lo.Filter(e.PodsOf(owner), func(pod *corev1.Pod, _ int) bool {
 				// No log goes deeper than an eviction or a lack of memory.
 				killed := slices.ContainsFunc(containers(pod), func(c corev1.ContainerStatus) bool {
 					return c.State.Running == nil && lo.FromPtr(lastEnd(c)).Reason == "OOMKilled"

@@ -116,7 +116,7 @@ func (s *workloadNamespace) testimony(w witness) (faults []*fault) {
 		return c.Reason != reason.CrashLoop && goesOn && w.tells(c) && !s.passing(pod, c)
 	}
 	for _, owner := range s.PodOwners(w.workload) {
-		for _, pod := range podsOf(&s.Evidence, owner) {
+		for _, pod := range s.PodsOf(owner) {
 			runs := lo.FlatMap(containers(pod), func(c corev1.ContainerStatus, _ int) []snapshot.Log { return s.runsOf(pod, c) })
 			if clue, found := s.mostTelling(runs, func(c snapshot.Clue) bool { return tells(pod, c) }); found {
 				f := s.quote(&fault{owner: owner, pod: pod}, clue)

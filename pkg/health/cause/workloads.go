@@ -50,7 +50,7 @@ func (e *explainer) fromEvidence(finding v1alpha1.Finding) (root v1alpha1.Cause,
 	}
 
 	faults := lo.FlatMap(workloads, func(workload snapshot.Workload, _ int) []*fault { return at.faultsOf(workload) })
-	if len(faults) == 0 && !inShoot && slices.ContainsFunc(workloads, func(w snapshot.Workload) bool { return outdated(e.Snapshot, w) }) {
+	if len(faults) == 0 && !inShoot && slices.ContainsFunc(workloads, e.EvidenceOutdated) {
 		return e.whileUnread(finding, own), false
 	}
 	if len(faults) == 0 {

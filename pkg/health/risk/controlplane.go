@@ -12,6 +12,7 @@ import (
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	"github.com/samber/lo"
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
@@ -112,11 +113,11 @@ func (a *assessment) replicasLost() (v1alpha1.Risk, bool) {
 // only when the first one did, or the last came back. While that is False, the Pods are read for the finding's cause.
 func (a *assessment) readinessChanged(d *appsv1.Deployment) time.Time {
 	workload, changed := snapshot.Workload{Kind: "Deployment", Name: d.Name}, snapshot.Availability(d).LastTransitionTime.Time
-	if then, known := a.SeedEvidence.Ready[workload]; known && then != d.Status.ReadyReplicas {
+	if a.EvidenceOutdated(workload) {
 		return a.time.Now()
 	}
-	for _, pod := range a.podsOf(workload) {
-		changed = lo.Latest(changed, readyCondition(pod).LastTransitionTime.Time)
+	for _, pod := range a.livePods(workload) {
+		changed = lo.Latest(changed, snapshot.PodCondition(pod, corev1.PodReady).LastTransitionTime.Time)
 	}
 	return changed
 }

@@ -80,23 +80,18 @@ func onlyTheOwnerChanged(changes []v1alpha1.Change) bool {
 
 // staysUnready is for a Pod that shows no fault. While the API server is down, none of its clients gets ready.
 func (a *assessment) staysUnready(r rollout) bool {
-	return a.Inside.Healthz.Value.Failure == "" && slices.ContainsFunc(a.podsOf(r.Workload), func(pod *corev1.Pod) bool {
-		ready := readyCondition(pod)
+	return a.Inside.Healthz.Value.Failure == "" && slices.ContainsFunc(a.livePods(r.Workload), func(pod *corev1.Pod) bool {
+		ready := snapshot.PodCondition(pod, corev1.PodReady)
 		return ready.Status != corev1.ConditionTrue &&
 			a.time.Reached(lo.Latest(r.progressed, pod.CreationTimestamp.Time, ready.LastTransitionTime.Time).Add(a.settle))
 	})
 }
 
-// podsOf returns the workload's Pods that the evidence has, but for those that have ended or are being deleted.
-func (a *assessment) podsOf(workload snapshot.Workload) []*corev1.Pod {
-	return lo.Filter(a.SeedEvidence.Pods.Value, func(pod *corev1.Pod, _ int) bool {
-		return snapshot.ControllerOf(pod).NamedAfter(workload) && pod.DeletionTimestamp == nil && pod.Status.Phase != corev1.PodFailed
+// livePods returns the workload's Pods that the evidence has, but for those that have ended or are being deleted.
+func (a *assessment) livePods(workload snapshot.Workload) []*corev1.Pod {
+	return lo.Filter(a.SeedEvidence.PodsOf(a.SeedEvidence.PodOwners(workload)...), func(pod *corev1.Pod, _ int) bool {
+		return pod.DeletionTimestamp == nil && pod.Status.Phase != corev1.PodFailed
 	})
-}
-
-func readyCondition(pod *corev1.Pod) corev1.PodCondition {
-	ready, _ := lo.Find(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == corev1.PodReady })
-	return ready
 }
 
 func (a *assessment) patienceWith(root *v1alpha1.Cause) time.Duration {
@@ -135,7 +130,7 @@ func (a *assessment) rollouts() (all []rollout) {
 func (a *assessment) statefulRollout(name string) rollout {
 	r := rollout{Workload: snapshot.Workload{Kind: "StatefulSet", Name: name}}
 	a.stalled = append(a.stalled, r.Workload)
-	for _, pod := range a.podsOf(r.Workload) {
+	for _, pod := range a.livePods(r.Workload) {
 		r.progressed = lo.Latest(r.progressed, pod.CreationTimestamp.Time)
 	}
 	return r
