@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"time"
@@ -67,7 +68,7 @@ func (c *statusCommand) run(cmd *cobra.Command, args []string) error {
 	show := func(l *query.Listing, notes query.Notes) error {
 		tell(cmd, notes)
 		for _, seed := range l.Unreachable {
-			complain(cmd, fmt.Errorf("seed %s: %s", seed.Seed, seed.Error))
+			complain(cmd, errors.New(aboutSeed(seed)))
 			unread = errReported
 		}
 		return c.print(cmd.OutOrStdout(), printer, l)

@@ -16,7 +16,6 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/gate"
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
@@ -67,10 +66,8 @@ func (s Source) Gate(ctx context.Context, since When, rules gate.Rules) (g Gate,
 	now = now.UTC().Truncate(time.Second)
 	if rules.Since = since(now).UTC(); rules.Since.After(now) {
 		return g, notes, fmt.Errorf("--since must not be after %s, and it is %s", Timestamp(now), Timestamp(rules.Since))
-	} else if oldest := history.OldestDay(now); rules.Since.Before(oldest) {
-		rules.Since = oldest
-		notes.Addf("Only the last %d days are kept.", history.RetentionDays)
 	}
+	rules.Since = withinRetention(rules.Since, now, &notes)
 
 	var seeds []gateSeed
 	switch {

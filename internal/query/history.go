@@ -47,10 +47,7 @@ func (s Source) History(ctx context.Context, name string, since When) (t Timelin
 	if !t.From.Before(t.To) {
 		return t, notes, fmt.Errorf("--since must be before %s, and it is %s", Timestamp(t.To), Timestamp(t.From))
 	}
-	if oldest := history.OldestDay(t.To); t.From.Before(oldest) {
-		t.From = oldest
-		notes.Addf("Only the last %d days are kept.", history.RetentionDays)
-	}
+	t.From = withinRetention(t.From, t.To, &notes)
 	t.Entries, t.Unobserved = []history.Entry{}, seed.coverage.Gaps(t.Span)
 	var overfull []string
 	err = seed.each(ctx, func(stored *v1alpha1.ShootHistory) {
@@ -75,6 +72,15 @@ func (s Source) History(ctx context.Context, name string, since When) (t Timelin
 		return cmp.Or(a.Start().Compare(b.Start()), strings.Compare(a.Namespace, b.Namespace))
 	})
 	return t, notes, err
+}
+
+// withinRetention returns since or, with a note, the later time from which histories are kept.
+func withinRetention(since, now time.Time, notes *Notes) time.Time {
+	if oldest := history.OldestDay(now); since.Before(oldest) {
+		notes.Addf("Only the last %d days are kept.", history.RetentionDays)
+		return oldest
+	}
+	return since
 }
 
 // histories reads the ShootHistories of a seed, or of one of its shoots.

@@ -3,6 +3,7 @@ package change
 
 import (
 	"fmt"
+	"path"
 	"strings"
 	"time"
 
@@ -72,6 +73,12 @@ func ImageDifference(from, to string) (string, string) {
 		return from, to
 	}
 	return a.version(a.tag == b.tag)[1:], b.version(a.tag == b.tag)[1:]
+}
+
+// ShortImage returns an image's name without its registry and path, and its tag or else the start of its digest.
+func ShortImage(reference string) string {
+	i := parseImage(reference)
+	return path.Base(i.repository) + i.version(false)
 }
 
 // image is a reference in its parts. The tag and the digest keep their separators.

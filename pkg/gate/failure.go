@@ -9,6 +9,7 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 )
 
 const (
@@ -96,8 +97,7 @@ func ofRisk(risk v1alpha1.Risk) failure {
 		f.labels = []string{label(f.cause)}
 		f.follow(root.Changes)
 	}
-	// Only a risk that is the owner's to mend has a summary.
-	if risk.Summary != "" {
+	if summary.IsOwners(risk) {
 		f.blame = theOwner
 	}
 	return f

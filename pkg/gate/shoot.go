@@ -2,15 +2,14 @@ package gate
 
 import (
 	"cmp"
-	"path"
 	"slices"
-	"strings"
 	"time"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/samber/lo"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/change"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
 )
 
@@ -219,10 +218,7 @@ func (in slot) with(value string) setting {
 		v.text = "Machine image " + value
 	case v1alpha1.ChangeImage:
 		// Seeds pull one image from different registries, and not all of them pin its digest.
-		name, digest, _ := strings.Cut(value, "@")
-		if v.text = "Image " + path.Base(name); digest != "" && !strings.Contains(v.text, ":") {
-			v.text += "@" + lo.Substring(digest, 0, uint(len("sha256:")+12))
-		}
+		v.text = "Image " + change.ShortImage(value)
 	}
 	return setting{in, value, v}
 }

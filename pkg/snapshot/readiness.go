@@ -11,7 +11,12 @@ import (
 
 // Availability returns the Deployment's condition Available, or the zero value if it has none.
 func Availability(deployment *appsv1.Deployment) appsv1.DeploymentCondition {
-	condition, _ := lo.Find(deployment.Status.Conditions, func(c appsv1.DeploymentCondition) bool { return c.Type == appsv1.DeploymentAvailable })
+	return DeploymentCondition(deployment, appsv1.DeploymentAvailable)
+}
+
+// DeploymentCondition returns the Deployment's condition of that type, or the zero value if it has none.
+func DeploymentCondition(deployment *appsv1.Deployment, of appsv1.DeploymentConditionType) appsv1.DeploymentCondition {
+	condition, _ := lo.Find(deployment.Status.Conditions, func(c appsv1.DeploymentCondition) bool { return c.Type == of })
 	return condition
 }
 

@@ -60,7 +60,7 @@ func (e *explainer) locate(c v1alpha1.Cause) site {
 		return site{}
 	case row.Group == reason.OperationFault, c.Reason == reason.HibernationFailed, c.Reason == reason.WakeUpFailed:
 		return site{where: inOperation, anyPool: c.Kind == kindShoot || c.Kind == "Worker"}
-	case c.Namespace == "" && slices.Contains([]string{kindDeployment, "StatefulSet", kindEtcd}, c.Kind):
+	case c.Namespace == "" && slices.Contains([]string{kindDeployment, kindStatefulSet, kindEtcd}, c.Kind):
 		// A program that refuses its flags has not yet talked to another.
 		return site{where: inSeed, workload: c.Name, needs: lo.Ternary(ran && c.Reason != reason.ConfigurationRejected, needsOf(c), nil)}
 	case c.Kind == kindNode, strings.HasPrefix(c.Kind, "Machine"), explains(gardencorev1beta1.ShootEveryNodeReady) && c.Namespace == "":

@@ -111,7 +111,7 @@ func (a *assessment) rollouts() (all []rollout) {
 	}
 	for _, d := range a.Deployments.Value {
 		if inControlPlane(d) && d.Status.ReadyReplicas > 0 && d.Status.UpdatedReplicas < d.Status.Replicas {
-			progressing, _ := lo.Find(d.Status.Conditions, func(c appsv1.DeploymentCondition) bool { return c.Type == appsv1.DeploymentProgressing })
+			progressing := snapshot.DeploymentCondition(d, appsv1.DeploymentProgressing)
 			// Once its deadline is exceeded, the condition's time is that of the deadline.
 			progressed := lo.Ternary(progressing.Status == corev1.ConditionFalse, time.Time{}, progressing.LastUpdateTime.Time)
 			all = append(all, rollout{snapshot.Workload{Kind: "Deployment", Name: d.Name}, progressed})
