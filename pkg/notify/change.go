@@ -43,6 +43,17 @@ type Change struct {
 	Type  ChangeType  `json:"type"`
 	Time  metav1.Time `json:"time"`
 	Shoot Shoot       `json:"shoot"`
+	// Key is the same from the change that opens an outage, a repair or a risk to the one that ends it, and so is Since, the
+	// time of the first. For a pager, Severity and OwnersOwn stay the same too: if either changes, one key ends and another opens.
+	Key      string            `json:"key,omitempty"`
+	Since    metav1.Time       `json:"since,omitzero"`
+	Severity v1alpha1.Severity `json:"severity,omitempty"`
+	// OwnersOwn is true if only the shoot's owner can mend it.
+	OwnersOwn bool `json:"ownersOwn,omitempty"`
+	// Runbook is the address of the runbook's entry.
+	Runbook string `json:"runbook,omitempty"`
+	// To are the owner's mail addresses. Only a channel that writes to them gets them.
+	To []string `json:"to,omitempty"`
 	// Exactly one of Condition, Repair and Risk is set.
 	Condition *Condition     `json:"condition,omitempty"`
 	Repair    *Repair        `json:"repair,omitempty"`
@@ -54,22 +65,6 @@ type Change struct {
 	SharedCause summary.SharedCause `json:"sharedCause,omitzero"`
 	// SharedCauseGone is true if the condition still fails, but no longer for that cause.
 	SharedCauseGone bool `json:"sharedCauseGone,omitempty"`
-}
-
-// ForOwner returns the change with only what the shoot's owner may read.
-func (c Change) ForOwner() Change {
-	c.SharedCause, c.SharedCauseGone = summary.SharedCause{}, false
-	if c.Cause != nil {
-		c.Cause = new(summary.CauseForOwner(*c.Cause))
-	}
-	if c.Risk != nil {
-		c.Risk = new(summary.RiskForOwner(*c.Risk))
-	}
-	if c.Condition != nil {
-		c.Condition = new(*c.Condition)
-		c.Condition.Findings = summary.FindingsForOwner(c.Condition.Findings)
-	}
-	return c
 }
 
 // Shoot identifies a Shoot in the garden, and its control plane in the seed.
@@ -103,11 +98,19 @@ type Repair struct {
 	Trigger string               `json:"trigger"`
 	Phase   v1alpha1.RepairPhase `json:"phase"`
 	Message string               `json:"message,omitempty"`
+	// ConditionReason is the reason of the node's condition, such as Xid79.
+	ConditionReason string `json:"conditionReason,omitempty"`
+	ProviderID      string `json:"providerID,omitempty"`
 }
 
 // Alarming reports whether the change may need someone to act now, which a risk does not.
 func (c Change) Alarming() bool {
 	return c.Type == ConditionFailed || c.Type == ConditionChanged || c.Type == RepairExhausted
+}
+
+// Ends reports whether the change closes its key.
+func (c Change) Ends() bool {
+	return slices.Contains([]ChangeType{ConditionRecovered, ConditionUnchecked, RepairEnded, RiskGone, RiskUnchecked}, c.Type)
 }
 
 // CompareAge orders changes by time, the oldest first.

@@ -53,7 +53,7 @@ func TestADrainSendsEachChangeOnceAndInTheOrderOfItsCondition(t *testing.T) {
 				grouper.Sent(delivery.Changes, now)
 				sent = append(sent, delivery.Changes...)
 			}
-			pending = slices.DeleteFunc(pending, func(c Change) bool { return slices.Contains(sent, c) })
+			pending = slices.DeleteFunc(pending, func(c Change) bool { return slices.ContainsFunc(sent, func(s Change) bool { return s.ID == c.ID }) })
 		}
 		g.Expect(bySubject(sent)).To(Equal(bySubject(all)), "seed %d", seed)
 	}

@@ -135,7 +135,11 @@ func defaultNotifications(notifications []Notification) {
 			n.SMTP.Security = cmp.Or(n.SMTP.Security, SMTPStartTLS)
 			n.SMTP.Port = cmp.Or(n.SMTP.Port, defaultSMTPPorts[n.SMTP.Security])
 		}
-		if n.Type != ChannelEvent {
+		if len(n.Severities) == 0 && n.Type == ChannelPagerDuty && !n.Risks {
+			// PagerDuty pages for every severity, unless its service is set up not to.
+			n.Severities = []Severity{SeverityCritical, SeverityWarning}
+		}
+		if n.canSummarize() {
 			n.RateLimit = cmp.Or(n.RateLimit, &RateLimit{})
 			n.RateLimit.Messages = cmp.Or(n.RateLimit.Messages, new(int32(10)))
 			defaultDuration(&n.RateLimit.Period, time.Minute)

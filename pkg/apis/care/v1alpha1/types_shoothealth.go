@@ -88,6 +88,8 @@ type ShootHealthStatus struct {
 	FailedOperation gardencorev1beta1.LastOperationType `json:"failedOperation,omitempty"`
 	// Pauses are the pause requests in force, wherever they are written; at most 100. The shoot's owner is not shown them.
 	Pauses []Pause `json:"pauses,omitempty"`
+	// Mutes keep the channels quiet about the shoot until they end; at most 100. The shoot's owner is not shown them.
+	Mutes []Pause `json:"mutes,omitempty"`
 	// ConfigPending is true while an edit of the CareConfig waits for the Shoot's next reconciliation.
 	ConfigPending bool `json:"configPending,omitempty"`
 }

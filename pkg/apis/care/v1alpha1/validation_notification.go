@@ -4,6 +4,7 @@ import (
 	"maps"
 	"net"
 	"net/mail"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -27,6 +28,8 @@ func validateNotifications(notifications []Notification, path *field.Path) field
 		errs = slices.Concat(errs,
 			validateName(n.Name, names, at.Child("name")),
 			validateChannel(n, at),
+			validateSeverities(n, at.Child("severities")),
+			validateRunbookURL(n.RunbookURL, at.Child("runbookURL")),
 			metav1validation.ValidateLabelSelector(&n.ShootSelector, metav1validation.LabelSelectorValidationOptions{}, at.Child("shootSelector")))
 		for j, condition := range n.Conditions {
 			errs = append(errs, validateOneOf(condition, at.Child("conditions").Index(j), slices.Sorted(maps.Keys(defaultThresholds))...)...)
@@ -36,7 +39,8 @@ func validateNotifications(notifications []Notification, path *field.Path) field
 }
 
 func validateChannel(n Notification, path *field.Path) field.ErrorList {
-	errs := validateOneOf(n.Type, path.Child("type"), ChannelEvent, ChannelWebhook, ChannelSlack, ChannelTeams, ChannelDiscord, ChannelTelegram, ChannelSMTP)
+	errs := validateOneOf(n.Type, path.Child("type"), ChannelEvent, ChannelWebhook, ChannelSlack, ChannelTeams, ChannelDiscord,
+		ChannelTelegram, ChannelSMTP, ChannelAlertmanager, ChannelPagerDuty)
 	if len(errs) > 0 {
 		return errs
 	}
@@ -60,9 +64,10 @@ func validateChannel(n Notification, path *field.Path) field.ErrorList {
 		errs = append(errs, validateSMTP(*n.SMTP, at)...)
 	}
 
+	const oneByOne = "each message of this channel is about one Shoot, so there can be no "
 	switch at := path.Child("rateLimit"); {
-	case n.RateLimit != nil && n.Type == ChannelEvent:
-		errs = append(errs, field.Forbidden(at, "an Event belongs to one Shoot, so there can be no summary"))
+	case n.RateLimit != nil && !n.canSummarize():
+		errs = append(errs, field.Forbidden(at, oneByOne+"summary"))
 	case n.RateLimit != nil:
 		errs = append(errs, validateDuration(n.RateLimit.Period, time.Second, at.Child("period"))...)
 		if messages := n.RateLimit.Messages; messages != nil && *messages < 1 {
@@ -71,8 +76,26 @@ func validateChannel(n Notification, path *field.Path) field.ErrorList {
 	}
 
 	return slices.Concat(errs,
-		when(n.GroupWait != nil && n.Type == ChannelEvent, field.Forbidden(path.Child("groupWait"), "an Event belongs to one Shoot, so there can be no group")),
+		when(n.GroupWait != nil && !n.canSummarize(), field.Forbidden(path.Child("groupWait"), oneByOne+"group")),
 		validateDuration(n.GroupWait, 0, path.Child("groupWait")))
+}
+
+func validateSeverities(n Notification, path *field.Path) field.ErrorList {
+	errs := when(n.Risks && len(n.Severities) > 0 && !slices.Contains(n.Severities, SeverityInfo),
+		field.Invalid(path, n.Severities, "must have info, which is the severity of risks"))
+	for i, severity := range n.Severities {
+		errs = append(errs, validateOneOf(severity, path.Index(i), SeverityCritical, SeverityWarning, SeverityInfo)...)
+	}
+	return errs
+}
+
+func validateRunbookURL(address string, path *field.Path) field.ErrorList {
+	const maxBytes = 512
+	parsed, err := url.Parse(address)
+	valid := err == nil && (parsed.Scheme == "https" || parsed.Scheme == "http") && parsed.Host != "" && parsed.User == nil &&
+		!strings.ContainsAny(address, "# ") && len(address) <= maxBytes
+	return when(address != "" && !valid, field.Invalid(path, field.OmitValueType{},
+		"must start with https:// or http://, have no login, space or #, and take at most 512 bytes"))
 }
 
 func validateSMTP(s SMTP, path *field.Path) field.ErrorList {
@@ -82,7 +105,8 @@ func validateSMTP(s SMTP, path *field.Path) field.ErrorList {
 		validateAddress(s.From, path.Child("from")),
 		when(!isHost, field.Invalid(path.Child("host"), field.OmitValueType{}, "must be a host name or an IP address, without scheme, login or port")),
 		when(s.Port < 0 || s.Port > 65535, field.Invalid(path.Child("port"), s.Port, "must be from 1 to 65535")),
-		when(len(s.To) == 0, field.Required(path.Child("to"), "name at least one recipient")))
+		when(len(s.To) == 0 && !s.ToOwner, field.Required(path.Child("to"), "name at least one recipient, or set toOwner")),
+		when(len(s.To) > 0 && s.ToOwner, field.Forbidden(path.Child("to"), "owners would see these addresses: give them a channel of their own")))
 	for i, address := range s.To {
 		errs = append(errs, validateAddress(address, path.Child("to").Index(i))...)
 	}

@@ -623,6 +623,11 @@ func (in *Notification) DeepCopyInto(out *Notification) {
 		*out = make([]v1beta1.ConditionType, len(*in))
 		copy(*out, *in)
 	}
+	if in.Severities != nil {
+		in, out := &in.Severities, &out.Severities
+		*out = make([]Severity, len(*in))
+		copy(*out, *in)
+	}
 	in.ShootSelector.DeepCopyInto(&out.ShootSelector)
 	if in.RateLimit != nil {
 		in, out := &in.RateLimit, &out.RateLimit
@@ -1146,6 +1151,13 @@ func (in *ShootHealthStatus) DeepCopyInto(out *ShootHealthStatus) {
 	}
 	if in.Pauses != nil {
 		in, out := &in.Pauses, &out.Pauses
+		*out = make([]Pause, len(*in))
+		for i := range *in {
+			(*in)[i].DeepCopyInto(&(*out)[i])
+		}
+	}
+	if in.Mutes != nil {
+		in, out := &in.Mutes, &out.Mutes
 		*out = make([]Pause, len(*in))
 		for i := range *in {
 			(*in)[i].DeepCopyInto(&(*out)[i])

@@ -337,6 +337,38 @@ spec:
                   - status
                   type: object
                 type: array
+              mutes:
+                description: Mutes keep the channels quiet about the shoot until they
+                  end; at most 100. The shoot's owner is not shown them.
+                items:
+                  description: Pause is one request to start no repair.
+                  properties:
+                    by:
+                      description: By is the user who asked for the pause, if the
+                        request names one.
+                      type: string
+                    reason:
+                      description: Reason says why remediation is paused.
+                      type: string
+                    since:
+                      description: Since is when the pause was asked for, if the request
+                        says so.
+                      format: date-time
+                      type: string
+                    source:
+                      description: 'Source is where the request is written: ControllerConfiguration,
+                        ShootHealth, Seed, Shoot or CareConfig.'
+                      type: string
+                    until:
+                      description: Until is when the pause ends by itself. Without
+                        it, the pause lasts until the request is removed.
+                      format: date-time
+                      type: string
+                  required:
+                  - reason
+                  - source
+                  type: object
+                type: array
               omittedFindings:
                 description: OmittedFindings counts the findings that are not listed.
                 format: int32
