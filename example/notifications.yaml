@@ -1,4 +1,4 @@
-# One channel of each type. docs/alerting.md lists the keys of their Secrets.
+# One channel of each type. docs/channels.md lists the keys of their Secrets.
 apiVersion: care.extensions.gardener.cloud/v1alpha1
 kind: ControllerConfiguration
 notifications:
