@@ -1,5 +1,6 @@
-// Package channel delivers one message to one receiver, once. It keeps no state and does not retry. Text from a shoot
-// stays text in each service, and no error that leaves this package holds a credential.
+// Package channel delivers one message to one receiver, once. It does not retry, and keeps state only for
+// Alertmanager, which must be told again and again. Text from a shoot stays text in each service, and no error that leaves
+// this package holds a credential.
 //
 // The chat services get one HTTP request each, made here: the libraries that cover them all hide Retry-After, and send
 // text as markup.
@@ -44,6 +45,8 @@ type Channel struct {
 	Namespace string
 	// Garden creates Events.
 	Garden client.Writer
+
+	alertmanager alertmanager
 }
 
 type deliver func(context.Context, notify.Message) error
@@ -60,6 +63,11 @@ func (c *Channel) Send(ctx context.Context, message notify.Message) error {
 	if err == nil {
 		err = send(ctx, message)
 	}
+	return redacted(err, secret)
+}
+
+// redacted returns nil, or the error as an *Error without credentials.
+func redacted(err error, secret credentials) error {
 	if err == nil {
 		return nil
 	}
@@ -95,6 +103,10 @@ func (c *Channel) open(ctx context.Context) (deliver, credentials, error) {
 		send, err = telegram(secret.Data)
 	case v1alpha1.ChannelSMTP:
 		send, err = smtp(secret.Data, *c.Config.SMTP)
+	case v1alpha1.ChannelAlertmanager:
+		send, err = c.alertmanager.open(secret.Data)
+	case v1alpha1.ChannelPagerDuty:
+		send, err = pagerDuty(secret.Data)
 	default:
 		return nil, nil, fmt.Errorf("unknown channel type %q", c.Config.Type)
 	}

@@ -9,17 +9,20 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // The keys of a channel's Secret.
 const (
-	keyURL        = "url"
-	keySigningKey = "signingKey"
-	keyToken      = "token"
-	keyChatID     = "chatID"
-	keyUsername   = "username"
-	keyPassword   = "password"
-	keyCA         = "ca.crt"
+	keyURL           = "url"
+	keySigningKey    = "signingKey"
+	keyToken         = "token"
+	keyChatID        = "chatID"
+	keyUsername      = "username"
+	keyPassword      = "password"
+	keyRoutingKey    = "routingKey"
+	keyAuthorization = "authorization"
+	keyCA            = "ca.crt"
 )
 
 // credentials are a Secret's data. Errors about them name keys, never values.
@@ -39,6 +42,35 @@ func (c credentials) need(keys ...string) error {
 	return nil
 }
 
+// addresses returns the key "url" as a list, which commas or white space divide.
+func (c credentials) addresses() []string {
+	return strings.FieldsFunc(c.get(keyURL), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+}
+
+// headerValue returns a key's value, which is to be sent in a header.
+func (c credentials) headerValue(key string) (string, error) {
+	if strings.ContainsFunc(c.get(key), unicode.IsControl) {
+		return "", fmt.Errorf("key %q must hold one line", key)
+	}
+	return c.get(key), nil
+}
+
+// bearerOrBasic returns the Authorization header for a token or for a user, or nothing if the Secret has neither.
+func (c credentials) bearerOrBasic() (string, error) {
+	token, err := c.headerValue(keyToken)
+	switch hasUser := c.get(keyUsername)+c.get(keyPassword) != ""; {
+	case token != "" && hasUser:
+		return "", fmt.Errorf("give either key %q, or %q and %q", keyToken, keyUsername, keyPassword)
+	case token != "":
+		return "Bearer " + token, nil
+	case hasUser && err == nil:
+		return "Basic " + encode(c.get(keyUsername)+":"+c.get(keyPassword)), c.need(keyUsername, keyPassword)
+	}
+	return "", err
+}
+
+func encode(s string) string { return base64.StdEncoding.EncodeToString([]byte(s)) }
+
 func (c credentials) tls() (*tls.Config, error) {
 	config := &tls.Config{MinVersion: tls.VersionTLS12}
 	if len(c[keyCA]) > 0 {
@@ -52,14 +84,19 @@ func (c credentials) tls() (*tls.Config, error) {
 
 // redact takes the credentials out of an error, in the forms in which they are sent: receivers quote what they refuse.
 func (c credentials) redact(message string) string {
-	encode := func(s string) string { return base64.StdEncoding.EncodeToString([]byte(s)) }
-	secrets := []string{c.get(keyURL), c.get(keySigningKey), c.get(keyToken)}
+	secrets := []string{c.get(keyURL), c.get(keySigningKey), c.get(keyToken), c.get(keyRoutingKey), c.get(keyAuthorization)}
 	if password := c.get(keyPassword); password != "" {
-		secrets = append(secrets, password, encode(password), encode("\x00"+c.get(keyUsername)+"\x00"+password))
+		user := c.get(keyUsername)
+		secrets = append(secrets, password, encode(password), encode("\x00"+user+"\x00"+password), encode(user+":"+password))
 	}
 	_, tokenSecret, _ := strings.Cut(c.get(keyToken), ":")
-	secrets = append(secrets, tokenSecret)
-	if address, err := url.Parse(c.get(keyURL)); err == nil {
+	_, afterScheme, _ := strings.Cut(c.get(keyAuthorization), " ")
+	secrets = append(secrets, tokenSecret, strings.TrimSpace(afterScheme))
+	for _, raw := range append(c.addresses(), c.get(keyURL)) {
+		address, err := url.Parse(raw)
+		if err != nil {
+			continue
+		}
 		if password, has := address.User.Password(); has {
 			secrets = append(secrets, password, encode(address.User.Username()+":"+password))
 		}

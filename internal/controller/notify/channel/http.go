@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -24,6 +25,8 @@ const (
 type endpoint struct {
 	url    *url.URL
 	client *http.Client
+	// authorization, if set, is the value of that header.
+	authorization string
 	// blamesMessage, if set, tells from the body of a 400 whether the message is at fault, and not the channel's settings.
 	blamesMessage *regexp.Regexp
 }
@@ -47,6 +50,14 @@ func newEndpoint(secret credentials, address string, blamesMessage *regexp.Regex
 	}}, nil
 }
 
+// endIn adds the API's path to the address, unless that ends in it already.
+func (e *endpoint) endIn(path string) {
+	if strings.HasSuffix(strings.TrimRight(e.url.Path, "/"), path) {
+		path = "."
+	}
+	e.url = e.url.JoinPath(path)
+}
+
 func (e *endpoint) postJSON(ctx context.Context, payload any) error {
 	body, err := json.Marshal(payload)
 	if err != nil {
@@ -63,6 +74,9 @@ func (e *endpoint) post(ctx context.Context, body []byte, header http.Header) er
 	request.Header = header
 	header.Set("Content-Type", "application/json")
 	header.Set("User-Agent", "gardener-extension-shoot-care")
+	if e.authorization != "" {
+		header.Set("Authorization", e.authorization)
+	}
 	response, err := e.client.Do(request)
 	if err != nil {
 		return withoutURL(err)

@@ -37,6 +37,10 @@ func webhook(secret credentials) (deliver, error) {
 		return nil, fmt.Errorf(`key %q must hold base64 text, such as "openssl rand -base64 32" prints`, keySigningKey)
 	}
 	to, err := newEndpoint(secret, secret.get(keyURL), nil)
+	if err != nil {
+		return nil, err
+	}
+	to.authorization, err = secret.headerValue(keyAuthorization)
 	return func(ctx context.Context, m notify.Message) error {
 		body, err := json.Marshal(WebhookBody{
 			APIVersion: v1alpha1.SchemeGroupVersion.String(),
