@@ -36,8 +36,10 @@ func TestInAGardenTheRootCauseOutranksTheAPIServerThatItStopped(t *testing.T) {
 		"status":                    `\ndemo/web +eu1 +Unhealthy +- +- +OutOfMemory: Deployment "kube-apiserver": It was killed.\n\z`,
 		"status --by-cause":         `\ASHOOTS .*\n1 +- +OutOfMemory in demo/web\n\z`,
 		"status -o json":            `(?s)"care.extensions.gardener.cloud/seed": "eu1".*` + healthAndSeed,
-		"describe demo/web":         `\AShoot demo/web  Unhealthy .*\n└─ OutOfMemory\n +Deployment "kube-apiserver": It was killed.\n\nConditions\n`,
-		"describe demo/web -o json": healthAndSeed,
+		"describe demo/web -o json": `(?s)` + healthAndSeed + `.*"advice": \[\s+{\s+"reason": "OutOfMemory",\s+"mendedBy": "Operator"`,
+		"describe demo/web": `\AShoot demo/web  Unhealthy .* on seed eu1\n└─ OutOfMemory\n +Deployment "kube-apiserver": It was killed.\n` +
+			` +Whose to mend: the Gardener operator.\n +What to do: .*\n\nConditions\n` +
+			`(.*\n)*├─ ControlPlaneHealthy  False  DeploymentUnhealthy\n│  No replica is ready.\n`,
 	} {
 		g, out, command := NewWithT(t), &bytes.Buffer{}, NewCommand()
 		command.SetArgs(append(strings.Fields(args), "--kubeconfig", kubeconfig))
@@ -45,5 +47,8 @@ func TestInAGardenTheRootCauseOutranksTheAPIServerThatItStopped(t *testing.T) {
 		command.SetErr(io.Discard)
 		g.Expect(command.ExecuteContext(t.Context())).To(Succeed(), args)
 		g.Expect(out.String()).To(MatchRegexp(want), args)
+		if !strings.HasSuffix(args, "json") {
+			g.Expect(out.String()).NotTo(ContainSubstring("Extension"), args)
+		}
 	}
 }

@@ -34,12 +34,22 @@ type Description struct {
 	Repairs       []v1alpha1.NodeRemediation `json:"repairs,omitempty"`
 	// Incidents are the last few, the newest first.
 	Incidents []v1alpha1.Incident `json:"incidents,omitempty"`
+	// Advice has one entry for each of the status's causes, in a garden only.
+	Advice []CauseAdvice `json:"advice,omitempty"`
 	// Unchecked says why it is not known whether this is current.
 	Unchecked string          `json:"unchecked,omitempty"`
 	Summary   summary.Summary `json:"-"`
 	// Pauses are the active pause requests that the reader can see, from every source.
 	Pauses []v1alpha1.Pause `json:"-"`
 	Now    time.Time        `json:"-"`
+	// InGarden is true if this is the owner's view, which is read from the Shoot.
+	InGarden bool `json:"-"`
+}
+
+// CauseAdvice is the owner's advice on the cause with that reason.
+type CauseAdvice struct {
+	Reason string `json:"reason"`
+	summary.Advice
 }
 
 // Description returns what the ShootHealth alone says of the shoot.
@@ -94,7 +104,7 @@ func (s Source) describeForOwner(ctx context.Context, garden *Cluster, name stri
 		return nil, err
 	}
 	d := &Description{
-		Name: DisplayName(shoot), Seed: *cmp.Or(shoot.Status.SeedName, shoot.Spec.SeedName, new("")), Now: time.Now(),
+		Name: DisplayName(shoot), Seed: *cmp.Or(shoot.Status.SeedName, shoot.Spec.SeedName, new("")), Now: time.Now(), InGarden: true,
 		Status:        summary.FromShoot(shoot.Status.Conditions, shoot.Status.LastOperation),
 		PauseRequests: config.PauseRequests(shoot), Pauses: PausesOf(shoot, time.Now()),
 	}
@@ -114,6 +124,9 @@ func (s Source) describeForOwner(ctx context.Context, garden *Cluster, name stri
 	}
 	d.Summary = summary.Of(d.Status)
 	d.Health = d.Summary.Health
+	for _, cause := range d.Status.Causes {
+		d.Advice = append(d.Advice, CauseAdvice{cause.Reason, d.Summary.AdviseOnCause(cause)})
+	}
 	return d, nil
 }
 

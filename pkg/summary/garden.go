@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
@@ -80,23 +81,59 @@ func canStopAPIServer(c v1alpha1.Cause, isRoot bool) bool {
 		isRoot && (workload[1] == v1beta1constants.ETCDMain || workload[1] == v1beta1constants.ETCDEvents)
 }
 
-// A message on the Shoot begins with up to three prefixes, in this order: gardenlet's for our report, with our reason; the root
-// cause's reason; and the workload at fault.
+// A message on the Shoot begins with up to three prefixes, in this order: gardenlet's for an extension's report, which in ours
+// is followed by our reason; the root cause's reason; and the workload or the owner's check at fault.
 var (
-	reportPrefix   = regexp.MustCompile(`^Extension extension \(\S+/` + v1alpha1.ExtensionType + `\) [^:]*: (?:(\w+): )?`)
-	rootPrefix     = regexp.MustCompile(`^\[(\w+)\] (.*?)(?: \| |$)`)
-	workloadPrefix = regexp.MustCompile(`^[\w ]+ "([^"]+)"`)
+	ourReportPrefix = regexp.MustCompile(`^Extension extension \(\S+/` + v1alpha1.ExtensionType + `\) reports failing [^:]*: (?:(\w+): )?`)
+	reportPrefix    = regexp.MustCompile(`^(\w+) extension \(\S+/(\S+)\)(?: reports failing health check)?`)
+	rootPrefix      = regexp.MustCompile(`^\[(\w+)\] (.*?)(?: \| |$)`)
+	workloadPrefix  = regexp.MustCompile(`^[\w ]+ "([^"]+)"`)
 )
+
+// ownCheckPrefix begins the findings of the owner's checks. Those of the operator's have no name on a Shoot.
+const ownCheckPrefix = `Check "`
+
+// unwrapped returns a Shoot's condition without the words that gardenlet puts around an extension's report.
+func unwrapped(c gardencorev1beta1.Condition) gardencorev1beta1.Condition {
+	if parts := ourReportPrefix.FindStringSubmatch(c.Message); parts != nil {
+		c.Reason, c.Message = cmp.Or(parts[1], c.Reason), c.Message[len(parts[0]):]
+	}
+	c.Message = reportPrefix.ReplaceAllString(c.Message, `$1 "$2"`)
+	return c
+}
 
 // leadOf returns the root cause that a condition's message begins with, or else the condition as its own cause.
 func leadOf(c gardencorev1beta1.Condition) (cause v1alpha1.Cause, isRoot bool) {
-	if parts := reportPrefix.FindStringSubmatch(c.Message); parts != nil {
-		c.Reason, c.Message = cmp.Or(parts[1], c.Reason), c.Message[len(parts[0]):]
-	}
+	c = unwrapped(c)
 	if parts := rootPrefix.FindStringSubmatch(c.Message); parts != nil {
 		c.Reason, c.Message, isRoot = parts[1], parts[2], true
 	}
 	return v1alpha1.Cause{Reason: c.Reason, Summary: c.Message, Since: &c.LastTransitionTime}, isRoot
+}
+
+// BeyondCause returns a Shoot's condition in our own words, and whether it begins with one of the causes. That is then cut off.
+func (s Summary) BeyondCause(c gardencorev1beta1.Condition) (_ gardencorev1beta1.Condition, hasCause bool) {
+	lead, isRoot := leadOf(c)
+	c, hasCause = unwrapped(c), slices.ContainsFunc(s.Status.Causes, func(known v1alpha1.Cause) bool { return same(known, lead) })
+	if hasCause {
+		c.Message = lo.Ternary(isRoot, rootPrefix.ReplaceAllString(c.Message, ""), "")
+	}
+	return c, hasCause
+}
+
+func same(a, b v1alpha1.Cause) bool { return a.Reason == b.Reason && a.Summary == b.Summary }
+
+// AdviseOnCause returns the advice on one of the causes that FromShoot has read.
+func (s Summary) AdviseOnCause(cause v1alpha1.Cause) Advice {
+	fault := Fault{Reason: cause.Reason, InShoot: true}
+	for _, c := range s.Status.Conditions {
+		if lead, _ := leadOf(c); same(lead, cause) {
+			fault.Codes = append(fault.Codes, c.Codes...)
+			fault.InShoot = fault.InShoot && slices.Contains(readInShoot, c.Type)
+			fault.OwnCheck = c.Type == v1alpha1.CustomChecksHealthy && strings.HasPrefix(cause.Summary, ownCheckPrefix)
+		}
+	}
+	return Advise(fault)
 }
 
 // inOrder puts Gardener's five conditions first, as a ShootHealth has them. A Shoot has them as they were first written.

@@ -10,6 +10,7 @@ import (
 	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/change"
 )
@@ -26,6 +27,9 @@ func (s description) cause(c v1alpha1.Cause) branch {
 	b := branch{
 		heading: []span{{c.Reason, bad}, {text: c.Kind + " " + objectName(c.Namespace, c.Name)}, s.lasted(c.Since)},
 		notes:   slices.Concat([]string{cmp.Or(c.Message, c.Summary)}, changesBefore(c.Changes, c.Since), c.Evidence), command: c.Next,
+	}
+	if advice, given := lo.Find(s.Advice, func(a query.CauseAdvice) bool { return a.Reason == c.Reason }); given {
+		b.notes = append(b.notes, advice.Lines()...)
 	}
 	if c.NextInShoot {
 		b.notes = append(b.notes, runIn(v1alpha1.InShoot))

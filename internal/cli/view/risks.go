@@ -69,6 +69,9 @@ func (s description) risk(r v1alpha1.Risk) branch {
 	if r.Cause != nil {
 		b.notes = append(b.notes, changesBefore(r.Cause.Changes, r.Cause.Since)...)
 	}
+	if s.InGarden {
+		b.notes = append(b.notes, summary.AdviseOnRisk(r).Lines()...)
+	}
 	if r.Next != "" && r.NextIn != "" {
 		b.notes = append(b.notes, runIn(r.NextIn))
 	}

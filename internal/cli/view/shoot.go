@@ -7,6 +7,7 @@ import (
 	"time"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/samber/lo"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -33,6 +34,9 @@ func (p *Printer) Shoot(shoot *query.Description) error {
 	s := description{shoot}
 	heading := slices.Concat(plainCells("Shoot "+s.Name), headline(s.Summary),
 		plainCells("at "+s.Now.UTC().Format(time.DateTime)+" UTC"))
+	if s.InGarden && s.Seed != "" {
+		heading = append(heading, span{text: "on seed " + s.Seed})
+	}
 	trees, operation := []branch{s.conditions(heading)}, s.failingOperation()
 	if causes := append(branches(s.Status.Causes, s.cause), operation...); len(causes) > 0 {
 		trees = []branch{{heading: heading, children: causes}, s.conditions(plainCells("Conditions"))}
@@ -101,6 +105,10 @@ func (s description) condition(c gardencorev1beta1.Condition) branch {
 		b.notes = []string{"An operation pardons this failure. It is on record as False, for " + age(pardon.Since.Time, s.Now) + " now."}
 	}
 	findings, hasCause := s.Summary.Unexplained(c)
+	if s.InGarden && len(findings) == 0 {
+		c, hasCause = s.Summary.BeyondCause(c)
+		b.notes = append(b.notes, lo.Ternary(hasCause, c.Message, ""))
+	}
 	if b.children = branches(findings, findingBranch); hasCause {
 		b.heading = slices.Insert(b.heading, 2, span{text: c.Reason})
 	} else if len(findings) == 0 {
