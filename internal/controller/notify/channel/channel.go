@@ -33,6 +33,8 @@ type Error struct {
 	Rejected bool
 	// Refused counts the recipients that were turned down. If there are any, the others have got the message.
 	Refused int
+	// OfOneShoot is true if an owner's addresses or text may be at fault, so that other shoots' messages need not wait.
+	OfOneShoot bool
 }
 
 func (e *Error) Error() string { return e.message }
@@ -74,6 +76,7 @@ func redacted(err error, secret credentials) error {
 	failure := &Error{message: text.Line(secret.redact(err.Error()), maxErrorBytes)}
 	if cause, ok := errors.AsType[*Error](err); ok {
 		failure.RetryAfter, failure.Rejected, failure.Refused = cause.RetryAfter, cause.Rejected, cause.Refused
+		failure.OfOneShoot = cause.OfOneShoot
 	}
 	return failure
 }
