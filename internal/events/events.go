@@ -21,6 +21,9 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
+// maxMessageBytes is what the events API allows.
+const maxMessageBytes = 1024
+
 // News is the content of an Event that can be sent to the shoot, to the garden, or to both.
 type News struct {
 	// ID stays the same when only the wording changes.
@@ -85,23 +88,22 @@ func AbandonedRequest(node *corev1.Node, step v1alpha1.StepKind, now time.Time) 
 
 // Notification is what a channel of the type event puts on the Shoot for a message.
 func Notification(m notify.Message) *corev1.Event {
-	// bodyBytes leaves room for the title in the 1024 bytes that the events API allows.
-	const bodyBytes = 750
-	change := m.Changes[0].ForOwner()
-	m = notify.Single(change)
+	// With this much for what is wrong, the title and the advice fit too.
+	const lineBytes = 400
+	change := m.Changes[0]
+	notice := change.Notice(lineBytes)
 	event := News{
 		Warning: change.Alarming() || change.Type == notify.RiskFound, Reason: string(change.Type), At: change.Time.Time,
-		Message: m.Title() + "; " + strings.ReplaceAll(m.Body(bodyBytes), "\n", "; "),
+		Message: text.Clip(notice.Title+"; "+strings.Join(notice.Lines, "; "), maxMessageBytes),
 	}.OnShoot(&metav1.ObjectMeta{Namespace: change.Shoot.Namespace, Name: change.Shoot.Name, UID: change.Shoot.UID})
 	// With the change's ID in the name, a second attempt makes no second Event.
-	event.Name = change.Shoot.Name + "." + m.ID
+	event.Name = change.Shoot.Name + "." + change.ID
 	return event
 }
 
 // OnNode returns an Event in kube-system, the only namespace in which we may create one. kubectl finds a Node's Events in
 // any namespace. The API server admits one outside of default only if it has the fields of events.k8s.io.
 func (n News) OnNode() *corev1.Event {
-	const maxMessageBytes = 1024
 	event := n.event(metav1.NamespaceSystem, corev1.ObjectReference{APIVersion: "v1", Kind: "Node", Name: n.Node, UID: n.UID})
 	event.EventTime, event.Action, event.Message = metav1.NewMicroTime(n.At), "Repair", text.Clip(n.Message, maxMessageBytes)
 	event.ReportingController, event.ReportingInstance = v1alpha1.ExtensionType, v1alpha1.ExtensionType

@@ -1,6 +1,7 @@
 package channel
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -18,6 +19,15 @@ import (
 )
 
 const mailBytes = 64 << 10
+
+// letter is one mail.
+type letter struct {
+	subject, body string
+	to            []string
+	toOwner       bool
+	// malformed says which of an owner's addresses are left out.
+	malformed []string
+}
 
 func smtp(secret credentials, server v1alpha1.SMTP) (deliver, error) {
 	config, err := secret.tls()
@@ -43,7 +53,16 @@ func smtp(secret credentials, server v1alpha1.SMTP) (deliver, error) {
 	}
 
 	return func(ctx context.Context, m notify.Message) error {
-		message, err := compose(m, server)
+		l := letter{subject: m.Title(), body: m.Body(mailBytes), to: server.To}
+		if server.ToOwner {
+			l = ownersLetter(m.Changes[0])
+		}
+		if len(l.to)+len(l.malformed) == 0 {
+			return nil
+		} else if len(l.to) == 0 {
+			return l.blame(&Error{message: "no recipient is left: " + strings.Join(l.malformed, "; "), Rejected: true})
+		}
+		message, err := l.compose(m.ID, server.From)
 		if err != nil {
 			return err
 		}
@@ -66,41 +85,56 @@ func smtp(secret credentials, server v1alpha1.SMTP) (deliver, error) {
 			return err
 		}
 		session, err := client.DialToSMTPClientWithContext(ctx)
-		var refusals []string
-		if err == nil {
-			refusals, err = transmit(session, message)
-			_ = session.Quit() // The mail is delivered. An error here must not cause a retry.
+		if err != nil {
+			return cmp.Or(context.Cause(ctx), err)
 		}
-		switch {
-		case err != nil && ctx.Err() != nil:
-			return context.Cause(ctx)
-		case err == nil && len(refusals) > 0:
-			return &Error{message: "the server refused " + strings.Join(refusals, "; "), Refused: len(refusals)}
+		defer func() { _ = session.Quit() }() // An error here must not cause a retry.
+		if err := introduce(session, message); err != nil {
+			return cmp.Or(context.Cause(ctx), err)
 		}
-		return err
+		refusals, err := l.transmit(session, message)
+		if err != nil {
+			return l.blame(cmp.Or(context.Cause(ctx), err))
+		}
+		if refusals = append(refusals, l.malformed...); len(refusals) > 0 {
+			return &Error{message: "not sent to " + strings.Join(refusals, "; "), Refused: len(refusals)}
+		}
+		return nil
 	}, nil
 }
 
-// transmit sends to the recipients that the server accepts, and returns its permanent refusals of the others. The library's own
-// Send gives up on all recipients if one is refused.
-func transmit(session *mailsmtp.Client, message *mail.Msg) (refusals []string, err error) {
-	from, fromErr := message.GetSender(false)
-	recipients, toErr := message.GetRecipients()
-	if err := errors.Join(fromErr, toErr); err != nil {
-		return nil, err
+func introduce(session *mailsmtp.Client, message *mail.Msg) error {
+	from, err := message.GetSender(false)
+	if err != nil {
+		return err
 	}
 	if err := session.Mail(from); err != nil {
-		return nil, fmt.Errorf("sender %s: %w", from, err)
+		return fmt.Errorf("sender %s: %w", from, err)
 	}
+	return nil
+}
+
+// transmit sends to the recipients that the server accepts, and returns its refusals of the others. The library's own Send gives
+// up on all recipients if one is refused.
+//
+// The operator's mail waits for a recipient that is refused for now. An owner's does only if nobody else would get it, because a
+// relay refuses a mistyped domain in that way for ever.
+func (l letter) transmit(session *mailsmtp.Client, message *mail.Msg) (refusals []string, err error) {
+	recipients, err := message.GetRecipients()
+	if err != nil {
+		return nil, err
+	}
+	final := true
 	for _, to := range recipients {
-		if err := session.Rcpt(to); permanent(err) {
-			refusals = append(refusals, fmt.Sprintf("%s: %v", to, err))
+		err := session.Rcpt(to)
+		if _, answered := errors.AsType[*textproto.Error](err); permanent(err) || answered && l.toOwner {
+			refusals, final = append(refusals, fmt.Sprintf("%s: %v", to, err)), final && permanent(err)
 		} else if err != nil {
 			return nil, fmt.Errorf("recipient %s: %w", to, err)
 		}
 	}
 	if len(refusals) == len(recipients) {
-		return nil, fmt.Errorf("the server refused every recipient: %s", strings.Join(refusals, "; "))
+		return nil, &Error{message: "the server refused every recipient: " + strings.Join(refusals, "; "), Rejected: final && l.toOwner}
 	}
 	body, err := session.Data()
 	if err != nil {
@@ -120,11 +154,11 @@ func permanent(err error) bool {
 	return ok && reply.Code >= 500
 }
 
-func compose(m notify.Message, server v1alpha1.SMTP) (*mail.Msg, error) {
+func (l letter) compose(id, from string) (*mail.Msg, error) {
 	message := mail.NewMsg(mail.WithNoDefaultUserAgent())
-	message.Subject(m.Title())
-	message.SetMessageIDWithValue(m.ID + "@" + v1alpha1.GroupName)
+	message.Subject(l.subject)
+	message.SetMessageIDWithValue(id + "@" + v1alpha1.GroupName)
 	message.SetGenHeader("Auto-Submitted", "auto-generated")
-	message.SetBodyString(mail.TypeTextPlain, m.Title()+"\n\n"+m.Body(mailBytes)+"\n")
-	return message, errors.Join(message.From(server.From), message.To(server.To...))
+	message.SetBodyString(mail.TypeTextPlain, l.subject+"\n\n"+l.body+"\n")
+	return message, errors.Join(message.From(from), message.To(l.to...))
 }
