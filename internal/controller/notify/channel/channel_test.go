@@ -33,7 +33,10 @@ const (
 	hostile    = markup + " ``` {{{DATE(2026-01-01T00:00:00Z)}}\r\nBcc: eve@example.com\r\n\r\n.\r\nQUIT"
 )
 
-var httpTypes = []v1alpha1.ChannelType{v1alpha1.ChannelWebhook, v1alpha1.ChannelSlack, v1alpha1.ChannelTeams, v1alpha1.ChannelDiscord, v1alpha1.ChannelTelegram}
+var httpTypes = []v1alpha1.ChannelType{
+	v1alpha1.ChannelWebhook, v1alpha1.ChannelSlack, v1alpha1.ChannelTeams, v1alpha1.ChannelDiscord, v1alpha1.ChannelTelegram,
+	v1alpha1.ChannelAlertmanager, v1alpha1.ChannelPagerDuty,
+}
 
 // secret stands in for the seed. Nil is a Secret that does not exist.
 type secret map[string]string
@@ -63,7 +66,9 @@ func at(channelType v1alpha1.ChannelType, server string) *channel.Channel {
 	if channelType == v1alpha1.ChannelTelegram {
 		return open(channelType, secret{"url": server, "token": "123:" + credential + "\n", "chatID": "-1001"})
 	}
-	return open(channelType, secret{"url": server + "/hooks/" + credential + "?sig=" + credential + "%2F\n", "signingKey": signingKey})
+	return open(channelType, secret{
+		"url": server + "/hooks/" + credential + "?sig=" + credential + "%2F\n", "signingKey": signingKey, "routingKey": notifytest.RoutingKey,
+	})
 }
 
 func failure(objects int, name, message string) notify.Message {
@@ -156,6 +161,9 @@ func TestOnlyA400AboutTheMessageRejectsIt(t *testing.T) {
 		{v1alpha1.ChannelSlack, "invalid_payload", true},
 		{v1alpha1.ChannelDiscord, `{"message": "Webhooks posted to forum channels must have a thread_name or thread_id", "code": 220001}`, false},
 		{v1alpha1.ChannelDiscord, `{"message": "Invalid Form Body", "code": 50035}`, true},
+		{v1alpha1.ChannelAlertmanager, "Client sent an HTTP request to an HTTPS server.", false},
+		{v1alpha1.ChannelAlertmanager, "start time must be before end time", true},
+		{v1alpha1.ChannelPagerDuty, `{"message":"Event object is invalid","errors":["Length of 'routing_key' is incorrect"]}`, false},
 		{v1alpha1.ChannelTeams, "bad", true},
 		{v1alpha1.ChannelWebhook, "bad", true},
 	} {
@@ -211,6 +219,13 @@ func TestABadSecretIsNamedAndItsValuesAreNot(t *testing.T) {
 		`key "chatID" is missing`:                             open(v1alpha1.ChannelTelegram, secret{"token": "1:" + credential}),
 		`key "token" must hold a bot's token`:                 open(v1alpha1.ChannelTelegram, secret{"token": credential, "chatID": "1"}),
 		`key "ca.crt" holds no PEM certificate`:               open(v1alpha1.ChannelSlack, secret{"url": address, "ca.crt": credential}),
+		`key "routingKey" is missing`:                         open(v1alpha1.ChannelPagerDuty, secret{"token": credential}),
+		`not a key of the REST API`:                           open(v1alpha1.ChannelPagerDuty, secret{"routingKey": credential}),
+		`key "url" is missing`:                                open(v1alpha1.ChannelAlertmanager, secret{"url": ","}),
+		`key "url" must hold`:                                 open(v1alpha1.ChannelAlertmanager, secret{"url": address + " " + credential}),
+		`give either key "token"`:                             open(v1alpha1.ChannelAlertmanager, secret{"url": address, "token": credential, "username": "u"}),
+		`key "password" is missing`:                           open(v1alpha1.ChannelAlertmanager, secret{"url": address, "username": "u"}),
+		`key "token" must hold one line`:                      open(v1alpha1.ChannelAlertmanager, secret{"url": address, "token": credential + "\nx"}),
 		`key "username" is missing`:                           mailTo(v1alpha1.SMTP{}, secret{"user": "u", "pass": credential}),
 		`key "password" is not sent with smtp.security none`:  mailTo(v1alpha1.SMTP{Security: "none"}, secret{"username": "u", "password": credential}),
 	} {
