@@ -4,6 +4,13 @@ kind: ControllerConfiguration
 notifications:
 - name: owners
   type: event
+- name: alertmanager
+  type: alertmanager
+  secretName: notify-alertmanager
+- name: pager
+  type: pagerduty
+  secretName: notify-pagerduty
+  severities: [critical]
 - name: incidents
   type: webhook
   secretName: notify-incidents
