@@ -35,6 +35,15 @@ config: {}
 # The Secrets that config.notifications names, as {name: {key: value}}.
 notificationSecrets: {}
 
+# Network policies that let the pods reach an Alertmanager in the seed: by default Gardener's, at
+# http://alertmanager-seed.garden.svc:9093. In a namespace other than garden, that namespace's own policies must admit us.
+alertmanagerAccess:
+  enabled: false
+  namespace: garden
+  # Default: those of alertmanager-seed.
+  podLabels: {}
+  port: 9093
+
 rbac:
   # Kinds that checks with `cluster: seed` read get `list` by themselves. One with an irregular plural needs a rule here.
   extraRules: []

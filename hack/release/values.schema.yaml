@@ -12,15 +12,13 @@ properties:
   priorityClassName: {type: string}
   resources: {$ref: "#/definitions/resources"}
   vpa: {$ref: "#/definitions/vpa"}
-  podLabels:
-    type: object
-    propertyNames: {$ref: "#/definitions/key"}
-    additionalProperties: {type: string, pattern: "^([A-Za-z0-9]([-_.A-Za-z0-9]{0,61}[A-Za-z0-9])?)?$"}
+  podLabels: {$ref: "#/definitions/labels"}
   podAnnotations: {type: object, propertyNames: {$ref: "#/definitions/key"}, additionalProperties: {type: string}}
   extraEnv: {$ref: "#/definitions/extraEnv"}
   logLevel: {$ref: "#/definitions/logLevel"}
   config: {$ref: "#/definitions/config"}
   notificationSecrets: {$ref: "#/definitions/notificationSecrets"}
+  alertmanagerAccess: {$ref: "#/definitions/alertmanagerAccess"}
   rbac: {$ref: "#/definitions/rbac"}
   monitoring:
     type: object
@@ -51,6 +49,7 @@ properties:
             logLevel: {$ref: "#/definitions/logLevel"}
             config: {$ref: "#/definitions/config"}
             notificationSecrets: {$ref: "#/definitions/notificationSecrets"}
+            alertmanagerAccess: {$ref: "#/definitions/alertmanagerAccess"}
             rbac: {$ref: "#/definitions/rbac"}
   standalone:
     type: object
@@ -73,6 +72,10 @@ definitions:
   replicaCount: {type: integer, minimum: 0}
   logLevel: {enum: [debug, info, error]}
   key: {pattern: "^([a-z0-9]([-.a-z0-9]*[a-z0-9])?/)?[A-Za-z0-9]([-_.A-Za-z0-9]{0,61}[A-Za-z0-9])?$"}
+  labels:
+    type: object
+    propertyNames: {$ref: "#/definitions/key"}
+    additionalProperties: {type: string, pattern: "^([A-Za-z0-9]([-_.A-Za-z0-9]{0,61}[A-Za-z0-9])?)?$"}
   switch: {type: object, additionalProperties: false, properties: {enabled: {type: boolean}}}
   quantity: {type: [string, number], minimum: 0, pattern: '^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([numkMGTPE]|[KMGTPE]i|[eE][-+]?[0-9]+)?$'}
   quantities:
@@ -97,6 +100,14 @@ definitions:
   # The operator checks this. A refusal here would keep it out of a new seed, whose Shoots would then wait for it.
   config: {}
   notificationSecrets: {type: object}
+  alertmanagerAccess:
+    type: object
+    additionalProperties: false
+    properties:
+      enabled: {type: boolean}
+      namespace: {type: string, pattern: "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$"}
+      podLabels: {$ref: "#/definitions/labels"}
+      port: {type: integer, minimum: 1, maximum: 65535}
   extraEnv:
     type: array
     items:

@@ -22,17 +22,23 @@ func helm(t *testing.T, values string, args ...string) (string, error) {
 	return run(t, "helm", append(args, chartDir, "-f", writeFile(g, dir, "gardenlet.yaml", fromGardenlet), "-f", writeFile(g, dir, "values.yaml", values))...)
 }
 
-// render returns the first object of that kind in a template.
-func render[T any](t *testing.T, values, template, kind string) *T {
-	g, object := newGomega(t), new(T)
+// renderAll returns the objects of that kind in a template, which must have one.
+func renderAll[T any](t *testing.T, values, template, kind string) (objects []*T) {
+	g := newGomega(t)
 	for document := range strings.SplitSeq(must(helm(t, values, "template", "-s", "templates/"+template))(g), "\n---\n") {
 		if strings.Contains(document, "\nkind: "+kind+"\n") {
+			object := new(T)
 			g.Expect(yaml.UnmarshalStrict([]byte(document), object)).To(Succeed())
-			return object
+			objects = append(objects, object)
 		}
 	}
-	t.Fatalf("%s has no %s", template, kind)
-	return nil
+	g.Expect(objects).NotTo(BeEmpty(), "%s has no %s", template, kind)
+	return objects
+}
+
+// render returns the first object of that kind in a template.
+func render[T any](t *testing.T, values, template, kind string) *T {
+	return renderAll[T](t, values, template, kind)[0]
 }
 
 func renderConfig(t *testing.T, values string) *config.Operator {
@@ -59,6 +65,8 @@ func TestAWrongValueIsRefusedByName(t *testing.T) {
 		`extraEnv: [{name: A, valueFrom: {secretRef: {name: a}}}]`:              "/extraEnv/0/valueFrom",
 		`rbac: {extraRules: [{apiGroups: [""], resources: [pods], verbs: []}]}`: "/rbac/extraRules/0/verbs",
 		`overrides: [{seedLabels: {}, values: {}}]`:                             "/overrides/0/seedLabels",
+		`alertmanagerAccess: {port: 0}`:                                         "/alertmanagerAccess/port",
+		`alertmanagerAccess: {enabled: true, port: null}`:                       "alertmanagerAccess.port",
 		`overrides: [{values: {}}]`:                                             "seedNames",
 		`gardener: {seed: null}`:                                                "standalone.",
 		`gardener: {garden: null}`:                                              "injectGardenKubeconfig",

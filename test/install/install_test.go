@@ -38,6 +38,7 @@ metadata: {name: shoot-care}
 helm:
   values:
     resources: {limits: {memory: 1Gi}}
+    alertmanagerAccess: {enabled: true}
     notificationSecrets:
       incidents: {url: "RECEIVER", signingKey: YS1rZXktdGhhdC1pcy1sb25nLWVub3VnaC10by1zaWdu}
     config:

@@ -43,6 +43,14 @@ groups:
         annotations:
           summary: "{{ $labels.shoot }} has not been read for 15 minutes."
           runbook: docs/runbook.md#shootcareshootunread
+      - alert: ShootCareAPIServerDown
+        expr: min by (shoot) (shootcare_condition_available{condition="APIServerAvailable"}) == 0
+        for: 5m
+        keep_firing_for: 5m # The series has a gap while another replica takes over.
+        labels: {severity: critical, service: shoot-care, type: seed, visibility: operator}
+        annotations:
+          summary: "The API server of {{ $labels.shoot }} has been down for 5 minutes."
+          runbook: docs/runbook.md#shootcareapiserverdown
       - alert: ShootCareSharedCause
         expr: count by (reason, root) (max by (shoot, reason, root) (shootcare_causes{root!=""})) >= 3
         for: 2m

@@ -213,3 +213,21 @@ tests:
               summary: "a has the risk EtcdNearlyFull."
               runbook: docs/runbook.md#shootcareshootatrisk
       - {alertname: ShootCareShootAtRisk, eval_time: 35m}
+  # Shoot a is down across a failover. b is down briefly, c is hibernated while it is down, and d has another failure.
+  - interval: 1m
+    input_series:
+      - {series: 'shootcare_condition_available{shoot="a",condition="APIServerAvailable",instance="old"}', values: 1x4 0x9 stale}
+      - {series: 'shootcare_condition_available{shoot="a",condition="APIServerAvailable",instance="new"}', values: _x17 0x7 1x15}
+      - {series: 'shootcare_condition_available{shoot="b",condition="APIServerAvailable"}', values: 1x11 0x3 1x25}
+      - {series: 'shootcare_condition_available{shoot="c",condition="APIServerAvailable"}', values: 1x9 0x2 stale}
+      - {series: 'shootcare_condition_available{shoot="d",condition="EveryNodeReady"}', values: 0x40}
+    alert_rule_test:
+      - {alertname: ShootCareAPIServerDown, eval_time: 9m}
+      - alertname: ShootCareAPIServerDown
+        eval_time: 18m
+        exp_alerts:
+          - exp_labels: {severity: critical, service: shoot-care, type: seed, visibility: operator, shoot: a}
+            exp_annotations:
+              summary: "The API server of a has been down for 5 minutes."
+              runbook: docs/runbook.md#shootcareapiserverdown
+      - {alertname: ShootCareAPIServerDown, eval_time: 35m}
