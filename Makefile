@@ -38,7 +38,7 @@ test-unit: ## the tests that need no server; UNIT_FLAGS=-race adds the race dete
 	$(if $(UNIT_FLAGS),go test -ldflags=-s ./pkg/gate)
 
 test: build tools test-unit ## every test
-	hack/tools.sh promtool
+	hack/tools.sh promtool alertmanager
 	go test $(TEST_FLAGS) -p 3 -skip TestHostileTenants ./test/...
 	go test $(TEST_FLAGS) -run TestHostileTenants ./test/faults/limits
 

@@ -2,11 +2,12 @@
 # Puts the programs that the tests need in bin/tools, unless they are there already.
 #
 #   hack/tools.sh            etcd, kube-apiserver, kube-controller-manager, kube-scheduler, kubectl and helm
-#   hack/tools.sh TOOL...    any of those, golangci-lint, promtool, kubelet, containerd, containerd-shim-runc-v2, ctr or runc
+#   hack/tools.sh TOOL...    any of those, golangci-lint, promtool, alertmanager, kubelet, containerd,
+#                            containerd-shim-runc-v2, ctr or runc
 #
 # Each comes from the first source that has it: $KUBEBUILDER_ASSETS, conda-forge if micromamba is on the path, or its
-# makers' release, checked against the checksum that they publish. For promtool, apt stands in for conda-forge.
-# containerd's programs and runc come only from $KUBEBUILDER_ASSETS or apt.
+# makers' release, checked against the checksum that they publish. For promtool, apt stands in for conda-forge, and
+# alertmanager is built from its Go module. containerd's programs and runc come only from $KUBEBUILDER_ASSETS or apt.
 #
 #   TOOLS_DIR      where to put them
 #   TOOLS_MIRROR   take releases from $TOOLS_MIRROR/HOST/PATH in place of https://HOST/PATH, and skip conda-forge
@@ -16,6 +17,7 @@ kubernetes=1.34.3
 helm=4.2.0
 golangci_lint=2.12.2
 prometheus=3.5.0
+alertmanager=0.28.1
 etcd=3.5.21
 conda_etcd=3.4.16
 
@@ -24,11 +26,11 @@ die() {
   exit 1
 }
 
-# describe sets a tool's conda-forge package, the Debian packages that may have it, its release, the release's checksum
-# file, and its path in the release if that is an archive.
+# describe sets a tool's conda-forge package, the Debian packages that may have it, its Go package, its release, the release's
+# checksum file, and its path in the release if that is an archive.
 describe() {
   local name
-  package= debian= release= member=
+  package= debian= source= release= member=
   case $1 in
   kube-apiserver | kube-controller-manager | kube-scheduler | kubelet | kubectl)
     package=kubernetes-server=$kubernetes
@@ -58,6 +60,13 @@ describe() {
     debian="promtool prometheus" # conda-forge's prometheus has only the server.
     release=github.com/prometheus/prometheus/releases/download/v$prometheus/$name.tar.gz
     sums=${release%/*}/sha256sums.txt member=$name/promtool
+    ;;
+  alertmanager)
+    name=alertmanager-$alertmanager.$os-$arch
+    # conda-forge has none, and Debian's starts only with its templates in /usr/share.
+    source=github.com/prometheus/alertmanager/cmd/alertmanager@v$alertmanager
+    release=github.com/prometheus/alertmanager/releases/download/v$alertmanager/$name.tar.gz
+    sums=${release%/*}/sha256sums.txt member=$name/alertmanager
     ;;
   containerd | containerd-shim-runc-v2 | ctr) debian=containerd ;;
   runc) debian=runc ;;
@@ -90,6 +99,11 @@ from_debian() {
     done
   done
   return 1
+}
+
+from_source() {
+  GOBIN=$scratch go install -ldflags=-s "$source"
+  mv -f "$scratch/$1" "$dir/$1"
 }
 
 fetch() {
@@ -128,6 +142,8 @@ provide() {
   echo "Getting $1" >&2
   if [[ -n $package && -z ${TOOLS_MIRROR:-} ]] && command -v micromamba >/dev/null; then
     from_conda "$1"
+  elif [[ -n $source && -z ${TOOLS_MIRROR:-} ]]; then
+    from_source "$1"
   elif [[ -n $release && -n ${TOOLS_MIRROR:-} ]] || ! from_debian "$1"; then
     from_release "$1"
   fi

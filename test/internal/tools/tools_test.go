@@ -45,6 +45,8 @@ func newFixture(t *testing.T) *fixture {
 	f.addArchive("/github.com/etcd-io/etcd/releases/download/v3.5.21/etcd-v3.5.21-linux-ARCH.tar.gz", "SHA256SUMS", "etcd-v3.5.21-linux-ARCH/etcd")
 	f.addArchive("/github.com/prometheus/prometheus/releases/download/v3.5.0/prometheus-3.5.0.linux-ARCH.tar.gz",
 		"sha256sums.txt", "prometheus-3.5.0.linux-ARCH/promtool")
+	f.addArchive("/github.com/prometheus/alertmanager/releases/download/v0.28.1/alertmanager-0.28.1.linux-ARCH.tar.gz",
+		"sha256sums.txt", "alertmanager-0.28.1.linux-ARCH/alertmanager")
 	f.addArchive("/github.com/golangci/golangci-lint/releases/download/v2.12.2/golangci-lint-2.12.2-linux-ARCH.tar.gz",
 		"golangci-lint-2.12.2-checksums.txt", "golangci-lint-2.12.2-linux-ARCH/golangci-lint")
 
@@ -95,8 +97,8 @@ func TestDownloadsEachToolOnce(t *testing.T) {
 	f := newFixture(t)
 	f.Expect(f.run("")).To(Succeed())
 	f.Expect(filepath.Join(f.dir, "promtool")).NotTo(BeAnExistingFile())
-	f.Expect(f.run("", "promtool", "golangci-lint")).To(Succeed())
-	for _, tool := range append([]string{"promtool", "golangci-lint"}, defaultTools...) {
+	f.Expect(f.run("", "promtool", "alertmanager", "golangci-lint")).To(Succeed())
+	for _, tool := range append([]string{"promtool", "alertmanager", "golangci-lint"}, defaultTools...) {
 		f.expectTool(tool, tool)
 	}
 
