@@ -10,6 +10,7 @@ import (
 	"time"
 
 	carev1alpha1 "github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/fleet"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/gardenlet"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/landscape"
@@ -45,13 +46,29 @@ remediation:
     - {replaceMachine: {}, timeout: 5m}
 `
 
+// Configuration returns the demo's ControllerConfiguration.
+func Configuration(target carev1alpha1.Target) (string, error) {
+	if target != carev1alpha1.TargetShoot && target != carev1alpha1.TargetExtension {
+		return "", fmt.Errorf("the target must be shoot or extension, not %q", target)
+	}
+	return fmt.Sprintf(configuration, target, threshold), nil
+}
+
+// Options are for SetUp.
+type Options struct {
+	// Config is the ControllerConfiguration, as YAML.
+	Config string
+	// Prepare, if set, is called before the operator starts.
+	Prepare func(context.Context, *Stage) error
+}
+
 // Stage is a landscape with one full shoot and the operator.
 type Stage struct {
 	Landscape *landscape.Landscape
 	Shoot     *landscape.Shoot
 	Operator  *landscape.Operator
 
-	target        carev1alpha1.Target
+	config        *config.Operator
 	out           io.Writer
 	began         time.Time
 	stopGardenlet func() error
@@ -59,7 +76,11 @@ type Stage struct {
 
 // Run sets up a stage, tells the story and takes the stage down. It fails unless every step was seen.
 func Run(ctx context.Context, target carev1alpha1.Target, out io.Writer) error {
-	s, err := SetUp(ctx, target, out)
+	yaml, err := Configuration(target)
+	if err != nil {
+		return err
+	}
+	s, err := SetUp(ctx, Options{Config: yaml}, out)
 	if err != nil {
 		return err
 	}
@@ -70,27 +91,27 @@ func Run(ctx context.Context, target carev1alpha1.Target, out io.Writer) error {
 }
 
 // SetUp returns once the operator has found the shoot healthy. Progress goes to out.
-func SetUp(ctx context.Context, target carev1alpha1.Target, out io.Writer) (*Stage, error) {
-	if target != carev1alpha1.TargetShoot && target != carev1alpha1.TargetExtension {
-		return nil, fmt.Errorf("the target must be shoot or extension, not %q", target)
-	}
-	s := &Stage{target: target, out: out, began: time.Now()}
-	s.say("Preparing the operator binary")
-	_, err := landscape.OperatorBinary()
+func SetUp(ctx context.Context, options Options, out io.Writer) (*Stage, error) {
+	decoded, err := config.DecodeOperator([]byte(options.Config))
 	if err != nil {
+		return nil, err
+	}
+	s := &Stage{config: decoded, out: out, began: time.Now()}
+	s.say("Preparing the operator binary")
+	if _, err := landscape.OperatorBinary(); err != nil {
 		return nil, err
 	}
 	s.say("Starting a garden and a seed")
 	if s.Landscape, err = landscape.Start(ctx, landscape.Options{}); err != nil {
 		return nil, err
 	}
-	if err := s.populate(ctx); err != nil {
+	if err := s.populate(ctx, options); err != nil {
 		return nil, errors.Join(err, s.Landscape.Stop())
 	}
 	return s, nil
 }
 
-func (s *Stage) populate(ctx context.Context) (err error) {
+func (s *Stage) populate(ctx context.Context, options Options) (err error) {
 	s.say("Starting Gardener's controllers: gardenlet's care loop (a stand-in), the Workers' health check, the status label and maintenance")
 	s.stopGardenlet = s.Landscape.StartGardenlet(gardenlet.Options{Period: gardenerPeriod, Thresholds: gardenlet.ShortThresholds(threshold)})
 	if err := errors.Join(s.Landscape.StartWorkerHealthCheck(gardenerPeriod), s.Landscape.StartControllerManager(ctx)); err != nil {
@@ -102,8 +123,13 @@ func (s *Stage) populate(ctx context.Context) (err error) {
 	}); err != nil {
 		return err
 	}
-	s.say("Starting the operator, with conditions.target: %s and seconds in place of minutes", s.target)
-	if s.Operator, err = s.Landscape.StartOperator(ctx, landscape.OperatorOptions{Config: fmt.Sprintf(configuration, s.target, threshold)}); err != nil {
+	if options.Prepare != nil {
+		if err := options.Prepare(ctx, s); err != nil {
+			return err
+		}
+	}
+	s.say("Starting the operator, with conditions.target: %s and seconds in place of minutes", s.config.Conditions.Target)
+	if s.Operator, err = s.Landscape.StartOperator(ctx, landscape.OperatorOptions{Config: options.Config}); err != nil {
 		return err
 	}
 	if err := s.await(ctx, "The Shoot is healthy", s.healthy); err != nil {

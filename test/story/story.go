@@ -89,7 +89,7 @@ func (s *Stage) nodeDies(ctx context.Context) error {
 
 // ourReason is how a reason of ours shows on the Shoot. gardenlet's own checks give the same reasons, but not in this form.
 func (s *Stage) ourReason(reason string) string {
-	if s.target == carev1alpha1.TargetExtension {
+	if s.config.Conditions.Target == carev1alpha1.TargetExtension {
 		return fmt.Sprintf("(ExtensionUnhealthyReport): Extension extension (%s/%s) reports failing health check: %s", s.Shoot.Namespace, carev1alpha1.ExtensionType, reason)
 	}
 	return "(" + reason + ")"
@@ -105,7 +105,11 @@ func (s *Stage) healthy(ctx context.Context) (string, error) {
 		return "", err
 	}
 	var names []string
-	for _, kind := range append(gardenerutils.GetShootConditionTypes(false), carev1alpha1.NodeRemediationHealthy) {
+	kinds := gardenerutils.GetShootConditionTypes(false)
+	if c := s.config; c.Conditions.Target != carev1alpha1.TargetNone && *c.Conditions.OwnTypes && c.Remediation.Mode != carev1alpha1.ModeDisabled {
+		kinds = append(kinds, carev1alpha1.NodeRemediationHealthy)
+	}
+	for _, kind := range kinds {
 		for where, conditions := range map[string][]gardencorev1beta1.Condition{"Shoot": shoot.Status.Conditions, "ShootHealth": ours.Status.Conditions} {
 			if c := helper.GetCondition(conditions, kind); c == nil || c.Status != gardencorev1beta1.ConditionTrue {
 				return "", fmt.Errorf("on the %s, %s", where, describe(kind, c))

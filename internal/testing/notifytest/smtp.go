@@ -2,6 +2,7 @@ package notifytest
 
 import (
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -13,6 +14,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/emersion/go-sasl"
 	"github.com/emersion/go-smtp"
@@ -35,6 +37,7 @@ const (
 
 // Mail is a mail that a MailServer got.
 type Mail struct {
+	Time          time.Time
 	Recipients    []string
 	Header        mail.Header
 	Subject, Body string
@@ -45,17 +48,29 @@ type MailServer struct {
 	// Config points at the server, and Secret has the login and the authority that go with it.
 	Config v1alpha1.SMTP
 	Secret map[string]string
+	// Close stops the server.
+	Close func()
 
 	mutex sync.Mutex
 	mails []Mail
 }
 
-// NewMailServer starts a MailServer that runs until the test ends. With encryption, it also asks for a login.
+// NewMailServer starts a MailServer that runs until the test ends.
 func NewMailServer(t testing.TB, security v1alpha1.SMTPSecurity) *MailServer {
 	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	m, err := StartMailServer(security)
 	if err != nil {
 		t.Fatal(err)
+	}
+	t.Cleanup(m.Close)
+	return m
+}
+
+// StartMailServer starts a MailServer. With encryption, it also asks for a login.
+func StartMailServer(security v1alpha1.SMTPSecurity) (*MailServer, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
 	}
 	m := &MailServer{Config: v1alpha1.SMTP{
 		Host: "127.0.0.1", Port: int32(listener.Addr().(*net.TCPAddr).Port), Security: security,
@@ -68,11 +83,11 @@ func NewMailServer(t testing.TB, security v1alpha1.SMTPSecurity) *MailServer {
 	if security != v1alpha1.SMTPPlainText {
 		chain, key, err := cert.GenerateSelfSignedCertKey(m.Config.Host, nil, nil)
 		if err != nil {
-			t.Fatal(err)
+			return nil, errors.Join(err, listener.Close())
 		}
 		pair, err := tls.X509KeyPair(chain, key)
 		if err != nil {
-			t.Fatal(err)
+			return nil, errors.Join(err, listener.Close())
 		}
 		server.TLSConfig = &tls.Config{Certificates: []tls.Certificate{pair}}
 		m.Secret = map[string]string{"username": MailUsername, "password": MailPassword, "ca.crt": string(chain)}
@@ -81,8 +96,8 @@ func NewMailServer(t testing.TB, security v1alpha1.SMTPSecurity) *MailServer {
 		listener = tls.NewListener(listener, server.TLSConfig)
 	}
 	go func() { _ = server.Serve(listener) }()
-	t.Cleanup(func() { _, _ = server.Close(), listener.Close() })
-	return m
+	m.Close = func() { _, _ = server.Close(), listener.Close() }
+	return m, nil
 }
 
 // Mails returns the mails that were accepted.
@@ -144,7 +159,8 @@ func (s *session) Data(r io.Reader) error {
 	s.server.mutex.Lock()
 	defer s.server.mutex.Unlock()
 	s.server.mails = append(s.server.mails, Mail{
-		Recipients: s.recipients, Header: message.Header, Subject: subject, Body: strings.ReplaceAll(string(body), "\r\n", "\n"),
+		Time: time.Now(), Recipients: s.recipients, Header: message.Header, Subject: subject,
+		Body: strings.ReplaceAll(string(body), "\r\n", "\n"),
 	})
 	return nil
 }
