@@ -25,8 +25,10 @@ tools: ## the servers of the test landscape, in bin/tools
 demo: build tools ## a shoot fails and is repaired, on real API servers
 	go run ./test/demo
 
-sandbox: build tools ## the same landscape, left running for you to break
-	go run ./test/sandbox
+sandbox: ## the same landscape, left running for you to break; CONFIG names a ControllerConfiguration
+	$(if $(CONFIG),@go run ./test/sandbox -check -config '$(CONFIG)')
+	@$(MAKE) --no-print-directory build tools
+	go run ./test/sandbox $(if $(CONFIG),-config '$(CONFIG)')
 
 # This spends memory on making the linker and the API servers collect less often.
 test test-install test-faults bench: export GOGC := 250
