@@ -10,7 +10,6 @@ import (
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -20,7 +19,7 @@ import (
 // ChangeType says what happened.
 type ChangeType string
 
-// The types of change.
+// The types of change. The first four are about an Outage.
 const (
 	ConditionFailed    ChangeType = "ConditionFailed"
 	ConditionChanged   ChangeType = "ConditionChanged"
@@ -58,12 +57,17 @@ type Change struct {
 	Condition *Condition     `json:"condition,omitempty"`
 	Repair    *Repair        `json:"repair,omitempty"`
 	Risk      *v1alpha1.Risk `json:"risk,omitempty"`
-	// Cause is the first root cause of a condition that fails, or that of a risk, without its evidence.
+	// Cause is the root cause of an outage or a risk, without its evidence. The end of an outage only names the last one.
 	Cause *v1alpha1.Cause `json:"cause,omitempty"`
-	// SharedCause is the last cause of the condition's failure that other shoots can have too. It is also set on the change that
-	// ends the failure.
+	// OtherCauses name the first few of what else fails.
+	OtherCauses []v1alpha1.Cause `json:"otherCauses,omitempty"`
+	// FailingConditions are all that the causes have taken down. Condition is the most important one of Cause.
+	FailingConditions []gardencorev1beta1.ConditionType `json:"failingConditions,omitempty"`
+	// Replaced is true for the end of a pager's key whose outage goes on under another.
+	Replaced bool `json:"replaced,omitempty"`
+	// SharedCause is the outage's last cause that other shoots can have too. It is also set on the change that ends the outage.
 	SharedCause summary.SharedCause `json:"sharedCause,omitzero"`
-	// SharedCauseGone is true if the condition still fails, but no longer for that cause.
+	// SharedCauseGone is true if the shoot still fails, but no longer for that cause.
 	SharedCauseGone bool `json:"sharedCauseGone,omitempty"`
 }
 
@@ -118,7 +122,7 @@ func CompareAge(a, b Change) int {
 	return cmp.Or(a.Time.Compare(b.Time.Time), cmp.Compare(a.subject(), b.subject()))
 }
 
-// subject is what the change is about. A later change outdates an earlier one with the same subject.
+// subject is what the change is about. Changes with the same subject are delivered in order.
 func (c Change) subject() string {
 	if c.Repair != nil {
 		return c.Shoot.ControlPlaneNamespace + "/repair/" + c.Repair.Name
@@ -126,31 +130,15 @@ func (c Change) subject() string {
 	if c.Risk != nil {
 		return c.Shoot.ControlPlaneNamespace + "/risk/" + riskKey(*c.Risk)
 	}
-	return c.Shoot.ControlPlaneNamespace + "/" + string(c.Condition.Type)
+	return c.Shoot.ControlPlaneNamespace + "/outage"
 }
 
-// Route is the filter that says which changes a channel gets.
-type Route struct {
-	channel    string
-	conditions []gardencorev1beta1.ConditionType
-	shoots     labels.Selector
-	// risks is true if the channel has asked for risks, and toOwner if the shoot's owner reads it.
-	risks, toOwner bool
-}
-
-// NewRoute returns the route to a configured channel.
-func NewRoute(config v1alpha1.Notification) (Route, error) {
-	shoots, err := metav1.LabelSelectorAsSelector(&config.ShootSelector)
-	if err != nil {
-		return Route{}, fmt.Errorf("the shootSelector of channel %q: %w", config.Name, err)
+// topic is the same for a change and a later one that outdates it. A change that was stored without a key is about one condition.
+func (c Change) topic() string {
+	if c.Condition == nil {
+		return c.subject()
 	}
-	return Route{
-		channel: config.Name, conditions: config.Conditions, shoots: shoots, risks: config.Risks, toOwner: config.Type == v1alpha1.ChannelEvent,
-	}, nil
-}
-
-func (r Route) wants(condition gardencorev1beta1.ConditionType, shootLabels labels.Set) bool {
-	return r.shoots.Matches(shootLabels) && (len(r.conditions) == 0 || slices.Contains(r.conditions, condition))
+	return c.subject() + "/" + cmp.Or(c.Key, string(c.Condition.Type))
 }
 
 func digest(parts ...string) string {

@@ -25,7 +25,7 @@ const (
 	maxSummarized = 100
 )
 
-// Affected holds the open failures of each shared cause, as the control-plane namespaces of their shoots.
+// Affected holds the open outages of each shared cause, as the control-plane namespaces of their shoots.
 type Affected map[summary.SharedCause]affectedShoots
 
 type affectedShoots struct {
@@ -35,24 +35,23 @@ type affectedShoots struct {
 	goneAt time.Time
 }
 
-// Add adds the open failures of one shoot that the channel has been told of, or is about to be.
+// Add adds the outage of one shoot, if the channel has been told of it or is about to be.
 func (a Affected) Add(namespace string, ledger *Ledger, channel string) {
-	for _, failure := range ledger.Failing {
-		if failure.SharedCause == (summary.SharedCause{}) || !slices.Contains(failure.Told, channel) {
-			continue
-		}
-		shoots, known := a[failure.SharedCause]
-		if !known {
-			shoots = affectedShoots{failing: sets.New[string](), lingering: sets.New[string]()}
-		}
-		if failure.SharedCauseGoneAt == nil {
-			shoots.failing.Insert(namespace)
-		} else {
-			shoots.lingering.Insert(namespace)
-			shoots.goneAt = lo.Latest(shoots.goneAt, failure.SharedCauseGoneAt.Time)
-		}
-		a[failure.SharedCause] = shoots
+	outage := ledger.Outages[channel]
+	if outage.SharedCause == (summary.SharedCause{}) {
+		return
 	}
+	shoots, known := a[outage.SharedCause]
+	if !known {
+		shoots = affectedShoots{failing: sets.New[string](), lingering: sets.New[string]()}
+	}
+	if outage.SharedCauseGoneAt == nil {
+		shoots.failing.Insert(namespace)
+	} else {
+		shoots.lingering.Insert(namespace)
+		shoots.goneAt = lo.Latest(shoots.goneAt, outage.SharedCauseGoneAt.Time)
+	}
+	a[outage.SharedCause] = shoots
 }
 
 // A Delivery is a message and the changes that count as delivered once it has been sent.
@@ -87,7 +86,7 @@ type Grouper struct {
 type batchKey struct {
 	cause    summary.SharedCause
 	alarming bool
-	// causeGone is true for conditions that go on failing without the cause.
+	// causeGone is true for shoots that go on failing without the cause.
 	causeGone bool
 }
 
@@ -95,7 +94,7 @@ type batchKey struct {
 type batch struct {
 	batchKey
 	changes []Change
-	// blocking is true if a later change of one of its conditions cannot be sent until this batch has been.
+	// blocking is true if a later change of one of its shoots cannot be sent until this batch has been.
 	blocking bool
 }
 
@@ -138,7 +137,7 @@ func (g *Grouper) Due(pending []Change, affected Affected, now time.Time) (due [
 }
 
 // batches sorts the changes by the message that they would go in. It leaves out those that must not overtake an earlier
-// change of the same condition in another batch.
+// change with the same subject in another batch.
 func (g *Grouper) batches(pending []Change) (batches []*batch, byKey map[batchKey]*batch) {
 	keys, following := make([]batchKey, len(pending)), map[string]batchKey{}
 	for i, change := range slices.Backward(pending) {
@@ -146,7 +145,7 @@ func (g *Grouper) batches(pending []Change) (batches []*batch, byKey map[batchKe
 			keys[i] = batchKey{change.SharedCause, change.Alarming(), change.SharedCauseGone}
 		}
 		if later, found := following[change.subject()]; found && change.Type == ConditionChanged && later.cause == keys[i].cause {
-			// A condition often changes once more on its way to recovery. Put that change in the recovery's batch, instead of a
+			// A cause may change once more on its way to recovery. Put that change in the recovery's batch, instead of a
 			// message of its own.
 			keys[i] = later
 		}

@@ -1,6 +1,7 @@
 package notify
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -14,7 +15,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 )
 
 // maxOutbox keeps a ledger well below the size of a ConfigMap.
@@ -29,9 +29,16 @@ type Ledger struct {
 	Since metav1.Time `json:"since"`
 	// Sequence counts the changes so far, so that the same failure has a new ID when it comes again.
 	Sequence int64 `json:"sequence,omitempty"`
-	// Failing are the conditions whose failure is open.
-	Failing map[gardencorev1beta1.ConditionType]Failure `json:"failing,omitempty"`
-	// Repairs has the last announced phase of each NodeRemediation.
+	// Shoot is named so in each change. It stays the same while anything is open, even if the Shoot is given to another seed.
+	Shoot Shoot `json:"shoot,omitzero"`
+	// Outages says, by channel, what it knows of the shoot's present failure.
+	Outages map[string]Outage `json:"outages,omitempty"`
+	// Failing is only read. The next observation turns it into Outages.
+	Failing map[gardencorev1beta1.ConditionType]FailedCondition `json:"failing,omitempty"`
+	// APIDown is true while the API is unusable, also within its threshold. APIBackAt is when that last ended.
+	APIDown   bool         `json:"apiDown,omitempty"`
+	APIBackAt *metav1.Time `json:"apiBackAt,omitempty"`
+	// Repairs has the last seen phase of each NodeRemediation.
 	Repairs map[string]v1alpha1.RepairPhase `json:"repairs,omitempty"`
 	// OpenRepairs are those of them that have not ended, so that their end can be announced if the NodeRemediation is gone.
 	OpenRepairs map[string]OpenRepair `json:"openRepairs,omitempty"`
@@ -43,29 +50,6 @@ type Ledger struct {
 	Outbox []Entry `json:"outbox,omitempty"`
 	// Errors says, by channel, why the last delivery failed.
 	Errors map[string]string `json:"errors,omitempty"`
-}
-
-// Failure is a condition that fails now. It has no message, because a change of wording alone is not announced.
-type Failure struct {
-	Status gardencorev1beta1.ConditionStatus `json:"status"`
-	Reason string                            `json:"reason"`
-	// Objects is a digest of the set of failing objects.
-	Objects string `json:"objects,omitempty"`
-	// Told are the channels to which the failure was announced. They are also told when it ends, even if their filters no longer
-	// match.
-	Told []string `json:"told,omitempty"`
-	// Causes are digests of the root causes that have been announced. One that comes back is not announced again.
-	Causes []string `json:"causes,omitempty"`
-	// SharedCause is the last cause that other shoots can have too.
-	SharedCause summary.SharedCause `json:"sharedCause,omitzero"`
-	// SharedCauseGoneAt is set if the condition has gone on failing without that cause.
-	SharedCauseGoneAt *metav1.Time `json:"sharedCauseGoneAt,omitempty"`
-}
-
-// OpenRepair is a repair that has not ended, and the channels that are told when it does.
-type OpenRepair struct {
-	Repair Repair   `json:"repair"`
-	Told   []string `json:"told"`
 }
 
 // Entry is a change and the channels that have yet to get it.
@@ -92,6 +76,11 @@ func DecodeLedger(data []byte) (*Ledger, error) {
 			return nil, fmt.Errorf("change %q does not fit its type %q", c.ID, c.Type)
 		}
 	}
+	for channel, outage := range ledger.Outages {
+		if (outage.Told != nil) != (len(outage.Opened) > 0) || outage.Told != nil && outage.Told.Condition == nil {
+			return nil, fmt.Errorf("the outage of channel %q lacks its condition", channel)
+		}
+	}
 	return ledger, nil
 }
 
@@ -100,10 +89,45 @@ func (l *Ledger) Pending(channel string) []Change {
 	return lo.FilterMap(l.Outbox, func(e Entry, _ int) (Change, bool) { return e.Change, slices.Contains(e.Pending, channel) })
 }
 
-// OwesMessages reports whether a channel waits for a change, or has yet to be told the end of a failure, a repair or a risk.
-func (l *Ledger) OwesMessages() bool {
-	return len(l.Outbox) > 0 || len(l.OpenRepairs) > 0 || len(l.Risks) > 0 ||
-		lo.SomeBy(lo.Values(l.Failing), func(f Failure) bool { return len(f.Told) > 0 })
+// OwesMessages reports whether a channel waits for a change, or has yet to be told the end of an outage, a repair or a risk.
+func (l *Ledger) OwesMessages() bool { return len(l.Outbox) > 0 || l.owesAnEnd() }
+
+func (l *Ledger) owesAnEnd() bool {
+	return len(l.OpenRepairs) > 0 || len(l.Risks) > 0 || lo.SomeBy(lo.Values(l.Outages), func(o Outage) bool { return o.Told != nil }) ||
+		lo.SomeBy(lo.Values(l.Failing), func(f FailedCondition) bool { return len(f.Told) > 0 })
+}
+
+// Firing returns the latest change of each outage, repair and risk that is open for the channel.
+func (l *Ledger) Firing(channel v1alpha1.Notification) (firing []Change) {
+	if told := l.Outages[channel.Name].Told; told != nil {
+		firing = append(firing, *told)
+	}
+	for _, open := range l.OpenRepairs {
+		if slices.Contains(open.Told, channel.Name) {
+			firing = append(firing, l.ofRepair(lo.Ternary(open.Repair.Phase == v1alpha1.RepairExhausted, RepairExhausted, RepairStarted), open))
+		}
+	}
+	for _, open := range l.Risks {
+		if slices.Contains(open.Told, channel.Name) {
+			firing = append(firing, l.ofRisk(RiskFound, open))
+		}
+	}
+	return lo.Map(firing, func(c Change, _ int) Change {
+		c.Shoot, c.Time, c.Runbook = l.Shoot, cmp.Or(c.Time, c.Since), runbookFor(c, channel)
+		return c
+	})
+}
+
+// HoldsOpen reports whether the channel has yet to get the end of an outage with the key.
+func (l *Ledger) HoldsOpen(channel, key string) bool {
+	return lo.FromPtr(l.Outages[channel].Told).Key == key ||
+		slices.ContainsFunc(l.Outbox, func(e Entry) bool { return e.Change.Key == key && slices.Contains(e.Pending, channel) })
+}
+
+// keyOf returns the key of one of the shoot's outages, repairs or risks. It follows from names alone, so a ledger that is lost and
+// begun anew still ends what the old one has opened. It has the seed, so that after a migration the old one ends only its own.
+func (l *Ledger) keyOf(what ...string) string {
+	return digest(append([]string{l.Shoot.Seed, l.Shoot.ControlPlaneNamespace, string(l.Shoot.UID)}, what...)...)
 }
 
 // Settle records that the channel no longer waits for the change.
@@ -122,10 +146,11 @@ func (l *Ledger) RecordResult(channel string, err error) {
 // dropRemovedChannels removes every trace of the channels that are no longer configured.
 func (l *Ledger) dropRemovedChannels(routes []Route) {
 	gone := func(channel string) bool {
-		return !slices.ContainsFunc(routes, func(r Route) bool { return r.channel == channel })
+		return !slices.ContainsFunc(routes, func(r Route) bool { return r.channel.Name == channel })
 	}
 	l.removePending(func(_ Entry, pending string) bool { return gone(pending) })
 	maps.DeleteFunc(l.Errors, func(channel, _ string) bool { return gone(channel) })
+	maps.DeleteFunc(l.Outages, func(channel string, _ Outage) bool { return gone(channel) })
 	for condition, failure := range l.Failing {
 		failure.Told = slices.DeleteFunc(failure.Told, gone)
 		l.Failing[condition] = failure
@@ -165,12 +190,12 @@ func (l *Ledger) trim() (dropped []Entry) {
 	return dropped
 }
 
-// firstOutdated returns the first entry whose channels all wait for a later change on the same subject, or -1.
+// firstOutdated returns the first entry whose channels all wait for a later change on the same topic, or -1.
 func (l *Ledger) firstOutdated() int {
 	for i, entry := range l.Outbox {
 		waiting := entry.Pending
 		for _, later := range l.Outbox[i+1:] {
-			if later.Change.subject() == entry.Change.subject() {
+			if later.Change.topic() == entry.Change.topic() {
 				waiting = lo.Without(waiting, later.Pending...)
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/samber/lo"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -21,6 +22,8 @@ const (
 	maxTitleBytes = 200
 	// summaryFindings is how many failing objects a summary names for each change.
 	summaryFindings = 3
+	// criticalMark begins a title, which is all that a phone shows.
+	criticalMark = "[critical] "
 )
 
 // Message is what a channel delivers at once: one change, or a summary of many.
@@ -56,19 +59,24 @@ func Single(change Change) Message {
 	return Message{ID: change.ID, Changes: []Change{change}}
 }
 
-// Summary returns one message for changes that are in order for each shoot. It has the latest change of each condition,
-// repair and risk, shortened, with the alarming ones first.
+// Summary returns one message for changes that are in order for each shoot. It has the latest change of each outage,
+// repair and risk, shortened, with the critical and then the other alarming ones first.
 func Summary(changes []Change) Message {
-	latest, ids := lo.KeyBy(changes, Change.subject), lo.Map(changes, func(c Change, _ int) string { return c.ID })
+	latest, ids := lo.KeyBy(changes, Change.topic), lo.Map(changes, func(c Change, _ int) string { return c.ID })
 	slices.Sort(ids)
+	first := lo.KeyBy(lo.UniqBy(changes, Change.topic), Change.topic)
 	var alarming, others []Change
-	for _, subject := range slices.Sorted(maps.Keys(latest)) {
-		change := latest[subject]
+	for _, topic := range slices.Sorted(maps.Keys(latest)) {
+		change := latest[topic]
+		if change.Condition != nil && change.Alarming() {
+			// The channel knows what came before the first of them.
+			change.Type = lo.Ternary(first[topic].Type == ConditionFailed, ConditionFailed, ConditionChanged)
+		}
 		if change.Condition != nil {
 			change.Condition = abridge(*change.Condition)
 		}
 		if cause := change.Cause; cause != nil {
-			change.Cause = &v1alpha1.Cause{Reason: cause.Reason, Kind: cause.Kind, Name: cause.Name, Root: cause.Root}
+			change.Cause = new(nameOf(*cause))
 			if len(cause.Changes) > 0 {
 				change.Cause.Since, change.Cause.Changes = cause.Since, cause.Changes[:1]
 			}
@@ -82,6 +90,7 @@ func Summary(changes []Change) Message {
 			others = append(others, change)
 		}
 	}
+	slices.SortStableFunc(alarming, func(a, b Change) int { return lo.Ternary(a.critical(), 0, 1) - lo.Ternary(b.critical(), 0, 1) })
 	return Message{ID: digest(ids...), Summarized: len(changes), Changes: slices.Concat(alarming, others)}
 }
 
@@ -109,7 +118,7 @@ func (m Message) Title() string {
 	default:
 		title = fmt.Sprintf("Summary of %d changes in %d shoots", m.Summarized, shoots)
 	}
-	return text.Line(title, maxTitleBytes)
+	return text.Line(lo.Ternary(m.Changes[0].critical(), criticalMark, "")+title, maxTitleBytes)
 }
 
 func (m Message) groupTitle() string {
@@ -120,7 +129,7 @@ func (m Message) groupTitle() string {
 	case m.Changes[0].Alarming():
 		return fmt.Sprintf("%s affects %s", cause, text.Count(m.Group.Failing, "shoot"))
 	case m.Group.Recovered == 0:
-		return fmt.Sprintf("%s still affects %s, but fewer conditions", cause, text.Count(m.Group.Failing, "shoot"))
+		return fmt.Sprintf("%s affects %s again", cause, text.Count(m.Group.Failing, "shoot"))
 	case m.Group.Failing > 0:
 		return fmt.Sprintf("%s no longer affects %s, but still %d", cause, text.Count(m.Group.Recovered, "shoot"), m.Group.Failing)
 	case m.Group.Recovered == 1 || m.Group.lingering || slices.ContainsFunc(m.Changes, func(c Change) bool { return c.Type != ConditionRecovered }):
@@ -132,20 +141,19 @@ func (m Message) groupTitle() string {
 // groupDetails returns the lines about the cause, and one item for each shoot.
 func (m Message) groupDetails() (head, items []string) {
 	head = labelled("Cause", m.Group.Message, nextLabel(m.Group.NextInShoot), m.Group.Next, "Seed", m.Changes[0].Shoot.Seed)
+	if m.Changes[0].Alarming() && !m.Changes[0].SharedCauseGone {
+		head = append(head, labelled("Runbook", m.Changes[0].Runbook)...)
+	}
 	head = append(head, "Changed since the last message:")
-	for i, change := range m.Changes {
+	for _, change := range m.Changes {
 		what := change.what()
 		if change.Alarming() {
 			what = fmt.Sprintf("%s is %s", change.Condition.Type, change.Condition.Status)
 		}
-		if cause := change.Cause; cause != nil && cause.Root != m.Group.Root {
+		if cause := change.Cause; change.Alarming() && cause != nil && cause.Root != m.Group.Root {
 			what += " (now " + named(cause) + ")"
 		}
-		if i > 0 && change.Shoot == m.Changes[i-1].Shoot {
-			items[len(items)-1] += ", " + what
-		} else {
-			items = append(items, fmt.Sprintf("Shoot %s: %s%s", change.Shoot, what, change.afterLatest()))
-		}
+		items = append(items, change.item(fmt.Sprintf("Shoot %s: %s", change.Shoot, what)))
 	}
 	return head, items
 }
@@ -162,7 +170,7 @@ func (m Message) Body(limit int) string {
 	case m.Group != nil:
 		head, items = m.groupDetails()
 	default:
-		head = []string{"The channel's rate limit was reached. This is the latest on each condition and repair:"}
+		head = []string{"The channel's rate limit was reached. This is the latest on each shoot:"}
 		items = lo.Map(m.Changes, func(change Change, _ int) string { return change.brief() })
 	}
 
@@ -187,16 +195,24 @@ func (m Message) Body(limit int) string {
 
 func named(c *v1alpha1.Cause) string { return strings.TrimSpace(c.Reason + " " + c.Name) }
 
-// hasDeeperCause reports whether the cause says more than the condition's reason and findings do.
+func (c Change) critical() bool { return c.Alarming() && c.Severity == v1alpha1.SeverityCritical }
+
+// hasDeeperCause reports whether the cause of an outage that goes on says more than the condition's reason and findings do.
 func (c Change) hasDeeperCause() bool {
-	return c.Cause != nil && c.Condition != nil && c.Cause.Reason != c.Condition.Reason
+	return c.Cause != nil && c.Condition != nil && !c.Ends() && c.Cause.Reason != c.Condition.Reason
 }
 
 func (c Change) title() string {
-	if c.hasDeeperCause() {
-		return fmt.Sprintf("Shoot %s: %s (%s is %s)", c.Shoot, named(c.Cause), c.Condition.Type, c.Condition.Status)
+	if c.hasDeeperCause() || c.Condition != nil && !c.Ends() && c.Cause != nil && c.Cause.Name != "" {
+		now := lo.Ternary(c.Type == ConditionChanged, "now ", "")
+		return fmt.Sprintf("Shoot %s: %s%s (%s is %s)", c.Shoot, now, named(c.Cause), c.Condition.Type, c.Condition.Status)
 	}
 	return fmt.Sprintf("Shoot %s: %s", c.Shoot, c.what())
+}
+
+// item makes a summary's line of the text about the change.
+func (c Change) item(about string) string {
+	return lo.Ternary(c.critical(), criticalMark, "") + about + c.afterLatest()
 }
 
 func (c Change) what() (what string) {
@@ -206,7 +222,10 @@ func (c Change) what() (what string) {
 	case ConditionChanged:
 		what = fmt.Sprintf("%s is %s, and the causes have changed", c.Condition.Type, c.Condition.Status)
 	case ConditionRecovered:
-		what = fmt.Sprintf("%s has recovered", c.Condition.Type)
+		stillFails := len(c.OtherCauses) > 0 || c.Condition.Status == gardencorev1beta1.ConditionFalse
+		what = lo.If(c.Replaced, "another alert takes the place of this one").
+			ElseIf(stillFails && c.Severity == v1alpha1.SeverityCritical, "the API is usable again, but something else still fails").
+			Else(fmt.Sprintf("%s has recovered", c.Condition.Type))
 	case ConditionUnchecked:
 		what = fmt.Sprintf("%s is no longer checked", c.Condition.Type)
 	case RepairStarted:
@@ -249,13 +268,14 @@ func (c Change) details() (head, items []string, omitted int) {
 	} else if c.Cause != nil {
 		head = append(head, labelled(nextLabel(c.Cause.NextInShoot), c.Cause.Next)...)
 	}
-	head = append(head, labelled("Time", c.Time.UTC().Format(time.RFC3339), "Seed", c.Shoot.Seed)...)
+	head = append(head, c.triage()...)
 	if c.Risk != nil {
 		return head, nil, 0
 	}
 	if r := c.Repair; r != nil {
 		trigger := fmt.Sprintf("%s, under policy %q", r.Trigger, r.Policy)
-		return append(head, labelled("Trigger", trigger, "NodeRemediation", c.Shoot.ControlPlaneNamespace+"/"+r.Name, "Message", r.Message)...), nil, 0
+		return append(head, labelled("Trigger", trigger, "Condition's reason", r.ConditionReason, "Provider ID", r.ProviderID,
+			"NodeRemediation", c.Shoot.ControlPlaneNamespace+"/"+r.Name, "Message", r.Message)...), nil, 0
 	}
 	head = append(head, labelled("Reason", c.Condition.Reason)...)
 	if len(c.Condition.Findings) == 0 {
@@ -268,9 +288,29 @@ func (c Change) details() (head, items []string, omitted int) {
 	return head, items, c.Condition.OmittedFindings
 }
 
+var severityMeanings = map[v1alpha1.Severity]string{
+	v1alpha1.SeverityCritical: "critical, the API is unusable", v1alpha1.SeverityWarning: "warning, degraded", v1alpha1.SeverityInfo: "info",
+}
+
+// triage returns the lines that say how urgent the change is, for whom, and what it belongs to.
+func (c Change) triage() (lines []string) {
+	others := strings.Join(lo.Map(c.OtherCauses, func(other v1alpha1.Cause, _ int) string { return named(&other) }), ", ")
+	if c.Ends() {
+		lines = labelled("Was", strings.Join(lo.Compact([]string{named(new(lo.FromPtr(c.Cause))), string(c.Severity)}), ", "), "Still failing", others)
+	} else {
+		lines = labelled("Severity", severityMeanings[c.Severity], "To mend", lo.Ternary(c.OwnersOwn, "by the owner", ""),
+			"Also failing", others, "Runbook", c.Runbook)
+	}
+	lines = append(lines, labelled("Time", c.Time.UTC().Format(time.RFC3339))...)
+	if !c.Since.IsZero() && !c.Since.Equal(&c.Time) {
+		lines = append(lines, labelled("Open since", c.Since.UTC().Format(time.RFC3339))...)
+	}
+	return append(lines, labelled("Seed", c.Shoot.Seed, "Key", c.Key)...)
+}
+
 func (c Change) brief() string {
 	if c.Condition == nil || !c.Alarming() || c.hasDeeperCause() {
-		return c.title() + c.afterLatest()
+		return c.item(c.title())
 	}
 	causes := []string{c.Condition.Reason}
 	for _, finding := range c.Condition.Findings {
@@ -281,7 +321,7 @@ func (c Change) brief() string {
 	if c.Condition.OmittedFindings > 0 {
 		causes = append(causes, fmt.Sprintf("and %d more", c.Condition.OmittedFindings))
 	}
-	return fmt.Sprintf("Shoot %s: %s is %s (%s)", c.Shoot, c.Condition.Type, c.Condition.Status, strings.Join(causes, ", ")) + c.afterLatest()
+	return c.item(fmt.Sprintf("Shoot %s: %s is %s (%s)", c.Shoot, c.Condition.Type, c.Condition.Status, strings.Join(causes, ", ")))
 }
 
 // after says for each of the cause's changes how long after it the cause began.

@@ -22,8 +22,11 @@ func TestAMessageNamesShootChangeAndObjects(t *testing.T) {
 	w.observe()
 	message := notify.Single(w.ledger.Pending("all")[0])
 	w.Expect(message.Title()).To(Equal("Shoot garden-dev/web: EveryNodeReady is False"))
-	w.Expect(message.Body(1000)).To(Equal(`Time: 2026-03-02T12:00:01Z
+	w.Expect(message.Body(1000)).To(Equal(`Severity: warning, degraded
+Runbook: https://github.com/shoot-care/gardener-extension-shoot-care/blob/main/docs/runbook.md#nodeunhealthy
+Time: 2026-03-02T12:00:01Z
 Seed: eu-1
+Key: ` + message.Changes[0].Key + `
 Reason: NodeUnhealthy
 - Node "a" is not ready
 - Node b: disk full`))

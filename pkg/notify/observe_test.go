@@ -26,6 +26,8 @@ type world struct {
 	notify.Observation
 	ledger *notify.Ledger
 	routes []notify.Route
+	// again is when the last observation asked for the next.
+	again time.Time
 }
 
 func newWorld(g *WithT) *world {
@@ -66,7 +68,8 @@ func (w *world) nodes(state string) *world {
 }
 
 func (w *world) observe() []notify.Entry {
-	dropped := w.ledger.Observe(w.Observation, w.routes)
+	dropped, again := w.ledger.Observe(w.Observation, w.routes)
+	w.again = again
 	stored, err := json.Marshal(w.ledger)
 	w.Expect(err).NotTo(HaveOccurred())
 	w.Expect(len(stored)).To(BeNumerically("<", 1<<20), "a ledger fits in a ConfigMap")
@@ -102,10 +105,10 @@ func TestWhatIsNews(t *testing.T) {
 	for name, steps := range map[string][][2]string{
 		"health is no news":                    {{"True Fine", ""}, {"Progressing Bad a", ""}, {"True Fine", ""}},
 		"a failure and its recovery":           {{"False Bad a", "Failed"}, {"True Fine", "Recovered"}, {"True Fine", ""}},
-		"Unknown is a failure":                 {{"Unknown Blind", "Failed"}, {"False Blind", "Changed"}},
+		"Unknown is a failure":                 {{"Unknown Blind", "Failed"}, {"False Bad a", "Changed"}},
 		"new text and a new order are no news": {{"False Bad a b", "Failed"}, {"False Bad b a", ""}},
 		"a new reason":                         {{"False Bad a", "Failed"}, {"False Worse a", "Changed"}},
-		"one object more, then one fewer":      {{"False Bad a", "Failed"}, {"False Bad a b", "Changed"}, {"False Bad b", "Changed"}},
+		"other objects are no news":            {{"False Bad a", "Failed"}, {"False Bad a b", ""}, {"False Bad b", ""}},
 		"an object in progress is no failure":  {{"False Bad a", "Failed"}, {"False Bad a b?", ""}},
 		"a pardon is no recovery":              {{"False Bad a", "Failed"}, {"Progressing Bad a", ""}, {"False Bad a", ""}},
 		"a recovery through Progressing":       {{"False Bad a", "Failed"}, {"Progressing Bad a", ""}, {"True Fine", "Recovered"}},
@@ -129,21 +132,6 @@ func TestAConditionThatGoesIsClosed(t *testing.T) {
 	w.Expect(w.news("all")).To(Equal("Unchecked"))
 }
 
-func TestWhichFindingsFitIsNoNews(t *testing.T) {
-	w := newWorld(NewWithT(t))
-	flood := func(listed int) *world {
-		state := "False Bad"
-		for i := range listed {
-			state += fmt.Sprint(" n", i)
-		}
-		w.nodes(state).Health.Status.OmittedFindings = 50
-		return w
-	}
-	w.Expect(flood(180).news("all")).To(Equal("Failed"))
-	w.Expect(flood(160).news("all")).To(BeEmpty())
-	w.Expect(flood(3).news("all")).To(Equal("Changed"), "another condition's flood hides nothing")
-}
-
 func TestFilters(t *testing.T) {
 	w := newWorld(NewWithT(t))
 	w.configure(
@@ -155,10 +143,10 @@ func TestFilters(t *testing.T) {
 	w.Expect([]string{w.news("nodes"), w.news("repairs"), w.news("gold")}).To(Equal([]string{"Failed", "RepairStarted", ""}))
 
 	w.Shoot.Labels = map[string]string{"tier": "gold"}
-	w.Expect([]string{w.news("nodes"), w.news("gold")}).To(Equal([]string{"", "Failed"}), "a new listener hears of an open failure")
+	w.Expect([]string{w.news("nodes"), w.news("gold")}).To(Equal([]string{"", "Failed RepairStarted"}), "a new listener hears of what is open")
 
 	w.Shoot.Labels = nil
-	w.Expect(w.nodes("False Bad a b").news("gold")).To(BeEmpty())
+	w.Expect(w.nodes("False Worse a b").news("gold")).To(BeEmpty())
 	w.Expect(w.nodes("True Fine").news("gold")).To(Equal("Recovered"), "whoever heard of the failure hears of its end")
 }
 
@@ -227,18 +215,18 @@ func TestAReceiverEndsUpWithTheTruth(t *testing.T) {
 	states := rapid.SampledFrom([]string{"True Fine", "False Bad a", "False Bad a b", "Unknown Blind", "Progressing Bad a"})
 	rapid.Check(t, func(t *rapid.T) {
 		w := newWorld(NewWithT(t))
-		truth, believed, ids := "True", "True", map[string]bool{}
+		truth, believed, ids := true, true, map[string]bool{}
 		for _, state := range append(rapid.SliceOfN(states, 1, 60).Draw(t, "states"), "Progressing Bad") {
 			w.nodes(state).observe()
 			if status := strings.Fields(state)[0]; status != "Progressing" {
-				truth = status
+				truth = status == "True"
 			}
 			if state != "Progressing Bad" && rapid.IntRange(0, 30).Draw(t, "down") > 0 {
 				continue
 			}
 			for _, change := range w.ledger.Pending("all") {
 				w.Expect(ids).NotTo(HaveKey(change.ID))
-				believed, ids[change.ID] = string(change.Condition.Status), true
+				believed, ids[change.ID] = change.Ends(), true
 				w.ledger.Settle("all", change.ID)
 			}
 			w.Expect(believed).To(Equal(truth))

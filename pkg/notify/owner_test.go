@@ -34,7 +34,7 @@ func ofTheSeed(how notify.ChangeType) notify.Change {
 
 func TestANoticeSaysWhatIsWrongWhoseItIsAndWhatToDo(t *testing.T) {
 	g, notice := NewWithT(t), ofTheSeed(notify.ConditionFailed).Notice(1000)
-	g.Expect(notice.Title).To(And(HavePrefix("Shoot garden-dev/web: "), ContainSubstring("NodeDown")))
+	g.Expect(notice.Title).To(Equal("[critical] Shoot garden-dev/web: NodeDown (APIServerAvailable is False)"))
 	g.Expect(notice.Lines).To(HaveExactElements(
 		"What is wrong: A node of the seed is down.",
 		"Whose to mend: the Gardener operator.",

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/samber/lo"
-	"k8s.io/apimachinery/pkg/labels"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/risk"
@@ -24,11 +24,13 @@ const (
 	summaryRiskBytes = 200
 )
 
-// OpenRisk is a risk that has been announced, and the channels that are told when it goes. It has no message, because a change of
-// wording is not announced.
+// OpenRisk is a risk as it was last announced, and the channels that are told when it goes.
 type OpenRisk struct {
-	Risk v1alpha1.Risk `json:"risk"`
-	Told []string      `json:"told"`
+	Risk  v1alpha1.Risk `json:"risk"`
+	Since metav1.Time   `json:"since,omitzero"`
+	// OwnersOwn is whether it was the owner's to mend at first.
+	OwnersOwn bool     `json:"ownersOwn,omitempty"`
+	Told      []string `json:"told"`
 }
 
 // riskKey is the same for as long as a risk lasts. Ledgers store it.
@@ -36,7 +38,7 @@ func riskKey(r v1alpha1.Risk) string {
 	return strings.Join([]string{summary.RiskName(r), r.Kind, r.Namespace, r.Name}, "/")
 }
 
-func (s observer) risks() {
+func (s *observer) risks() {
 	status := s.Health.Status
 	if len(status.Conditions) == 0 {
 		return
@@ -53,15 +55,27 @@ func (s observer) risks() {
 	}
 	for _, r := range listed {
 		open, known := s.Risks[riskKey(r)]
-		newcomers := lo.Without(s.channelsForRisk(r), open.Told...)
+		newcomers := lo.Without(s.channelsFor(func(route Route) bool {
+			return route.channel.Risks && (!route.channel.IsForOwner() || summary.IsOwners(r))
+		}), open.Told...)
 		if len(newcomers) == 0 || !known && len(s.Risks) >= maxOpenRisks {
 			continue
 		}
-		cause := r.Cause
-		r.Cause = nil
-		s.enqueue(Change{Type: RiskFound, Risk: new(r), Cause: cause}, newcomers)
-		r.Message, r.Summary, r.Next, r.Codes = "", "", "", nil
-		set(&s.Risks, riskKey(r), OpenRisk{Risk: r, Told: slices.Concat(open.Told, newcomers)})
+		if !known {
+			open.Since, open.OwnersOwn = s.stamp(), summary.IsOwners(r)
+		}
+		open.Risk, open.Told = r, slices.Concat(open.Told, newcomers)
+		s.enqueue(s.ofRisk(RiskFound, open), newcomers...)
+		set(&s.Risks, riskKey(r), open)
+	}
+}
+
+func (l *Ledger) ofRisk(how ChangeType, open OpenRisk) Change {
+	cause := open.Risk.Cause
+	open.Risk.Cause = nil
+	return Change{
+		Type: how, Key: l.keyOf("risk", riskKey(open.Risk)), Since: open.Since, Severity: v1alpha1.SeverityInfo, OwnersOwn: open.OwnersOwn,
+		Risk: &open.Risk, Cause: cause,
 	}
 }
 
@@ -78,18 +92,11 @@ func failing(status v1alpha1.ShootHealthStatus, kind, name string) bool {
 		slices.ContainsFunc(status.Findings, func(f v1alpha1.Finding) bool { return f.Kind == kind && f.Name == name })
 }
 
-func (s observer) endRisk(how ChangeType, key, why string) {
+func (s *observer) endRisk(how ChangeType, key, why string) {
 	open := s.Risks[key]
-	open.Risk.Message, open.Risk.Summary = why, why
-	s.enqueue(Change{Type: how, Risk: &open.Risk}, open.Told)
+	open.Risk.Message, open.Risk.Summary, open.Risk.Next, open.Risk.Codes, open.Risk.Cause = why, why, "", nil, nil
+	s.enqueue(s.ofRisk(how, open), open.Told...)
 	delete(s.Risks, key)
-}
-
-func (s observer) channelsForRisk(r v1alpha1.Risk) []string {
-	return lo.FilterMap(s.routes, func(route Route, _ int) (string, bool) {
-		mayRead := !route.toOwner || summary.IsOwners(r)
-		return route.channel, route.risks && mayRead && !s.silenced && route.shoots.Matches(labels.Set(s.Shoot.Labels))
-	})
 }
 
 func describeRisk(r v1alpha1.Risk) v1alpha1.Risk {
@@ -149,7 +156,8 @@ func (m Message) riskTitle() string {
 // riskDetails returns the lines about the reason, and one item for each risk.
 func (m Message) riskDetails() (head, items []string) {
 	first := m.Changes[0]
-	head = labelled("Next", text.Command("shootcare", "status", "--at-risk", "--reason", first.Risk.Reason), "Seed", first.Shoot.Seed)
+	head = labelled("Next", text.Command("shootcare", "status", "--at-risk", "--reason", first.Risk.Reason),
+		"Runbook", first.Runbook, "Seed", first.Shoot.Seed)
 	for _, c := range m.Changes {
 		parts := []string{"Shoot " + c.Shoot.String(), path.Join(c.Risk.Namespace, c.Risk.Name), strings.TrimSuffix(c.Risk.Message, ".")}
 		items = append(items, strings.Join(lo.Compact(parts), ": ")+c.afterLatest())

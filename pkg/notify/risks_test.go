@@ -103,7 +103,7 @@ func TestAnEventIsOnlyForTheOwnersRisks(t *testing.T) {
 	changes := w.ledger.Pending("owners")
 	w.Expect(changes).To(HaveExactElements(HaveField("Type", notify.RiskFound), HaveField("Type", notify.RiskGone)))
 	w.Expect(json.Marshal([]notify.Change{changes[0].ForOwner(), changes[1].ForOwner()})).NotTo(ContainSubstring("private"))
-	w.Expect(notify.Single(changes[0].ForOwner()).Body(1000)).To(HavePrefix("Message: A flag is refused.\nTime: "))
+	w.Expect(notify.Single(changes[0].ForOwner()).Body(1000)).To(HavePrefix("Message: A flag is refused.\nSeverity: info\n"))
 }
 
 func TestRisksNeverPushAFailureOutOfTheOutbox(t *testing.T) {
@@ -140,7 +140,9 @@ func TestRisksOfOneReasonMakeOneMessageAndHoldNoFailure(t *testing.T) {
 		due, _ := grouper.Due(pending, nil, start.Add(after))
 		for _, d := range due {
 			titles, last = append(titles, d.Message.Title()), d.Message
-			pending = slices.DeleteFunc(slices.Clone(pending), func(c notify.Change) bool { return slices.Contains(d.Changes, c) })
+			pending = slices.DeleteFunc(slices.Clone(pending), func(c notify.Change) bool {
+				return slices.ContainsFunc(d.Changes, func(sent notify.Change) bool { return sent.ID == c.ID })
+			})
 		}
 		return titles
 	}
@@ -148,7 +150,8 @@ func TestRisksOfOneReasonMakeOneMessageAndHoldNoFailure(t *testing.T) {
 	_, next := grouper.Due(pending, nil, start)
 	g.Expect(next).To(BeTemporally("==", start.Add(61*time.Second)))
 	g.Expect(send(time.Hour)).To(ConsistOf("Risk DrainWillBlock found in 3 shoots"))
-	g.Expect(last.Body(1000)).To(HavePrefix("Next: shootcare status --at-risk --reason DrainWillBlock\n- Shoot garden-dev/s0: web/api: 2026"))
+	g.Expect(last.Body(1000)).To(HavePrefix("Next: shootcare status --at-risk --reason DrainWillBlock\nRunbook: "))
+	g.Expect(last.Body(1000)).To(ContainSubstring("#drainwillblock\n- Shoot garden-dev/s0: web/api: 2026"))
 
 	grouper.Wait = 0
 	g.Expect(send(0)).To(ConsistOf(
@@ -188,5 +191,5 @@ func TestAFailingRolloutNamesItsChangeAndQuotesNoLog(t *testing.T) {
 	w.observe()
 	w.Expect(json.Marshal(w.ledger)).NotTo(ContainSubstring("private"))
 	w.Expect(notify.Single(w.ledger.Pending("risks")[0]).Body(1000)).To(HavePrefix(
-		"Message: Its new Pods fail.\nBegan: 1 minute after Gardener went from v1 to v2\nNext, in the seed: kubectl get pods\nTime: "))
+		"Message: Its new Pods fail.\nBegan: 1 minute after Gardener went from v1 to v2\nNext, in the seed: kubectl get pods\nSeverity: "))
 }

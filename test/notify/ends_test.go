@@ -87,7 +87,8 @@ func holds(text string) OmegaMatcher {
 }
 
 func (s story) pardoned() {
-	const down, up = "Shoot garden-demo/pardoned: APIServerAvailable is False", "Shoot garden-demo/pardoned: APIServerAvailable has recovered"
+	const down = "[critical] Shoot garden-demo/pardoned: APIServerAvailable is False"
+	const up = "Shoot garden-demo/pardoned: APIServerAvailable has recovered"
 	reconciled := s.add("pardoned")
 	setOperation := func(state gardencorev1beta1.LastOperationState) {
 		s.Expect(reconciled.Update(s.ctx, func(inGarden *gardencorev1beta1.Shoot) { inGarden.Status.LastOperation.State = state })).To(Succeed())
@@ -108,7 +109,8 @@ func (s story) pardoned() {
 }
 
 func (s story) ignored() {
-	const down, up = "Shoot garden-demo/ignored: ControlPlaneHealthy is False", "Shoot garden-demo/ignored: ControlPlaneHealthy has recovered"
+	const down = "Shoot garden-demo/ignored: DeploymentUnhealthy " + workload + " (ControlPlaneHealthy is False)"
+	const up = "Shoot garden-demo/ignored: ControlPlaneHealthy has recovered"
 	quiet := s.add("ignored")
 	// An annotation starts no reconciliation, so only the garden has it.
 	ignoreAlerts := func(value string) {
@@ -167,7 +169,8 @@ func (s story) bodies() (all string) {
 }
 
 func (s story) switchedOff(operator *landscape.Operator) {
-	const down, unchecked = "Shoot garden-demo/off: ControlPlaneHealthy is False", "Shoot garden-demo/off: ControlPlaneHealthy is no longer checked"
+	const down = "Shoot garden-demo/off: DeploymentUnhealthy " + workload + " (ControlPlaneHealthy is False)"
+	const unchecked = "Shoot garden-demo/off: ControlPlaneHealthy is no longer checked"
 	off := s.add("off")
 	s.Expect(off.SetDeploymentHealthy(s.ctx, workload, false)).To(Succeed())
 	s.Eventually(s.titles).Should(Equal([]string{down}))

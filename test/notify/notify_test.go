@@ -30,7 +30,7 @@ const (
 	signingKey = "c2lnbmluZy1rZXktZm9yLXRlc3Rz"
 
 	ofChecks  = "conditions: [CustomChecksHealthy]"
-	failed    = "Shoot garden-demo/web: CustomChecksHealthy is False"
+	failed    = "Shoot garden-demo/web: CheckFailed orders (CustomChecksHealthy is False)"
 	recovered = "Shoot garden-demo/web: CustomChecksHealthy has recovered"
 )
 

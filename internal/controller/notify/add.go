@@ -40,6 +40,7 @@ func Add(mgr manager.Manager, s *scope.Scope, namespace string) error {
 		}
 		receiver := &channel.Channel{Config: config, Secrets: mgr.GetAPIReader(), Namespace: namespace, Garden: s.Garden.Live}
 		sender := newSender(config, receiver, r.store, mgr.GetLogger().WithName(name))
+		sender.complete = r.hasAllLedgers
 		if err := mgr.Add(sender); err != nil {
 			return err
 		}

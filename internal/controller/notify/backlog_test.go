@@ -44,6 +44,7 @@ var (
 type receiverFunc func(notify.Message) error
 
 func (receiverFunc) Check(context.Context) error                      { return nil }
+func (receiverFunc) Repeat(context.Context, []notify.Change) error    { return nil }
 func (f receiverFunc) Send(_ context.Context, m notify.Message) error { return f(m) }
 
 // backlog returns a sender that has not started, and how many changes wait for it.

@@ -51,6 +51,7 @@ func TestASharedCauseIsTheFirstThenTheRestThenTheRecovery(t *testing.T) {
 		r.Expect(r.calls[2].Changes).To(HaveLen(9))
 		r.Expect(r.calls[2].Body(1000)).To(HavePrefix(`Cause: It is not ready.
 Next: kubectl describe node n7
+Runbook: https://github.com/shoot-care/gardener-extension-shoot-care/blob/main/docs/runbook.md#nodedown
 Changed since the last message:
 - Shoot p/s1: API is False
 `))
@@ -95,7 +96,7 @@ func TestAShootThatRecoversInPartIsStillAffected(t *testing.T) {
 		report("False")
 		sent := len(r.deliveredAfter(time.Hour))
 		report("True")
-		r.Expect(r.deliveredAfter(time.Hour)[sent:]).To(Equal([]string{"NodeDown n7 still affects 1 shoot, but fewer conditions"}))
+		r.Expect(r.deliveredAfter(time.Hour)).To(HaveLen(sent))
 	})
 }
 
@@ -140,7 +141,7 @@ func TestAFailureWaitsBrieflyForItsEvidence(t *testing.T) {
 		for _, reason := range []string{"CrashLoop", "NoAnswer", "CrashLoop"} {
 			r.fail("slow", v1alpha1.Cause{Reason: reason, Name: "api"})
 		}
-		r.Expect(r.deliveredAfter(time.Hour)[1:]).To(Equal([]string{"Shoot p/slow: API is False", "Shoot p/slow: CrashLoop api (API is False)"}))
+		r.Expect(r.deliveredAfter(time.Hour)[1:]).To(Equal([]string{"Shoot p/slow: API is False", "Shoot p/slow: now CrashLoop api (API is False)"}))
 	})
 }
 
@@ -185,7 +186,7 @@ func TestRecoveriesDoNotWaitForAShootWithAnotherFault(t *testing.T) {
 		moveOn func(*rig)
 		news   []string
 	}{
-		"a cause of its own": {func(r *rig) { r.fail("s0", crashing) }, []string{"Shoot p/s0: CrashLoop api (API is False)"}},
+		"a cause of its own": {func(r *rig) { r.fail("s0", crashing) }, []string{"Shoot p/s0: now CrashLoop api (API is False)"}},
 		"no deeper cause": {
 			func(r *rig) { r.fail("s0", v1alpha1.Cause{Reason: "NoAnswer"}) }, []string{"Shoot p/s0: API is False, and the causes have changed"},
 		},

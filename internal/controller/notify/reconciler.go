@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -19,8 +20,7 @@ import (
 )
 
 const (
-	// resyncPeriod is how often each shoot is reconciled without a change, to let a shared cause that has gone run out, and to
-	// save a ledger that a sender could not save.
+	// resyncPeriod is how often each shoot is reconciled without a change, to save a ledger that a sender could not save.
 	resyncPeriod = time.Minute
 	// pollPeriod is for waiting on something in memory, which takes no request.
 	pollPeriod = time.Second
@@ -74,15 +74,28 @@ func (r *reconciler) observe(ctx context.Context, health *v1alpha1.ShootHealth) 
 		Shoot: identity.Shoot, GardenUnread: identity.Garden.Shoot == nil, Health: health, Repairs: repairs.Items, Now: time.Now(),
 		RoutesIncomplete: r.routesIncomplete,
 	}
-	r.store.edit(health.Namespace, func(ledger *notify.Ledger) { countDropped(ctx, ledger.Observe(observation, r.routes)) })
+	var again time.Time
+	r.store.edit(health.Namespace, func(ledger *notify.Ledger) {
+		var dropped []notify.Entry
+		dropped, again = ledger.Observe(observation, r.routes)
+		countDropped(ctx, dropped)
+	})
 	if err := r.store.save(ctx, health.Namespace); err != nil {
 		return reconcile.Result{}, err
 	}
-	if observation.AwaitsEvidence() {
-		log.FromContext(ctx).V(1).Info("Holding failures back until their evidence has been read")
-		return reconcile.Result{RequeueAfter: notify.EvidenceWait / 4}, nil
+	after := wait.Jitter(resyncPeriod, 0.2)
+	if !again.IsZero() {
+		log.FromContext(ctx).V(1).Info("Holding news back, in case there is any", "until", again)
+		after = min(after, again.Sub(observation.Now))
 	}
-	return reconcile.Result{RequeueAfter: wait.Jitter(resyncPeriod, 0.2)}, nil
+	return reconcile.Result{RequeueAfter: after}, nil
+}
+
+// hasAllLedgers reports whether each shoot's ledger has been read.
+func (r *reconciler) hasAllLedgers(ctx context.Context) (bool, error) {
+	all := &v1alpha1.ShootHealthList{}
+	err := r.seed.List(ctx, all, client.UnsafeDisableDeepCopy)
+	return err == nil && lo.EveryBy(all.Items, func(health v1alpha1.ShootHealth) bool { return r.store.get(health.Namespace) != nil }), nil
 }
 
 // finish is for a shoot without a ShootHealth. If the shoot has left, it announces the end of what is open. It removes the
@@ -95,15 +108,12 @@ func (r *reconciler) finish(ctx context.Context, health *v1alpha1.ShootHealth) (
 	}
 	var keep, sending bool
 	r.store.edit(namespace, func(ledger *notify.Ledger) {
-		if identity == nil {
-			// Without the Cluster, no new message could name the shoot. Those that wait are still sent.
-			ledger.Failing, ledger.OpenRepairs, ledger.Risks = nil, nil, nil
-		} else if why := departure(identity); why != "" {
-			last := notify.Observation{Shoot: identity.Shoot, Health: health, Now: time.Now(), RoutesIncomplete: r.routesIncomplete}
+		if why := departure(identity); why != "" {
+			last := notify.Observation{Shoot: lo.FromPtr(identity).Shoot, Health: health, Now: time.Now(), RoutesIncomplete: r.routesIncomplete}
 			countDropped(ctx, ledger.Close(last, why, r.routes))
 		}
 		keep = ledger.OwesMessages()
-		sending = slices.ContainsFunc(r.senders, func(s *sender) bool { return len(ledger.Pending(s.channel)) > 0 })
+		sending = slices.ContainsFunc(r.senders, func(s *sender) bool { return len(ledger.Pending(s.config.Name)) > 0 })
 	})
 	if !keep {
 		return reconcile.Result{}, r.store.remove(ctx, namespace)
@@ -120,6 +130,8 @@ func (r *reconciler) finish(ctx context.Context, health *v1alpha1.ShootHealth) (
 // departure says why the shoot has left our care. It is empty if the care controller will write the ShootHealth again.
 func departure(s *snapshot.Snapshot) string {
 	switch {
+	case s == nil:
+		return "The shoot has left the seed."
 	case s.Shoot.DeletionTimestamp != nil:
 		return "The shoot is being deleted."
 	case s.Migrating():

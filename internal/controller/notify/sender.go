@@ -23,6 +23,9 @@ import (
 const (
 	sendTimeout = 15 * time.Second
 	saveTimeout = 30 * time.Second
+	// A pager's sender waits for the ledgers of all shoots when it starts.
+	ledgersPoll    = 100 * time.Millisecond
+	ledgersTimeout = 30 * time.Second
 	// shutdownGrace lets a delivery finish and be recorded when the process stops, or the next leader would repeat it.
 	shutdownGrace = 5 * time.Second
 
@@ -40,17 +43,21 @@ var errNoAnswer = fmt.Errorf("no answer within %s", sendTimeout)
 type receiver interface {
 	Check(context.Context) error
 	Send(context.Context, notify.Message) error
+	Repeat(ctx context.Context, firing []notify.Change) error
 }
 
 // A sender delivers one channel's changes about all shoots, one message at a time. Channels share nothing but the store.
 type sender struct {
-	channel  string
-	limit    *v1alpha1.RateLimit
+	config   v1alpha1.Notification
 	receiver receiver
 	store    *store
 	log      logr.Logger
 	woken    chan struct{}
 	grouper  notify.Grouper
+	// complete, if set, says whether the store has the ledgers of all shoots.
+	complete wait.ConditionWithContextFunc
+	// nextRepeat is when Alertmanager is next sent what still fires.
+	nextRepeat time.Time
 
 	// notBefore is the end of the back-off.
 	notBefore  time.Time
@@ -70,7 +77,7 @@ func newSender(config v1alpha1.Notification, receiver receiver, store *store, lo
 	store.channels = append(store.channels, config.Name)
 	return &sender{
 		grouper: notify.Grouper{Wait: ptr.Deref(config.GroupWait, metav1.Duration{}).Duration},
-		channel: config.Name, limit: config.RateLimit, receiver: receiver, store: store,
+		config:  config, receiver: receiver, store: store,
 		log: log.WithValues("channel", config.Name), woken: make(chan struct{}, 1), backoff: retries,
 	}
 }
@@ -94,8 +101,14 @@ func (s *sender) Start(ctx context.Context) error {
 	defer cancel()
 	context.AfterFunc(ctx, func() { time.AfterFunc(shutdownGrace, cancel) })
 
+	if s.config.IsPager() && s.complete != nil {
+		// Until then, an alert that is open would look as if it were not. One ledger that cannot be read must not hold all pages.
+		_ = wait.PollUntilContextTimeout(ctx, ledgersPoll, ledgersTimeout, true, s.complete)
+	}
+
 	for ctx.Err() == nil {
 		var due <-chan time.Time
+		repeat := s.repeatIfDue(ctx)
 		if delay := s.delay(); delay > 0 {
 			s.log.V(1).Info("Waiting for the rate limit or the next attempt", "delay", delay)
 			due = time.After(delay)
@@ -109,14 +122,33 @@ func (s *sender) Start(ctx context.Context) error {
 		case <-ctx.Done():
 		case <-s.woken:
 		case <-due:
+		case <-repeat:
 		}
 	}
 	return nil
 }
 
+// repeatIfDue sends Alertmanager what still fires, since that forgets its alerts when it restarts. It returns the timer for the
+// next time, or nil for other channels.
+func (s *sender) repeatIfDue(ctx context.Context) <-chan time.Time {
+	if s.config.Type != v1alpha1.ChannelAlertmanager {
+		return nil
+	}
+	if !time.Now().Before(s.nextRepeat) {
+		sendCtx, cancel := context.WithTimeoutCause(ctx, sendTimeout, errNoAnswer)
+		defer cancel()
+		if err := s.receiver.Repeat(sendCtx, s.store.firing(s.config)); err != nil && ctx.Err() == nil {
+			s.count(outcomeFailed, 1)
+			s.log.Error(err, "Could not repeat the alerts")
+		}
+		s.nextRepeat = time.Now().Add(channel.RepeatPeriod)
+	}
+	return time.After(time.Until(s.nextRepeat))
+}
+
 // delay returns how long the rate limit or the back-off makes the next message wait.
 func (s *sender) delay() time.Duration {
-	if s.limit != nil && s.sent >= *s.limit.Messages && time.Now().Before(s.periodEnd) {
+	if s.config.RateLimit != nil && s.sent >= *s.config.RateLimit.Messages && time.Now().Before(s.periodEnd) {
 		s.overflowing = true
 		return time.Until(s.periodEnd)
 	}
@@ -127,7 +159,7 @@ func (s *sender) delay() time.Duration {
 // due or, once the rate limit has been reached, summaries. If none is due, it returns until when changes are held, or zero.
 // It begins no delivery after ctx has ended, and gives none up before graceful has.
 func (s *sender) sendDue(ctx, graceful context.Context) (tried bool, heldUntil time.Time) {
-	changes, affected := s.store.pending(s.channel)
+	changes, affected := s.store.pending(s.config.Name)
 	due, heldUntil := s.grouper.Due(changes, affected, time.Now())
 	if len(due) == 0 {
 		s.overflowing = false
@@ -157,6 +189,10 @@ func allPending(changes, pending []notify.Change) bool {
 
 // deliver reports whether the receiver has taken the message.
 func (s *sender) deliver(ctx context.Context, d notify.Delivery) bool {
+	if s.config.Type == v1alpha1.ChannelPagerDuty && s.store.othersHoldOpen(s.config.Name, d.Changes[0]) {
+		s.record(ctx, d.Changes, true, nil)
+		return true
+	}
 	sendCtx, cancel := context.WithTimeoutCause(ctx, sendTimeout, errNoAnswer)
 	defer cancel()
 	err := s.receiver.Send(sendCtx, d.Message)
@@ -184,7 +220,7 @@ func (s *sender) deliver(ctx context.Context, d notify.Delivery) bool {
 }
 
 func (s *sender) count(outcome string, n int) {
-	deliveries.WithLabelValues(s.channel, outcome).Add(float64(n))
+	deliveries.WithLabelValues(s.config.Name, outcome).Add(float64(n))
 }
 
 func (s *sender) succeeded(d notify.Delivery) {
@@ -192,11 +228,11 @@ func (s *sender) succeeded(d notify.Delivery) {
 	s.count(outcomeSummarized, d.Message.Summarized)
 	s.unsent, s.backoff, s.overflowing = nil, retries, d.Partial
 	s.grouper.Sent(d.Changes, time.Now())
-	if s.limit == nil {
+	if s.config.RateLimit == nil {
 		return
 	}
 	if now := time.Now(); !now.Before(s.periodEnd) {
-		s.periodEnd, s.sent = now.Add(s.limit.Period.Duration), 0
+		s.periodEnd, s.sent = now.Add(s.config.RateLimit.Period.Duration), 0
 	}
 	s.sent++
 }
@@ -220,9 +256,9 @@ func (s *sender) record(ctx context.Context, changes []notify.Change, settled bo
 	for _, change := range changes {
 		namespaces.Insert(change.Shoot.ControlPlaneNamespace)
 		s.store.edit(change.Shoot.ControlPlaneNamespace, func(ledger *notify.Ledger) {
-			ledger.RecordResult(s.channel, err)
+			ledger.RecordResult(s.config.Name, err)
 			if settled {
-				ledger.Settle(s.channel, change.ID)
+				ledger.Settle(s.config.Name, change.ID)
 			}
 		})
 	}

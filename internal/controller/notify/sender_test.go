@@ -75,24 +75,33 @@ type call struct {
 	delivered bool
 }
 
-// A rig is one running sender, with a limit of 3 messages a minute, and its receiver.
+// A rig is one running sender and its receiver. By default it has a limit of 3 messages a minute.
 type rig struct {
 	*WithT
 	t      *testing.T
 	began  time.Time
 	seed   *fakeSeed
+	config v1alpha1.Notification
 	sender *sender
 	stop   func()
 
-	mutex  sync.Mutex
-	answer func(context.Context, notify.Message) error
-	calls  []call
+	mutex    sync.Mutex
+	answer   func(context.Context, notify.Message) error
+	calls    []call
+	repeated []notify.Change
 }
 
-func withRig(t *testing.T, test func(*rig)) {
+func chatChannel() v1alpha1.Notification {
+	minute := &metav1.Duration{Duration: time.Minute}
+	return v1alpha1.Notification{Name: "ops", GroupWait: minute, RateLimit: &v1alpha1.RateLimit{Messages: new(int32(3)), Period: minute}}
+}
+
+func withRig(t *testing.T, test func(*rig)) { withChannel(t, chatChannel(), test) }
+
+func withChannel(t *testing.T, config v1alpha1.Notification, test func(*rig)) {
 	synctest.Test(t, func(t *testing.T) {
 		deliveries.Reset()
-		r := &rig{WithT: NewWithT(t), t: t, began: time.Now(), seed: &fakeSeed{}}
+		r := &rig{WithT: NewWithT(t), t: t, began: time.Now(), seed: &fakeSeed{}, config: config}
 		r.start()
 		defer func() { r.stop() }()
 		test(r)
@@ -100,9 +109,15 @@ func withRig(t *testing.T, test func(*rig)) {
 }
 
 func (r *rig) start() {
-	config := v1alpha1.Notification{Name: "ops", RateLimit: &v1alpha1.RateLimit{Messages: new(int32(3)), Period: &metav1.Duration{Duration: time.Minute}}}
-	config.GroupWait = &metav1.Duration{Duration: time.Minute}
-	r.sender = newSender(config, r, newStore(r.seed, r.seed), logr.Discard())
+	r.sender = newSender(r.config, r, newStore(r.seed, r.seed), logr.Discard())
+	opened := r.sender.store
+	r.sender.complete = func(context.Context) (all bool, _ error) {
+		all = true
+		for namespace := range r.seed.ledgers.Range {
+			all = all && opened.get(namespace.(string)) != nil
+		}
+		return all, nil
+	}
 	ctx, cancel := context.WithCancel(r.t.Context())
 	stopped := make(chan error)
 	go func() { stopped <- r.sender.Start(ctx) }()
@@ -113,6 +128,13 @@ func (r *rig) start() {
 }
 
 func (r *rig) Check(context.Context) error { return nil }
+
+func (r *rig) Repeat(_ context.Context, firing []notify.Change) error {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.repeated = firing
+	return nil
+}
 
 func (r *rig) Send(ctx context.Context, message notify.Message) (err error) {
 	r.mutex.Lock()
@@ -144,7 +166,7 @@ func (r *rig) report(shoot string, status gardencorev1beta1.ConditionStatus) {
 
 func (r *rig) observe(shoot string, status v1alpha1.ShootHealthStatus) {
 	health := &v1alpha1.ShootHealth{ObjectMeta: metav1.ObjectMeta{Namespace: shoot, UID: "uid"}, Status: status}
-	route, err := notify.NewRoute(v1alpha1.Notification{Name: "ops"})
+	route, err := notify.NewRoute(r.config)
 	r.Expect(errors.Join(err, r.sender.store.open(r.t.Context(), shoot, health.UID))).To(Succeed())
 	r.sender.store.edit(shoot, func(ledger *notify.Ledger) {
 		ledger.Observe(notify.Observation{

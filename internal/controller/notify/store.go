@@ -126,6 +126,28 @@ func (s *store) pending(channel string) ([]notify.Change, notify.Affected) {
 	return slices.Concat(queues...), affected
 }
 
+// firing returns the latest change of all that is open for the channel.
+func (s *store) firing(channel v1alpha1.Notification) (changes []notify.Change) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	for _, entry := range s.ledgers {
+		changes = append(changes, entry.ledger.Firing(channel)...)
+	}
+	return changes
+}
+
+// othersHoldOpen reports whether the change ends a key under which another shoot's outage is open. The last of them ends it.
+func (s *store) othersHoldOpen(channel string, change notify.Change) bool {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	for namespace, entry := range s.ledgers {
+		if change.Ends() && namespace != change.Shoot.ControlPlaneNamespace && entry.ledger.HoldsOpen(channel, change.Key) {
+			return true
+		}
+	}
+	return false
+}
+
 // save writes the ledger if it has changed.
 func (s *store) save(ctx context.Context, namespace string) error {
 	entry := s.get(namespace)

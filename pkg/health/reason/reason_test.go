@@ -74,9 +74,14 @@ func TestTheManualHasEachReason(t *testing.T) {
 
 func TestTheRunbookSaysWhatToDoAboutEachReason(t *testing.T) {
 	entries := tableRows(t, "runbook.md")
+	page, err := os.ReadFile("../../../docs/runbook.md")
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	for _, row := range rows {
 		if row.Group != Healthy && entries[row.Name] == "" {
 			t.Errorf("docs/runbook.md has no row that says what to do about %s", row.Name)
+		}
+		if anchor := `<a id="` + strings.ToLower(row.Name) + `">`; row.Group != Healthy && strings.Count(string(page), anchor) != 1 {
+			t.Errorf("docs/runbook.md must have %s once, since notifications link to it", anchor)
 		}
 	}
 }

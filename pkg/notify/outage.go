@@ -1,0 +1,351 @@
+package notify
+
+import (
+	"slices"
+	"strconv"
+	"time"
+
+	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
+	"github.com/samber/lo"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
+)
+
+const (
+	// EvidenceWait is how long a failure is held back at most while its real cause may be about to show.
+	EvidenceWait = 20 * time.Second
+	// SettleTime is how long news must last that no threshold has tested: an Unknown, another cause, or an API that is back.
+	SettleTime = time.Minute
+	// returnWait takes its place for a cause that was announced before, so that causes which take turns send nothing.
+	returnWait = 15 * time.Minute
+	// maxLinger is how long an outage stays in the group of a shared cause that has gone. Pods take a while to start again,
+	// and their shoots' recoveries should still make one message.
+	maxLinger = 5 * time.Minute
+
+	maxKnownCauses = 40
+	maxOtherCauses = 5
+)
+
+// Outage is what one channel knows of a shoot that fails. However many conditions and causes that takes, it is opened once and ended
+// once. With the default thresholds:
+//
+//	03:00:00  etcd's disk breaks
+//	03:00:05  /healthz fails, and the nodes are Unknown    nothing: that follows from a failure within its threshold
+//	03:01:00  ControlPlaneHealthy is False                 nothing: the API's threshold is about to end too
+//	03:01:05  APIServerAvailable is False                  ConditionFailed, critical
+//	03:20:00  the API is back, its clients back off        nothing
+//	03:22:00  all conditions are True                      ConditionRecovered
+//
+// If a backup were still failing at 03:21:00, that would be a ConditionChanged to the severity warning.
+type Outage struct {
+	// Told is the latest change. It is nil while the first one is held back.
+	Told *Change `json:"told,omitempty"`
+	// UntoldSince is when the shoot began to differ from that: it began to fail, or the cause or the severity that was told went.
+	UntoldSince *metav1.Time `json:"untoldSince,omitempty"`
+	// Opened is the condition that ConditionFailed named, and that the end names again. A ledger that was upgraded may have several.
+	Opened []gardencorev1beta1.ConditionType `json:"opened,omitempty"`
+	// Down are the conditions that have failed, and have not been True since.
+	Down []gardencorev1beta1.ConditionType `json:"down,omitempty"`
+	// Causes are digests of the causes that have been announced, with that of Told last.
+	Causes []string `json:"causes,omitempty"`
+	// SharedCause is the last announced cause that other shoots can have too.
+	SharedCause summary.SharedCause `json:"sharedCause,omitzero"`
+	// SharedCauseGoneAt is set if the shoot has gone on failing without that cause.
+	SharedCauseGoneAt *metav1.Time `json:"sharedCauseGoneAt,omitempty"`
+}
+
+// A listener is one channel's part of an observation.
+type listener struct {
+	*observer
+	Route
+	Outage
+	// failures are those that fail a condition which the channel wants, with only these conditions. What lingers is left out.
+	failures []summary.Failure
+}
+
+func (s *observer) outages() {
+	if len(s.conditions) == 0 {
+		// The status has not been written yet.
+		return
+	}
+	s.noteAPI()
+	failures := s.meaning.Failures()
+	for _, route := range s.routesAndLostChannels() {
+		l := listener{observer: s, Route: route, Outage: s.Outages[route.channel.Name]}
+		l.follow(failures)
+		if delete(s.Outages, route.channel.Name); l.Told != nil || l.UntoldSince != nil {
+			set(&s.Outages, route.channel.Name, l.Outage)
+		}
+	}
+}
+
+func (s *observer) noteAPI() {
+	switch {
+	case s.meaning.APIUnusable():
+		s.APIDown, s.APIBackAt = true, nil
+	case s.APIDown:
+		s.APIDown, s.APIBackAt = false, new(s.stamp())
+	}
+}
+
+func (l *listener) follow(all []summary.Failure) {
+	l.Down = lo.Reject(l.Down, func(of gardencorev1beta1.ConditionType, _ int) bool {
+		c := v1beta1helper.GetCondition(l.conditions, of)
+		return c == nil || c.Status == gardencorev1beta1.ConditionTrue
+	})
+	for _, f := range all {
+		f.Conditions = lo.Filter(f.Conditions, func(c gardencorev1beta1.Condition, _ int) bool { return l.wantsCondition(c.Type) })
+		if len(f.Conditions) > 0 && f.Reason != reason.BackingOff {
+			l.failures = append(l.failures, f)
+		}
+		l.Down = lo.Union(l.Down, typesOf(f.Conditions))
+	}
+	if len(l.failures) > 0 && l.failures[0].StopsAPI {
+		// Nothing else matters now, and much of the rest follows from it in ways that the causes do not show.
+		l.failures = l.failures[:1]
+	}
+	if l.Told != nil {
+		l.followSharedCause()
+	}
+
+	switch {
+	case l.Told != nil && len(l.Down) == 0:
+		l.end(false)
+	case len(l.failures) == 0:
+		// Progressing is no recovery: Gardener reports failures so during an operation.
+		l.UntoldSince = nil
+	case !l.toldCritical() && l.apiMayReturn():
+	case l.Told == nil:
+		l.open()
+	case l.failures[0].StopsAPI && !l.toldCritical():
+		l.worsen()
+	default:
+		l.update()
+	}
+}
+
+func (l *listener) toldCritical() bool {
+	return l.Told != nil && l.Told.Severity == v1alpha1.SeverityCritical
+}
+
+// mayTell reports whether the channel takes news of the failure. The end of what it knows is always told.
+func (l *listener) mayTell(f summary.Failure) bool {
+	return !l.silenced && l.wantsShoot(l.Observation.Shoot) && l.wantsSeverity(f.Severity())
+}
+
+// apiMayReturn reports whether the API's failure is within its threshold, and has not lasted long enough to tell its severity.
+func (l *listener) apiMayReturn() bool {
+	api := lo.FromPtr(v1beta1helper.GetCondition(l.conditions, gardencorev1beta1.ShootAPIServerAvailable))
+	return l.APIDown && api.Status == gardencorev1beta1.ConditionProgressing && !l.reached(api.LastTransitionTime.Add(SettleTime))
+}
+
+// untoldSince starts the clock of UntoldSince, if that is not running.
+func (l *listener) untoldSince() time.Time {
+	if l.UntoldSince == nil {
+		l.UntoldSince = new(l.stamp())
+	}
+	return l.UntoldSince.Time
+}
+
+// hasWaited reports whether the failure, or whatever has been untold without a break, has lasted that long.
+func (l *listener) hasWaited(f summary.Failure, wait time.Duration) bool {
+	return l.reached(lo.Earliest(lo.FromPtr(f.Since).Time, l.untoldSince()).Add(wait))
+}
+
+func (l *listener) open() {
+	lead := l.failures[0]
+	if !l.mayTell(lead) {
+		l.UntoldSince = nil
+		return
+	}
+	var wait time.Duration
+	switch {
+	case lead.Blind, !lead.StopsAPI && l.APIBackAt != nil && !l.reached(l.APIBackAt.Add(SettleTime)):
+		// A condition that was Unknown turns False without a threshold, so the first moments after an outage mislead.
+		wait = SettleTime
+	case mayDeepen(lead):
+		wait = EvidenceWait
+	}
+	if l.hasWaited(lead, wait) {
+		l.tell(lead)
+	}
+}
+
+// mayDeepen reports whether the failure may soon get a deeper cause, or take the API down.
+func mayDeepen(f summary.Failure) bool {
+	ofEtcd := f.Kind == "Etcd"
+	if f.StopsAPI {
+		return f.Pending || f.IsFinding() && !ofEtcd
+	}
+	return f.Pending || ofEtcd || f.Name == v1beta1constants.DeploymentNameKubeAPIServer
+}
+
+func (l *listener) worsen() {
+	if lead := l.failures[0]; l.mayTell(lead) && (!mayDeepen(lead) || l.hasWaited(lead, EvidenceWait)) {
+		l.tell(lead)
+	}
+}
+
+// update tells of an API that is back while something else still fails, of a new cause, and of what is left when a cause has gone.
+func (l *listener) update() {
+	lead := l.failures[0]
+	settled := func(f summary.Failure) bool { return l.reached(lo.FromPtr(f.Since).Add(SettleTime)) }
+	if l.toldCritical() && !lead.StopsAPI {
+		switch {
+		case l.APIDown:
+			l.UntoldSince = nil
+		case !l.reached(l.untoldSince().Add(SettleTime)):
+		case l.mayTell(lead):
+			l.tell(lead)
+		default:
+			l.end(false)
+		}
+		return
+	}
+
+	news, found := lo.Find(l.failures, func(f summary.Failure) bool {
+		return !slices.Contains(l.Causes, idOf(f.Cause)) && !l.isTold(f) && settled(f)
+	})
+	if slices.ContainsFunc(l.failures, l.isTold) {
+		l.UntoldSince = nil
+	} else if gone := l.untoldSince(); !found {
+		outlasted := lo.EveryBy(l.failures, func(f summary.Failure) bool { return !lo.FromPtr(f.Since).After(l.Told.Time.Time) })
+		news, found = lead, l.reached(gone.Add(lo.Ternary(outlasted, SettleTime, returnWait)))
+		if found && l.mayTell(news) {
+			// The cause that has gone is news if it comes back.
+			l.Causes = nil
+		}
+	}
+	if found && l.mayTell(news) {
+		l.tell(lo.Ternary(l.channel.IsPager(), lead, news))
+	}
+}
+
+// isTold reports whether the failure is the one that was told last, or a less telling name for it: the evidence of a workload that
+// keeps crashing comes and goes.
+func (l *listener) isTold(f summary.Failure) bool {
+	told, id := lo.FromPtr(l.Told.Cause), idOf(f.Cause)
+	sameThing := told.Root == "" && (f.StopsAPI || f.Name != "" && f.Kind == told.Kind && f.Name == told.Name)
+	return id == lo.LastOrEmpty(l.Causes) || sameThing && (f.IsFinding() || slices.Contains(l.Causes, id))
+}
+
+// idOf is the same for causes that are no news to one another, such as nodes that fail alike.
+func idOf(c v1alpha1.Cause) string {
+	if c.Kind == "Node" || c.Check != "" || c.Root != "" {
+		return digest(c.Reason, c.Check, c.Root)
+	}
+	return digest(c.Reason, c.Name)
+}
+
+// tell announces the failure: as the outage's opening, or as a change of it.
+func (l *listener) tell(f summary.Failure) {
+	change := l.describeFailure(f)
+	if l.Told != nil && l.Told.Key != change.Key {
+		l.end(true)
+	}
+	if l.Told == nil {
+		change.Type, change.Since, l.Opened = ConditionFailed, l.stamp(), []gardencorev1beta1.ConditionType{change.Condition.Type}
+	} else {
+		change.Type, change.Since = ConditionChanged, l.Told.Since
+	}
+	if f.Root != "" {
+		l.SharedCause, l.SharedCauseGoneAt = sharedCauseOf(f.Cause), nil
+	}
+	change.SharedCause, change.SharedCauseGone = l.SharedCause, l.SharedCauseGoneAt != nil
+	l.enqueue(change, l.channel.Name)
+
+	named := lo.Map(l.failures, func(f summary.Failure, _ int) string { return idOf(f.Cause) })
+	l.Causes = lo.Subset(append(lo.Without(lo.Union(l.Causes, named), idOf(f.Cause)), idOf(f.Cause)), -maxKnownCauses, maxKnownCauses)
+	if change.Time = l.stamp(); l.channel.Type != v1alpha1.ChannelAlertmanager {
+		// Only Alertmanager is sent it again.
+		change.Condition = abridge(*change.Condition)
+	}
+	l.Told, l.UntoldSince = &change, nil
+}
+
+func (l *listener) describeFailure(f summary.Failure) Change {
+	findings, _ := l.meaning.FindingsOf(f.Conditions[0].Type)
+	findings = slices.DeleteFunc(findings, func(f v1alpha1.Finding) bool { return f.Status == gardencorev1beta1.ConditionProgressing })
+	failing := lo.FlatMap(l.failures, func(f summary.Failure, _ int) []gardencorev1beta1.Condition { return f.Conditions })
+	change := Change{
+		Severity: f.Severity(), Condition: describe(f.Conditions[0], findings), Cause: describeCause(f.Cause),
+		FailingConditions: lo.Uniq(typesOf(failing)), OtherCauses: l.causesBut(idOf(f.Cause)),
+		OwnersOwn: lo.EveryBy(failing, func(c gardencorev1beta1.Condition) bool { return l.meaning.OnRecord(c, false).OwnersOwn }),
+	}
+	// A pager pages only for a key that is new to it, and routes an alert once, by its severity and by who mends it.
+	switch class := string(change.Severity) + strconv.FormatBool(change.OwnersOwn); {
+	case l.channel.Type == v1alpha1.ChannelPagerDuty && f.Root != "":
+		change.Key = digest(l.Ledger.Shoot.Seed, class, f.Reason, f.Root)
+	case l.channel.IsPager():
+		change.Key = l.keyOf("outage", class)
+	case l.Told != nil:
+		change.Key = l.Told.Key
+	default:
+		change.Key = l.keyOf("outage")
+	}
+	return change
+}
+
+// causesBut names the first few causes, without the one that has the id.
+func (l *listener) causesBut(id string) []v1alpha1.Cause {
+	if l.channel.IsForOwner() {
+		return nil
+	}
+	others := lo.UniqBy(l.failures, func(f summary.Failure) string { return idOf(f.Cause) })
+	others = lo.Reject(others, func(f summary.Failure, _ int) bool { return idOf(f.Cause) == id })
+	return lo.Map(lo.Subset(others, 0, maxOtherCauses), func(f summary.Failure, _ int) v1alpha1.Cause { return nameOf(*describeCause(f.Cause)) })
+}
+
+// end closes the outage's key. It is replaced if the next change opens another.
+func (l *listener) end(replaced bool) {
+	last := v1beta1helper.GetCondition(l.conditions, l.Told.Condition.Type)
+	how := lo.Ternary(last == nil || summary.NotChecked(*last), ConditionUnchecked, ConditionRecovered)
+	for i, opened := range l.Opened {
+		change := l.ending(how, i)
+		if now := v1beta1helper.GetCondition(l.conditions, opened); now != nil {
+			change.Condition = describe(*now, nil)
+		}
+		change.SharedCause, change.OtherCauses, change.Replaced = l.SharedCause, l.causesBut(""), replaced
+		l.enqueue(change, l.channel.Name)
+	}
+	l.Outage = Outage{Down: l.Down}
+}
+
+// ending returns the change that ends the outage, for one of the conditions that opened it.
+func (o Outage) ending(how ChangeType, i int) Change {
+	change := Change{
+		Type: how, Key: o.Told.Key, Since: o.Told.Since, Severity: o.Told.Severity, OwnersOwn: o.Told.OwnersOwn,
+		Condition: &Condition{Type: o.Opened[i]},
+	}
+	if i > 0 {
+		// A summary has one change for each key.
+		change.Key = digest(change.Key, string(o.Opened[i]))
+	}
+	if o.Told.Cause != nil {
+		change.Cause = new(nameOf(*o.Told.Cause))
+	}
+	return change
+}
+
+// followSharedCause notes whether the shoot still fails for the cause by which it is grouped.
+func (l *listener) followSharedCause() {
+	switch present := slices.ContainsFunc(l.Health.Status.Causes, func(c v1alpha1.Cause) bool { return sharedCauseOf(c) == l.SharedCause }); {
+	case l.SharedCause == summary.SharedCause{}, len(l.Down) == 0:
+	case l.silenced, !present && l.SharedCauseGoneAt != nil && l.reached(l.SharedCauseGoneAt.Add(maxLinger)):
+		// No other shoot waits for this one any more.
+		l.SharedCause, l.SharedCauseGoneAt = summary.SharedCause{}, nil
+	case present:
+		l.SharedCauseGoneAt = nil
+	case l.SharedCauseGoneAt == nil:
+		l.SharedCauseGoneAt = new(l.stamp())
+	}
+}
+
+func typesOf(conditions []gardencorev1beta1.Condition) []gardencorev1beta1.ConditionType {
+	return lo.Map(conditions, func(c gardencorev1beta1.Condition, _ int) gardencorev1beta1.ConditionType { return c.Type })
+}
