@@ -64,7 +64,8 @@ type sender struct {
 	backoff    wait.Backoff
 	rejections int
 	// unsent is the message that failed last. It is sent again unchanged, so that receivers can recognise a duplicate by its ID.
-	unsent *notify.Delivery
+	unsent   *notify.Delivery
+	deferred deferrals
 
 	periodEnd time.Time
 	sent      int32
@@ -78,7 +79,7 @@ func newSender(config v1alpha1.Notification, receiver receiver, store *store, lo
 	return &sender{
 		grouper: notify.Grouper{Wait: ptr.Deref(config.GroupWait, metav1.Duration{}).Duration},
 		config:  config, receiver: receiver, store: store,
-		log: log.WithValues("channel", config.Name), woken: make(chan struct{}, 1), backoff: retries,
+		log: log.WithValues("channel", config.Name), woken: make(chan struct{}, 1), backoff: retries, deferred: deferrals{},
 	}
 }
 
@@ -160,10 +161,11 @@ func (s *sender) delay() time.Duration {
 // It begins no delivery after ctx has ended, and gives none up before graceful has.
 func (s *sender) sendDue(ctx, graceful context.Context) (tried bool, heldUntil time.Time) {
 	changes, affected := s.store.pending(s.config.Name)
+	changes, deferredUntil := s.deferred.without(changes, time.Now())
 	due, heldUntil := s.grouper.Due(changes, affected, time.Now())
 	if len(due) == 0 {
 		s.overflowing = false
-		return false, heldUntil
+		return false, sooner(heldUntil, deferredUntil)
 	}
 	if s.unsent != nil && allPending(s.unsent.Changes, changes) {
 		s.deliver(graceful, *s.unsent)
@@ -202,6 +204,10 @@ func (s *sender) deliver(ctx context.Context, d notify.Delivery) bool {
 	failure, known := errors.AsType[*channel.Error](err)
 	if !known {
 		failure = &channel.Error{}
+	}
+	if failure.OfOneShoot {
+		s.setAside(ctx, d, failure)
+		return false
 	}
 	if failure.Refused > 0 {
 		s.count(outcomeRefused, failure.Refused)
