@@ -28,8 +28,8 @@ func newAvailability() *cobra.Command {
 		Long: `Show, for each condition of each shoot, the share of good time in a month, the
 number of incidents and the mean time to recovery (MTTR).
 
-The share is good time over good and down time. Time that was not observed,
-hibernation, and failures that are the owner's own are shown apart.`,
+The share is good time over good and down time. Unobserved, hibernated and
+planned time, and the owner's own failures, are shown apart.`,
 		Example: `  shootcare availability demo/web
   shootcare availability --month 2026-02 -o csv > february.csv`,
 		Args: cobra.MaximumNArgs(1),
@@ -64,7 +64,7 @@ func (c *availabilityCommand) run(cmd *cobra.Command, args []string) error {
 func writeCSV(out io.Writer, month query.Availability) error {
 	records := [][]string{{
 		"month", "namespace", "condition", "availability", "incidents", "meanSecondsToRecovery",
-		"goodSeconds", "downSeconds", "ownerSeconds", "hibernatedSeconds", "unobservedSeconds",
+		"goodSeconds", "downSeconds", "ownerSeconds", "hibernatedSeconds", "unobservedSeconds", "plannedSeconds",
 	}}
 	optional := func(number *float64) string {
 		if number == nil {
@@ -78,7 +78,7 @@ func writeCSV(out io.Writer, month query.Availability) error {
 			month.From.Format(query.MonthLayout), textCell(item.Namespace), textCell(string(item.Condition)),
 			optional(item.Availability), integer(item.Incidents), optional(item.MeanSecondsToRecovery),
 			integer(item.GoodSeconds), integer(item.DownSeconds), integer(item.OwnerSeconds),
-			integer(item.HibernatedSeconds), integer(item.UnobservedSeconds),
+			integer(item.HibernatedSeconds), integer(item.UnobservedSeconds), integer(item.PlannedSeconds),
 		})
 	}
 	return csv.NewWriter(out).WriteAll(records)

@@ -1,5 +1,6 @@
 // Package cli is the shootcare command line: its flags and the terminal. status, describe, history, availability and gate print
-// what package query answers. Results go to stdout and notes to stderr. Only pause, resume and repair write to a cluster.
+// what package query answers. Results go to stdout and notes to stderr. Only pause, mute, their opposites and repair
+// write to a cluster.
 // It may not import Gardener's clients or its extension library, which would double the binary's size.
 package cli
 
@@ -109,7 +110,7 @@ decide yet.`,
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(newStatus(), newDescribe(), newHistory(), newAvailability(), newGate(), newCheck(), newDump(),
-		newPause(), newResume(), newRepair(), newValidate(), newVersion())
+		newPause(), newResume(), newMute(), newUnmute(), newRepair(), newValidate(), newVersion())
 	return root
 }
 

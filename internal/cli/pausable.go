@@ -1,16 +1,15 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
@@ -18,28 +17,41 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
 )
 
-// pausable is a ShootHealth, a Shoot or a Seed.
+// pausable is the pauses or the mutes on a ShootHealth, a Shoot or a Seed.
 type pausable struct {
 	cluster *query.Cluster
 	object  client.Object
 	name    string
 	source  v1alpha1.PauseSource
+	key     config.RequestKey
+	// shoot is set if the requests are on a Seed, and for that shoot alone.
+	shoot types.UID
 }
 
-func (p *pausable) pauses(now time.Time) []v1alpha1.Pause {
-	return query.PausesOn(p.object, p.source, now)
+// requests returns those that have not ended.
+func (p *pausable) requests(now time.Time) []v1alpha1.Pause {
+	return query.RequestsOn(p.object, p.key, p.source, now)
 }
 
-// remove deletes the matching requests from the object in memory, wherever on it they are written.
-func (p *pausable) remove(matches func(v1alpha1.Pause) bool) {
+// remove deletes the matching requests from the object in memory, wherever on it they are written, and those that have ended.
+func (p *pausable) remove(now time.Time, matches func(v1alpha1.Pause) bool) {
+	ended := func(request v1alpha1.Pause) bool { return query.HasEnded(request, now) }
+	p.removeUnder(p.key, func(request v1alpha1.Pause) bool { return ended(request) || matches(request) })
+	if p.source == v1alpha1.PauseInSeed && p.key != config.PauseKey {
+		// Otherwise a Seed would keep an annotation for each shoot that was ever muted.
+		p.removeUnder(config.AnyShootMuteKey, ended)
+	}
+}
+
+func (p *pausable) removeUnder(prefix config.RequestKey, matches func(v1alpha1.Pause) bool) {
 	without := func(requests []string) []string {
 		return slices.DeleteFunc(requests, func(request string) bool { return matches(config.ParsePause(request, p.source)) })
 	}
-	if health, ok := p.object.(*v1alpha1.ShootHealth); ok {
+	if health, ok := p.object.(*v1alpha1.ShootHealth); ok && prefix == config.PauseKey {
 		health.Spec.PauseRequests = without(health.Spec.PauseRequests)
 	}
 	annotations := p.object.GetAnnotations()
-	for key, value := range config.PauseAnnotations(annotations) {
+	for key, value := range prefix.Annotations(annotations) {
 		left := without(strings.Split(value, config.PauseSeparator))
 		if annotations[key] = strings.Join(left, config.PauseSeparator); len(left) == 0 {
 			delete(annotations, key)
@@ -47,34 +59,19 @@ func (p *pausable) remove(matches func(v1alpha1.Pause) bool) {
 	}
 }
 
-// add writes the request on the object in memory. One that does not fit in a ShootHealth's spec goes in its annotation.
+// add writes the request on the object in memory. Only a pause that fits in a ShootHealth's spec goes in no annotation.
 func (p *pausable) add(pause v1alpha1.Pause) {
 	request := config.FormatPause(pause)
-	if health, ok := p.object.(*v1alpha1.ShootHealth); ok && len(request) <= config.MaxPauseReasonBytes {
+	if health, ok := p.object.(*v1alpha1.ShootHealth); ok && p.key == config.PauseKey && len(request) <= config.MaxPauseReasonBytes {
 		health.Spec.PauseRequests = append(health.Spec.PauseRequests, request)
 		return
 	}
 	meta := metav1.ObjectMeta{Annotations: p.object.GetAnnotations()}
-	if earlier, paused := meta.Annotations[v1alpha1.AnnotationPauseRemediation]; paused {
+	if earlier, found := meta.Annotations[string(p.key)]; found {
 		request = earlier + config.PauseSeparator + request
 	}
-	metav1.SetMetaDataAnnotation(&meta, v1alpha1.AnnotationPauseRemediation, request)
+	metav1.SetMetaDataAnnotation(&meta, string(p.key), request)
 	p.object.SetAnnotations(meta.Annotations)
-}
-
-// remaining names every pause that still applies to the object's shoots, as far as this cluster shows.
-func (p *pausable) remaining(ctx context.Context, caller pauser, now time.Time) []string {
-	var names []string
-	if shoot, ok := p.object.(*gardencorev1beta1.Shoot); ok && shoot.Spec.SeedName != nil {
-		seed := &gardencorev1beta1.Seed{}
-		if p.cluster.Get(ctx, client.ObjectKey{Name: *shoot.Spec.SeedName}, seed) == nil && len(query.PausesOf(seed, now)) > 0 {
-			names = append(names, "a request of the operator on the Seed")
-		}
-	}
-	for _, pause := range query.PausesOf(p.object, now) {
-		names = append(names, fmt.Sprintf("%q in the %s (%s)", pause.Reason, pause.Source, caller.whose(pause)))
-	}
-	return names
 }
 
 // listPauses gives each request's reason, and whose it is.

@@ -1,33 +1,29 @@
 package cli
 
 import (
-	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
-	"unicode"
 
-	"github.com/samber/lo"
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/spf13/cobra"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
 )
 
+var pauses = &requestKind{noun: "pause", key: config.PauseKey, stillHeld: "Remediation of %s is still paused by %s.", remaining: remainingPauses}
+
 type pauseCommand struct {
-	pauseTarget
-	reason    string
-	length    time.Duration
+	requestCommand
 	tellOwner bool
-	all       bool
 }
 
 func newPause() *cobra.Command {
-	c := &pauseCommand{}
+	c := &pauseCommand{requestCommand: newRequestCommand(pauses)}
 	cmd := &cobra.Command{
 		Use:   "pause [SHOOT] --reason TEXT",
 		Short: "Stop starting repairs in a shoot, a seed or all seeds",
@@ -46,15 +42,13 @@ goes in an annotation of the Seed, which every user of the garden can read.`,
   shootcare pause --all-seeds --reason incident-123 --context garden`,
 		RunE: c.pause,
 	}
-	c.addTargetFlags(cmd)
-	cmd.Flags().StringVar(&c.reason, "reason", "", "`TEXT` that says why")
-	lengthVar(cmd, &c.length, "for", 0, "end after or at `TIME`, such as 2h or 18:00")
+	c.addRequestFlags(cmd)
 	cmd.Flags().BoolVar(&c.tellOwner, "tell-owner", false, "let the owner read your reason and name")
 	return cmd
 }
 
 func newResume() *cobra.Command {
-	c := &pauseCommand{}
+	c := newRequestCommand(pauses)
 	cmd := &cobra.Command{
 		Use:   "resume [SHOOT]",
 		Short: "Take back your pause request",
@@ -65,31 +59,21 @@ Other people's requests stay, and so do those that name no user, unless you give
 --all. With --reason, that takes back everyone's requests with this reason.`,
 		Example: `  shootcare resume demo/web
   shootcare resume --all-seeds --reason incident-123 --context garden`,
-		RunE: c.resume,
+		RunE: c.takeBack,
 	}
-	c.addTargetFlags(cmd)
-	cmd.Flags().StringVar(&c.reason, "reason", "", "take back the request with this `TEXT`")
-	cmd.Flags().BoolVar(&c.all, "all", false, "take back everyone's requests")
+	c.addTakeBackFlags(cmd)
 	return cmd
 }
 
 func (c *pauseCommand) pause(cmd *cobra.Command, args []string) error {
-	ctx, now, reason := cmd.Context(), time.Now(), strings.TrimSpace(c.reason)
-	request := v1alpha1.Pause{Reason: reason, Since: new(metav1.NewTime(now))}
-	switch {
-	case request.Reason == "":
-		return errors.New(`say why, with --reason "..."; whoever finds the pause will want to know`)
-	case len(request.Reason) > config.MaxPauseReasonBytes || strings.ContainsFunc(request.Reason, unicode.IsControl):
-		return fmt.Errorf("--reason must be one line of at most %d bytes", config.MaxPauseReasonBytes)
-	case cmd.Flags().Changed("for") && c.length < time.Second:
+	ctx, now := cmd.Context(), time.Now()
+	request, err := c.request(now)
+	if err != nil {
+		return err
+	} else if cmd.Flags().Changed("for") && c.length < time.Second {
 		return errors.New("--for must be at least 1s; leave it out for a pause that lasts until it is taken back")
 	}
-	var until string
-	if c.length > 0 {
-		request.Until = new(metav1.NewTime(now.Add(c.length)))
-		until = " until " + query.Timestamp(request.Until.Time)
-	}
-	targets, err := c.find(ctx, cmp.Or(args...))
+	targets, caller, err := c.find(ctx, args)
 	if err != nil {
 		return err
 	}
@@ -97,30 +81,20 @@ func (c *pauseCommand) pause(cmd *cobra.Command, args []string) error {
 	if c.tellOwner && !onShoot {
 		return errors.New("--tell-owner is for one shoot in a garden; choose the garden with --context")
 	}
-	caller, err := newPauser(ctx, targets[0])
-	if err != nil {
-		return err
-	}
 	request.By = caller.name
 	masked := onShoot && !c.tellOwner && !isTenant(ctx, targets[0].cluster)
 	if masked {
-		request.Reason, request.By = caller.maskedReason(reason), caller.maskedName()
+		request.Reason, request.By = caller.maskedReason(request.Reason), caller.maskedName()
 	}
 
 	err = eachTarget(cmd, targets, func(t *pausable) error {
-		if err := t.change(ctx, func() error {
-			t.remove(func(p v1alpha1.Pause) bool {
-				return query.HasEnded(p, now) || caller.owns(p) && caller.hasReason(p, reason)
-			})
-			t.add(request)
-			return nil
-		}); err != nil {
+		if err := c.put(ctx, t, caller, request); err != nil {
 			return err
 		}
-		if others := t.pauses(now); until != "" && len(others) > 1 {
+		if request.Until != nil && len(t.requests(now)) > 1 {
 			note(cmd, "Other requests may keep %s paused for longer.", t.name)
 		}
-		return say(cmd, "Paused remediation of %s%s: %s", t.name, until, quoteReasons(t.pauses(now)))
+		return say(cmd, "Paused remediation of %s%s: %s", t.name, untilClause(request), quoteReasons(t.requests(now)))
 	})
 	if err != nil {
 		return err
@@ -133,74 +107,17 @@ func (c *pauseCommand) pause(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-func (c *pauseCommand) resume(cmd *cobra.Command, args []string) error {
-	ctx, now, reason := cmd.Context(), time.Now(), strings.TrimSpace(c.reason)
-	switch {
-	case reason == "" && cmd.Flags().Changed("reason"):
-		return errors.New("--reason is empty; give the request's reason, or leave the flag out")
-	case c.allSeeds && !c.all && reason == "":
-		return errors.New("with --all-seeds, choose your request with --reason, or give --all")
-	}
-	targets, err := c.find(ctx, cmp.Or(args...))
-	if err != nil {
-		return err
-	}
-	caller, err := newPauser(ctx, targets[0])
-	if err != nil {
-		return err
-	}
-	named := func(p v1alpha1.Pause) bool { return reason == "" || caller.hasReason(p, reason) }
-	chosen := func(p v1alpha1.Pause) bool { return named(p) && (c.all || caller.owns(p)) }
-	// With --all-seeds, some Seeds may lack the request. It is an error, probably a typo, only if no target has it.
-	somewhere := slices.ContainsFunc(targets, func(t *pausable) bool { return slices.ContainsFunc(t.pauses(now), chosen) })
-	return eachTarget(cmd, targets, func(t *pausable) error {
-		var removed []v1alpha1.Pause
-		if err := t.change(ctx, func() error {
-			pauses := t.pauses(now)
-			removed = slices.DeleteFunc(slices.Clone(pauses), func(p v1alpha1.Pause) bool { return !chosen(p) })
-			switch {
-			case !somewhere && slices.ContainsFunc(pauses, named):
-				return errNotYours(caller, slices.DeleteFunc(pauses, func(p v1alpha1.Pause) bool { return !named(p) }))
-			case !somewhere && len(pauses) > 0:
-				return fmt.Errorf("there is no pause request %q, only %s", reason, listPauses(caller, pauses))
-			case reason == "" && !c.all && len(removed) > 1:
-				// Several people may share one user.
-				return fmt.Errorf("there are %d pause requests of yours: %s; choose one with --reason", len(removed), quoteReasons(removed))
-			}
-			t.remove(func(p v1alpha1.Pause) bool { return chosen(p) || query.HasEnded(p, now) })
-			return nil
-		}); err != nil {
-			return err
-		}
-		if others := t.remaining(ctx, caller, now); len(others) > 0 {
-			note(cmd, "Remediation of %s is still paused by %s.", t.name, strings.Join(others, ", "))
-		}
-		if len(removed) == 0 {
-			return say(cmd, "Nothing to take back: %s has no such pause request in the %s.", t.name, t.source)
-		}
-		return say(cmd, "Took back the pause of %s: %s", t.name, listPauses(caller, removed))
-	})
-}
-
-func errNotYours(caller pauser, pauses []v1alpha1.Pause) error {
-	why := lo.Ternary(caller.name == "", "your name could not be learned", fmt.Sprintf("you are %q", caller.name))
-	return fmt.Errorf("nothing was taken back, since %s and the pause is not yours: %s; add --all to take back other people's requests", why, listPauses(caller, pauses))
-}
-
-// eachTarget goes on after an error, so that one Seed that cannot be changed does not keep the others from being changed.
-func eachTarget(cmd *cobra.Command, targets []*pausable, do func(*pausable) error) error {
-	if len(targets) == 1 {
-		return do(targets[0])
-	}
-	failed := 0
-	for _, t := range targets {
-		if err := do(t); err != nil {
-			complain(cmd, fmt.Errorf("%s: %w", t.name, err))
-			failed++
+// remainingPauses names every pause that still applies to the object's shoots, as far as this cluster shows.
+func remainingPauses(ctx context.Context, p *pausable, caller pauser, now time.Time) []string {
+	var names []string
+	if shoot, ok := p.object.(*gardencorev1beta1.Shoot); ok && shoot.Spec.SeedName != nil {
+		seed := &gardencorev1beta1.Seed{}
+		if p.cluster.Get(ctx, client.ObjectKey{Name: *shoot.Spec.SeedName}, seed) == nil && len(query.PausesOf(seed, now)) > 0 {
+			names = append(names, "a request of the operator on the Seed")
 		}
 	}
-	if failed > 0 {
-		return fmt.Errorf("%d of %d seeds were not changed; it is safe to run the command again", failed, len(targets))
+	for _, pause := range query.PausesOf(p.object, now) {
+		names = append(names, fmt.Sprintf("%q in the %s (%s)", pause.Reason, pause.Source, caller.whose(pause)))
 	}
-	return nil
+	return names
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	apiequality "k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -20,9 +21,10 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 )
 
-// pauseTarget is the flags that say what to pause or resume.
+// pauseTarget is the flags that say what a pause or a mute is for.
 type pauseTarget struct {
 	access
+	kind      *requestKind
 	wholeSeed string
 	allSeeds  bool
 }
@@ -31,12 +33,25 @@ func (c *pauseTarget) addTargetFlags(cmd *cobra.Command) {
 	cmd.Args = cobra.MaximumNArgs(1)
 	c.addFlags(cmd, "seed or garden")
 	addKubeconfigFlags(cmd, &c.Garden, "garden-", "garden")
-	cmd.Flags().StringVar(&c.wholeSeed, "whole-seed", "", "every shoot of the Seed `NAME`, in the garden")
+	cmd.Flags().StringVar(&c.wholeSeed, "whole-seed", "", "every shoot of the Seed `NAME`"+lo.Ternary(c.kind == mutes, "", ", in the garden"))
 	cmd.Flags().BoolVar(&c.allSeeds, "all-seeds", false, "every shoot of every Seed, in the garden")
 }
 
-// find returns at least one object.
-func (c *pauseTarget) find(ctx context.Context, name string) ([]*pausable, error) {
+// find returns at least one object, and who the user is in its cluster.
+func (c *pauseTarget) find(ctx context.Context, args []string) ([]*pausable, pauser, error) {
+	targets, err := c.findObjects(ctx, cmp.Or(args...))
+	if err != nil {
+		return nil, pauser{}, err
+	}
+	// An answer names the mutes that are there, and those are not for an owner to see.
+	if c.kind == mutes && targets[0].source == v1alpha1.PauseInSeed && !targets[0].cluster.IsOperator(ctx) {
+		return nil, pauser{}, errMutesAreOperators
+	}
+	caller, err := newPauser(ctx, targets[0])
+	return targets, caller, err
+}
+
+func (c *pauseTarget) findObjects(ctx context.Context, name string) ([]*pausable, error) {
 	switch named := name != "" || c.Namespace != ""; {
 	case c.allSeeds && (named || c.wholeSeed != ""):
 		return nil, errors.New("--all-seeds takes in every shoot, so give neither a shoot nor --whole-seed")
@@ -56,13 +71,20 @@ func (c *pauseTarget) find(ctx context.Context, name string) ([]*pausable, error
 		if err != nil {
 			return nil, err
 		}
-		return []*pausable{{from, shoot, query.DisplayName(shoot), v1alpha1.PauseInShoot}}, nil
+		if c.kind == mutes {
+			return seedsOf(ctx, from, shoot)
+		}
+		return []*pausable{c.on(from, shoot, query.DisplayName(shoot), v1alpha1.PauseInShoot)}, nil
 	}
 	health, err := c.FindHealth(ctx, from, name)
 	if err != nil {
 		return nil, err
 	}
-	return []*pausable{{from, health, summary.ShortName(health.Namespace), v1alpha1.PauseInShootHealth}}, nil
+	return []*pausable{c.on(from, health, summary.ShortName(health.Namespace), v1alpha1.PauseInShootHealth)}, nil
+}
+
+func (c *pauseTarget) on(cluster *query.Cluster, object client.Object, name string, source v1alpha1.PauseSource) *pausable {
+	return &pausable{cluster: cluster, object: object, name: name, source: source, key: c.kind.key}
 }
 
 func (c *pauseTarget) findSeeds(ctx context.Context) ([]*pausable, error) {
@@ -70,24 +92,33 @@ func (c *pauseTarget) findSeeds(ctx context.Context) ([]*pausable, error) {
 	if err != nil {
 		return nil, err
 	}
-	seeds := &gardencorev1beta1.SeedList{}
-	if c.allSeeds {
-		err = garden.List(ctx, seeds)
-	} else {
-		seeds.Items = make([]gardencorev1beta1.Seed, 1)
-		err = garden.Get(ctx, client.ObjectKey{Name: c.wholeSeed}, &seeds.Items[0])
+	if !c.allSeeds {
+		seed, err := getSeed(ctx, garden, c.wholeSeed)
+		if meta.IsNoMatchError(err) && c.kind == mutes && !c.Garden.Given() {
+			return c.everyHealth(ctx, garden)
+		} else if err != nil {
+			return nil, garden.Advise(err)
+		}
+		return []*pausable{c.on(garden, seed, "seed "+seed.Name, v1alpha1.PauseInSeed)}, nil
 	}
-	switch {
-	case apierrors.IsNotFound(err) && !c.allSeeds:
-		return nil, fmt.Errorf("there is no Seed %q; kubectl get seeds lists them", c.wholeSeed)
-	case err != nil:
+	seeds := &gardencorev1beta1.SeedList{}
+	if err := garden.List(ctx, seeds); err != nil {
 		return nil, garden.Advise(err)
-	case len(seeds.Items) == 0:
+	} else if len(seeds.Items) == 0 {
 		return nil, fmt.Errorf("%s has no Seed", garden.Config.Host)
 	}
 	return lo.Map(lo.ToSlicePtr(seeds.Items), func(seed *gardencorev1beta1.Seed, _ int) *pausable {
-		return &pausable{garden, seed, "seed " + seed.Name, v1alpha1.PauseInSeed}
+		return c.on(garden, seed, "seed "+seed.Name, v1alpha1.PauseInSeed)
 	}), nil
+}
+
+func getSeed(ctx context.Context, garden *query.Cluster, name string) (*gardencorev1beta1.Seed, error) {
+	seed := &gardencorev1beta1.Seed{}
+	err := garden.Get(ctx, client.ObjectKey{Name: name}, seed)
+	if apierrors.IsNotFound(err) {
+		return nil, fmt.Errorf("there is no Seed %q; kubectl get seeds lists them", name)
+	}
+	return seed, err
 }
 
 // change stores what edit does to the object, under an optimistic lock, so that two people never undo each other.

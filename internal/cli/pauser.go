@@ -8,9 +8,7 @@ import (
 	"os"
 	"os/user"
 
-	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	authenticationv1 "k8s.io/api/authentication/v1"
-	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -22,7 +20,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
 )
 
-// pauser is the user who pauses or resumes.
+// pauser is the user who makes a pause or a mute, or takes one back.
 //
 // A Shoot's owner reads its annotations, so an operator's request there is masked: it has digests in place of the reason and
 // the name, as in "operator's request 91be20aa [by operator 3fa9c2d1, since …]". By those, resume finds it again.
@@ -105,13 +103,6 @@ func whoAmI(ctx context.Context, c *query.Cluster) string {
 
 // isTenant reports whether the garden confirms that the user may not read the Shoots of every project, as an operator may.
 func isTenant(ctx context.Context, garden *query.Cluster) bool {
-	review := &unstructured.Unstructured{Object: map[string]any{"spec": map[string]any{
-		"resourceAttributes": map[string]any{"verb": "get", "group": gardencorev1beta1.GroupName, "resource": "shoots"},
-	}}}
-	review.SetGroupVersionKind(authorizationv1.SchemeGroupVersion.WithKind("SelfSubjectAccessReview"))
-	if garden.Create(ctx, review) != nil {
-		return false
-	}
-	allowed, answered, _ := unstructured.NestedBool(review.Object, "status", "allowed")
+	allowed, answered := garden.May(ctx, "get", "shoots")
 	return answered && !allowed
 }

@@ -19,7 +19,8 @@ var (
 	causesDesc    = perShoot("shootcare_causes", "Root causes, by reason and by the root that other shoots may share, such as a seed node.", "reason", "root")
 	risksDesc     = perShoot("shootcare_risks", "Listed risks, by reason or by the type of Gardener's constraint, and by who mends them: owner or operator.", "reason", "mended_by")
 	uncheckedDesc = perShoot("shootcare_unchecked_risks", "1 for each kind of risk that cannot be checked.", "reason")
-	availableDesc = perShoot("shootcare_condition_available", "1 while a condition's time counts as good, 0 while it counts as down. Absent while that is undecided, while unknown or hibernated, and for the owner's own failures.", "condition")
+	availableDesc = perShoot("shootcare_condition_available", "1 while a condition's time counts as good, 0 while it counts as down. Absent while that is undecided, while unknown, hibernated or planned, and for the owner's own failures.", "condition")
+	mutedDesc     = perShoot("shootcare_muted", "1 while the shoot is muted, and otherwise absent.")
 	phaseDesc     = perShoot("shootcare_remediation_phase", "1 for the phase that remediation is in.", "phase", "reason")
 	nodesDesc     = perShoot("shootcare_nodes", "Nodes under a policy, by state and by the reason that holds them. The state Omitted counts unhealthy nodes past the 200 that are listed.", "state", "reason")
 	heldDesc      = perShoot("shootcare_node_held_since_timestamp_seconds", "Since when the longest-held node has been held. Holds that someone asked for, such as a pause, do not count.")
@@ -67,7 +68,7 @@ func (s *Shoots) Forget(namespace string) {
 func (s *Shoots) Describe(out chan<- *prometheus.Desc) {
 	for _, desc := range []*prometheus.Desc{
 		shootsDesc, conditionDesc, findingsDesc, causesDesc, risksDesc, uncheckedDesc,
-		availableDesc, phaseDesc, nodesDesc, heldDesc, repairDesc, evaluatedDesc, readDesc,
+		availableDesc, mutedDesc, phaseDesc, nodesDesc, heldDesc, repairDesc, evaluatedDesc, readDesc,
 	} {
 		out <- desc
 	}
@@ -92,13 +93,19 @@ type counted struct {
 }
 
 func (v Verdict) collect(gauge func(desc *prometheus.Desc, value float64, labels ...string)) {
-	meaning := summary.Of(v.Status)
+	// A mute ends on time even if the shoot is no longer evaluated.
+	meaning, now := summary.Of(v.Status), time.Now()
+	if meaning.MutedUntil().After(now) {
+		gauge(mutedDesc, 1)
+	}
+	planned := meaning.PlannedUntil().After(now)
 	for _, condition := range v.Status.Conditions {
 		gauge(conditionDesc, 1, string(condition.Type), string(condition.Status))
-		switch meaning.OnRecord(condition, v.BeingCreatedOrDeleted).State {
-		case v1alpha1.TimeGood:
+		switch state := meaning.OnRecord(condition, v.BeingCreatedOrDeleted).State; {
+		case planned:
+		case state == v1alpha1.TimeGood:
 			gauge(availableDesc, 1, string(condition.Type))
-		case v1alpha1.TimeDown:
+		case state == v1alpha1.TimeDown:
 			gauge(availableDesc, 0, string(condition.Type))
 		}
 	}

@@ -40,6 +40,7 @@ type AvailabilityItem struct {
 	DownSeconds           int64    `json:"downSeconds"`
 	OwnerSeconds          int64    `json:"ownerSeconds"`
 	HibernatedSeconds     int64    `json:"hibernatedSeconds"`
+	PlannedSeconds        int64    `json:"plannedSeconds"`
 	UnobservedSeconds     int64    `json:"unobservedSeconds"`
 }
 
@@ -81,7 +82,8 @@ func (s Source) Availability(ctx context.Context, name string, within When) (a A
 func itemOf(namespace string, a history.Availability) AvailabilityItem {
 	item := AvailabilityItem{
 		Namespace: namespace, Condition: a.Condition, Incidents: a.Incidents, GoodSeconds: a.GoodSeconds, DownSeconds: a.DownSeconds,
-		OwnerSeconds: a.OwnerSeconds, HibernatedSeconds: a.HibernatedSeconds, UnobservedSeconds: a.UnobservedSeconds,
+		OwnerSeconds: a.OwnerSeconds, HibernatedSeconds: a.HibernatedSeconds, PlannedSeconds: a.PlannedSeconds,
+		UnobservedSeconds: a.UnobservedSeconds,
 	}
 	if share, known := history.Share(a.Sums); known {
 		item.Availability = &share

@@ -6,13 +6,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"time"
+	"sync"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/pager"
@@ -27,9 +28,16 @@ const shootPageSize = 500
 
 // listedShoot is the little that Status needs of a Shoot. Decoding whole Shoots takes several times as long.
 type listedShoot struct {
-	Metadata client.ObjectKey
-	Spec     struct{ SeedName string }
-	Status   struct {
+	Metadata struct {
+		client.ObjectKey
+		UID         types.UID
+		Annotations map[string]string
+	}
+	Spec struct {
+		SeedName   string
+		Extensions []gardencorev1beta1.Extension
+	}
+	Status struct {
 		TechnicalID, SeedName string
 		Conditions            []gardencorev1beta1.Condition
 		Constraints           []gardencorev1beta1.Condition
@@ -39,26 +47,32 @@ type listedShoot struct {
 	}
 }
 
-func (s listedShoot) risks(now time.Time) []v1alpha1.Risk {
-	return summary.RisksOfShoot(&gardencorev1beta1.Shoot{
-		ObjectMeta: metav1.ObjectMeta{Namespace: s.Metadata.Namespace, Name: s.Metadata.Name},
+func (s listedShoot) asShoot() *gardencorev1beta1.Shoot {
+	meta := s.Metadata
+	return &gardencorev1beta1.Shoot{
+		ObjectMeta: metav1.ObjectMeta{Namespace: meta.Namespace, Name: meta.Name, UID: meta.UID, Annotations: meta.Annotations},
+		Spec:       gardencorev1beta1.ShootSpec{Extensions: s.Spec.Extensions},
 		Status: gardencorev1beta1.ShootStatus{
 			Conditions: s.Status.Conditions, Constraints: s.Status.Constraints,
 			LastOperation: s.Status.LastOperation, LastErrors: s.Status.LastErrors, RetryCycleStartTime: s.Status.RetryCycleStartTime,
 		},
-	}, nil, now)
+	}
 }
 
 // listGarden lists the Shoots that the user may see, each as the ShootHealth that its conditions imply.
 func (s Source) listGarden(ctx context.Context, garden *Cluster, l *Listing, notes *Notes) error {
 	var shoots []*Shoot
 	keys, hasOwnCondition := map[string]client.ObjectKey{}, false
+	seeds := sync.OnceValue(func() seedRequests { return readSeedRequests(ctx, garden, notes) })
 	add := func(shoot listedShoot) {
 		implied := v1alpha1.ShootHealth{Status: summary.FromShoot(shoot.Status.Conditions, shoot.Status.LastOperation)}
-		implied.Status.Risks = shoot.risks(l.Now)
-		implied.Name, implied.Namespace = v1alpha1.ShootHealthName, technicalID(shoot.Metadata, shoot.Status.TechnicalID)
-		listed := NewShoot(implied, cmp.Or(shoot.Status.SeedName, shoot.Spec.SeedName), "")
-		listed.Summary.InGarden, keys[implied.Namespace], shoots = true, shoot.Metadata, append(shoots, listed)
+		whole, seed := shoot.asShoot(), cmp.Or(shoot.Status.SeedName, shoot.Spec.SeedName)
+		implied.Status.Risks = summary.RisksOfShoot(whole, nil, l.Now)
+		implied.Status.Pauses = append(seeds().pauses(seed, l.Now), PausesOf(whole, l.Now)...)
+		seeds().addMutes(&implied.Status, seed, whole, l.Now)
+		implied.Name, implied.Namespace = v1alpha1.ShootHealthName, technicalID(shoot.Metadata.ObjectKey, shoot.Status.TechnicalID)
+		listed := NewShoot(implied, seed, "")
+		listed.Summary.InGarden, keys[implied.Namespace], shoots = true, shoot.Metadata.ObjectKey, append(shoots, listed)
 		for _, condition := range shoot.Status.Conditions {
 			hasOwnCondition = hasOwnCondition || v1alpha1.IsOwnType(condition.Type)
 		}

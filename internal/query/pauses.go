@@ -1,6 +1,7 @@
 package query
 
 import (
+	"bytes"
 	"slices"
 	"time"
 
@@ -12,9 +13,9 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
 )
 
-// PausesOn returns the active requests that are written on the object itself.
-func PausesOn(object client.Object, source v1alpha1.PauseSource, now time.Time) []v1alpha1.Pause {
-	return activePauses(config.PauseRequests(object), source, now)
+// RequestsOn returns the requests of a kind that are written on the object itself, and have not ended.
+func RequestsOn(object client.Object, kind config.RequestKey, source v1alpha1.PauseSource, now time.Time) []v1alpha1.Pause {
+	return activePauses(kind.Requests(object), source, now)
 }
 
 // PausesOf returns the active requests that a ShootHealth, a Shoot or a Seed shows, from every source.
@@ -25,17 +26,18 @@ func PausesOf(object client.Object, now time.Time) []v1alpha1.Pause {
 		elsewhere := slices.DeleteFunc(slices.Clone(o.Status.Pauses), func(pause v1alpha1.Pause) bool {
 			return pause.Source == v1alpha1.PauseInShootHealth || HasEnded(pause, now)
 		})
-		return append(PausesOn(o, v1alpha1.PauseInShootHealth, now), elsewhere...)
+		return append(RequestsOn(o, config.PauseKey, v1alpha1.PauseInShootHealth, now), elsewhere...)
 	case *gardencorev1beta1.Shoot:
-		pauses := PausesOn(o, v1alpha1.PauseInShoot, now)
-		if entry := config.EntryOf(o); entry != nil && entry.ProviderConfig != nil {
+		pauses := RequestsOn(o, config.PauseKey, v1alpha1.PauseInShoot, now)
+		// Decoding a CareConfig compiles its checks, which is too slow for every Shoot of a garden.
+		if entry := config.EntryOf(o); entry != nil && bytes.Contains(lo.FromPtr(entry.ProviderConfig).Raw, []byte("pauseRequests")) {
 			if owner, err := config.DecodeOwner(entry.ProviderConfig.Raw); err == nil {
 				pauses = append(pauses, activePauses(owner.Remediation.PauseRequests, v1alpha1.PauseInCareConfig, now)...)
 			}
 		}
 		return pauses
 	}
-	return PausesOn(object, v1alpha1.PauseInSeed, now)
+	return RequestsOn(object, config.PauseKey, v1alpha1.PauseInSeed, now)
 }
 
 func activePauses(requests []string, source v1alpha1.PauseSource, now time.Time) []v1alpha1.Pause {

@@ -135,6 +135,9 @@ func (c *comparison) compareSpec() {
 	}
 }
 
+// requestEnds has the state to which a kind of request goes when it no longer stands.
+var requestEnds = map[v1alpha1.ChangeKind]string{v1alpha1.ChangePause: v1alpha1.StateResumed, v1alpha1.ChangeMute: v1alpha1.StateUnmuted}
+
 func (c *comparison) compareRequests() {
 	c.after.Requests = nil
 	for _, was := range c.before.Requests {
@@ -143,8 +146,8 @@ func (c *comparison) compareRequests() {
 			continue
 		}
 		c.differs = true
-		if was.Kind == v1alpha1.ChangePause {
-			was.At, was.To = c.at, v1alpha1.StateResumed
+		if end, recorded := requestEnds[was.Kind]; recorded {
+			was.At, was.To = c.at, end
 			c.changes = append(c.changes, was)
 		}
 	}

@@ -135,6 +135,16 @@ func (s *State) addPauses(pauses []v1alpha1.Pause) {
 	}
 }
 
+// WithMutes returns the state with the mutes in force. None is the owner's own, so no owner is shown one.
+func (s State) WithMutes(mutes []v1alpha1.Pause) State {
+	s.requests = slices.Clip(s.requests)
+	for _, mute := range mutes {
+		to := lo.Ternary(mute.Planned, v1alpha1.StatePlanned, v1alpha1.StateMuted)
+		s.addRequest(v1alpha1.Change{Kind: v1alpha1.ChangeMute, Name: string(mute.Source), To: to, By: mute.By})
+	}
+	return s
+}
+
 func (s *State) addRepairRequests(from *snapshot.Snapshot) {
 	if from.Inside.Nodes.Err != nil {
 		s.incomplete = append(s.incomplete, v1alpha1.ChangeRepairRequest)
@@ -162,9 +172,9 @@ func (s *State) addRequest(request v1alpha1.Change) {
 	}
 }
 
-// hasRequest tells pauses apart by their users, too. A node has only one request, whoever's name is on it.
+// hasRequest tells pauses and mutes apart by their users, too. A node has only one request, whoever's name is on it.
 func hasRequest(requests []v1alpha1.Change, like v1alpha1.Change) bool {
 	return slices.ContainsFunc(requests, func(r v1alpha1.Change) bool {
-		return r.Kind == like.Kind && r.Name == like.Name && r.To == like.To && (r.By == like.By || r.Kind != v1alpha1.ChangePause)
+		return r.Kind == like.Kind && r.Name == like.Name && r.To == like.To && (r.By == like.By || r.Kind == v1alpha1.ChangeRepairRequest)
 	})
 }

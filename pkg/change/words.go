@@ -18,10 +18,12 @@ const maxClauseBytes = 640
 // Clause words the change in one line and in the past tense, as in "kube-apiserver's image went from v1.33.4 to v1.34.1".
 func Clause(c v1alpha1.Change) string {
 	clause := happened(c)
-	switch {
-	case c.By == v1alpha1.ByMaintenance && c.Kind != v1alpha1.ChangePause && c.Kind != v1alpha1.ChangeRepairRequest:
+	switch end, canEnd := requestEnds[c.Kind]; {
+	case canEnd && c.To == end:
+		clause = lo.Ternary(c.By == "", "a", c.By+"'s") + " " + strings.ToLower(string(c.Kind)) + " in the " + c.Name + " ended"
+	case c.By == v1alpha1.ByMaintenance && !canEnd && c.Kind != v1alpha1.ChangeRepairRequest:
 		clause += " in maintenance"
-	case c.By != "" && c.To != v1alpha1.StateResumed:
+	case c.By != "":
 		clause += " by " + c.By
 	}
 	return text.Line(clause, maxClauseBytes)
@@ -51,10 +53,9 @@ func happened(c v1alpha1.Change) string {
 	case v1alpha1.ChangeMigration:
 		return went("the control plane's seed", c.From, c.To)
 	case v1alpha1.ChangePause:
-		if c.To == v1alpha1.StateResumed {
-			return lo.Ternary(c.By == "", "a", c.By+"'s") + " pause in the " + c.Name + " ended"
-		}
 		return "repairs were paused in the " + c.Name
+	case v1alpha1.ChangeMute:
+		return "notifications were muted " + lo.Ternary(c.To == v1alpha1.StatePlanned, "for planned work ", "") + "in the " + c.Name
 	case v1alpha1.ChangeRepairRequest:
 		return fmt.Sprintf("%s was requested for node %s", c.To, c.Name)
 	}

@@ -26,17 +26,19 @@ const (
 )
 
 // A request is plain text, so that it fits every place that takes one. It may end with its details, as in
-// "zone outage [by alice, since 2026-03-02T12:00:00Z, until 2026-03-02T14:00:00Z]". Each of the three is optional.
-var pauseDetails = regexp.MustCompile(`(?s)^(.*) \[(?:by ([^\[\],]+)(?:, )?)?(?:since ([^\s,]+)(?:, )?)?(?:until ([^\s,]+))?\]$`)
+// "zone outage [by alice, since 2026-03-02T12:00:00Z, until 2026-03-02T14:00:00Z]". Each of the three is optional, and a mute's
+// end may be followed by ", planned".
+var pauseDetails = regexp.MustCompile(
+	`(?s)^(.*) \[(?:by ([^\[\],]+)(?:, )?)?(?:since ([^\s,]+)(?:, )?)?(?:until ([^\s,]+)(, planned)?)?\]$`)
 
-// ParsePause reads a pause request. If its details cannot be read, they count as part of the reason, and it has no end.
+// ParsePause reads a pause or a mute. If its details cannot be read, they count as part of the reason, and it has no end.
 // A time that cannot be stored is left out, so a request with such an end has none either.
 func ParsePause(request string, source v1alpha1.PauseSource) v1alpha1.Pause {
 	if match := pauseDetails.FindStringSubmatch(request); match != nil {
 		since, sinceErr := parseOptionalTime(match[3])
 		until, untilErr := parseOptionalTime(match[4])
 		if sinceErr == nil && untilErr == nil && match[3]+match[4] != "" {
-			return v1alpha1.Pause{Reason: match[1], Source: source, By: match[2], Since: since, Until: until}
+			return v1alpha1.Pause{Reason: match[1], Source: source, By: match[2], Since: since, Until: until, Planned: match[5] != ""}
 		}
 	}
 	return v1alpha1.Pause{Reason: request, Source: source}
@@ -67,7 +69,7 @@ func PauseUser(name string) string {
 	return text.Line(strings.NewReplacer("[", "(", "]", ")", ",", " ").Replace(name), maxPauseUserBytes)
 }
 
-// PauseDetails says who asked for the pause, when, and until when, as far as that is known.
+// PauseDetails says who asked, when, and until when, as far as that is known.
 func PauseDetails(pause v1alpha1.Pause) string {
 	var details []string
 	if by := PauseUser(pause.By); by != "" {
@@ -77,34 +79,62 @@ func PauseDetails(pause v1alpha1.Pause) string {
 		details = append(details, "since "+pause.Since.UTC().Format(time.RFC3339))
 	}
 	if pause.Until != nil {
-		details = append(details, "until "+pause.Until.UTC().Format(time.RFC3339))
+		details = append(details, "until "+pause.Until.UTC().Format(time.RFC3339)+lo.Ternary(pause.Planned, ", planned", ""))
 	}
 	return strings.Join(details, ", ")
 }
 
-// PauseAnnotations returns the annotations that pause remediation. The key may have any suffix, so that kubectl annotate
-// can add a request without touching anyone else's.
-func PauseAnnotations(annotations map[string]string) map[string]string {
-	return lo.PickBy(annotations, func(key, _ string) bool { return strings.HasPrefix(key, v1alpha1.AnnotationPauseRemediation) })
+// A RequestKey is how the keys begin of the annotations that hold one kind of request. A key may have any suffix, so that kubectl
+// annotate can add a request without touching anyone else's.
+type RequestKey string
+
+// Pauses and mutes differ only in their keys. Neither starts with the other, so no release takes one for the other.
+const (
+	PauseKey RequestKey = v1alpha1.AnnotationPauseRemediation
+	MuteKey  RequestKey = v1alpha1.AnnotationMute
+	// AnyShootMuteKey is how every ShootMuteKey begins.
+	AnyShootMuteKey RequestKey = v1alpha1.AnnotationMuteShoot
+)
+
+// Annotations returns those that hold such requests.
+func (k RequestKey) Annotations(annotations map[string]string) map[string]string {
+	return lo.PickBy(annotations, func(key, _ string) bool { return strings.HasPrefix(key, string(k)) })
 }
 
-// PauseRequests returns the requests written on a Seed, a Shoot or a ShootHealth.
-func PauseRequests(object metav1.Object) []string {
+// Requests returns those written on a Seed, a Shoot or a ShootHealth.
+func (k RequestKey) Requests(object metav1.Object) []string {
 	var requests []string
-	if health, is := object.(*v1alpha1.ShootHealth); is {
+	if health, is := object.(*v1alpha1.ShootHealth); is && k == PauseKey {
 		requests = slices.Clone(health.Spec.PauseRequests)
 	}
-	annotations := PauseAnnotations(object.GetAnnotations())
+	annotations := k.Annotations(object.GetAnnotations())
 	for _, key := range slices.Sorted(maps.Keys(annotations)) {
 		requests = append(requests, strings.Split(annotations[key], PauseSeparator)...)
 	}
 	return requests
 }
 
-func (s *Settings) addPauses(source v1alpha1.PauseSource, requests []string) {
+// Read returns the object's requests as a status lists them, also those that have ended.
+func (k RequestKey) Read(object metav1.Object, source v1alpha1.PauseSource) []v1alpha1.Pause {
+	return readRequests(k.Requests(object), source)
+}
+
+func readRequests(requests []string, source v1alpha1.PauseSource) (read []v1alpha1.Pause) {
 	for _, request := range requests {
 		pause := ParsePause(request, source)
 		pause.Reason, pause.By = text.Line(pause.Reason, MaxPauseReasonBytes), text.Line(pause.By, maxPauseUserBytes)
+		read = append(read, pause)
+	}
+	return read
+}
+
+// PauseRequests returns the pause requests written on a Seed, a Shoot or a ShootHealth.
+func PauseRequests(object metav1.Object) []string { return PauseKey.Requests(object) }
+
+func (s *Settings) addPauses(source v1alpha1.PauseSource, requests []string) {
+	for _, pause := range readRequests(requests, source) {
+		// Only a mute plans time.
+		pause.Planned = false
 		s.pauses = append(s.pauses, pause)
 	}
 }

@@ -81,6 +81,7 @@ func (r *Resolver) Resolve(s *snapshot.Snapshot) *Settings {
 	if settings.Next != nil {
 		settings.Next.pauses = settings.pauses
 	}
+	settings.Mutes = mutesOf(s)
 	return settings
 }
 

@@ -29,6 +29,8 @@ type Settings struct {
 	// Next is what the settings are going to be when the Shoot next reconciles. It is nil unless the CareConfig in the
 	// garden differs from the one on the Extension.
 	Next *Settings
+	// Mutes change no verdict. They are only listed in it.
+	Mutes Mutes
 
 	pauses []v1alpha1.Pause
 	// asWritten has each of the owner's policies once, with its own selector.

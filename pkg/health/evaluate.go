@@ -98,6 +98,8 @@ func Evaluate(s *snapshot.Snapshot, settings *config.Settings, clock clock.Passi
 		}
 	}
 	status.Pauses, status.ConfigPending = plan.Pauses[:min(len(plan.Pauses), maxPauses)], settings.Next != nil
+	mutes, ignored := settings.Mutes.At(tracker.Now(), tracker.Reached)
+	status.Mutes, status.IgnoredMutes = mutes[:min(len(mutes), maxPauses)], ignored[:min(len(ignored), maxPauses)]
 	rollouts := risk.Assess(s, &status, settings.Operator.SyncPeriod.Duration, tracker)
 	suspects, explained := cause.Suspects(s, &status, rollouts...)
 	return Result{Status: storable(&status), Next: tracker.Next(), Suspects: suspects, Explained: explained, RepairsPending: plan.Verdict != nil && plan.Verdict.Pending}

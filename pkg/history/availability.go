@@ -34,9 +34,10 @@ func (a Availability) MeanTimeToRecovery() (time.Duration, bool) {
 func AvailabilityOf(status *v1alpha1.ShootHistoryStatus, coverage Coverage, days Span, now time.Time) []Availability {
 	days.To = lo.Earliest(days.To, now)
 	var all []Availability
+	r := newRecorder(status, coverage, now)
 	for _, stored := range status.Conditions {
 		c := stored.DeepCopy()
-		addUp(c, c.State, now, coverage.until(now))
+		r.addUp(c, c.State, now)
 		a := Availability{Condition: c.Type}
 		for day := days.From; day.Before(days.To); day = day.Add(Day) {
 			sums := v1alpha1.DaySums{Date: day.UTC().Format(time.DateOnly)}
@@ -46,7 +47,7 @@ func AvailabilityOf(status *v1alpha1.ShootHistoryStatus, coverage Coverage, days
 			a.Days = append(a.Days, sums)
 			add(&a.Sums, sums.Sums)
 		}
-		a.UnobservedSeconds = max(days.seconds()-a.GoodSeconds-a.DownSeconds-a.OwnerSeconds-a.HibernatedSeconds, 0)
+		a.UnobservedSeconds = max(days.seconds()-a.GoodSeconds-a.DownSeconds-a.OwnerSeconds-a.HibernatedSeconds-a.PlannedSeconds, 0)
 		all = append(all, a)
 	}
 	return all

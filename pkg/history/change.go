@@ -49,6 +49,8 @@ func (c Change) Apply(status *v1alpha1.ShootHistoryStatus, coverage Coverage) {
 // failure that had begun by then, and that the next change, if there is one yet, shows to have gone on ever since.
 func Lose(status *v1alpha1.ShootHistoryStatus, since time.Time, next []Change, coverage Coverage) {
 	r := newRecorder(status, coverage, since)
+	// A planned mute may be taken back unseen. If it is not, the next observation plans the rest.
+	r.plan(since)
 	for i, c := range r.Conditions {
 		wentOn := func(o ObservedCondition) bool {
 			return o.Type == c.Type && failing(c.State) && o.State == c.State && !o.failingSince().After(since)

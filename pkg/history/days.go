@@ -33,19 +33,20 @@ func sumsOn(c *v1alpha1.ConditionHistory, instant time.Time) *v1alpha1.Sums {
 }
 
 // addUp adds the time from c.Since to the end, as far as the runs cover it, to the days' sums for the state. Undecided and
-// unobserved time has no sum.
-func addUp(c *v1alpha1.ConditionHistory, state v1alpha1.TimeState, end time.Time, runs []Span) {
-	for _, run := range runs {
+// unobserved time has no sum. Good, down and the owner's time that is planned counts as planned instead.
+func (r recorder) addUp(c *v1alpha1.ConditionHistory, state v1alpha1.TimeState, end time.Time) {
+	for _, run := range r.runs {
 		observed := run.within(Span{From: lo.Latest(c.Since.Time, OldestDay(end)), To: end})
 		for day := observed.From.Truncate(Day); day.Before(observed.To); day = day.Add(Day) {
-			switch seconds := observed.within(Span{From: day, To: day.Add(Day)}).seconds(); {
+			part := observed.within(Span{From: day, To: day.Add(Day)})
+			switch seconds, planned := part.seconds(), plannedSeconds(r.Planned, part); {
 			case seconds == 0:
 			case state == v1alpha1.TimeGood:
-				sumsOn(c, day).GoodSeconds += seconds
+				add(sumsOn(c, day), v1alpha1.Sums{GoodSeconds: seconds - planned, PlannedSeconds: planned})
 			case state == v1alpha1.TimeDown:
-				sumsOn(c, day).DownSeconds += seconds
+				add(sumsOn(c, day), v1alpha1.Sums{DownSeconds: seconds - planned, PlannedSeconds: planned})
 			case state == v1alpha1.TimeOwner:
-				sumsOn(c, day).OwnerSeconds += seconds
+				add(sumsOn(c, day), v1alpha1.Sums{OwnerSeconds: seconds - planned, PlannedSeconds: planned})
 			case state == v1alpha1.TimeHibernated:
 				sumsOn(c, day).HibernatedSeconds += seconds
 			}
@@ -58,6 +59,7 @@ func add(to *v1alpha1.Sums, more v1alpha1.Sums) {
 	to.DownSeconds += more.DownSeconds
 	to.OwnerSeconds += more.OwnerSeconds
 	to.HibernatedSeconds += more.HibernatedSeconds
+	to.PlannedSeconds += more.PlannedSeconds
 	to.Incidents += more.Incidents
 	to.Recoveries += more.Recoveries
 	to.RecoverySeconds += more.RecoverySeconds

@@ -27,6 +27,8 @@ type Observation struct {
 	AllMachinesGo bool
 	// RepairsUnread is true if the repairs or the Machines could not be read. Only the conditions are recorded then.
 	RepairsUnread bool
+	// PlannedUntil is when the last planned mute ends, or zero. When one claims to have begun does not count.
+	PlannedUntil time.Time
 
 	machines []*machinev1alpha1.Machine
 	repairs  []*v1alpha1.NodeRemediation
@@ -66,6 +68,7 @@ func Observe(s *snapshot.Snapshot) Observation {
 		machines: s.Machines.Value, repairs: s.Repairs.Value,
 	}
 	meaning := summary.Of(status)
+	o.PlannedUntil = meaning.PlannedUntil()
 	for _, c := range status.Conditions {
 		o.Conditions = append(o.Conditions, observeCondition(meaning, c, s.Shoot))
 	}

@@ -34,6 +34,7 @@ func newRecorder(status *v1alpha1.ShootHistoryStatus, coverage Coverage, now tim
 // Record brings the history up to date with the observation. It changes nothing if the observation is the last one again.
 func Record(status *v1alpha1.ShootHistoryStatus, o Observation, coverage Coverage, now time.Time) {
 	r := newRecorder(status, coverage, now)
+	r.plan(o.PlannedUntil)
 	for _, observed := range o.Conditions {
 		r.condition(observed)
 	}
@@ -101,7 +102,7 @@ func (r recorder) changeState(c *v1alpha1.ConditionHistory, state v1alpha1.TimeS
 	at = lo.Latest(at.Truncate(time.Second), c.Since.Time)
 	// Undecided time counts as what it turns out to be. If the shoot is hibernated first, it stays unobserved.
 	counted := lo.Ternary(c.State == v1alpha1.TimeUndecided && state != v1alpha1.TimeHibernated, state, c.State)
-	addUp(c, counted, at, r.runs)
+	r.addUp(c, counted, at)
 	c.State, c.Since = state, metav1.NewTime(at)
 }
 
@@ -112,11 +113,17 @@ func (r recorder) sumUpOldRuns() {
 	}
 	overdue, end := r.runs[len(r.runs)-2*runsSummedAtOnce].From, lo.Earliest(r.runs[len(r.runs)-runsSummedAtOnce].From, r.now)
 	for i := range r.Conditions {
-		c := &r.Conditions[i]
-		if c.State != v1alpha1.TimeUndecided && c.State != v1alpha1.TimeUnobserved && c.Since.Time.Before(lo.Earliest(overdue, end)) {
-			addUp(c, c.State, end, r.runs)
-			c.Since = metav1.NewTime(end)
+		if c := &r.Conditions[i]; c.Since.Time.Before(overdue) {
+			r.sumUp(c, end)
 		}
+	}
+}
+
+// sumUp adds the condition's time up to the end to its sums, if it is known how that counts.
+func (r recorder) sumUp(c *v1alpha1.ConditionHistory, end time.Time) {
+	if c.State != v1alpha1.TimeUndecided && c.State != v1alpha1.TimeUnobserved && c.Since.Time.Before(end) {
+		r.addUp(c, c.State, end)
+		c.Since = metav1.NewTime(end)
 	}
 }
 

@@ -92,7 +92,8 @@ func Waves(batches []Batch) (waves []Wave) {
 		case c.Kind == v1alpha1.ChangeImage && len(images) > 0:
 			c, images = v1alpha1.Change{At: c.At, Kind: c.Kind}, append([]v1alpha1.Change{c}, images...)
 			like.to = ""
-		case c.Kind == v1alpha1.ChangeImage, c.Kind == v1alpha1.ChangePause, c.Kind == v1alpha1.ChangeRepairRequest:
+		case c.Kind == v1alpha1.ChangeImage, c.Kind == v1alpha1.ChangePause, c.Kind == v1alpha1.ChangeMute,
+			c.Kind == v1alpha1.ChangeRepairRequest:
 			like.what = strings.Join([]string{c.Name, c.Container, c.By}, " ")
 		}
 		i, isOpen := open[like]

@@ -22,6 +22,12 @@ type Shoot struct {
 	Summary
 }
 
+// PausedInGarden reports whether a garden shows that repairs are paused: by a request that is written there or, for one in the
+// seed, by the reason of our condition.
+func (s Shoot) PausedInGarden() bool {
+	return s.InGarden && (len(s.Status.Pauses) > 0 || s.Has(reason.Paused))
+}
+
 // ShortName turns a control-plane namespace into PROJECT/NAME.
 func ShortName(namespace string) string {
 	if parts := strings.SplitN(namespace, "--", 3); len(parts) == 3 && parts[0] == "shoot" {

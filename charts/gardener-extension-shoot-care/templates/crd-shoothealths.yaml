@@ -124,12 +124,12 @@ spec:
                             type: string
                           kind:
                             description: Kind is Gardener, Kubernetes, MachineImage,
-                              Image, Spec, Maintenance, Hibernation, Migration, Pause
-                              or RepairRequest.
+                              Image, Spec, Maintenance, Hibernation, Migration, Pause,
+                              Mute or RepairRequest.
                             type: string
                           name:
                             description: Name is the workload, worker pool or node,
-                              or where a pause is written.
+                              or where a request is written.
                             type: string
                           ownersOwn:
                             description: OwnersOwn is true if the shoot's owner made
@@ -339,22 +339,25 @@ spec:
                   - status
                   type: object
                 type: array
-              mutes:
-                description: Mutes keep the channels quiet about the shoot until they
-                  end; at most 100. The shoot's owner is not shown them.
+              ignoredMutes:
+                description: IgnoredMutes are not in force; at most 100.
                 items:
-                  description: Pause is one request to start no repair.
+                  description: IgnoredMute mutes nothing. It has all fields of Pause.
                   properties:
                     by:
-                      description: By is the user who asked for the pause, if the
-                        request names one.
+                      description: By is the user who asked, if known.
+                      type: string
+                    planned:
+                      description: Planned keeps a mute's time apart in availability.
+                      type: boolean
+                    problem:
+                      description: Problem is NoEnd, TooLong or NotBegun.
                       type: string
                     reason:
-                      description: Reason says why remediation is paused.
+                      description: Reason says why.
                       type: string
                     since:
-                      description: Since is when the pause was asked for, if the request
-                        says so.
+                      description: Since is when, if known.
                       format: date-time
                       type: string
                     source:
@@ -362,10 +365,51 @@ spec:
                         ShootHealth, Seed, Shoot or CareConfig.'
                       type: string
                     until:
-                      description: Until is when the pause ends by itself. Without
-                        it, the pause lasts until the request is removed.
+                      description: Until is when it ends. Without it, a pause lasts
+                        until it is removed.
                       format: date-time
                       type: string
+                    wholeSeed:
+                      description: WholeSeed marks a Seed's mute of all its shoots.
+                      type: boolean
+                  required:
+                  - problem
+                  - reason
+                  - source
+                  type: object
+                type: array
+              mutes:
+                description: Mutes keep the channels quiet about the shoot until they
+                  end; at most 100. The shoot's owner is not shown them.
+                items:
+                  description: Pause is one request to start no repair or, as a mute,
+                    to notify nobody.
+                  properties:
+                    by:
+                      description: By is the user who asked, if known.
+                      type: string
+                    planned:
+                      description: Planned keeps a mute's time apart in availability.
+                      type: boolean
+                    reason:
+                      description: Reason says why.
+                      type: string
+                    since:
+                      description: Since is when, if known.
+                      format: date-time
+                      type: string
+                    source:
+                      description: 'Source is where the request is written: ControllerConfiguration,
+                        ShootHealth, Seed, Shoot or CareConfig.'
+                      type: string
+                    until:
+                      description: Until is when it ends. Without it, a pause lasts
+                        until it is removed.
+                      format: date-time
+                      type: string
+                    wholeSeed:
+                      description: WholeSeed marks a Seed's mute of all its shoots.
+                      type: boolean
                   required:
                   - reason
                   - source
@@ -405,18 +449,20 @@ spec:
                 description: Pauses are the pause requests in force, wherever they
                   are written; at most 100. The shoot's owner is not shown them.
                 items:
-                  description: Pause is one request to start no repair.
+                  description: Pause is one request to start no repair or, as a mute,
+                    to notify nobody.
                   properties:
                     by:
-                      description: By is the user who asked for the pause, if the
-                        request names one.
+                      description: By is the user who asked, if known.
                       type: string
+                    planned:
+                      description: Planned keeps a mute's time apart in availability.
+                      type: boolean
                     reason:
-                      description: Reason says why remediation is paused.
+                      description: Reason says why.
                       type: string
                     since:
-                      description: Since is when the pause was asked for, if the request
-                        says so.
+                      description: Since is when, if known.
                       format: date-time
                       type: string
                     source:
@@ -424,10 +470,13 @@ spec:
                         ShootHealth, Seed, Shoot or CareConfig.'
                       type: string
                     until:
-                      description: Until is when the pause ends by itself. Without
-                        it, the pause lasts until the request is removed.
+                      description: Until is when it ends. Without it, a pause lasts
+                        until it is removed.
                       format: date-time
                       type: string
+                    wholeSeed:
+                      description: WholeSeed marks a Seed's mute of all its shoots.
+                      type: boolean
                   required:
                   - reason
                   - source
@@ -717,11 +766,11 @@ spec:
                               kind:
                                 description: Kind is Gardener, Kubernetes, MachineImage,
                                   Image, Spec, Maintenance, Hibernation, Migration,
-                                  Pause or RepairRequest.
+                                  Pause, Mute or RepairRequest.
                                 type: string
                               name:
                                 description: Name is the workload, worker pool or
-                                  node, or where a pause is written.
+                                  node, or where a request is written.
                                 type: string
                               ownersOwn:
                                 description: OwnersOwn is true if the shoot's owner

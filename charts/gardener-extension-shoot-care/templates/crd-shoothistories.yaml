@@ -61,8 +61,8 @@ spec:
                     format: date-time
                     type: string
                   requests:
-                    description: Requests are the pauses and repair requests that
-                      are on record and still stand; at most 100.
+                    description: Requests are the pauses, mutes and repair requests
+                      that are on record and still stand; at most 100.
                     items:
                       description: Change is something that was done to a shoot. It
                         holds no value that could be secret.
@@ -92,12 +92,12 @@ spec:
                           type: string
                         kind:
                           description: Kind is Gardener, Kubernetes, MachineImage,
-                            Image, Spec, Maintenance, Hibernation, Migration, Pause
-                            or RepairRequest.
+                            Image, Spec, Maintenance, Hibernation, Migration, Pause,
+                            Mute or RepairRequest.
                           type: string
                         name:
                           description: Name is the workload, worker pool or node,
-                            or where a pause is written.
+                            or where a request is written.
                           type: string
                         ownersOwn:
                           description: OwnersOwn is true if the shoot's owner made
@@ -183,11 +183,12 @@ spec:
                       type: string
                     kind:
                       description: Kind is Gardener, Kubernetes, MachineImage, Image,
-                        Spec, Maintenance, Hibernation, Migration, Pause or RepairRequest.
+                        Spec, Maintenance, Hibernation, Migration, Pause, Mute or
+                        RepairRequest.
                       type: string
                     name:
                       description: Name is the workload, worker pool or node, or where
-                        a pause is written.
+                        a request is written.
                       type: string
                     ownersOwn:
                       description: OwnersOwn is true if the shoot's owner made it.
@@ -244,6 +245,11 @@ spec:
                             type: integer
                           ownerSeconds:
                             description: OwnerSeconds is the time in the state Owner.
+                            format: int64
+                            type: integer
+                          plannedSeconds:
+                            description: PlannedSeconds is planned time, which is
+                              in no other sum.
                             format: int64
                             type: integer
                           recoveries:
@@ -335,11 +341,11 @@ spec:
                                 kind:
                                   description: Kind is Gardener, Kubernetes, MachineImage,
                                     Image, Spec, Maintenance, Hibernation, Migration,
-                                    Pause or RepairRequest.
+                                    Pause, Mute or RepairRequest.
                                   type: string
                                 name:
                                   description: Name is the workload, worker pool or
-                                    node, or where a pause is written.
+                                    node, or where a request is written.
                                   type: string
                                 ownersOwn:
                                   description: OwnersOwn is true if the shoot's owner
@@ -407,6 +413,25 @@ spec:
                   required:
                   - condition
                   - start
+                  type: object
+                type: array
+              planned:
+                description: Planned are the periods of planned mutes, oldest first;
+                  at most 100.
+                items:
+                  description: PlannedTime is kept apart in availability.
+                  properties:
+                    from:
+                      description: From is when the extension saw the mute.
+                      format: date-time
+                      type: string
+                    until:
+                      description: Until is its end.
+                      format: date-time
+                      type: string
+                  required:
+                  - from
+                  - until
                   type: object
                 type: array
               repairs:

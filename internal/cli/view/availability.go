@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -23,6 +24,7 @@ var (
 	dayDown       = span{"▁", bad}
 	dayOwner      = span{"o", pending}
 	dayHibernated = span{"z", plain}
+	dayPlanned    = span{"p", plain}
 	dayUnobserved = span{"·", unsure}
 )
 
@@ -36,10 +38,13 @@ func (p *Printer) Availability(month query.Availability) error {
 		for _, a := range shoot.Conditions {
 			rows = append(rows, plainCells(summary.ShortName(shoot.Namespace), string(a.Condition),
 				percent(a.Sums), strconv.FormatInt(a.Incidents, 10), mttr(a),
-				length(a.DownSeconds), length(a.OwnerSeconds), length(a.HibernatedSeconds), length(a.UnobservedSeconds)))
+				length(a.DownSeconds), length(a.OwnerSeconds), length(a.HibernatedSeconds), length(a.UnobservedSeconds),
+				length(a.PlannedSeconds)))
 		}
 	}
-	return p.table([]string{"SHOOT", "CONDITION", "GOOD", "INCIDENTS", "MTTR", "DOWN", "OWNER", "HIBERNATED", "UNOBSERVED"}, rows...)
+	return p.table([]string{
+		"SHOOT", "CONDITION", "GOOD", "INCIDENTS", "MTTR", "DOWN", "OWNER", "HIBERNATED", "UNOBSERVED", "PLANNED",
+	}, rows...)
 }
 
 func (p *Printer) bars(month query.Availability) error {
@@ -66,11 +71,14 @@ func (p *Printer) bars(month query.Availability) error {
 	}
 	fmt.Fprintf(p.out, "%s good  %s 99%% or more  %s less  %s owner's own  %s hibernated  %s unobserved\n",
 		p.paint(dayGood), p.paint(dayDip), p.paint(dayDown), p.paint(dayOwner), p.paint(dayHibernated), p.paint(dayUnobserved))
+	if slices.ContainsFunc(month.Items, func(item query.AvailabilityItem) bool { return item.PlannedSeconds > 0 }) {
+		fmt.Fprintf(p.out, "%s planned work\n", p.paint(dayPlanned))
+	}
 	return p.out.Flush()
 }
 
-// markOf returns a day's symbol. Any downtime comes first, then any failure that was the owner's, then the state that took most
-// of the day.
+// markOf returns a day's symbol. Any downtime comes first, then any failure that was the owner's, then any planned time, then
+// the state that took most of the day.
 func markOf(day v1alpha1.Sums, passed int64) span {
 	share, _ := history.Share(day)
 	unobserved := passed - day.GoodSeconds - day.HibernatedSeconds
@@ -81,6 +89,8 @@ func markOf(day v1alpha1.Sums, passed int64) span {
 		return dayDown
 	case day.OwnerSeconds > 0:
 		return dayOwner
+	case day.PlannedSeconds > 0:
+		return dayPlanned
 	case day.GoodSeconds > max(day.HibernatedSeconds, unobserved):
 		return dayGood
 	case day.HibernatedSeconds > unobserved:
@@ -104,9 +114,9 @@ func usualTimeApart(conditions []history.Availability) (usual string) {
 
 func timeApart(a history.Availability) string {
 	var parts []string
-	for i, seconds := range []int64{a.OwnerSeconds, a.HibernatedSeconds, a.UnobservedSeconds} {
+	for i, seconds := range []int64{a.OwnerSeconds, a.PlannedSeconds, a.HibernatedSeconds, a.UnobservedSeconds} {
 		if seconds > 0 {
-			parts = append(parts, length(seconds)+" "+[]string{"of the owner's own failures", "hibernated", "unobserved"}[i])
+			parts = append(parts, length(seconds)+" "+[]string{"of the owner's own failures", "planned", "hibernated", "unobserved"}[i])
 		}
 	}
 	return strings.Join(parts, ", ")

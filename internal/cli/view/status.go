@@ -70,10 +70,24 @@ func (p *Printer) row(scope query.Scope, shoot *query.Shoot, now time.Time) []sp
 	} else if shoot.Unchecked != "" {
 		cells["CAUSE"] = span{"may be out of date: could not be checked", unsure}
 	}
+	if marks := marksOf(shoot.Summary, now); marks != "" {
+		cells["CAUSE"] = span{strings.TrimSpace(marks + cells["CAUSE"].text), cells["CAUSE"].tone}
+	}
 	if r := shoot.Status.Remediation; r != nil && r.ObservedNodes > 0 {
 		cells["NODES"] = span{text: fmt.Sprintf("%d/%d", r.HealthyNodes, r.ObservedNodes)}
 	}
 	return pick(scope, cells)
+}
+
+// marksOf returns what goes before a row's cause: a mute and, in a garden, which has no column for repairs, a pause.
+func marksOf(s summary.Shoot, now time.Time) (marks string) {
+	if s.PausedInGarden() {
+		marks = "[paused] "
+	}
+	if until := s.MutedUntil(); until.After(now) {
+		marks += "[muted until " + clock(until, now) + " UTC] "
+	}
+	return marks
 }
 
 // causesAndRisks names the first cause and counts the others, or else names the most urgent risk. If wide, it names them all.

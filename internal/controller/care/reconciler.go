@@ -76,8 +76,10 @@ func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Dura
 
 // noteChanges hands the shoot's state to the history, and adds the latest changes to the snapshot.
 func (r *reconciler) noteChanges(in *inputs) {
-	pauses := in.settings.ActivePauses(func(until time.Time) bool { return !in.began.Before(until) })
-	in.Changes = r.history.NoteState(in.Namespace, r.memory.Of(in.Namespace).changes.Observe(in.Snapshot, pauses), in.began)
+	reached := func(instant time.Time) bool { return !in.began.Before(instant) }
+	mutes, _ := in.settings.Mutes.At(in.began, reached)
+	state := r.memory.Of(in.Namespace).changes.Observe(in.Snapshot, in.settings.ActivePauses(reached))
+	in.Changes = r.history.NoteState(in.Namespace, state.WithMutes(mutes), in.began)
 }
 
 // evaluate returns the verdict, and how long it took to collect and judge. After that it waits briefly for the evidence of a

@@ -22,7 +22,7 @@ import (
 
 const stateKind = "CareState"
 
-// state is what the Extension's status.state carries to another seed: the pauses, the status with its running
+// state is what the Extension's status.state carries to another seed: the pauses and mutes, the status with its running
 // thresholds and its risks, the repairs, which the hourly limits count, and the history.
 type state struct {
 	metav1.TypeMeta `json:",inline"`
@@ -30,7 +30,7 @@ type state struct {
 	Spec    v1alpha1.ShootHealthSpec   `json:"spec,omitzero"`
 	Status  v1alpha1.ShootHealthStatus `json:"status,omitzero"`
 	Repairs []v1alpha1.NodeRemediation `json:"repairs,omitempty"`
-	// PauseAnnotations are those of the ShootHealth's annotations that pause remediation.
+	// PauseAnnotations are those of the ShootHealth's annotations that hold a pause or a mute.
 	PauseAnnotations map[string]string `json:"pauseAnnotations,omitempty"`
 	// History is the status of the ShootHistory.
 	History v1alpha1.ShootHistoryStatus `json:"history,omitzero"`
@@ -88,7 +88,7 @@ func stateOf(s *snapshot.Snapshot) state {
 		saved.Spec, saved.PauseAnnotations = s.Health.Spec, retain.PausesOf(s.Health).Annotations
 		saved.Status = v1alpha1.ShootHealthStatus{
 			Conditions: s.Health.Status.Conditions, Pardons: s.Health.Status.Pardons, Remediation: s.Health.Status.Remediation,
-			Risks: s.Health.Status.Risks,
+			Risks: s.Health.Status.Risks, Mutes: s.Health.Status.Mutes, IgnoredMutes: s.Health.Status.IgnoredMutes,
 		}
 	}
 	for _, repair := range s.Repairs.Value {

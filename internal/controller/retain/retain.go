@@ -1,5 +1,5 @@
-// Package retain saves a ShootHealth's pause requests and the last hour's repairs, so that pauses and hourly limits survive the
-// deletion of those objects.
+// Package retain saves a ShootHealth's pauses and mutes and the last hour's repairs, so that those requests and the hourly limits
+// survive the deletion of those objects.
 //
 // It keeps them in one Secret in the control-plane namespace, which exists only while there is something to keep. The Secret has
 // no finalizer and goes with the namespace. It is a Secret because Gardener migrates Secrets that are labelled "persist" to
@@ -11,6 +11,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/samber/lo"
@@ -33,7 +34,7 @@ const (
 	maxRepairs = 200
 )
 
-// Pauses are the pause requests written on a ShootHealth.
+// Pauses are the pauses and the mutes written on a ShootHealth. An annotation's key tells which of the two it holds.
 type Pauses struct {
 	Requests    []string          `json:"requests,omitempty"`
 	Annotations map[string]string `json:"annotations,omitempty"`
@@ -44,7 +45,13 @@ func PausesOf(health *v1alpha1.ShootHealth) Pauses {
 	if health == nil {
 		return Pauses{}
 	}
-	return Pauses{Requests: health.Spec.PauseRequests, Annotations: config.PauseAnnotations(health.Annotations)}
+	// Most mutes run out and are never taken back. Each would cost a Secret, and a request in every period.
+	mutes := lo.OmitBy(config.MuteKey.Annotations(health.Annotations), func(_, requests string) bool {
+		return lo.EveryBy(strings.Split(requests, config.PauseSeparator), func(request string) bool {
+			return !lo.FromPtr(config.ParsePause(request, v1alpha1.PauseInShootHealth).Until).After(time.Now())
+		})
+	})
+	return Pauses{Requests: health.Spec.PauseRequests, Annotations: lo.Assign(config.PauseKey.Annotations(health.Annotations), mutes)}
 }
 
 func (p Pauses) count() int { return len(p.Requests) + len(p.Annotations) }

@@ -229,3 +229,25 @@ func TestASecretThatIsPutBackBringsNoPauseBack(t *testing.T) {
 		})
 	}
 }
+
+func TestAMuteIsKeptUntilItsEnd(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSeed(t)
+		health, request := s.create(), "work [until "+time.Now().Add(time.Hour).Format(time.RFC3339)+"]"
+		health.Annotations = map[string]string{v1alpha1.AnnotationMute: request}
+		s.Expect(s.Update(s.ctx, health)).To(Succeed())
+		s.Expect(s.sync(health)).To(BeFalse())
+
+		s.Expect(s.Delete(s.ctx, health)).To(Succeed())
+		s.Expect(s.sync(nil)).To(BeTrue())
+		restored := &v1alpha1.ShootHealth{}
+		s.Expect(s.Get(s.ctx, client.ObjectKeyFromObject(health), restored)).To(Succeed())
+		s.Expect(restored.Annotations).To(Equal(map[string]string{v1alpha1.AnnotationMute: request}))
+		s.Expect(restored.Spec.PauseRequests).To(BeEmpty())
+
+		time.Sleep(time.Hour)
+		s.Expect(s.sync(restored)).To(BeFalse())
+		err := s.Get(s.ctx, client.ObjectKey{Namespace: namespace, Name: retain.SecretName}, &corev1.Secret{})
+		s.Expect(err).To(MatchError(apierrors.IsNotFound, "IsNotFound"))
+	})
+}

@@ -16,11 +16,14 @@ import (
 )
 
 // redact removes, in place, two kinds of text from the fields that are saved: what programs have printed, and the reasons and
-// names in the operator's pauses and requests. Neither changes a status or a reason.
+// names in the operator's pauses, mutes and requests. Neither changes a status or a reason.
 func redact(object runtime.Object) {
 	switch o := object.(type) {
 	case *gardencorev1beta1.Seed:
-		redactPauseAnnotations(&o.ObjectMeta)
+		redactRequests(&o.ObjectMeta, config.PauseKey, config.MuteKey)
+		for key := range config.AnyShootMuteKey.Annotations(o.Annotations) {
+			redactRequests(&o.ObjectMeta, config.RequestKey(key))
+		}
 	case *gardencorev1beta1.Shoot:
 		redactConditions(o.Status.Conditions)
 		// gardenlet quotes the log of a kube-apiserver that does not become ready.
@@ -38,7 +41,7 @@ func redact(object runtime.Object) {
 		redactUsers(o.Status.Changes)
 	case *v1alpha1.ShootHealth:
 		delete(o.Annotations, v1alpha1.AnnotationRepairBy)
-		redactPauseAnnotations(&o.ObjectMeta)
+		redactRequests(&o.ObjectMeta, config.PauseKey, config.MuteKey)
 		o.Spec.PauseRequests = RedactedPauses(o.Spec.PauseRequests)
 		redactStatus(&o.Status)
 	}
@@ -50,15 +53,17 @@ func RedactedPauses(requests []string) []string {
 }
 
 func redactedPause(pause v1alpha1.Pause) v1alpha1.Pause {
-	return v1alpha1.Pause{Reason: cause.NotSaved, Source: pause.Source, Since: pause.Since, Until: pause.Until}
+	pause.Reason, pause.By = cause.NotSaved, ""
+	return pause
 }
 
-// redactPauseAnnotations moves all requests under one key, because the end of a key is free text too.
-func redactPauseAnnotations(meta *metav1.ObjectMeta) {
-	requests := RedactedPauses(config.PauseRequests(meta))
-	if len(requests) > 0 {
-		maps.DeleteFunc(meta.Annotations, func(key, _ string) bool { return strings.HasPrefix(key, v1alpha1.AnnotationPauseRemediation) })
-		meta.Annotations[v1alpha1.AnnotationPauseRemediation] = strings.Join(requests, config.PauseSeparator)
+// redactRequests moves all requests of a kind under one key, because the end of a key is free text too.
+func redactRequests(meta *metav1.ObjectMeta, kinds ...config.RequestKey) {
+	for _, kind := range kinds {
+		if requests := RedactedPauses(kind.Requests(meta)); len(requests) > 0 {
+			maps.DeleteFunc(meta.Annotations, func(key, _ string) bool { return strings.HasPrefix(key, string(kind)) })
+			meta.Annotations[string(kind)] = strings.Join(requests, config.PauseSeparator)
+		}
 	}
 }
 
@@ -78,6 +83,12 @@ func redactStatus(status *v1alpha1.ShootHealthStatus) {
 		if pause.Source != v1alpha1.PauseInShoot && pause.Source != v1alpha1.PauseInCareConfig {
 			status.Pauses[i] = redactedPause(pause)
 		}
+	}
+	for i, mute := range status.Mutes {
+		status.Mutes[i] = redactedPause(mute)
+	}
+	for i, ignored := range status.IgnoredMutes {
+		status.IgnoredMutes[i].Pause = redactedPause(ignored.Pause)
 	}
 }
 

@@ -78,7 +78,7 @@ func (s site) bearing(c v1alpha1.Change) (v1alpha1.Change, bool) {
 	case v1alpha1.ChangeRepairRequest:
 		return c, s.node == c.Name
 	}
-	// A pause changes nothing in the shoot, and what maintenance has done is in the other changes.
+	// A pause or a mute changes nothing in the shoot, and what maintenance has done is in the other changes.
 	return c, false
 }
 

@@ -16,6 +16,11 @@ const (
 	// AnnotationPauseRemediation on a Shoot, a Seed or a ShootHealth pauses remediation, as does any key that starts with it. Its
 	// value says why.
 	AnnotationPauseRemediation = GroupName + "/pause-remediation"
+	// AnnotationMute on a Seed or a ShootHealth keeps the channels quiet, as does any key that starts with it. Its value says why,
+	// and until when.
+	AnnotationMute = GroupName + "/mute-notifications"
+	// AnnotationMuteShoot, followed by a Shoot's UID, is AnnotationMute on a Seed for that shoot alone.
+	AnnotationMuteShoot = GroupName + "/mute-shoot-"
 	// AnnotationRepair on a Node asks for one step of its policy now. Its value is the kind of step. It is used once,
 	// and then removed.
 	AnnotationRepair = GroupName + "/repair"

@@ -25,16 +25,21 @@ const (
 	ChangeMigration ChangeKind = "Migration"
 	// ChangePause goes to StatePaused or StateResumed. Its name is the PauseSource.
 	ChangePause ChangeKind = "Pause"
+	// ChangeMute goes to StateMuted, StatePlanned or StateUnmuted. Its name is the PauseSource.
+	ChangeMute ChangeKind = "Mute"
 	// ChangeRepairRequest is a request to repair the named node. It goes to the kind of step.
 	ChangeRepairRequest ChangeKind = "RepairRequest"
 )
 
-// The states to which a hibernation or a pause leads.
+// The states to which a hibernation, a pause or a mute leads.
 const (
 	StateAwake      = "Awake"
 	StateHibernated = "Hibernated"
 	StatePaused     = "Paused"
 	StateResumed    = "Resumed"
+	StateMuted      = "Muted"
+	StatePlanned    = "Planned"
+	StateUnmuted    = "Unmuted"
 )
 
 // Those who make changes, and are no user.
@@ -50,9 +55,9 @@ type Change struct {
 	At metav1.Time `json:"at"`
 	// FoundLate is true if it happened some time before, while the extension was not looking.
 	FoundLate bool `json:"foundLate,omitempty"`
-	// Kind is Gardener, Kubernetes, MachineImage, Image, Spec, Maintenance, Hibernation, Migration, Pause or RepairRequest.
+	// Kind is Gardener, Kubernetes, MachineImage, Image, Spec, Maintenance, Hibernation, Migration, Pause, Mute or RepairRequest.
 	Kind ChangeKind `json:"kind"`
-	// Name is the workload, worker pool or node, or where a pause is written.
+	// Name is the workload, worker pool or node, or where a request is written.
 	Name string `json:"name,omitempty"`
 	// Container is the container whose image has changed.
 	Container string `json:"container,omitempty"`
@@ -80,7 +85,7 @@ type ChangeBaseline struct {
 	SpecKeyID string `json:"specKeyID,omitempty"`
 	// Maintained is when maintenance last updated the Shoot.
 	Maintained *metav1.Time `json:"maintained,omitempty"`
-	// Requests are the pauses and repair requests that are on record and still stand; at most 100.
+	// Requests are the pauses, mutes and repair requests that are on record and still stand; at most 100.
 	Requests []Change `json:"requests,omitempty"`
 }
 

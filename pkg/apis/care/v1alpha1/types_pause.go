@@ -2,10 +2,11 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// PauseSource is where a pause request is written.
+// PauseSource is where a pause or a mute is written.
 type PauseSource string
 
-// The places in which remediation can be paused. A shoot's owner can read only the last two.
+// The places in which remediation can be paused. A shoot's owner can read only the last two. A mute counts only in a
+// ShootHealth or a Seed.
 const (
 	PauseInControllerConfiguration PauseSource = "ControllerConfiguration"
 	PauseInShootHealth             PauseSource = "ShootHealth"
@@ -14,16 +15,38 @@ const (
 	PauseInCareConfig              PauseSource = "CareConfig"
 )
 
-// Pause is one request to start no repair.
+// Pause is one request to start no repair or, as a mute, to notify nobody.
 type Pause struct {
-	// Reason says why remediation is paused.
+	// Reason says why.
 	Reason string `json:"reason"`
 	// Source is where the request is written: ControllerConfiguration, ShootHealth, Seed, Shoot or CareConfig.
 	Source PauseSource `json:"source"`
-	// By is the user who asked for the pause, if the request names one.
+	// By is the user who asked, if known.
 	By string `json:"by,omitempty"`
-	// Since is when the pause was asked for, if the request says so.
+	// Since is when, if known.
 	Since *metav1.Time `json:"since,omitempty"`
-	// Until is when the pause ends by itself. Without it, the pause lasts until the request is removed.
+	// Until is when it ends. Without it, a pause lasts until it is removed.
 	Until *metav1.Time `json:"until,omitempty"`
+	// Planned keeps a mute's time apart in availability.
+	Planned bool `json:"planned,omitempty"`
+	// WholeSeed marks a Seed's mute of all its shoots.
+	WholeSeed bool `json:"wholeSeed,omitempty"`
+}
+
+// MuteProblem says why a request mutes nothing.
+type MuteProblem string
+
+// The problems of a mute.
+const (
+	MuteHasNoEnd MuteProblem = "NoEnd"
+	MuteTooLong  MuteProblem = "TooLong"
+	MuteNotBegun MuteProblem = "NotBegun"
+)
+
+// IgnoredMute mutes nothing. It has all fields of Pause.
+type IgnoredMute struct {
+	Pause `json:",inline"`
+
+	// Problem is NoEnd, TooLong or NotBegun.
+	Problem MuteProblem `json:"problem"`
 }

@@ -90,6 +90,8 @@ type ShootHealthStatus struct {
 	Pauses []Pause `json:"pauses,omitempty"`
 	// Mutes keep the channels quiet about the shoot until they end; at most 100. The shoot's owner is not shown them.
 	Mutes []Pause `json:"mutes,omitempty"`
+	// IgnoredMutes are not in force; at most 100.
+	IgnoredMutes []IgnoredMute `json:"ignoredMutes,omitempty"`
 	// ConfigPending is true while an edit of the CareConfig waits for the Shoot's next reconciliation.
 	ConfigPending bool `json:"configPending,omitempty"`
 }

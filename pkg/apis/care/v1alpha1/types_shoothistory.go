@@ -37,6 +37,8 @@ type ShootHistoryList struct {
 type ShootHistoryStatus struct {
 	// Conditions has the present state and the daily sums of each condition.
 	Conditions []ConditionHistory `json:"conditions,omitempty"`
+	// Planned are the periods of planned mutes, oldest first; at most 100.
+	Planned []PlannedTime `json:"planned,omitempty"`
 	// Incidents are in the order in which they were opened; at most 200.
 	Incidents []Incident `json:"incidents,omitempty"`
 	// Repairs are the extension's repairs, and the unhealthy machines that others replaced, oldest first; at most 200.
@@ -85,6 +87,14 @@ type ConditionHistory struct {
 	Days []DaySums `json:"days,omitempty"`
 }
 
+// PlannedTime is kept apart in availability.
+type PlannedTime struct {
+	// From is when the extension saw the mute.
+	From metav1.Time `json:"from"`
+	// Until is its end.
+	Until metav1.Time `json:"until"`
+}
+
 // DaySums is how a condition spent one day. Besides the date, it has all fields of Sums. The seconds that these do not
 // account for were not observed.
 type DaySums struct {
@@ -105,6 +115,8 @@ type Sums struct {
 	OwnerSeconds int64 `json:"ownerSeconds,omitempty"`
 	// HibernatedSeconds is the time in the state Hibernated.
 	HibernatedSeconds int64 `json:"hibernatedSeconds,omitempty"`
+	// PlannedSeconds is planned time, which is in no other sum.
+	PlannedSeconds int64 `json:"plannedSeconds,omitempty"`
 	// Incidents counts the incidents, including those that are no longer listed.
 	Incidents int64 `json:"incidents,omitempty"`
 	// Recoveries counts the incidents that ended with the condition True.
