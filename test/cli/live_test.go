@@ -106,6 +106,7 @@ func TestLive(t *testing.T) {
 	}
 	t.Run("reading", func(t *testing.T) { runScripts(t, "live", env, nil) })
 	t.Run("changing", func(t *testing.T) { runScripts(t, "changes", env, levers) })
+	t.Run("muting", func(t *testing.T) { runScripts(t, "mutes", env, nil) })
 	t.Run("repairing", func(t *testing.T) { runRepairScripts(t, web, db, env) })
 	t.Run("without the operator", func(t *testing.T) { runOrphanedScripts(t, land, operator, db, env) })
 }

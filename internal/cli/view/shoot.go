@@ -47,6 +47,9 @@ func (p *Printer) Shoot(shoot *query.Description) error {
 	if lag := s.Summary.Lag; lag != nil {
 		trees[0].notes = append(trees[0].notes, lag.Message)
 	}
+	if mutes := s.mutes(); len(mutes.children) > 0 {
+		trees = append(trees, mutes)
+	}
 	if risks := s.risks(len(operation) > 0); len(risks.children) > 0 {
 		trees = append(trees, risks)
 	}
