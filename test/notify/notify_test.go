@@ -11,6 +11,7 @@ import (
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	. "github.com/onsi/gomega"
+	"github.com/samber/lo"
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -29,9 +30,10 @@ const (
 	credential = "s3cr3t-Zq8x"
 	signingKey = "c2lnbmluZy1rZXktZm9yLXRlc3Rz"
 
-	ofChecks  = "conditions: [CustomChecksHealthy]"
-	failed    = "Shoot garden-demo/web: CheckFailed orders (CustomChecksHealthy is False)"
-	recovered = "Shoot garden-demo/web: CustomChecksHealthy has recovered"
+	ofChecks       = "conditions: [CustomChecksHealthy]"
+	failed         = "Shoot garden-demo/web: CheckFailed orders (CustomChecksHealthy is False)"
+	failedForOwner = "Shoot garden-demo/web: CustomChecksHealthy is False"
+	recovered      = "Shoot garden-demo/web: CustomChecksHealthy has recovered"
 )
 
 func (g *test) createSecret(name string, data map[string]string) {
@@ -157,7 +159,7 @@ func TestEachChangeIsToldOnce(t *testing.T) {
 				}
 			}
 			return told, err
-		}).Should(ConsistOf(titles))
+		}).Should(ConsistOf(lo.Replace(titles, failed, failedForOwner, -1)))
 		g.Eventually(g.ledger).Should(HaveField("Outbox", BeEmpty()))
 	}
 
