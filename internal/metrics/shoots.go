@@ -20,7 +20,7 @@ var (
 	risksDesc     = perShoot("shootcare_risks", "Listed risks, by reason or by the type of Gardener's constraint, and by who mends them: owner or operator.", "reason", "mended_by")
 	uncheckedDesc = perShoot("shootcare_unchecked_risks", "1 for each kind of risk that cannot be checked.", "reason")
 	availableDesc = perShoot("shootcare_condition_available", "1 while a condition's time counts as good, 0 while it counts as down. Absent while that is undecided, while unknown, hibernated or planned, and for the owner's own failures.", "condition")
-	mutedDesc     = perShoot("shootcare_muted", "1 while the shoot is muted, and otherwise absent.")
+	mutedDesc     = perShoot("shootcare_muted", "1 while the shoot is muted, and otherwise 0.")
 	phaseDesc     = perShoot("shootcare_remediation_phase", "1 for the phase that remediation is in.", "phase", "reason")
 	nodesDesc     = perShoot("shootcare_nodes", "Nodes under a policy, by state and by the reason that holds them. The state Omitted counts unhealthy nodes past the 200 that are listed.", "state", "reason")
 	heldDesc      = perShoot("shootcare_node_held_since_timestamp_seconds", "Since when the longest-held node has been held. Holds that someone asked for, such as a pause, do not count.")
@@ -95,9 +95,7 @@ type counted struct {
 func (v Verdict) collect(gauge func(desc *prometheus.Desc, value float64, labels ...string)) {
 	// A mute ends on time even if the shoot is no longer evaluated.
 	meaning, now := summary.Of(v.Status), time.Now()
-	if meaning.MutedUntil().After(now) {
-		gauge(mutedDesc, 1)
-	}
+	gauge(mutedDesc, lo.Ternary(meaning.MutedUntil().After(now), 1.0, 0))
 	planned := meaning.PlannedUntil().After(now)
 	for _, condition := range v.Status.Conditions {
 		gauge(conditionDesc, 1, string(condition.Type), string(condition.Status))

@@ -37,8 +37,8 @@ func TestAMuteShowsUntilItsEndAndOnlyAPlannedOneHidesAvailability(t *testing.T) 
 	} {
 		down := []gardencorev1beta1.Condition{{Type: gardencorev1beta1.ShootAPIServerAvailable, Status: gardencorev1beta1.ConditionFalse}}
 		has := map[*prometheus.Desc]bool{}
-		Verdict{Status: v1alpha1.ShootHealthStatus{Conditions: down, Mutes: c.mutes}}.collect(func(desc *prometheus.Desc, _ float64, _ ...string) {
-			has[desc] = true
+		Verdict{Status: v1alpha1.ShootHealthStatus{Conditions: down, Mutes: c.mutes}}.collect(func(desc *prometheus.Desc, value float64, _ ...string) {
+			has[desc] = desc != mutedDesc || value == 1
 		})
 		NewWithT(t).Expect([]bool{has[mutedDesc], has[availableDesc], has[conditionDesc]}).To(Equal([]bool{c.muted, c.available, true}), name)
 	}

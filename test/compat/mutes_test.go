@@ -1,0 +1,48 @@
+package compat_test
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	. "github.com/onsi/gomega"
+	"sigs.k8s.io/yaml"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+)
+
+func TestMutesAreReadWholeAndAreNoPauses(t *testing.T) {
+	g, health, seed := NewWithT(t), &v1alpha1.ShootHealth{}, &gardencorev1beta1.Seed{}
+	stored := documents(sample(g, "shoothealth-mutes.yaml"))
+	g.Expect(yaml.UnmarshalStrict([]byte(stored[0]), health)).To(Succeed())
+	g.Expect(yaml.UnmarshalStrict([]byte(stored[1]), seed)).To(Succeed())
+	g.Expect(health).To(holdAllOf(g, stored[0]))
+
+	now := time.Date(2026, time.March, 2, 12, 0, 0, 0, time.UTC)
+	g.Expect(query.MutesOf(health, "", now)).To(BeComparableTo(health.Status.Mutes))
+	g.Expect(query.MutesOf(seed, "uid-of-web", now)).To(BeComparableTo(health.Status.Mutes[1:]))
+	g.Expect(append(query.PausesOf(health, now), query.PausesOf(seed, now)...)).To(BeEmpty())
+}
+
+func TestPlannedTimeIsReadWholeAndShown(t *testing.T) {
+	g := NewWithT(t)
+	stored := documents(sample(g, "shoothistory-planned.yaml"))[0]
+	g.Expect(into[v1alpha1.ShootHistory]([]byte(stored))).To(holdAllOf(g, stored))
+
+	run := func(args ...string) string {
+		output, command := &strings.Builder{}, cli.NewCommand()
+		command.SetArgs(append(args, "--seed", filepath.Join(samples, "shoothistory-planned.yaml")))
+		command.SetOut(output)
+		g.Expect(command.ExecuteContext(t.Context())).To(Succeed())
+		return output.String()
+	}
+	// The outage began ten minutes before the mute, of which an hour has passed.
+	g.Expect(run("availability", "-o", "csv")).To(HaveSuffix(",1,,125000,600,0,0,0,4000\n"))
+	g.Expect(run("availability", "-o", "wide")).To(MatchRegexp(`PLANNED\n.* 66m\n`))
+	g.Expect(run("history", "web")).To(MatchRegexp(`(?s)notifications were muted in the Seed by bob\n.*bob's mute in the Seed ended\n` +
+		`.*ongoing.*notifications were muted for planned work in the ShootHealth by alice\n`))
+}
