@@ -92,9 +92,13 @@ func Notification(m notify.Message) *corev1.Event {
 	const lineBytes = 400
 	change := m.Changes[0]
 	notice := change.Notice(lineBytes)
+	parts := []string{notice.Title}
+	for _, line := range notice.Lines {
+		parts = append(parts, strings.TrimSuffix(line, "."))
+	}
 	event := News{
 		Warning: change.Alarming() || change.Type == notify.RiskFound, Reason: string(change.Type), At: change.Time.Time,
-		Message: text.Clip(notice.Title+"; "+strings.Join(notice.Lines, "; "), maxMessageBytes),
+		Message: text.Clip(strings.Join(parts, "; "), maxMessageBytes),
 	}.OnShoot(&metav1.ObjectMeta{Namespace: change.Shoot.Namespace, Name: change.Shoot.Name, UID: change.Shoot.UID})
 	// With the change's ID in the name, a second attempt makes no second Event.
 	event.Name = change.Shoot.Name + "." + change.ID

@@ -90,6 +90,13 @@ func TestAdviceOnRisks(t *testing.T) {
 	}
 }
 
+func TestAConditionKeepsWhatItSaysBesidesItsCause(t *testing.T) {
+	g, c := NewWithT(t), gardencorev1beta1.Condition{Status: "False", Reason: "ExtensionUnhealthyReport", Message: ours + "[NodeDown] Down. | More."}
+	rest, hasCause := summary.Of(summary.FromShoot(conditions{c}, nil)).BeyondCause(c)
+	g.Expect(hasCause).To(BeTrue())
+	g.Expect(rest).To(And(HaveField("Reason", "NodeDown"), HaveField("Message", "More.")))
+}
+
 func TestGardenletsWordsAreTakenOffAnyExtensionsReport(t *testing.T) {
 	for message, want := range map[string]string{
 		ours + "EtcdUnhealthy: No backup.":                                           "No backup.",

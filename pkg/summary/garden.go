@@ -97,6 +97,10 @@ const ownCheckPrefix = `Check "`
 func unwrapped(c gardencorev1beta1.Condition) gardencorev1beta1.Condition {
 	if parts := ourReportPrefix.FindStringSubmatch(c.Message); parts != nil {
 		c.Reason, c.Message = cmp.Or(parts[1], c.Reason), c.Message[len(parts[0]):]
+		// A report that begins with a root cause has no other reason.
+		if root := rootPrefix.FindStringSubmatch(c.Message); parts[1] == "" && root != nil {
+			c.Reason = root[1]
+		}
 	}
 	c.Message = reportPrefix.ReplaceAllString(c.Message, `$1 "$2"`)
 	return c

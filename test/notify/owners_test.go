@@ -18,7 +18,7 @@ import (
 func TestAnOwnerHearsOfTheirShootInTheirOwnWords(t *testing.T) {
 	const (
 		owner  = "dev@example.com"
-		advice = "Whose to mend: the Gardener operator."
+		advice = "Whose to mend: the Gardener operator"
 		filter = "conditions: [ControlPlaneHealthy], shootSelector: {matchLabels: {story: owners}}"
 	)
 	g, mail := begin(t), notifytest.NewMailServer(t, v1alpha1.SMTPPlainText)
