@@ -44,3 +44,11 @@ notifications:
     from: Shoot care <shoot-care@example.com>
     to: [sre@example.com]
   rateLimit: {messages: 3, period: 15m}
+- name: owners-mail
+  type: smtp
+  secretName: notify-mail
+  severities: [critical, warning]
+  smtp:
+    host: mail.example.com
+    from: Shoot care <shoot-care@example.com>
+    toOwner: true
