@@ -53,7 +53,10 @@ func (a api) fields(typeName, indent string) string {
 		_, meaning, _ := strings.Cut(prose(field.Doc), " ")
 		description, element := a.describe(field.Type, meaning)
 		if len(field.Names) == 0 {
-			out.WriteString(a.fields(element, indent))
+			// The comment of a type that embeds one with a heading says so.
+			if !slices.Contains(a.sections, element) {
+				out.WriteString(a.fields(element, indent))
+			}
 			continue
 		}
 		key, _, _ := strings.Cut(reflect.StructTag(strings.Trim(field.Tag.Value, "`")).Get("json"), ",")

@@ -36,7 +36,7 @@ func newDump() *cobra.Command {
 		Long: `Save what check reads from the live clusters in a new directory, from which
 check --dump gives the same verdict. Only the fields that a verdict needs are
 saved, which include names, labels and messages. Termination messages, probes'
-output, and the reasons and names in the operator's pauses are left out. Of a
+output, and the reasons and names in the operator's requests are left out. Of a
 log, only what shows a known fault is saved. Of a custom check the findings are
 saved, and not the objects.`,
 		Example: `  shootcare dump demo/web --to incident --shoot-kubeconfig shoot.kubeconfig

@@ -30,8 +30,7 @@ func newPause() *cobra.Command {
 		Long: `Stop starting repairs and their steps, until every pause request has been taken
 back or has run out. MCM still replaces machines that stay not ready.
 
-The request records who asked, when and why. Pausing again with the same reason
-replaces your own request.
+The request records who asked, when and why. The same reason again replaces it.
 
 In a seed it goes in the ShootHealth, which only operators can read. In a garden
 it goes in an annotation of the Shoot, which its owner can read, so an

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"testing"
+	"time"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
@@ -71,6 +72,9 @@ func TestPausesAndIncidentsAreNeitherLostNorBroughtBack(t *testing.T) {
 	})
 
 	run("a restoration that is tried again changes nothing", "departed", func(from move) {
+		mute := "moving [until " + time.Now().Add(time.Hour).UTC().Format(time.RFC3339) + ", planned]"
+		from.patchHealth(`{"metadata":{"annotations":{"` + v1alpha1.AnnotationMute + `":"` + mute + `"}}}`)
+		from.Eventually(from.history(from.shoot)).Should(HaveField("Status.Planned", HaveLen(1)))
 		from.Expect(from.shoot.RequestOperation(from.ctx, v1beta1constants.GardenerOperationMigrate)).To(Succeed())
 		from.awaitOperation(gardencorev1beta1.LastOperationTypeMigrate)
 		saved := must(from.saveShootState())(from)
@@ -79,23 +83,28 @@ func TestPausesAndIncidentsAreNeitherLostNorBroughtBack(t *testing.T) {
 		to.Expect(to.shoot.AddDeployment(to.ctx, "exporter", v1beta1constants.GardenRoleMonitoring)).To(Succeed())
 		to.restore(saved)
 		to.Expect(to.shoot.Health(to.ctx)).To(HaveField("Spec.PauseRequests", ConsistOf("kernel debugging")))
+		to.Expect(to.shoot.Health(to.ctx)).To(And(
+			HaveField("Annotations", HaveKeyWithValue(v1alpha1.AnnotationMute, mute)), HaveField("Status.Mutes", HaveLen(1))))
 
-		to.setPauses("null")
+		to.patchHealth(`{"metadata":{"annotations":null},"spec":null}`)
 		to.Eventually(func() error { _, err := to.retained(); return err }).Should(MatchError(apierrors.IsNotFound, "IsNotFound"))
 		to.failOnce("exporter")
 		incidents := must(to.history(to.shoot)())(to).Status.Incidents
 
 		to.restore(saved)
-		to.Expect(to.shoot.Health(to.ctx)).To(HaveField("Spec.PauseRequests", BeEmpty()))
+		to.Expect(to.shoot.Health(to.ctx)).To(And(HaveField("Spec.PauseRequests", BeEmpty()), HaveField("Annotations", BeEmpty())))
 		to.Expect(to.history(to.shoot)()).To(HaveField("Status.Incidents", ContainElements(incidents)))
 		to.Eventually(func() error { _, err := to.retained(); return err }).Should(MatchError(apierrors.IsNotFound, "IsNotFound"))
 	})
 }
 
 func (m move) setPauses(requests string) {
+	m.patchHealth(`{"spec":{"pauseRequests":` + requests + `}}`)
+}
+
+func (m move) patchHealth(patch string) {
 	health := &v1alpha1.ShootHealth{ObjectMeta: metav1.ObjectMeta{Namespace: m.shoot.Namespace, Name: v1alpha1.ShootHealthName}}
-	patch := client.RawPatch(types.MergePatchType, []byte(`{"spec":{"pauseRequests":`+requests+`}}`))
-	m.Expect(land.Seed.Client.Patch(m.ctx, health, patch)).To(Succeed())
+	m.Expect(land.Seed.Client.Patch(m.ctx, health, client.RawPatch(types.MergePatchType, []byte(patch)))).To(Succeed())
 }
 
 func (m move) retained() (*corev1.Secret, error) {

@@ -342,7 +342,8 @@ spec:
               ignoredMutes:
                 description: IgnoredMutes are not in force; at most 100.
                 items:
-                  description: IgnoredMute mutes nothing. It has all fields of Pause.
+                  description: IgnoredMute mutes nothing. It also has the fields of
+                    Pause.
                   properties:
                     by:
                       description: By is the user who asked, if known.
@@ -357,7 +358,7 @@ spec:
                       description: Reason says why.
                       type: string
                     since:
-                      description: Since is when, if known.
+                      description: Since is when they asked, if known.
                       format: date-time
                       type: string
                     source:
@@ -382,7 +383,7 @@ spec:
                 description: Mutes keep the channels quiet about the shoot until they
                   end; at most 100. The shoot's owner is not shown them.
                 items:
-                  description: Pause is one request to start no repair or, as a mute,
+                  description: Pause is a request to start no repair or, as a mute,
                     to notify nobody.
                   properties:
                     by:
@@ -395,7 +396,7 @@ spec:
                       description: Reason says why.
                       type: string
                     since:
-                      description: Since is when, if known.
+                      description: Since is when they asked, if known.
                       format: date-time
                       type: string
                     source:
@@ -449,7 +450,7 @@ spec:
                 description: Pauses are the pause requests in force, wherever they
                   are written; at most 100. The shoot's owner is not shown them.
                 items:
-                  description: Pause is one request to start no repair or, as a mute,
+                  description: Pause is a request to start no repair or, as a mute,
                     to notify nobody.
                   properties:
                     by:
@@ -462,7 +463,7 @@ spec:
                       description: Reason says why.
                       type: string
                     since:
-                      description: Since is when, if known.
+                      description: Since is when they asked, if known.
                       format: date-time
                       type: string
                     source:

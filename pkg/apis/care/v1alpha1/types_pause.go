@@ -15,7 +15,7 @@ const (
 	PauseInCareConfig              PauseSource = "CareConfig"
 )
 
-// Pause is one request to start no repair or, as a mute, to notify nobody.
+// Pause is a request to start no repair or, as a mute, to notify nobody.
 type Pause struct {
 	// Reason says why.
 	Reason string `json:"reason"`
@@ -23,7 +23,7 @@ type Pause struct {
 	Source PauseSource `json:"source"`
 	// By is the user who asked, if known.
 	By string `json:"by,omitempty"`
-	// Since is when, if known.
+	// Since is when they asked, if known.
 	Since *metav1.Time `json:"since,omitempty"`
 	// Until is when it ends. Without it, a pause lasts until it is removed.
 	Until *metav1.Time `json:"until,omitempty"`
@@ -43,7 +43,7 @@ const (
 	MuteNotBegun MuteProblem = "NotBegun"
 )
 
-// IgnoredMute mutes nothing. It has all fields of Pause.
+// IgnoredMute mutes nothing. It also has the fields of Pause.
 type IgnoredMute struct {
 	Pause `json:",inline"`
 
