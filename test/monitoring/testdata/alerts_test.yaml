@@ -231,3 +231,22 @@ tests:
               summary: "The API server of a has been down for 5 minutes."
               runbook: docs/runbook.md#shootcareapiserverdown
       - {alertname: ShootCareAPIServerDown, eval_time: 35m}
+  # Shoot a has every fault, and is muted for the first 90 minutes.
+  - interval: 1m
+    input_series:
+      - {series: 'shootcare_muted{shoot="a"}', values: 1x89 0x20}
+      - {series: 'shootcare_muted{shoot="b"}', values: 0x110}
+      - {series: 'shootcare_condition_available{shoot="a",condition="APIServerAvailable"}', values: 0x110}
+      - {series: 'shootcare_last_evaluation_timestamp_seconds{shoot="a"}', values: 0+60x110}
+      - {series: 'shootcare_last_read_timestamp_seconds{shoot="a"}', values: 0x110}
+      - {series: 'shootcare_nodes{shoot="a",state="Exhausted"}', values: 1x110}
+      - {series: 'shootcare_node_held_since_timestamp_seconds{shoot="a"}', values: 0x110}
+      - {series: 'shootcare_open_repair_start_timestamp_seconds{shoot="a"}', values: -200000x110}
+      - {series: 'shootcare_remediation_phase{shoot="a",phase="Disabled",reason="InvalidConfiguration"}', values: 1x110}
+      - {series: 'shootcare_risks{shoot="a",reason="EtcdNearlyFull",mended_by="operator"}', values: 1x110}
+      - {series: 'shootcare_causes{shoot="a",reason="NodeDown",root="n"}', values: 1x110}
+      - {series: 'shootcare_causes{shoot="b",reason="NodeDown",root="n"}', values: 1x110}
+      - {series: 'shootcare_causes{shoot="c",reason="NodeDown",root="n"}', values: 1x110}
+    promql_expr_test:
+      - {expr: 'count(ALERTS{alertname!="ShootCareDown"})', eval_time: 85m}
+      - {expr: 'count(ALERTS{alertname!="ShootCareDown"})', eval_time: 100m, exp_samples: [{labels: '{}', value: 8}]}
