@@ -201,7 +201,7 @@ func (b *batch) delivery(affected affectedShoots) Delivery {
 	changes := b.changes
 	if len(changes) > maxGrouped {
 		// Split between two shoots. Otherwise a message about recoveries could end with a change that came before one. A shoot has
-		// at most maxOutbox changes, so some remain.
+		// fewer changes than that, so some remain.
 		changes = changes[:slices.IndexFunc(changes, func(c Change) bool { return c.Shoot == changes[maxGrouped].Shoot })]
 	}
 	if len(changes) == 1 {

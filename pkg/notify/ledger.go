@@ -17,8 +17,12 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
-// maxOutbox keeps a ledger well below the size of a ConfigMap.
-const maxOutbox = 40
+// These keep a ledger below the size of a ConfigMap. The ends that a pager waits for count apart, since an incident that misses its
+// end stays open for good.
+const (
+	maxOutbox    = 40
+	maxPagerEnds = 200
+)
 
 // Ledger is what has been announced about one shoot, and what has yet to be delivered. It is stored as JSON, and is not
 // safe for concurrent use.
@@ -29,7 +33,7 @@ type Ledger struct {
 	Since metav1.Time `json:"since"`
 	// Sequence counts the changes so far, so that the same failure has a new ID when it comes again.
 	Sequence int64 `json:"sequence,omitempty"`
-	// Shoot is named so in each change. It stays the same while anything is open, even if the Shoot is given to another seed.
+	// Shoot is named so in each change. It stays the same while anything is open, and its seed also when a migration has begun.
 	Shoot Shoot `json:"shoot,omitzero"`
 	// Outages says, by channel, what it knows of the shoot's present failure.
 	Outages map[string]Outage `json:"outages,omitempty"`
@@ -61,6 +65,16 @@ type Entry struct {
 // NewLedger opens the ledger of a ShootHealth.
 func NewLedger(owner types.UID, now time.Time) *Ledger {
 	return &Ledger{Owner: owner, Since: metav1.NewTime(now).Rfc3339Copy()}
+}
+
+// Encode returns the ledger as it is stored.
+func (l *Ledger) Encode() (string, error) {
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
+	// A message full of angle brackets would take six times the room.
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(l)
+	return strings.TrimSpace(encoded.String()), err
 }
 
 // DecodeLedger reads a stored ledger. It fails if a change lacks the part that its type calls for.
@@ -173,21 +187,27 @@ func (l *Ledger) removePending(done func(entry Entry, channel string) bool) {
 	l.Outbox = slices.DeleteFunc(l.Outbox, func(entry Entry) bool { return len(entry.Pending) == 0 })
 }
 
-// trim shortens the outbox to its limit and returns the removed entries: first those that a later entry supersedes, then the
-// oldest risks, then the oldest repairs.
-func (l *Ledger) trim() (dropped []Entry) {
-	for len(l.Outbox) > maxOutbox {
+// trim shortens the outbox to its limits and returns the removed entries: first those that a later entry supersedes, then the
+// oldest of the risks and repairs.
+func (l *Ledger) trim(routes []Route) (dropped []Entry) {
+	pagers := lo.FilterMap(routes, func(r Route, _ int) (string, bool) { return r.channel.Name, r.channel.IsPager() })
+	endsAlert := func(e Entry) bool { return e.Change.Ends() && lo.Some(e.Pending, pagers) }
+	for {
+		ends := lo.CountBy(l.Outbox, endsAlert)
+		if ends <= maxPagerEnds && len(l.Outbox)-ends <= maxOutbox {
+			return dropped
+		}
+		tooMany := func(e Entry) bool { return endsAlert(e) == (ends > maxPagerEnds) }
 		drop := l.firstOutdated()
 		if drop < 0 {
-			drop = slices.IndexFunc(l.Outbox, func(entry Entry) bool { return entry.Change.Risk != nil })
+			drop = slices.IndexFunc(l.Outbox, func(e Entry) bool { return tooMany(e) && e.Change.Condition == nil })
 		}
 		if drop < 0 {
-			drop = max(slices.IndexFunc(l.Outbox, func(entry Entry) bool { return entry.Change.Repair != nil }), 0)
+			drop = slices.IndexFunc(l.Outbox, tooMany)
 		}
 		dropped = append(dropped, l.Outbox[drop])
 		l.Outbox = slices.Delete(l.Outbox, drop, drop+1)
 	}
-	return dropped
 }
 
 // firstOutdated returns the first entry whose channels all wait for a later change on the same topic, or -1.

@@ -1,6 +1,7 @@
 package notify
 
 import (
+	"cmp"
 	"maps"
 	"reflect"
 	"slices"
@@ -45,7 +46,7 @@ func (l *Ledger) Observe(o Observation, routes []Route) (dropped []Entry, again 
 	s.outages()
 	s.repairs()
 	s.risks()
-	return l.trim(), s.again
+	return l.trim(routes), s.again
 }
 
 // Close is for a shoot that has left our care, as the sentence why says. It announces that the open outages and risks are
@@ -72,7 +73,7 @@ func (l *Ledger) Close(o Observation, why string, routes []Route) (dropped []Ent
 		// These repairs come back with the extension, and are no news then.
 		l.Repairs, l.Since = nil, metav1.NewTime(o.Now.Add(time.Second)).Rfc3339Copy()
 	}
-	return l.trim()
+	return l.trim(routes)
 }
 
 // An observer compares one observation with the ledger, and adds the differences to the outbox.
@@ -96,7 +97,8 @@ func (l *Ledger) begin(o Observation, routes []Route) *observer {
 	}
 	l.Shoot.ControlPlaneNamespace = o.Health.Namespace
 	if o.Shoot != nil && (l.Shoot.Name == "" || !l.owesAnEnd()) {
-		l.Shoot.Namespace, l.Shoot.Name, l.Shoot.UID, l.Shoot.Seed = o.Shoot.Namespace, o.Shoot.Name, o.Shoot.UID, lo.FromPtr(o.Shoot.Spec.SeedName)
+		l.Shoot.Namespace, l.Shoot.Name, l.Shoot.UID = o.Shoot.Namespace, o.Shoot.Name, o.Shoot.UID
+		l.Shoot.Seed = cmp.Or(l.Shoot.Seed, lo.FromPtr(o.Shoot.Spec.SeedName))
 	}
 	s := &observer{
 		Ledger: l, Observation: o, routes: routes, earlier: len(l.Outbox),

@@ -70,10 +70,10 @@ func (w *world) nodes(state string) *world {
 func (w *world) observe() []notify.Entry {
 	dropped, again := w.ledger.Observe(w.Observation, w.routes)
 	w.again = again
-	stored, err := json.Marshal(w.ledger)
+	stored, err := w.ledger.Encode()
 	w.Expect(err).NotTo(HaveOccurred())
-	w.Expect(len(stored)).To(BeNumerically("<", 1<<20), "a ledger fits in a ConfigMap")
-	w.ledger, err = notify.DecodeLedger(stored)
+	w.Expect(len(stored)).To(BeNumerically("<", 1<<19), "a ledger fits well in a ConfigMap")
+	w.ledger, err = notify.DecodeLedger([]byte(stored))
 	w.Expect(err).NotTo(HaveOccurred())
 	return dropped
 }
@@ -194,7 +194,7 @@ func TestAFullOutboxKeepsTheLastWord(t *testing.T) {
 	for i := range 50 {
 		w.nodes(fmt.Sprint("False Bad", i, strings.Repeat(" "+strings.Repeat("n", 300), 12)))
 		for j := range w.Health.Status.Findings {
-			w.Health.Status.Findings[j].Message = strings.Repeat("m", 2000)
+			w.Health.Status.Findings[j].Message = strings.Repeat("<", 2000)
 		}
 		dropped += len(w.observe())
 	}
@@ -202,6 +202,19 @@ func TestAFullOutboxKeepsTheLastWord(t *testing.T) {
 	w.Expect(dropped).To(Equal(11))
 	w.Expect(pending[0].Type).To(Equal(notify.RepairStarted))
 	w.Expect(pending[39].Condition.Reason).To(Equal("Bad49"))
+}
+
+func TestAFullOutboxDropsNoEndThatAPagerWaitsFor(t *testing.T) {
+	w := newWorld(NewWithT(t))
+	w.configure(v1alpha1.Notification{Name: "pager", Type: v1alpha1.ChannelPagerDuty}, v1alpha1.Notification{Name: "dead"})
+	for i := range 45 {
+		w.Repairs = append(w.Repairs, repair(fmt.Sprint(i), v1alpha1.RepairRunning, start))
+		w.Expect(w.news("pager")).To(Equal("RepairStarted"))
+	}
+	w.Repairs = nil
+	w.Expect(strings.Count(w.nodes("False Bad a").news("pager"), "RepairEnded")).To(Equal(45))
+	w.observe()
+	w.Expect(w.ledger.Pending("dead")).To(And(HaveLen(40), ContainElement(HaveField("Type", notify.ConditionFailed))))
 }
 
 func TestADamagedLedgerIsRefused(t *testing.T) {

@@ -1,6 +1,7 @@
 package notify
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"time"
@@ -21,8 +22,11 @@ const (
 	EvidenceWait = 20 * time.Second
 	// SettleTime is how long news must last that no threshold has tested: an Unknown, another cause, or an API that is back.
 	SettleTime = time.Minute
-	// returnWait takes its place for a cause that was announced before, so that causes which take turns send nothing.
-	returnWait = 15 * time.Minute
+	// longWait takes its place for a cause that was announced before, so that causes which take turns send nothing, and for a
+	// wake-up, whose errors often pass.
+	longWait = 15 * time.Minute
+	// maxMove is how long an operation that creates, moves or deletes a shoot may go without progress, and still excuse it.
+	maxMove = 30 * time.Minute
 	// maxLinger is how long an outage stays in the group of a shared cause that has gone. Pods take a while to start again,
 	// and their shoots' recoveries should still make one message.
 	maxLinger = 5 * time.Minute
@@ -88,7 +92,7 @@ func (s *observer) noteAPI() {
 	switch {
 	case s.meaning.APIUnusable():
 		s.APIDown, s.APIBackAt = true, nil
-	case s.APIDown:
+	case s.APIDown && s.meaning.API().Status != gardencorev1beta1.ConditionUnknown:
 		s.APIDown, s.APIBackAt = false, new(s.stamp())
 	}
 }
@@ -98,9 +102,14 @@ func (l *listener) follow(all []summary.Failure) {
 		c := v1beta1helper.GetCondition(l.conditions, of)
 		return c == nil || c.Status == gardencorev1beta1.ConditionTrue
 	})
+	backingOff := false
 	for _, f := range all {
 		f.Conditions = lo.Filter(f.Conditions, func(c gardencorev1beta1.Condition, _ int) bool { return l.wantsCondition(c.Type) })
-		if len(f.Conditions) > 0 && f.Reason != reason.BackingOff {
+		switch {
+		case len(f.Conditions) == 0:
+		case f.Reason == reason.BackingOff && (!f.StopsAPI || l.toldCritical()):
+			backingOff = true
+		default:
 			l.failures = append(l.failures, f)
 		}
 		l.Down = lo.Union(l.Down, typesOf(f.Conditions))
@@ -114,7 +123,12 @@ func (l *listener) follow(all []summary.Failure) {
 	}
 
 	switch {
+	case l.toldCritical() && l.APIDown && !lo.FirstOrEmpty(l.failures).StopsAPI:
+		// The API fails anew within its threshold, waits for its restart, or cannot be seen.
+		l.UntoldSince = nil
 	case l.Told != nil && len(l.Down) == 0:
+		l.end(false)
+	case len(l.failures) == 0 && l.toldCritical() && !backingOff && !l.apiJustReturned():
 		l.end(false)
 	case len(l.failures) == 0:
 		// Progressing is no recovery: Gardener reports failures so during an operation.
@@ -140,8 +154,20 @@ func (l *listener) mayTell(f summary.Failure) bool {
 
 // apiMayReturn reports whether the API's failure is within its threshold, and has not lasted long enough to tell its severity.
 func (l *listener) apiMayReturn() bool {
-	api := lo.FromPtr(v1beta1helper.GetCondition(l.conditions, gardencorev1beta1.ShootAPIServerAvailable))
+	api := l.meaning.API()
 	return l.APIDown && api.Status == gardencorev1beta1.ConditionProgressing && !l.reached(api.LastTransitionTime.Add(SettleTime))
+}
+
+func (l *listener) apiJustReturned() bool {
+	return l.APIBackAt != nil && !l.reached(l.APIBackAt.Add(SettleTime))
+}
+
+// onTheMove reports whether the shoot is being created, migrated or deleted, and that goes well. Parts of it are then meant to be away.
+func (l *listener) onTheMove() bool {
+	status := l.Observation.Shoot.Status
+	last := lo.FromPtr(status.LastOperation)
+	return !l.GardenUnread && last.Type != gardencorev1beta1.LastOperationTypeReconcile && len(status.LastErrors) == 0 &&
+		last.State == gardencorev1beta1.LastOperationStateProcessing && !l.reached(last.LastUpdateTime.Add(maxMove))
 }
 
 // untoldSince starts the clock of UntoldSince, if that is not running.
@@ -159,13 +185,15 @@ func (l *listener) hasWaited(f summary.Failure, wait time.Duration) bool {
 
 func (l *listener) open() {
 	lead := l.failures[0]
-	if !l.mayTell(lead) {
+	if !l.mayTell(lead) || l.onTheMove() {
 		l.UntoldSince = nil
 		return
 	}
 	var wait time.Duration
 	switch {
-	case lead.Blind, !lead.StopsAPI && l.APIBackAt != nil && !l.reached(l.APIBackAt.Add(SettleTime)):
+	case lead.Retrying:
+		wait = longWait
+	case lead.Blind, !lead.StopsAPI && l.apiJustReturned():
 		// A condition that was Unknown turns False without a threshold, so the first moments after an outage mislead.
 		wait = SettleTime
 	case mayDeepen(lead):
@@ -191,14 +219,13 @@ func (l *listener) worsen() {
 	}
 }
 
-// update tells of an API that is back while something else still fails, of a new cause, and of what is left when a cause has gone.
+// update tells of an API that is back while something else still fails, of a new cause, of what is left when a cause has gone, and
+// of a change in who can mend it.
 func (l *listener) update() {
 	lead := l.failures[0]
 	settled := func(f summary.Failure) bool { return l.reached(lo.FromPtr(f.Since).Add(SettleTime)) }
 	if l.toldCritical() && !lead.StopsAPI {
 		switch {
-		case l.APIDown:
-			l.UntoldSince = nil
 		case !l.reached(l.untoldSince().Add(SettleTime)):
 		case l.mayTell(lead):
 			l.tell(lead)
@@ -211,15 +238,21 @@ func (l *listener) update() {
 	news, found := lo.Find(l.failures, func(f summary.Failure) bool {
 		return !slices.Contains(l.Causes, idOf(f.Cause)) && !l.isTold(f) && settled(f)
 	})
-	if slices.ContainsFunc(l.failures, l.isTold) {
-		l.UntoldSince = nil
-	} else if gone := l.untoldSince(); !found {
+	switch {
+	case found:
+	case l.Told.OwnersOwn && !l.ownersOwn():
+		news, found = lead, l.reached(l.untoldSince().Add(SettleTime))
+	case !slices.ContainsFunc(l.failures, l.isTold):
 		outlasted := lo.EveryBy(l.failures, func(f summary.Failure) bool { return !lo.FromPtr(f.Since).After(l.Told.Time.Time) })
-		news, found = lead, l.reached(gone.Add(lo.Ternary(outlasted, SettleTime, returnWait)))
+		news, found = lead, l.reached(l.untoldSince().Add(lo.Ternary(outlasted, SettleTime, longWait)))
 		if found && l.mayTell(news) {
 			// The cause that has gone is news if it comes back.
 			l.Causes = nil
 		}
+	case l.Told.OwnersOwn != l.ownersOwn(), l.Told.Key != l.keyFor(lead):
+		news, found = lead, l.reached(l.untoldSince().Add(longWait))
+	default:
+		l.UntoldSince = nil
 	}
 	if found && l.mayTell(news) {
 		l.tell(lo.Ternary(l.channel.IsPager(), lead, news))
@@ -271,24 +304,39 @@ func (l *listener) tell(f summary.Failure) {
 func (l *listener) describeFailure(f summary.Failure) Change {
 	findings, _ := l.meaning.FindingsOf(f.Conditions[0].Type)
 	findings = slices.DeleteFunc(findings, func(f v1alpha1.Finding) bool { return f.Status == gardencorev1beta1.ConditionProgressing })
-	failing := lo.FlatMap(l.failures, func(f summary.Failure, _ int) []gardencorev1beta1.Condition { return f.Conditions })
-	change := Change{
-		Severity: f.Severity(), Condition: describe(f.Conditions[0], findings), Cause: describeCause(f.Cause),
-		FailingConditions: lo.Uniq(typesOf(failing)), OtherCauses: l.causesBut(idOf(f.Cause)),
-		OwnersOwn: lo.EveryBy(failing, func(c gardencorev1beta1.Condition) bool { return l.meaning.OnRecord(c, false).OwnersOwn }),
+	return Change{
+		Key: l.keyFor(f), Severity: f.Severity(), OwnersOwn: l.ownersOwn(), Condition: describe(f.Conditions[0], findings),
+		Cause: describeCause(f.Cause), OtherCauses: l.causesBut(idOf(f.Cause)), FailingConditions: lo.Uniq(typesOf(l.failing())),
 	}
-	// A pager pages only for a key that is new to it, and routes an alert once, by its severity and by who mends it.
-	switch class := string(change.Severity) + strconv.FormatBool(change.OwnersOwn); {
-	case l.channel.Type == v1alpha1.ChannelPagerDuty && f.Root != "":
-		change.Key = digest(l.Ledger.Shoot.Seed, class, f.Reason, f.Root)
-	case l.channel.IsPager():
-		change.Key = l.keyOf("outage", class)
-	case l.Told != nil:
-		change.Key = l.Told.Key
-	default:
-		change.Key = l.keyOf("outage")
+}
+
+func (l *listener) failing() []gardencorev1beta1.Condition {
+	return lo.FlatMap(l.failures, func(f summary.Failure, _ int) []gardencorev1beta1.Condition { return f.Conditions })
+}
+
+func (l *listener) ownersOwn() bool {
+	return lo.EveryBy(l.failing(), func(c gardencorev1beta1.Condition) bool { return l.meaning.OnRecord(c, false).OwnersOwn })
+}
+
+// keyFor returns the key under which the failure is told. A pager pages only for a key that is new to it, and routes an alert once,
+// so its keys depend on the severity and on who can mend it. Alertmanager groups shoots by itself, and PagerDuty does not.
+func (l *listener) keyFor(f summary.Failure) string {
+	told := lo.FromPtr(l.Told)
+	if !l.channel.IsPager() {
+		return cmp.Or(told.Key, l.keyOf("outage"))
 	}
-	return change
+	class := string(f.Severity()) + strconv.FormatBool(l.ownersOwn())
+	own := l.keyOf("outage", class)
+	switch {
+	case l.channel.Type != v1alpha1.ChannelPagerDuty, told.Key == own:
+		return own
+	case f.Root != "":
+		return digest(l.Ledger.Shoot.Seed, class, f.Reason, f.Root)
+	case l.SharedCause != summary.SharedCause{} && told.Severity == f.Severity() && told.OwnersOwn == l.ownersOwn():
+		// The shoots of a shared cause that has gone are still one incident while they start again.
+		return told.Key
+	}
+	return own
 }
 
 // causesBut names the first few causes, without the one that has the id.

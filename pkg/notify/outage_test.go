@@ -11,7 +11,7 @@ import (
 	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	. "github.com/shoot-care/gardener-extension-shoot-care/internal/testing/notifytest" //nolint:staticcheck // The tables read as stories.
+	sim "github.com/shoot-care/gardener-extension-shoot-care/internal/testing/notifytest"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/notify"
 )
@@ -19,7 +19,7 @@ import (
 // A phase is a number of seconds for which a shoot has some troubles.
 type phase struct {
 	seconds  int
-	troubles []Trouble
+	troubles []sim.Trouble
 	muted    bool
 }
 
@@ -33,12 +33,12 @@ func muted(seconds int, troubles ...Trouble) phase { return phase{seconds, troub
 func (w *world) live(channel v1alpha1.Notification, phases ...phase) []notify.Change {
 	channel.Name = "ops"
 	w.configure(channel)
-	w.Health.Status = Verdict(v1alpha1.ShootHealthStatus{}, w.Now)
+	w.Health.Status = sim.Verdict(v1alpha1.ShootHealthStatus{}, w.Now)
 	for _, p := range phases {
 		for range p.seconds {
 			before, wasMuted := w.Health.Status.Conditions, len(w.Health.Status.Mutes) > 0
 			causes := w.Health.Status.Causes
-			if w.Health.Status = Verdict(w.Health.Status, w.Now, p.troubles...); p.muted {
+			if w.Health.Status = sim.Verdict(w.Health.Status, w.Now, p.troubles...); p.muted {
 				w.Health.Status.Mutes = []v1alpha1.Pause{{Until: new(metav1.NewTime(start.Add(24 * time.Hour)))}}
 			}
 			same := fmt.Sprint(before, causes, wasMuted) == fmt.Sprint(w.Health.Status.Conditions, w.Health.Status.Causes, p.muted)
@@ -63,12 +63,13 @@ var (
 	onlyWarnings = v1alpha1.Notification{Severities: []v1alpha1.Severity{v1alpha1.SeverityWarning}}
 	onlyNodes    = v1alpha1.Notification{Conditions: []gardencorev1beta1.ConditionType{gardencorev1beta1.ShootEveryNodeReady}}
 	pager        = v1alpha1.Notification{Type: v1alpha1.ChannelAlertmanager}
+	pagerDuty    = v1alpha1.Notification{Type: v1alpha1.ChannelPagerDuty}
 
 	cascade = []phase{
-		lasts(5, EtcdFails), lasts(200, EtcdOutage), lasts(3, ServerOutage), lasts(70, NoAnswer), lasts(100, EtcdOutage),
-		lasts(1, ManagerDown, NodesUnread), lasts(2, BackingOff, DeadNode("a")), lasts(119, BackingOff), lasts(200),
+		lasts(5, sim.EtcdFails), lasts(200, sim.EtcdOutage), lasts(3, sim.ServerOutage), lasts(70, sim.NoAnswer), lasts(100, sim.EtcdOutage),
+		lasts(1, sim.ManagerDown, sim.NodesUnread), lasts(2, sim.BackingOff, sim.DeadNode("a")), lasts(119, sim.BackingOff), lasts(200),
 	}
-	outageOverBackup = []phase{lasts(100, StaleBackup), lasts(100, ServerOutage, StaleBackup), lasts(100, StaleBackup), lasts(1)}
+	outageOverBackup = []phase{lasts(100, sim.StaleBackup), lasts(100, sim.ServerOutage, sim.StaleBackup), lasts(100, sim.StaleBackup), lasts(1)}
 )
 
 func TestWhatAChannelHearsOfAnOutage(t *testing.T) {
@@ -81,11 +82,11 @@ func TestWhatAChannelHearsOfAnOutage(t *testing.T) {
 		"also for a pager":               {pager, cascade, []string{"65 Failed critical CrashLoop", "500 Recovered critical CrashLoop"}},
 		"its Unknown is no failure":      {onlyNodes, cascade, nil},
 		"and what lingers is no warning": {onlyWarnings, cascade, nil},
-		"an outage within its threshold": {phases: []phase{lasts(55, EtcdOutage), lasts(2, DeadNode("a")), lasts(1, NodesUnread), lasts(100)}},
-		"an Unknown by itself":           {phases: []phase{lasts(100, NodesUnread)}, want: []string{"60 Failed warning ConditionCheckError"}},
-		"writes that fail":               {phases: []phase{lasts(100, EtcdFull)}, want: []string{"60 Failed critical EtcdFull"}},
+		"an outage within its threshold": {phases: []phase{lasts(55, sim.EtcdOutage), lasts(2, sim.DeadNode("a")), lasts(1, sim.NodesUnread), lasts(100)}},
+		"an Unknown by itself":           {phases: []phase{lasts(100, sim.NodesUnread)}, want: []string{"60 Failed warning ConditionCheckError"}},
+		"writes that fail":               {phases: []phase{lasts(100, sim.EtcdFull)}, want: []string{"60 Failed critical EtcdFull"}},
 		"what is left after a short outage": {
-			phases: []phase{lasts(30, NoAnswer), lasts(100, DeadNode("a"))}, want: []string{"90 Failed warning NodeUnhealthy"},
+			phases: []phase{lasts(30, sim.NoAnswer), lasts(100, sim.DeadNode("a"))}, want: []string{"90 Failed warning NodeUnhealthy"},
 		},
 		"worse, then milder": {phases: outageOverBackup, want: []string{
 			"60 Failed warning EtcdUnhealthy", "160 Changed critical DeploymentUnhealthy", "260 Changed warning EtcdUnhealthy",
@@ -99,46 +100,64 @@ func TestWhatAChannelHearsOfAnOutage(t *testing.T) {
 			onlyCritical, outageOverBackup, []string{"160 Failed critical DeploymentUnhealthy", "260 Recovered critical DeploymentUnhealthy"},
 		},
 		"a restart of the API server does not make a stale backup critical": {
-			onlyCritical, []phase{lasts(100, StaleBackup), lasts(30, ServerOutage, StaleBackup), lasts(100, StaleBackup)}, nil,
+			onlyCritical, []phase{lasts(100, sim.StaleBackup), lasts(30, sim.ServerOutage, sim.StaleBackup), lasts(100, sim.StaleBackup)}, nil,
 		},
 		"another cause": {
-			phases: []phase{lasts(100, EtcdOutage), lasts(100, EtcdOutage.As("DiskFull", ""))},
+			phases: []phase{lasts(100, sim.EtcdOutage), lasts(100, sim.EtcdOutage.As("DiskFull", ""))},
 			want:   []string{"60 Failed critical CrashLoop", "160 Changed critical DiskFull"},
 		},
 		"the evidence of a crash comes and goes": {
 			phases: []phase{
-				lasts(100, ManagerDown.As("CrashLoop", "")), lasts(100, ManagerDown), lasts(100, ManagerDown.As("OutOfMemory", "")),
-				lasts(1000, ManagerDown.As("CrashLoop", "")), lasts(100, ManagerDown.As("OutOfMemory", "")),
+				lasts(100, sim.ManagerDown.As("CrashLoop", "")), lasts(100, sim.ManagerDown), lasts(100, sim.ManagerDown.As("OutOfMemory", "")),
+				lasts(1000, sim.ManagerDown.As("CrashLoop", "")), lasts(100, sim.ManagerDown.As("OutOfMemory", "")),
 			},
 			want: []string{"60 Failed warning CrashLoop", "260 Changed warning OutOfMemory"},
 		},
 		"a failure that lasts hides no other, however often that comes": {
-			phases: []phase{lasts(100, StaleBackup), lasts(100, StaleBackup, DeadNode("a")), lasts(100, StaleBackup), lasts(100, StaleBackup, DeadNode("b"))},
+			phases: []phase{lasts(100, sim.StaleBackup), lasts(100, sim.StaleBackup, sim.DeadNode("a")), lasts(100, sim.StaleBackup), lasts(100, sim.StaleBackup, sim.DeadNode("b"))},
 			want: []string{
 				"60 Failed warning EtcdUnhealthy", "160 Changed warning NodeUnhealthy", "260 Changed warning EtcdUnhealthy", "360 Changed warning NodeUnhealthy",
 			},
 		},
 		"causes that take turns are news once, and then only if one stays": {
 			phases: []phase{
-				lasts(200, DeadNode("a")), lasts(200, NodesMissing), lasts(200, DeadNode("b")), lasts(200, NodesMissing), lasts(1000, DeadNode("c")),
+				lasts(200, sim.DeadNode("a")), lasts(200, sim.NodesMissing), lasts(200, sim.DeadNode("b")), lasts(200, sim.NodesMissing), lasts(1000, sim.DeadNode("c")),
 			},
 			want: []string{"60 Failed warning NodeUnhealthy", "260 Changed warning MissingNodes", "1700 Changed warning NodeUnhealthy"},
 		},
 		"a short outage of the API does not end that of a node": {
-			phases: []phase{lasts(100, DeadNode("a")), lasts(50, NoAnswer), lasts(200, DeadNode("a"))}, want: []string{"60 Failed warning NodeUnhealthy"},
+			phases: []phase{lasts(100, sim.DeadNode("a")), lasts(50, sim.NoAnswer), lasts(200, sim.DeadNode("a"))}, want: []string{"60 Failed warning NodeUnhealthy"},
 		},
-		"a mute hides what comes and goes": {phases: []phase{muted(200, EtcdOutage), muted(10), lasts(100)}},
-		"what still fails after a mute":    {phases: []phase{muted(200, EtcdOutage), lasts(1, EtcdOutage)}, want: []string{"200 Failed critical CrashLoop"}},
+		"an API that answers but takes no writes is not back": {
+			phases: []phase{lasts(200, sim.NoAnswer), lasts(200, sim.EtcdFull)}, want: []string{"60 Failed critical HealthzRequestFailed", "260 Changed critical EtcdFull"},
+		},
+		"an API server that backs off is down": {
+			phases: []phase{lasts(55, sim.EtcdOutage), lasts(300, sim.ServerOutage.As("BackingOff", "")), lasts(1)},
+			want:   []string{"60 Failed critical BackingOff", "355 Recovered critical BackingOff"},
+		},
+		"the shoots of a shared cause start again within its incident": {
+			pagerDuty, []phase{lasts(300, sim.SeedNodeDown), lasts(90, sim.EtcdOutage), lasts(1)},
+			[]string{"60 Failed critical NodeDown", "360 Changed critical CrashLoop", "390 Recovered critical CrashLoop"},
+		},
+		"one that does not gets an incident of its own": {
+			pagerDuty, []phase{lasts(300, sim.SeedNodeDown), lasts(1300, sim.EtcdOutage)},
+			[]string{"60 Failed critical NodeDown", "360 Changed critical CrashLoop", "1500 Recovered critical CrashLoop", "1500 Failed critical CrashLoop"},
+		},
+		"a shared cause that is found late is no second page": {
+			pagerDuty, []phase{lasts(100, sim.NoAnswer), lasts(2000, sim.SeedNodeDown)}, []string{"60 Failed critical HealthzRequestFailed", "160 Changed critical NodeDown"},
+		},
+		"a mute hides what comes and goes": {phases: []phase{muted(200, sim.EtcdOutage), muted(10), lasts(100)}},
+		"what still fails after a mute":    {phases: []phase{muted(200, sim.EtcdOutage), lasts(1, sim.EtcdOutage)}, want: []string{"200 Failed critical CrashLoop"}},
 		"a mute hides no recovery": {
-			phases: []phase{lasts(100, EtcdOutage), muted(100, EtcdOutage.As("DiskFull", "")), muted(1)},
+			phases: []phase{lasts(100, sim.EtcdOutage), muted(100, sim.EtcdOutage.As("DiskFull", "")), muted(1)},
 			want:   []string{"60 Failed critical CrashLoop", "200 Recovered critical CrashLoop"},
 		},
 		"nor that of the API alone": {
-			phases: []phase{lasts(100, ServerOutage, StaleBackup), muted(100, StaleBackup), lasts(1, StaleBackup)},
+			phases: []phase{lasts(100, sim.ServerOutage, sim.StaleBackup), muted(100, sim.StaleBackup), lasts(1, sim.StaleBackup)},
 			want:   []string{"60 Failed critical DeploymentUnhealthy", "160 Recovered critical DeploymentUnhealthy", "200 Failed warning EtcdUnhealthy"},
 		},
 		"what has got worse in a mute": {
-			phases: []phase{lasts(100, StaleBackup), muted(100, EtcdOutage), lasts(1, EtcdOutage)},
+			phases: []phase{lasts(100, sim.StaleBackup), muted(100, sim.EtcdOutage), lasts(1, sim.EtcdOutage)},
 			want:   []string{"60 Failed warning EtcdUnhealthy", "200 Changed critical CrashLoop"},
 		},
 	} {
@@ -162,22 +181,22 @@ func TestAnOutageKeepsItsKeyAndEndsWithTheConditionThatOpenedIt(t *testing.T) {
 }
 
 func TestAPagerHearsWhenAFailureIsNoLongerTheOwnersOwn(t *testing.T) {
-	w, full := newWorld(NewWithT(t)), DeadNode("a", gardencorev1beta1.ErrorConfigurationProblem)
-	changes := w.live(pager, lasts(100, full), lasts(100, full, ManagerDown))
+	w, full := newWorld(NewWithT(t)), sim.DeadNode("a", gardencorev1beta1.ErrorConfigurationProblem)
+	changes := w.live(pager, lasts(100, full), lasts(100, full, sim.ManagerDown))
 	w.Expect(changes).To(HaveExactElements(
 		HaveField("OwnersOwn", true),
 		And(HaveField("Replaced", true), HaveField("Key", changes[0].Key), HaveField("OwnersOwn", true)),
 		And(HaveField("OwnersOwn", false), HaveField("Key", Not(Equal(changes[0].Key))))))
 	w.Expect(notify.Single(changes[0]).Body(1000)).To(ContainSubstring("To mend: by the owner\n"))
-	w.Expect(notify.Single(changes[2]).Body(1000)).To(ContainSubstring("Also failing: DeploymentUnhealthy kube-controller-manager\n"))
+	w.Expect(notify.Single(changes[2]).Body(1000)).To(ContainSubstring("Also failing: NodeUnhealthy a\n"))
 }
 
 func TestAnOutageEndsInTheSeedInWhichItBegan(t *testing.T) {
 	w := newWorld(NewWithT(t))
 	w.Shoot.Spec.SeedName = new("old")
-	opened := w.live(pager, lasts(100, EtcdOutage))[0]
-	w.Shoot.Spec.SeedName = new("new")
 	w.observe()
+	w.Shoot.Spec.SeedName = new("new")
+	opened := w.live(pager, lasts(100, sim.EtcdOutage))[0]
 	w.Expect(w.ledger.Firing(v1alpha1.Notification{Name: "ops"})).To(ConsistOf(And(HaveField("Shoot.Seed", "old"), HaveField("Key", opened.Key))))
 	w.Shoot = nil
 	w.ledger.Close(w.Observation, "It has left.", w.routes)
@@ -198,7 +217,7 @@ func TestAMuteEndsByTheClock(t *testing.T) {
 func TestTheLinkLeadsToTheRunbooksEntry(t *testing.T) {
 	for reason, entry := range map[string]string{"OutOfMemory": "outofmemory", "WorkerUnhealthyReport": "unhealthyreport", "x y#z": "findings"} {
 		w := newWorld(NewWithT(t))
-		changes := w.live(v1alpha1.Notification{RunbookURL: "https://wiki.example/care"}, lasts(100, ManagerDown.As(reason, "")))
+		changes := w.live(v1alpha1.Notification{RunbookURL: "https://wiki.example/care"}, lasts(100, sim.ManagerDown.As(reason, "")))
 		w.Expect(changes).To(ConsistOf(HaveField("Runbook", "https://wiki.example/care#"+entry)))
 	}
 }

@@ -167,17 +167,12 @@ func (r *rig) expectTheTruth(patients []*patient) {
 		}
 	}
 	r.pass(20*time.Minute, patients)
-	var want []v1alpha1.Severity
-	for _, p := range lo.UniqBy(patients, func(p *patient) string {
-		shared := r.config.Type == v1alpha1.ChannelPagerDuty && len(p.troubles) > 0 && p.troubles[0].Cause.Root != ""
-		return lo.Ternary(shared, "", p.name)
-	}) {
-		if p.severity != "" && (r.config.Severities == nil || slices.Contains(r.config.Severities, p.severity)) {
-			want = append(want, p.severity)
-		}
+	open, firing := r.openAlerts(patients), lo.KeyBy(r.sender.store.firing(r.config), func(c notify.Change) string { return c.Shoot.Name })
+	for _, p := range patients {
+		wanted := r.config.Severities == nil || slices.Contains(r.config.Severities, p.severity)
+		r.Expect(open[firing[p.name].Key].Severity).To(Equal(lo.Ternary(wanted, p.severity, "")), p.name)
 	}
-	open := r.openAlerts(patients)
-	r.Expect(lo.MapToSlice(open, func(_ string, c notify.Change) v1alpha1.Severity { return c.Severity })).To(ConsistOf(want))
+	r.Expect(lo.Keys(open)).To(ConsistOf(lo.Uniq(lo.MapToSlice(firing, func(_ string, c notify.Change) string { return c.Key }))))
 	if r.config.Type == v1alpha1.ChannelAlertmanager {
 		r.mutex.Lock()
 		defer r.mutex.Unlock()

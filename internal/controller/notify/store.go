@@ -2,7 +2,6 @@ package notify
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"sync"
@@ -157,15 +156,15 @@ func (s *store) save(ctx context.Context, namespace string) error {
 	entry.writing.Lock()
 	defer entry.writing.Unlock()
 	s.mutex.Lock()
-	encoded, err := json.Marshal(entry.ledger)
+	encoded, err := entry.ledger.Encode()
 	owner, owes := entry.ledger.Owner, entry.ledger.OwesMessages()
 	s.mutex.Unlock()
-	if err != nil || entry.closed || entry.saved == string(encoded) {
+	if err != nil || entry.closed || entry.saved == encoded {
 		return err
 	}
 
 	configMap := configMapIn(namespace)
-	configMap.Data = map[string]string{ledgerKey: string(encoded)}
+	configMap.Data = map[string]string{ledgerKey: encoded}
 	if !owes {
 		// With an owner, the ConfigMap goes with the ShootHealth even if no channel is configured by then. One that owes a message
 		// must outlive it.
@@ -186,7 +185,7 @@ func (s *store) save(ctx context.Context, namespace string) error {
 		entry.saved = ""
 		return fmt.Errorf("saving the delivery state: %w", err)
 	}
-	entry.saved = string(encoded)
+	entry.saved = encoded
 	return nil
 }
 
