@@ -59,7 +59,7 @@ func TestShellBlocksHaveNoComments(t *testing.T) {
 	}
 }
 
-// resolves says whether the file exists, and has a heading with the anchor if the target names one.
+// resolves says whether the file exists, and has the anchor if the target names one: as a heading, or in HTML.
 func resolves(target string) bool {
 	name, anchor, _ := strings.Cut(target, "#")
 	if anchor == "" {
@@ -68,7 +68,7 @@ func resolves(target string) bool {
 	}
 	page, err := fs.ReadFile(checkout, name)
 	headings := heading.FindAllStringSubmatch(codeBlock.ReplaceAllString(string(page), ""), -1)
-	return err == nil && slices.ContainsFunc(headings, func(match []string) bool {
+	return strings.Contains(string(page), `<a id="`+anchor+`">`) || err == nil && slices.ContainsFunc(headings, func(match []string) bool {
 		return anchor == strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(match[1]), ""), " ", "-")
 	})
 }

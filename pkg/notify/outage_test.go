@@ -23,10 +23,10 @@ type phase struct {
 	muted    bool
 }
 
-func lasts(seconds int, troubles ...Trouble) phase {
+func lasts(seconds int, troubles ...sim.Trouble) phase {
 	return phase{seconds: seconds, troubles: troubles}
 }
-func muted(seconds int, troubles ...Trouble) phase { return phase{seconds, troubles, true} }
+func muted(seconds int, troubles ...sim.Trouble) phase { return phase{seconds, troubles, true} }
 
 // live takes a healthy shoot through the phases, and returns the changes for the channel. Like the controller, it observes the
 // shoot only when the status changes, or when the ledger has asked for it.
