@@ -16,7 +16,9 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
 )
 
-var mutes = &requestKind{noun: "mute", key: config.MuteKey, stillHeld: "Notifications of %s are still muted by %s.", remaining: remainingMutes}
+var mutes = &requestKind{
+	noun: "mute", key: config.MuteKey, stillHeld: "Notifications of %s are still muted by %s.", remaining: remainingMutes,
+}
 
 type muteCommand struct {
 	requestCommand
@@ -76,7 +78,8 @@ func (c *muteCommand) mute(cmd *cobra.Command, args []string) error {
 		if slices.ContainsFunc(t.mutes(now), func(other v1alpha1.Pause) bool { return other.Until.After(request.Until.Time) }) {
 			note(cmd, "Other requests keep %s muted for longer.", t.name)
 		}
-		return say(cmd, "Muted notifications of %s%s%s: %q", t.name, untilClause(request), lo.Ternary(c.planned, ", as planned work", ""), request.Reason)
+		return say(cmd, "Muted notifications of %s%s%s: %q", t.name, untilClause(request),
+			lo.Ternary(c.planned, ", as planned work", ""), request.Reason)
 	}); err != nil {
 		return err
 	}
@@ -97,6 +100,6 @@ func (p *pausable) mutes(now time.Time) []v1alpha1.Pause {
 
 func remainingMutes(_ context.Context, t *pausable, caller pauser, now time.Time) []string {
 	return lo.Map(t.mutes(now), func(mute v1alpha1.Pause, _ int) string {
-		return fmt.Sprintf("%q in the %s%s (%s)", mute.Reason, mute.Source, lo.Ternary(mute.WholeSeed, ", for the whole seed", ""), caller.whose(mute))
+		return fmt.Sprintf("%s (%s)", config.PausePlace(mute), caller.whose(mute))
 	})
 }

@@ -19,7 +19,8 @@ import (
 // wholeSeedKey sets a mute of every ShootHealth apart, so that taking it back leaves the mutes of single shoots.
 const wholeSeedKey = config.MuteKey + "-whole-seed"
 
-var errMutesAreOperators = errors.New("only operators can mute or unmute: that takes the right to patch the Seed, or credentials for the seed")
+var errMutesAreOperators = errors.New(
+	"only operators can mute or unmute: that takes the right to patch the Seed, or credentials for the seed")
 
 // seedsOf returns where a garden keeps one shoot's mutes: on its Seed, since its owner can write to the Shoot. While the control
 // plane migrates, that is both Seeds.
@@ -45,7 +46,8 @@ func (c *pauseTarget) everyHealth(ctx context.Context, from *query.Cluster) (tar
 	const pageSize = 50
 	if _, err := observe.EachItem(ctx, from, &v1alpha1.ShootHealthList{}, pageSize, func(health *v1alpha1.ShootHealth) error {
 		targets = append(targets, &pausable{
-			cluster: from, object: health, name: summary.ShortName(health.Namespace), source: v1alpha1.PauseInShootHealth, key: wholeSeedKey,
+			cluster: from, object: health, name: summary.ShortName(health.Namespace),
+			source: v1alpha1.PauseInShootHealth, key: wholeSeedKey,
 		})
 		return nil
 	}); err != nil {
@@ -59,7 +61,8 @@ func (c *pauseTarget) everyHealth(ctx context.Context, from *query.Cluster) (tar
 		return nil, from.Advise(err)
 	}
 	if first.Seed.Name != c.wholeSeed {
-		return nil, fmt.Errorf("%s is the seed %q, not %q; choose that seed or the garden with --context", from.Config.Host, first.Seed.Name, c.wholeSeed)
+		return nil, fmt.Errorf("%s is the seed %q, not %q; choose that seed or the garden with --context",
+			from.Config.Host, first.Seed.Name, c.wholeSeed)
 	}
 	return targets, nil
 }

@@ -15,7 +15,9 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
 )
 
-var pauses = &requestKind{noun: "pause", key: config.PauseKey, stillHeld: "Remediation of %s is still paused by %s.", remaining: remainingPauses}
+var pauses = &requestKind{
+	noun: "pause", key: config.PauseKey, stillHeld: "Remediation of %s is still paused by %s.", remaining: remainingPauses,
+}
 
 type pauseCommand struct {
 	requestCommand
@@ -116,7 +118,7 @@ func remainingPauses(ctx context.Context, p *pausable, caller pauser, now time.T
 		}
 	}
 	for _, pause := range query.PausesOf(p.object, now) {
-		names = append(names, fmt.Sprintf("%q in the %s (%s)", pause.Reason, pause.Source, caller.whose(pause)))
+		names = append(names, fmt.Sprintf("%s (%s)", config.PausePlace(pause), caller.whose(pause)))
 	}
 	return names
 }

@@ -33,7 +33,8 @@ func (c *pauseTarget) addTargetFlags(cmd *cobra.Command) {
 	cmd.Args = cobra.MaximumNArgs(1)
 	c.addFlags(cmd, "seed or garden")
 	addKubeconfigFlags(cmd, &c.Garden, "garden-", "garden")
-	cmd.Flags().StringVar(&c.wholeSeed, "whole-seed", "", "every shoot of the Seed `NAME`"+lo.Ternary(c.kind == mutes, "", ", in the garden"))
+	cmd.Flags().StringVar(&c.wholeSeed, "whole-seed", "",
+		"every shoot of the Seed `NAME`"+lo.Ternary(c.kind == mutes, "", ", in the garden"))
 	cmd.Flags().BoolVar(&c.allSeeds, "all-seeds", false, "every shoot of every Seed, in the garden")
 }
 

@@ -67,8 +67,9 @@ func (c *requestCommand) request(now time.Time) (v1alpha1.Pause, error) {
 
 // put stores the request in the place of the caller's own with the same reason.
 func (c *requestCommand) put(ctx context.Context, t *pausable, caller pauser, request v1alpha1.Pause) error {
+	reason := strings.TrimSpace(c.reason)
 	return t.change(ctx, func() error {
-		t.remove(request.Since.Time, func(p v1alpha1.Pause) bool { return caller.owns(p) && caller.hasReason(p, strings.TrimSpace(c.reason)) })
+		t.remove(request.Since.Time, func(p v1alpha1.Pause) bool { return caller.owns(p) && caller.hasReason(p, reason) })
 		t.add(request)
 		return nil
 	})
@@ -102,7 +103,8 @@ func (c *requestCommand) takeBack(cmd *cobra.Command, args []string) error {
 				return fmt.Errorf("there is no %s request %q, only %s", noun, reason, listPauses(caller, requests))
 			case reason == "" && !c.all && len(removed) > 1:
 				// Several people may share one user.
-				return fmt.Errorf("there are %d %s requests of yours: %s; choose one with --reason", len(removed), noun, quoteReasons(removed))
+				return fmt.Errorf("there are %d %s requests of yours: %s; choose one with --reason",
+					len(removed), noun, quoteReasons(removed))
 			}
 			t.remove(now, chosen)
 			return nil

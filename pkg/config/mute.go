@@ -47,7 +47,8 @@ func MutesOnHealth(health *v1alpha1.ShootHealth) Mutes {
 	for _, ignored := range health.Status.IgnoredMutes {
 		listed = append(listed, ignored.Pause)
 	}
-	return Mutes{requests: slices.DeleteFunc(listed, func(mute v1alpha1.Pause) bool { return mute.Source != v1alpha1.PauseInSeed })}.and(health)
+	onSeed := slices.DeleteFunc(listed, func(mute v1alpha1.Pause) bool { return mute.Source != v1alpha1.PauseInSeed })
+	return Mutes{requests: onSeed}.and(health)
 }
 
 func (m Mutes) and(health *v1alpha1.ShootHealth) Mutes {
@@ -92,6 +93,7 @@ func (m Mutes) At(now time.Time, reached func(time.Time) bool) (inForce []v1alph
 // wasTooLong keeps a request with a mistyped end from silencing the shoot weeks later, when that end has come near.
 func (m Mutes) wasTooLong(mute v1alpha1.Pause) bool {
 	return slices.ContainsFunc(m.ignored, func(was v1alpha1.IgnoredMute) bool {
-		return was.Problem == v1alpha1.MuteTooLong && was.Source == mute.Source && was.Until.Equal(mute.Until) && was.Since.Equal(mute.Since)
+		return was.Problem == v1alpha1.MuteTooLong && was.Source == mute.Source &&
+			was.Until.Equal(mute.Until) && was.Since.Equal(mute.Since)
 	})
 }

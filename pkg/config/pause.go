@@ -84,6 +84,11 @@ func PauseDetails(pause v1alpha1.Pause) string {
 	return strings.Join(details, ", ")
 }
 
+// PausePlace gives the request's reason, and says where it is written.
+func PausePlace(pause v1alpha1.Pause) string {
+	return fmt.Sprintf("%q in the %s%s", pause.Reason, pause.Source, lo.Ternary(pause.WholeSeed, ", for the whole seed", ""))
+}
+
 // A RequestKey is how the keys begin of the annotations that hold one kind of request. A key may have any suffix, so that kubectl
 // annotate can add a request without touching anyone else's.
 type RequestKey string

@@ -1,7 +1,6 @@
 package view
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/samber/lo"
@@ -25,8 +24,7 @@ func (s description) mutes() branch {
 	}
 	add := func(mute v1alpha1.Pause, notes ...string) {
 		if mute.Until == nil || mute.Until.After(s.Now) {
-			heading := fmt.Sprintf("%q in the %s%s", mute.Reason, mute.Source, lo.Ternary(mute.WholeSeed, ", for the whole seed", ""))
-			details := strings.Join(lo.Compact([]string{heading, config.PauseDetails(mute)}), ", ")
+			details := strings.Join(lo.Compact([]string{config.PausePlace(mute), config.PauseDetails(mute)}), ", ")
 			tree.children = append(tree.children, branch{heading: plainCells(details), notes: notes})
 		}
 	}

@@ -35,7 +35,7 @@ func TestWhichChangesCouldBearOnACause(t *testing.T) {
 		"gardener": {Kind: v1alpha1.ChangeGardener}, "kubernetes": {Kind: v1alpha1.ChangeKubernetes},
 		"general's OS": {Kind: v1alpha1.ChangeMachineImage, Name: "general"}, "gpu's OS": {Kind: v1alpha1.ChangeMachineImage, Name: "gpu"},
 		"apiserver's gates": edit("kubernetes.kubeAPIServer.featureGates"), "gpu's type": edit("provider.workers[gpu].machine"),
-		"window": edit("maintenance.timeWindow.begin"), "pause": {Kind: v1alpha1.ChangePause},
+		"window": edit("maintenance.timeWindow.begin"), "pause": {Kind: v1alpha1.ChangePause}, "mute": {Kind: v1alpha1.ChangeMute},
 		"CareConfig": edit("extensions[shoot-care].providerConfig"),
 		"request":    {Kind: v1alpha1.ChangeRepairRequest, Name: "gpu1"}, "maintenance": {Kind: v1alpha1.ChangeMaintenance},
 	}
