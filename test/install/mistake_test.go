@@ -42,7 +42,7 @@ func (s *suite) mistakes(t *testing.T) {
 	}
 	shoot.enable(ctx, g)
 	g.Expect(shoot.SetBackupHealthy(ctx, false)).To(Succeed())
-	g.Eventually(ledger).Should(HaveField("Failing", HaveKeyWithValue(gardencorev1beta1.ShootControlPlaneHealthy, HaveField("Told", ContainElement("incidents")))))
+	g.Eventually(ledger).Should(HaveField("Outages", HaveKeyWithValue("incidents", HaveField("Told", Not(BeNil())))))
 
 	t.Log("A channel and a check are mistyped, and a variable's Secret is missing")
 	s.rollOut(t, strings.NewReplacer(
