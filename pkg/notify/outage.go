@@ -220,8 +220,10 @@ func (l *listener) update() {
 	lead := l.failures[0]
 	settled := func(f summary.Failure) bool { return l.reached(lo.FromPtr(f.Since).Add(SettleTime)) }
 	if l.toldCritical() && !lead.StopsAPI {
+		// A workload that kept crashing stays a finding until it has run for some minutes. That is no new, milder outage.
+		onProbation := l.isTold(lead) && reason.Of(lead.Reason).StartsAndFails()
 		switch {
-		case !l.reached(l.untoldSince().Add(SettleTime)):
+		case !l.reached(l.untoldSince().Add(lo.Ternary(onProbation, longWait, SettleTime))):
 		case l.mayTell(lead):
 			l.tell(lead)
 		default:

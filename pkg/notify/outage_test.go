@@ -88,6 +88,14 @@ func TestWhatAChannelHearsOfAnOutage(t *testing.T) {
 		"what is left after a short outage": {
 			phases: []phase{lasts(30, sim.NoAnswer), lasts(100, sim.DeadNode("a"))}, want: []string{"90 Failed warning NodeUnhealthy"},
 		},
+		"an etcd that has yet to show that it crashes no more is no new alert": {
+			pager, []phase{lasts(100, sim.EtcdOutage), lasts(600, sim.EtcdFails), lasts(1)},
+			[]string{"60 Failed critical CrashLoop", "700 Recovered critical CrashLoop"},
+		},
+		"unless it goes on crashing while the API serves": {
+			phases: []phase{lasts(100, sim.EtcdOutage), lasts(1000, sim.EtcdFails)},
+			want:   []string{"60 Failed critical CrashLoop", "1000 Changed warning CrashLoop"},
+		},
 		"worse, then milder": {phases: outageOverBackup, want: []string{
 			"60 Failed warning EtcdUnhealthy", "160 Changed critical DeploymentUnhealthy", "260 Changed warning EtcdUnhealthy",
 			"300 Recovered warning EtcdUnhealthy",

@@ -83,10 +83,7 @@ func endsTheLeader(c v1alpha1.Cause) bool {
 		c.Reason == reason.CertificateInvalid && (c.Name == kubeAPIServer.Name || c.Kind == kindEtcd)
 }
 
-func startsAndFails(c v1alpha1.Cause) bool {
-	row := reason.Of(c.Reason)
-	return row.AtRunTime || row.Group == reason.LogFault
-}
+func startsAndFails(c v1alpha1.Cause) bool { return reason.Of(c.Reason).StartsAndFails() }
 
 // stillLoops is false if a replica is steady while another is down: the workload is then healthy whatever that one does.
 func stillLoops(s *snapshot.Snapshot, workload snapshot.Workload, fault reason.Row, time *deadline.Tracker) bool {

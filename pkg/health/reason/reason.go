@@ -114,6 +114,9 @@ func position(name string) int {
 	return len(rows)
 }
 
+// StartsAndFails reports whether the reason is a fault of Pods that start, and may look healthy between two failures.
+func (r Row) StartsAndFails() bool { return r.AtRunTime || r.Group == LogFault }
+
 // FromEvidence reports whether the reason is a root cause behind a finding, such as OutOfMemory.
 func (r Row) FromEvidence() bool {
 	return slices.Contains([]Group{PodFault, LogFault, WriteFault, MachineFault, OperationFault}, r.Group)
