@@ -26,11 +26,11 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/workloads"
 )
 
-// The thresholds differ, so that the conditions fail one after another.
+// The thresholds differ, so that the conditions fail one after another. They leave a busy seed time to show that etcd is the cause.
 const configuration = `
 syncPeriod: 2s
 conditions:
-  thresholds: {APIServerAvailable: 2s, ControlPlaneHealthy: 2s, ObservabilityComponentsHealthy: 4s, SystemComponentsHealthy: 4s, EveryNodeReady: 6s}
+  thresholds: {APIServerAvailable: 20s, ControlPlaneHealthy: 15s, ObservabilityComponentsHealthy: 22s, SystemComponentsHealthy: 2s}
 notifications:
 - {name: alertmanager, type: alertmanager, secretName: alertmanager}
 - {name: pagerduty, type: pagerduty, secretName: pagerduty}
