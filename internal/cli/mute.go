@@ -83,11 +83,7 @@ func (c *muteCommand) mute(cmd *cobra.Command, args []string) error {
 	}); err != nil {
 		return err
 	}
-	switch {
-	case targets[0].source == v1alpha1.PauseInSeed:
-		note(cmd, "The request is in an annotation of the Seed, where any user of the garden can read it with kubectl. "+
-			"To keep your reason and name private, mute in the seed.")
-	case c.wholeSeed != "":
+	if c.wholeSeed != "" && targets[0].source == v1alpha1.PauseInShootHealth {
 		note(cmd, "Shoots that come to this seed later are not muted. To cover them too, mute in the garden.")
 	}
 	return nil

@@ -2,11 +2,13 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/samber/lo"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/seed"
@@ -19,21 +21,26 @@ import (
 // wholeSeedKey sets a mute of every ShootHealth apart, so that taking it back leaves the mutes of single shoots.
 const wholeSeedKey = config.MuteKey + "-whole-seed"
 
-var errMutesAreOperators = errors.New(
-	"only operators can mute or unmute: that takes the right to patch the Seed, or credentials for the seed")
+// mutesOfSeed returns the garden's Secret with the mutes of a seed, which its first change creates.
+func mutesOfSeed(ctx context.Context, garden *query.Cluster, seed string) (*pausable, error) {
+	key := config.MutesSecret(seed)
+	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}}
+	if err := garden.Get(ctx, key, secret); client.IgnoreNotFound(err) != nil {
+		return nil, fmt.Errorf("a garden keeps mutes in a Secret for operators: %w", garden.Advise(err))
+	}
+	return &pausable{cluster: garden, object: secret, name: "seed " + seed, source: v1alpha1.MuteInGarden, key: config.MuteKey}, nil
+}
 
-// seedsOf returns where a garden keeps one shoot's mutes: on its Seed, since its owner can write to the Shoot. While the control
-// plane migrates, that is both Seeds.
-func seedsOf(ctx context.Context, garden *query.Cluster, shoot *gardencorev1beta1.Shoot) (targets []*pausable, err error) {
+// mutesOfShoot returns where a garden keeps one shoot's mutes: with those of its seed or, while it migrates, of both seeds.
+func mutesOfShoot(ctx context.Context, garden *query.Cluster, shoot *gardencorev1beta1.Shoot) (targets []*pausable, err error) {
 	name := query.DisplayName(shoot)
 	for _, seedName := range lo.Uniq(lo.Compact([]string{lo.FromPtr(shoot.Status.SeedName), lo.FromPtr(shoot.Spec.SeedName)})) {
-		found, err := getSeed(ctx, garden, seedName)
+		target, err := mutesOfSeed(ctx, garden, seedName)
 		if err != nil {
-			return nil, garden.Advise(err)
+			return nil, err
 		}
-		targets = append(targets, &pausable{
-			cluster: garden, object: found, name: name, source: v1alpha1.PauseInSeed, key: config.ShootMuteKey(shoot.UID), shoot: shoot.UID,
-		})
+		target.name, target.key, target.shoot = name, config.ShootMuteKey(shoot.UID), shoot.UID
+		targets = append(targets, target)
 	}
 	if len(targets) == 0 {
 		return nil, fmt.Errorf("%s has no seed yet, so nothing notifies of it", name)

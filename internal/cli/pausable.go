@@ -17,14 +17,14 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
 )
 
-// pausable is the pauses or the mutes on a ShootHealth, a Shoot or a Seed.
+// pausable is the pauses or the mutes on a ShootHealth, a Shoot, a Seed or a Secret.
 type pausable struct {
 	cluster *query.Cluster
 	object  client.Object
 	name    string
 	source  v1alpha1.PauseSource
 	key     config.RequestKey
-	// shoot is set if the requests are on a Seed, and for that shoot alone.
+	// shoot is set if the requests are on a garden's Secret, and for that shoot alone.
 	shoot types.UID
 }
 
@@ -37,8 +37,8 @@ func (p *pausable) requests(now time.Time) []v1alpha1.Pause {
 func (p *pausable) remove(now time.Time, matches func(v1alpha1.Pause) bool) {
 	ended := func(request v1alpha1.Pause) bool { return query.HasEnded(request, now) }
 	p.removeUnder(p.key, func(request v1alpha1.Pause) bool { return ended(request) || matches(request) })
-	if p.source == v1alpha1.PauseInSeed && p.key != config.PauseKey {
-		// Otherwise a Seed would keep an annotation for each shoot that was ever muted.
+	if p.source == v1alpha1.MuteInGarden {
+		// Otherwise the Secret would keep an annotation for each shoot that was ever muted.
 		p.removeUnder(config.AnyShootMuteKey, ended)
 	}
 }

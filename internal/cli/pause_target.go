@@ -44,10 +44,6 @@ func (c *pauseTarget) find(ctx context.Context, args []string) ([]*pausable, pau
 	if err != nil {
 		return nil, pauser{}, err
 	}
-	// An answer names the mutes that are there, and those are not for an owner to see.
-	if c.kind == mutes && targets[0].source == v1alpha1.PauseInSeed && !targets[0].cluster.IsOperator(ctx) {
-		return nil, pauser{}, errMutesAreOperators
-	}
 	caller, err := newPauser(ctx, targets[0])
 	return targets, caller, err
 }
@@ -73,7 +69,7 @@ func (c *pauseTarget) findObjects(ctx context.Context, name string) ([]*pausable
 			return nil, err
 		}
 		if c.kind == mutes {
-			return seedsOf(ctx, from, shoot)
+			return mutesOfShoot(ctx, from, shoot)
 		}
 		return []*pausable{c.on(from, shoot, query.DisplayName(shoot), v1alpha1.PauseInShoot)}, nil
 	}
@@ -100,7 +96,7 @@ func (c *pauseTarget) findSeeds(ctx context.Context) ([]*pausable, error) {
 		} else if err != nil {
 			return nil, garden.Advise(err)
 		}
-		return []*pausable{c.on(garden, seed, "seed "+seed.Name, v1alpha1.PauseInSeed)}, nil
+		return c.onSeeds(ctx, garden, *seed)
 	}
 	seeds := &gardencorev1beta1.SeedList{}
 	if err := garden.List(ctx, seeds); err != nil {
@@ -108,9 +104,16 @@ func (c *pauseTarget) findSeeds(ctx context.Context) ([]*pausable, error) {
 	} else if len(seeds.Items) == 0 {
 		return nil, fmt.Errorf("%s has no Seed", garden.Config.Host)
 	}
-	return lo.Map(lo.ToSlicePtr(seeds.Items), func(seed *gardencorev1beta1.Seed, _ int) *pausable {
-		return c.on(garden, seed, "seed "+seed.Name, v1alpha1.PauseInSeed)
-	}), nil
+	return c.onSeeds(ctx, garden, seeds.Items...)
+}
+
+func (c *pauseTarget) onSeeds(ctx context.Context, garden *query.Cluster, seeds ...gardencorev1beta1.Seed) ([]*pausable, error) {
+	return lo.MapErr(seeds, func(seed gardencorev1beta1.Seed, _ int) (*pausable, error) {
+		if c.kind == mutes {
+			return mutesOfSeed(ctx, garden, seed.Name)
+		}
+		return c.on(garden, &seed, "seed "+seed.Name, v1alpha1.PauseInSeed), nil
+	})
 }
 
 func getSeed(ctx context.Context, garden *query.Cluster, name string) (*gardencorev1beta1.Seed, error) {
@@ -124,13 +127,19 @@ func getSeed(ctx context.Context, garden *query.Cluster, name string) (*gardenco
 
 // change stores what edit does to the object, under an optimistic lock, so that two people never undo each other.
 func (p *pausable) change(ctx context.Context, edit func() error) error {
-	return p.cluster.Advise(retry.RetryOnConflict(retry.DefaultRetry, func() error {
+	overtaken := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
+	return p.cluster.Advise(retry.OnError(retry.DefaultRetry, overtaken, func() error {
 		before := p.object.DeepCopyObject().(client.Object)
 		if err := edit(); err != nil || apiequality.Semantic.DeepEqual(before, p.object) {
 			return err
 		}
-		err := p.cluster.Patch(ctx, p.object, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
-		if !apierrors.IsConflict(err) {
+		var err error
+		if before.GetResourceVersion() == "" {
+			err = p.cluster.Create(ctx, p.object)
+		} else {
+			err = p.cluster.Patch(ctx, p.object, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+		}
+		if !overtaken(err) {
 			return err
 		}
 		// Read into a new object. Decoding into the edited one would keep requests that someone has just removed.

@@ -149,7 +149,7 @@ func eachTarget(cmd *cobra.Command, targets []*pausable, do func(*pausable) erro
 	}
 	if failed > 0 {
 		return fmt.Errorf("%d of %d %s were not changed; it is safe to run the command again",
-			failed, len(targets), lo.Ternary(targets[0].source == v1alpha1.PauseInSeed, "seeds", "shoots"))
+			failed, len(targets), lo.Ternary(targets[0].source == v1alpha1.PauseInShootHealth, "shoots", "seeds"))
 	}
 	return nil
 }

@@ -60,6 +60,7 @@ func run(ctx context.Context, o *options, cfg *config.Operator) error {
 		crmetrics.Registry.Register(observed),
 		mgr.Add(s.Machines),
 		mgr.Add(s.Garden),
+		mgr.Add(&s.Garden.Mutes),
 		mgr.Add(s.Shoots),
 		lifecycle.Add(ctx, mgr, s, histories),
 		care.Add(mgr, s, observed, histories),

@@ -109,7 +109,7 @@ func (s Source) describeForOwner(ctx context.Context, garden *Cluster, name stri
 		PauseRequests: config.PauseRequests(shoot), Pauses: PausesOf(shoot, time.Now()),
 	}
 	d.Status.Risks = summary.RisksOfShoot(shoot, nil, d.Now)
-	readSeedRequests(ctx, garden, notes).addMutes(&d.Status, d.Seed, shoot, d.Now)
+	newGardenMutes(garden, notes).addTo(ctx, &d.Status, d.Seed, shoot.UID, d.Now)
 	if s.Shoot.Given() {
 		inside, err := s.Connect(s.Shoot)
 		if err != nil {

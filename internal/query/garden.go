@@ -6,11 +6,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
+	"time"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	authorizationv1 "k8s.io/api/authorization/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/apimachinery/pkg/types"
@@ -63,13 +67,14 @@ func (s listedShoot) asShoot() *gardencorev1beta1.Shoot {
 func (s Source) listGarden(ctx context.Context, garden *Cluster, l *Listing, notes *Notes) error {
 	var shoots []*Shoot
 	keys, hasOwnCondition := map[string]client.ObjectKey{}, false
-	seeds := sync.OnceValue(func() seedRequests { return readSeedRequests(ctx, garden, notes) })
+	seedPauses := sync.OnceValue(func() map[string][]v1alpha1.Pause { return readSeedPauses(ctx, garden, l.Now, notes) })
+	mutes := sync.OnceValue(func() *gardenMutes { return newGardenMutes(garden, notes).listAll(ctx) })
 	add := func(shoot listedShoot) {
 		implied := v1alpha1.ShootHealth{Status: summary.FromShoot(shoot.Status.Conditions, shoot.Status.LastOperation)}
 		whole, seed := shoot.asShoot(), cmp.Or(shoot.Status.SeedName, shoot.Spec.SeedName)
 		implied.Status.Risks = summary.RisksOfShoot(whole, nil, l.Now)
-		implied.Status.Pauses = append(seeds().pauses(seed, l.Now), PausesOf(whole, l.Now)...)
-		seeds().addMutes(&implied.Status, seed, whole, l.Now)
+		implied.Status.Pauses = slices.Concat(seedPauses()[seed], PausesOf(whole, l.Now))
+		mutes().addTo(ctx, &implied.Status, seed, whole.UID, l.Now)
 		implied.Name, implied.Namespace = v1alpha1.ShootHealthName, technicalID(shoot.Metadata.ObjectKey, shoot.Status.TechnicalID)
 		listed := NewShoot(implied, seed, "")
 		listed.Summary.InGarden, keys[implied.Namespace], shoots = true, shoot.Metadata.ObjectKey, append(shoots, listed)
@@ -101,6 +106,36 @@ func (s Source) listGarden(ctx context.Context, garden *Cluster, l *Listing, not
 	l.Scope, l.named = Garden, l.filter.search(shoots, func(id string) client.ObjectKey { return keys[id] })
 	l.add(shoots...)
 	return nil
+}
+
+// readSeedPauses returns the pauses on each Seed. A shoot's owner gets none, although Gardener lets every user read Seeds.
+func readSeedPauses(ctx context.Context, garden *Cluster, now time.Time, notes *Notes) map[string][]v1alpha1.Pause {
+	if allowed, _ := garden.May(ctx, "get", "shoots"); !allowed {
+		return nil
+	}
+	seeds, pauses := &gardencorev1beta1.SeedList{}, map[string][]v1alpha1.Pause{}
+	if err := garden.List(ctx, seeds); apierrors.IsForbidden(err) {
+		notes.Addf("The pauses on Seeds are not shown, because you may not list Seeds.")
+	} else if err != nil {
+		notes.Addf("The pauses on Seeds are not shown: %v", garden.Advise(err))
+	}
+	for i, seed := range seeds.Items {
+		pauses[seed.Name] = PausesOf(&seeds.Items[i], now)
+	}
+	return pauses
+}
+
+// May asks the garden whether the user may do that to one of Gardener's resources, in all namespaces.
+func (c *Cluster) May(ctx context.Context, verb, resource string) (allowed, answered bool) {
+	review := &unstructured.Unstructured{Object: map[string]any{"spec": map[string]any{
+		"resourceAttributes": map[string]any{"verb": verb, "group": gardencorev1beta1.GroupName, "resource": resource},
+	}}}
+	review.SetGroupVersionKind(authorizationv1.SchemeGroupVersion.WithKind("SelfSubjectAccessReview"))
+	if c.read(func() error { return c.Create(ctx, review) }) != nil {
+		return false, false
+	}
+	allowed, answered, _ = unstructured.NestedBool(review.Object, "status", "allowed")
+	return allowed, answered
 }
 
 // ownProjects returns the namespaces to list for a user who may not list all: the context's, and those of the Shoots named.

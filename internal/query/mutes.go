@@ -4,22 +4,20 @@ import (
 	"context"
 	"time"
 
-	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
-	authorizationv1 "k8s.io/api/authorization/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
 )
 
-// MutesOf returns the mutes in force that a ShootHealth shows, from every source, or that a Seed has for the shoot. Without a
-// shoot, those are the whole seed's.
+// MutesOf returns the mutes in force that a ShootHealth shows, from every source, or that a garden's Secret has for the shoot.
+// Without a shoot, those are the whole seed's.
 func MutesOf(object client.Object, shoot types.UID, now time.Time) []v1alpha1.Pause {
-	all := config.MutesOnSeed(object, shoot)
+	all := config.MutesInGarden(object, shoot)
 	if health, is := object.(*v1alpha1.ShootHealth); is {
 		all = config.MutesOnHealth(health)
 	}
@@ -31,58 +29,41 @@ func reachedBy(now time.Time) func(time.Time) bool {
 	return func(instant time.Time) bool { return !now.Before(instant) }
 }
 
-// seedRequests are the Seeds of a garden, by name, as far as their pauses and mutes are for the user to see.
-type seedRequests map[string]*gardencorev1beta1.Seed
-
-// readSeedRequests returns nothing to a shoot's owner, although Gardener lets every user read Seeds.
-func readSeedRequests(ctx context.Context, garden *Cluster, notes *Notes) seedRequests {
-	if !garden.IsOperator(ctx) {
-		return nil
-	}
-	seeds, byName := &gardencorev1beta1.SeedList{}, seedRequests{}
-	if err := garden.List(ctx, seeds); apierrors.IsForbidden(err) {
-		notes.Addf("The pauses and mutes on Seeds are not shown, because you may not list Seeds.")
-	} else if err != nil {
-		notes.Addf("The pauses and mutes on Seeds are not shown: %v", garden.Advise(err))
-	}
-	for i, seed := range seeds.Items {
-		byName[seed.Name] = &seeds.Items[i]
-	}
-	return byName
+// gardenMutes reads the Secrets with a garden's mutes, each at most once. The garden decides who sees them: it refuses an owner,
+// and a refusal gives no note.
+type gardenMutes struct {
+	garden *Cluster
+	notes  *Notes
+	// secrets are by namespace.
+	secrets map[string]metav1.ObjectMeta
+	// done is true once a further request would be of no use.
+	done bool
 }
 
-func (r seedRequests) pauses(seed string, now time.Time) []v1alpha1.Pause {
-	if found := r[seed]; found != nil {
-		return PausesOf(found, now)
-	}
-	return nil
+func newGardenMutes(garden *Cluster, notes *Notes) *gardenMutes {
+	return &gardenMutes{garden: garden, notes: notes, secrets: map[string]metav1.ObjectMeta{}}
 }
 
-// addMutes lists in the status what the Seed has for the shoot.
-func (r seedRequests) addMutes(status *v1alpha1.ShootHealthStatus, seed string, shoot metav1.Object, now time.Time) {
-	if found := r[seed]; found != nil {
-		status.Mutes, status.IgnoredMutes = config.MutesOnSeed(found, shoot.GetUID()).At(now, reachedBy(now))
+// listAll reads those of all seeds in one request, if the user may.
+func (m *gardenMutes) listAll(ctx context.Context) *gardenMutes {
+	list := &metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "SecretList"}}
+	m.done = m.garden.List(ctx, list, client.MatchingFields{metav1.ObjectNameField: v1alpha1.MutesSecretName}) == nil
+	for _, secret := range list.Items {
+		m.secrets[secret.Namespace] = secret.ObjectMeta
 	}
+	return m
 }
 
-// IsOperator reports whether the garden confirms that the user may read the Shoots of every project, or change Seeds.
-func (c *Cluster) IsOperator(ctx context.Context) bool {
-	if allowed, _ := c.May(ctx, "get", "shoots"); allowed {
-		return true
+// addTo lists in the status what the seed's Secret has for the shoot.
+func (m *gardenMutes) addTo(ctx context.Context, status *v1alpha1.ShootHealthStatus, seed string, shoot types.UID, now time.Time) {
+	key := config.MutesSecret(seed)
+	if _, known := m.secrets[key.Namespace]; !known && !m.done && seed != "" {
+		secret := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"}}
+		if err := m.garden.Get(ctx, key, secret); err != nil && !observe.Absent(err) && !apierrors.IsForbidden(err) {
+			m.notes.Addf("Mutes are not shown: %v", m.garden.Advise(err))
+			m.done = true
+		}
+		m.secrets[key.Namespace] = secret.ObjectMeta
 	}
-	allowed, _ := c.May(ctx, "patch", "seeds")
-	return allowed
-}
-
-// May asks the garden whether the user may do that to one of Gardener's resources, in all namespaces.
-func (c *Cluster) May(ctx context.Context, verb, resource string) (allowed, answered bool) {
-	review := &unstructured.Unstructured{Object: map[string]any{"spec": map[string]any{
-		"resourceAttributes": map[string]any{"verb": verb, "group": gardencorev1beta1.GroupName, "resource": resource},
-	}}}
-	review.SetGroupVersionKind(authorizationv1.SchemeGroupVersion.WithKind("SelfSubjectAccessReview"))
-	if c.read(func() error { return c.Create(ctx, review) }) != nil {
-		return false, false
-	}
-	allowed, answered, _ = unstructured.NestedBool(review.Object, "status", "allowed")
-	return allowed, answered
+	status.Mutes, status.IgnoredMutes = config.MutesInGarden(new(m.secrets[key.Namespace]), shoot).At(now, reachedBy(now))
 }

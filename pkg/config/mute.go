@@ -19,8 +19,13 @@ const (
 	clockSkew = 5 * time.Minute
 )
 
-// ShootMuteKey is the key of the mutes on a Seed that are for one shoot. Every user of the garden can read a Seed, so it has the
-// Shoot's UID and not its name.
+// MutesSecret names the Secret in the garden that has a seed's mutes. Gardener lets the seed's extensions read it, and no shoot's
+// owner, whereas every user may read a Seed. Gardener's function for the namespace would bring its clients into the command line.
+func MutesSecret(seed string) types.NamespacedName {
+	return types.NamespacedName{Namespace: "seed-" + seed, Name: v1alpha1.MutesSecretName}
+}
+
+// ShootMuteKey is the key of the mutes on that Secret that are for one shoot. A Shoot's project and name may not fit in a key.
 func ShootMuteKey(shoot types.UID) RequestKey {
 	return AnyShootMuteKey + RequestKey(cmp.Or(shoot, "unknown"))
 }
@@ -32,39 +37,40 @@ type Mutes struct {
 	ignored []v1alpha1.IgnoredMute
 }
 
-// MutesOnSeed returns the mutes that the Seed has for the shoot.
-func MutesOnSeed(seed metav1.Object, shoot types.UID) Mutes {
-	forAll := MuteKey.Read(seed, v1alpha1.PauseInSeed)
+// MutesInGarden returns the mutes that a seed's Secret has for the shoot.
+func MutesInGarden(secret metav1.Object, shoot types.UID) Mutes {
+	forAll := MuteKey.Read(secret, v1alpha1.MuteInGarden)
 	for i := range forAll {
 		forAll[i].WholeSeed = true
 	}
-	return Mutes{requests: append(forAll, ShootMuteKey(shoot).Read(seed, v1alpha1.PauseInSeed)...)}
+	return Mutes{requests: append(forAll, ShootMuteKey(shoot).Read(secret, v1alpha1.MuteInGarden)...)}
 }
 
-// MutesOnHealth returns the mutes that are written on the ShootHealth, and those that its verdict has found on the Seed.
+// MutesOnHealth returns the mutes that are written on the ShootHealth, and those that its verdict has found in the garden.
 func MutesOnHealth(health *v1alpha1.ShootHealth) Mutes {
 	listed := slices.Clone(health.Status.Mutes)
 	for _, ignored := range health.Status.IgnoredMutes {
 		listed = append(listed, ignored.Pause)
 	}
-	onSeed := slices.DeleteFunc(listed, func(mute v1alpha1.Pause) bool { return mute.Source != v1alpha1.PauseInSeed })
-	return Mutes{requests: onSeed}.and(health)
+	inGarden := slices.DeleteFunc(listed, func(mute v1alpha1.Pause) bool { return mute.Source != v1alpha1.MuteInGarden })
+	return Mutes{requests: inGarden}.and(health)
 }
 
 func (m Mutes) and(health *v1alpha1.ShootHealth) Mutes {
 	return Mutes{requests: append(m.requests, MuteKey.Read(health, v1alpha1.PauseInShootHealth)...), ignored: health.Status.IgnoredMutes}
 }
 
-// mutesOf reads the Seed and the ShootHealth, and nothing that the shoot's owner can write.
+// mutesOf reads the garden's Secret and the ShootHealth, and nothing that the shoot's owner can write.
 func mutesOf(s *snapshot.Snapshot) Mutes {
+	inGarden := MutesInGarden(&s.Garden.Mutes.Value, s.Shoot.UID)
 	switch {
 	case s.Health == nil:
-		return MutesOnSeed(s.Seed, s.Shoot.UID)
-	case (s.Garden.Shoot == nil || s.Garden.Err != nil) && len(s.Health.Status.Conditions) > 0:
-		// Without the garden, the snapshot may have an older copy of the Seed than the last verdict had.
+		return inGarden
+	case s.Garden.Mutes.Err != nil && len(s.Health.Status.Conditions) > 0:
+		// The snapshot has no copy of the Secret, or perhaps an older one than the last verdict had.
 		return MutesOnHealth(s.Health)
 	}
-	return MutesOnSeed(s.Seed, s.Shoot.UID).and(s.Health)
+	return inGarden.and(s.Health)
 }
 
 // At returns the mutes in force, the last to end first, and the requests that have not ended and mute nothing. It asks reached

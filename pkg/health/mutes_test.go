@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	. "github.com/onsi/gomega"
 	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -28,6 +27,7 @@ type mutable struct {
 func newMutable(t *testing.T) mutable {
 	s, settings := fixture.HealthyShoot().WithDeadNode("a1", 6*time.Minute).Read(t)
 	s.Shoot.UID, s.Garden.Shoot, s.Health = "ours", s.Shoot, &v1alpha1.ShootHealth{}
+	s.Garden.Mutes.Err = nil
 	return mutable{s, config.NewResolver(settings.Operator)}
 }
 
@@ -53,14 +53,15 @@ func TestWhichRequestsMute(t *testing.T) {
 	type annotations = map[string]string
 	onHealth := func(request string) annotations { return annotations{v1alpha1.AnnotationMute: request} }
 	for name, c := range map[string]struct {
-		health, seed, shoot annotations
-		want                string
+		health, secret, seed, shoot annotations
+		want                        string
 	}{
 		"on the ShootHealth":    {health: onHealth("a" + hour), want: "a"},
 		"the last to end first": {health: onHealth("a" + hour + ";\nb [until " + in(day) + "]"), want: "b a"},
-		"on the Seed":           {seed: annotations{v1alpha1.AnnotationMute + "-42": "a" + hour}, want: "a"},
-		"for this shoot":        {seed: annotations{v1alpha1.AnnotationMuteShoot + "ours": "a" + hour}, want: "a"},
-		"for another shoot":     {seed: annotations{v1alpha1.AnnotationMuteShoot + "theirs": "a" + hour}},
+		"for the whole seed":    {secret: annotations{v1alpha1.AnnotationMute + "-42": "a" + hour}, want: "a"},
+		"for this shoot":        {secret: annotations{v1alpha1.AnnotationMuteShoot + "ours": "a" + hour}, want: "a"},
+		"for another shoot":     {secret: annotations{v1alpha1.AnnotationMuteShoot + "theirs": "a" + hour}},
+		"on the Seed":           {seed: onHealth("a" + hour)},
 		"by the owner": {shoot: annotations{
 			v1alpha1.AnnotationMute: "a" + hour, v1alpha1.AnnotationMuteShoot + "ours": "a" + hour,
 			v1alpha1.AnnotationPauseRemediation: "a [until " + in(time.Hour) + ", planned]",
@@ -78,6 +79,7 @@ func TestWhichRequestsMute(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			g, m := NewWithT(t), newMutable(t)
 			m.Health.Annotations, m.Seed.Annotations, m.Shoot.Annotations = c.health, c.seed, c.shoot
+			m.Garden.Mutes.Value.Annotations = c.secret
 			g.Expect(m.mutes(0)).To(Equal(c.want))
 			g.Expect(m.Health.Status.Pauses).NotTo(ContainElement(HaveField("Planned", true)))
 		})
@@ -86,11 +88,11 @@ func TestWhichRequestsMute(t *testing.T) {
 
 func TestAMuteChangesNothingElseAndIsJudgedAgainAtItsEnd(t *testing.T) {
 	g, m := NewWithT(t), newMutable(t)
-	m.Seed.Annotations = map[string]string{v1alpha1.AnnotationMute: "work [by alice, until " + in(time.Second) + ", planned]"}
+	m.Garden.Mutes.Value.Annotations = map[string]string{v1alpha1.AnnotationMute: "work [by alice, until " + in(time.Second) + ", planned]"}
 	muted := m.judge(0)
 	until := new(metav1.NewTime(fixture.Now.Add(time.Second)))
 	g.Expect(muted.Status.Mutes).To(Equal([]v1alpha1.Pause{
-		{Reason: "work", Source: v1alpha1.PauseInSeed, By: "alice", Until: until, Planned: true, WholeSeed: true},
+		{Reason: "work", Source: v1alpha1.MuteInGarden, By: "alice", Until: until, Planned: true, WholeSeed: true},
 	}))
 	g.Expect(muted.Next).To(BeTemporally("==", until.Time))
 	g.Expect(health.Stale(muted.Status, fixture.Now).Mutes).To(HaveLen(1))
@@ -106,15 +108,15 @@ func TestAMuteThatWasTooLongDoesNotBeginWhenItsEndComesNear(t *testing.T) {
 	g.Expect(m.mutes(1000 * time.Hour)).To(BeEmpty())
 }
 
-func TestWithoutTheGardenTheSeedsMutesStayAsTheyWereUntilTheyEnd(t *testing.T) {
+func TestWithoutTheGardenItsMutesStayAsTheyWereUntilTheyEnd(t *testing.T) {
 	g, m := NewWithT(t), newMutable(t)
-	m.Seed.Annotations = map[string]string{v1alpha1.AnnotationMuteShoot + "ours": "current [until " + in(time.Hour) + "]"}
+	m.Garden.Mutes.Value.Annotations = map[string]string{v1alpha1.AnnotationMuteShoot + "ours": "current [until " + in(time.Hour) + "]"}
 	m.Health.Annotations = map[string]string{v1alpha1.AnnotationMute: "local [until " + in(time.Hour) + "]"}
 	g.Expect(m.mutes(0)).To(Equal("current local"))
 
-	// After a restart, the snapshot has the Cluster resource's copy of the Seed.
-	m.Garden, m.Seed, m.Health.Annotations = snapshot.Garden{Err: errors.New("down")}, &gardencorev1beta1.Seed{}, nil
-	m.Seed.Annotations = map[string]string{v1alpha1.AnnotationMute: "withdrawn [until " + in(2*time.Hour) + "]"}
+	// After a failover, the snapshot may have an older copy.
+	m.Garden.Mutes.Err, m.Health.Annotations = errors.New("down"), nil
+	m.Garden.Mutes.Value.Annotations = map[string]string{v1alpha1.AnnotationMute: "withdrawn [until " + in(2*time.Hour) + "]"}
 	g.Expect(m.mutes(time.Minute)).To(Equal("current"))
 	g.Expect(m.mutes(59 * time.Minute)).To(Equal("current"))
 	g.Expect(m.mutes(time.Hour)).To(BeEmpty())

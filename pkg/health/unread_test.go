@@ -39,11 +39,12 @@ var neverUnread = map[string]string{
 	"Changes":     "they only add to a cause, which keeps those that it has",
 }
 
-// mayGoUnnoticed says why a shoot may stay green, and be repaired, while the parts under a field are unread. They must still
-// hide no failure.
+// mayGoUnnoticed says why a shoot may stay green, and be repaired, while a part, or those under a field, are unread. They
+// must still hide no failure.
 var mayGoUnnoticed = map[string]string{
-	"SeedEvidence":  "it only explains a failure that was found without it, and a healthy shoot has none",
-	"ShootEvidence": "it only explains a failure that was found without it, and a healthy shoot has none",
+	"SeedEvidence":     "it only explains a failure that was found without it, and a healthy shoot has none",
+	"ShootEvidence":    "it only explains a failure that was found without it, and a healthy shoot has none",
+	"Garden.Mutes.Err": "a mute changes no condition and no repair",
 }
 
 // onlyForRisks are the parts that no condition reads. Package risk tests that it says when they are unread.
@@ -242,6 +243,8 @@ func TestEveryUnreadPartTakesAConditionFromTrueOrHoldsRepairs(t *testing.T) {
 		for _, part := range append(partsIn(reflect.TypeFor[snapshot.Snapshot](), ""), oneCheck) {
 			switch field, _, _ := strings.Cut(part, "."); {
 			case seen.Has(part) && (!staysGreen.Has(part) || !repairs.Has(part)):
+			case mayGoUnnoticed[part] != "":
+				exempted.Insert(part)
 			case mayGoUnnoticed[field] != "":
 				exempted.Insert(field)
 			case !seen.Has(part):

@@ -114,6 +114,9 @@ type Garden struct {
 	Shoot *gardencorev1beta1.Shoot
 	// Err says that the view is stale or missing. It is nil if the user chose to leave the garden out.
 	Err error
+	// Mutes is the metadata of the seed's Secret with mutes, and empty if there is none. It is read apart from the rest, and a
+	// stale copy comes with an error.
+	Mutes Part[metav1.ObjectMeta]
 }
 
 // Cluster is what is kept of the Cluster resource.

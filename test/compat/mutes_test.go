@@ -6,26 +6,29 @@ import (
 	"testing"
 	"time"
 
-	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
 )
 
 func TestMutesAreReadWholeAndAreNoPauses(t *testing.T) {
-	g, health, seed := NewWithT(t), &v1alpha1.ShootHealth{}, &gardencorev1beta1.Seed{}
+	g, health, secret := NewWithT(t), &v1alpha1.ShootHealth{}, &corev1.Secret{}
 	stored := documents(sample(g, "shoothealth-mutes.yaml"))
 	g.Expect(yaml.UnmarshalStrict([]byte(stored[0]), health)).To(Succeed())
-	g.Expect(yaml.UnmarshalStrict([]byte(stored[1]), seed)).To(Succeed())
+	g.Expect(yaml.UnmarshalStrict([]byte(stored[1]), secret)).To(Succeed())
 	g.Expect(health).To(holdAllOf(g, stored[0]))
+	g.Expect(client.ObjectKeyFromObject(secret)).To(Equal(config.MutesSecret("aws-eu1")))
 
 	now := time.Date(2026, time.March, 2, 12, 0, 0, 0, time.UTC)
 	g.Expect(query.MutesOf(health, "", now)).To(BeComparableTo(health.Status.Mutes))
-	g.Expect(query.MutesOf(seed, "uid-of-web", now)).To(BeComparableTo(health.Status.Mutes[1:]))
-	g.Expect(append(query.PausesOf(health, now), query.PausesOf(seed, now)...)).To(BeEmpty())
+	g.Expect(query.MutesOf(secret, "uid-of-web", now)).To(BeComparableTo(health.Status.Mutes[1:]))
+	g.Expect(append(query.PausesOf(health, now), query.PausesOf(secret, now)...)).To(BeEmpty())
 }
 
 func TestPlannedTimeIsReadWholeAndShown(t *testing.T) {
@@ -43,6 +46,6 @@ func TestPlannedTimeIsReadWholeAndShown(t *testing.T) {
 	// The outage began ten minutes before the mute, of which an hour has passed.
 	g.Expect(run("availability", "-o", "csv")).To(HaveSuffix(",1,,125000,600,0,0,0,4000\n"))
 	g.Expect(run("availability", "-o", "wide")).To(MatchRegexp(`PLANNED\n.* 66m\n`))
-	g.Expect(run("history", "web")).To(MatchRegexp(`(?s)notifications were muted in the Seed by bob\n.*bob's mute in the Seed ended\n` +
+	g.Expect(run("history", "web")).To(MatchRegexp(`(?s)notifications were muted in the Garden by bob\n.*bob's mute in the Garden ended\n` +
 		`.*ongoing.*notifications were muted for planned work in the ShootHealth by alice\n`))
 }

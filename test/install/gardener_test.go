@@ -94,7 +94,6 @@ func startGardener(t *testing.T) *gardener {
 	}
 
 	// gardenlet brings these when it sets up a seed.
-	g.Expect(l.Garden.EnsureNamespace(ctx, gardenerutils.ComputeGardenNamespace(landscape.SeedName))).To(Succeed())
 	g.Expect(l.Seed.Client.Create(ctx, &schedulingv1.PriorityClass{ObjectMeta: named("", v1beta1constants.PriorityClassNameSeedSystem900)})).To(Succeed())
 	seed := &gardencorev1beta1.Seed{ObjectMeta: named("", landscape.SeedName)}
 	patch := client.MergeFrom(seed.DeepCopy())

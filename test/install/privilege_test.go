@@ -16,6 +16,7 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/cluster"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/landscape"
 )
@@ -97,6 +98,8 @@ func (s *suite) documented(t *testing.T) {
 	g.Expect(granted(s.Seed, name, namespace).SymmetricDifference(explained(page, "In the seed")).UnsortedList()).To(ConsistOf("list networkpolicies"))
 	g.Expect(granted(s.arrived.API, shootRole, metav1.NamespaceSystem).Difference(explained(page, "In a shoot")).UnsortedList()).
 		To(ConsistOf("list namespaces"))
+	g.Expect(s.gardenAudit.requests(g, func(r request) bool { return r.Resource == "secrets" })).
+		To(HaveEach(HaveField("Name", v1alpha1.MutesSecretName)))
 	// The garden grants more than we use, so there it is each use that needs a reason.
 	used := sets.New[string]()
 	for _, r := range s.gardenAudit.requests(g, every) {

@@ -3,6 +3,7 @@ package install
 import (
 	"net/http"
 	"testing"
+	"time"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
@@ -47,7 +48,12 @@ func (s *suite) selfHostedSeed(t *testing.T) {
 	g.Expect(edit(ctx, s.Garden, inGarden, func() {
 		metav1.SetMetaDataAnnotation(&inGarden.ObjectMeta, v1alpha1.AnnotationPauseRemediation, "in view")
 	})).To(Succeed())
+	// The mutes need no role.
+	mutes := &corev1.Secret{ObjectMeta: named(gardenerutils.ComputeGardenNamespace(landscape.SeedName), v1alpha1.MutesSecretName)}
+	mutes.Annotations = map[string]string{v1alpha1.AnnotationMute: "work [until " + time.Now().Add(time.Hour).Format(time.RFC3339) + "]"}
+	g.Expect(s.Garden.Client.Create(ctx, mutes)).To(Succeed())
 	g.Eventually(shoot.Health).WithContext(ctx).Should(And(
+		HaveField("Status.Mutes", ConsistOf(HaveField("Reason", "work"))),
 		HaveField("Status.Pauses", ConsistOf(HaveField("Reason", "in view"))),
 		HaveField("Status.Conditions", HaveEach(HaveField("Status", gardencorev1beta1.ConditionTrue)))))
 	g.Expect(refused(g)).To(HaveEach(HaveField("Resource", BeElementOf("shoots", "controllerinstallations"))))

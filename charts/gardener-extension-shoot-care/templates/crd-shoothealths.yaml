@@ -363,7 +363,7 @@ spec:
                       type: string
                     source:
                       description: 'Source is where the request is written: ControllerConfiguration,
-                        ShootHealth, Seed, Shoot or CareConfig.'
+                        ShootHealth, Seed, Shoot, CareConfig or Garden.'
                       type: string
                     until:
                       description: Until is when it ends. Without it, a pause lasts
@@ -371,7 +371,8 @@ spec:
                       format: date-time
                       type: string
                     wholeSeed:
-                      description: WholeSeed marks a Seed's mute of all its shoots.
+                      description: WholeSeed marks a garden's mute of all shoots of
+                        the seed.
                       type: boolean
                   required:
                   - problem
@@ -401,7 +402,7 @@ spec:
                       type: string
                     source:
                       description: 'Source is where the request is written: ControllerConfiguration,
-                        ShootHealth, Seed, Shoot or CareConfig.'
+                        ShootHealth, Seed, Shoot, CareConfig or Garden.'
                       type: string
                     until:
                       description: Until is when it ends. Without it, a pause lasts
@@ -409,7 +410,8 @@ spec:
                       format: date-time
                       type: string
                     wholeSeed:
-                      description: WholeSeed marks a Seed's mute of all its shoots.
+                      description: WholeSeed marks a garden's mute of all shoots of
+                        the seed.
                       type: boolean
                   required:
                   - reason
@@ -468,7 +470,7 @@ spec:
                       type: string
                     source:
                       description: 'Source is where the request is written: ControllerConfiguration,
-                        ShootHealth, Seed, Shoot or CareConfig.'
+                        ShootHealth, Seed, Shoot, CareConfig or Garden.'
                       type: string
                     until:
                       description: Until is when it ends. Without it, a pause lasts
@@ -476,7 +478,8 @@ spec:
                       format: date-time
                       type: string
                     wholeSeed:
-                      description: WholeSeed marks a Seed's mute of all its shoots.
+                      description: WholeSeed marks a garden's mute of all shoots of
+                        the seed.
                       type: boolean
                   required:
                   - reason

@@ -140,6 +140,7 @@ func Add(mgr manager.Manager, s *scope.Scope, observed *metrics.Shoots, historie
 	found := evidence.NewCache(s.Seed, seedLogs, s.Cache, s.Shoots.Reader, s.Config.SyncPeriod.Duration, s.Shoots.Changes.Wake)
 	return s.Add(mgr, scope.Controller{Name: "care", Workers: workers, Watches: watches, Sources: []crsource.Source{
 		&s.Shoots.Changes, &histories.ChangesKnown,
+		&crsource.Informer{Informer: s.Garden.Mutes.Informer, Handler: s.AllShoots(), Predicates: []predicate.Predicate{scope.Changed}},
 		&crsource.Informer{Informer: s.Garden.Installations, Handler: s.AllShoots(), Predicates: []predicate.Predicate{scope.Changed}},
 		crsource.Kind[client.Object](mgr.GetCache(), &coordinationv1.Lease{}, s.AllShoots(), heartbeatTurned(s.Config.StaleExtensionThreshold.Duration)),
 	}}, &reconciler{Scope: s, cached: s.Cached(), observed: observed, evidence: found, history: histories})

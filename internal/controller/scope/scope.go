@@ -40,7 +40,9 @@ type Scope struct {
 
 // Cached returns the collector that reads from the caches.
 func (s *Scope) Cached() seed.Collector {
-	return seed.Collector{Seed: s.Cache, Garden: s.Garden, GardenStale: s.Garden.Stale, SeenSince: s.seenSince}
+	return seed.Collector{
+		Seed: s.Cache, Garden: s.Garden, GardenStale: s.Garden.Stale, GardenMutes: s.Garden.Mutes.Read, SeenSince: s.seenSince,
+	}
 }
 
 // seenSince leaves out an absence that the ShootHealth is too young for. The care controller judges a first verdict by itself.

@@ -51,6 +51,7 @@ func (s *Scope) AllShoots() handler.EventHandler {
 func (s *Scope) onStaleness(ctx context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
 	wake := func() { s.AllShoots().Generic(ctx, event.GenericEvent{}, queue) }
 	s.Garden.Guard.OnChange(wake)
+	s.Garden.Mutes.Guard.OnChange(wake)
 	s.Watches.OnChange(wake)
 	return nil
 }

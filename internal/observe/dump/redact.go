@@ -20,10 +20,7 @@ import (
 func redact(object runtime.Object) {
 	switch o := object.(type) {
 	case *gardencorev1beta1.Seed:
-		redactRequests(&o.ObjectMeta, config.PauseKey, config.MuteKey)
-		for key := range config.AnyShootMuteKey.Annotations(o.Annotations) {
-			redactRequests(&o.ObjectMeta, config.RequestKey(key))
-		}
+		redactRequests(&o.ObjectMeta, config.PauseKey)
 	case *gardencorev1beta1.Shoot:
 		redactConditions(o.Status.Conditions)
 		// gardenlet quotes the log of a kube-apiserver that does not become ready.

@@ -44,6 +44,8 @@ type Garden struct {
 	Live client.Client
 	// Shoots, Seeds and Installations are the cache's informers, for controllers that watch these kinds.
 	Shoots, Seeds, Installations cache.Informer
+	// Mutes is started by itself.
+	Mutes Mutes
 }
 
 // New returns a Garden that is empty until it is started. It makes no request.
@@ -51,6 +53,7 @@ func New(ctx context.Context, config *rest.Config, seedName string, period time.
 	// The mapper is filled by hand, because discovery would need the garden to be up.
 	mapper := meta.NewDefaultRESTMapper(nil)
 	mapper.Add(corev1.SchemeGroupVersion.WithKind("Event"), meta.RESTScopeNamespace)
+	mapper.Add(secretKind, meta.RESTScopeNamespace)
 	for _, kind := range seed.GardenKinds {
 		mapper.Add(kind.GVK, lo.Ternary(kind.ClusterWide, meta.RESTScopeRoot, meta.RESTScopeNamespace))
 	}
@@ -64,15 +67,19 @@ func New(ctx context.Context, config *rest.Config, seedName string, period time.
 		return nil, fmt.Errorf("setting up the client: %w", err)
 	}
 	ours := cache.ByObject{Label: labels.SelectorFromSet(labels.Set{v1beta1constants.LabelPrefixSeedName + seedName: "true"})}
-	if g.Cache, err = cache.New(config, cache.Options{
-		HTTPClient: httpClient, Scheme: observe.Scheme, Mapper: mapper, ReaderFailOnMissingInformer: true,
-		DefaultTransform: seed.Transform, NewInformer: g.Guard.Informers(toolscache.NewSharedIndexInformer),
-		ByObject: map[client.Object]cache.ByObject{
-			&gardencorev1beta1.Shoot{}:                  ours,
-			&gardencorev1beta1.Seed{}:                   ours,
-			&gardencorev1beta1.ControllerInstallation{}: {Field: fields.OneTermEqualSelector(core.SeedRefName, seedName)},
-		},
-	}); err != nil {
+	options := cache.Options{
+		HTTPClient: httpClient, Scheme: observe.Scheme, Mapper: mapper, ReaderFailOnMissingInformer: true, DefaultTransform: seed.Transform,
+	}
+	if err := g.Mutes.setUp(ctx, config, options, seedName, period); err != nil {
+		return nil, fmt.Errorf("setting up the cache of mutes: %w", err)
+	}
+	options.NewInformer = g.Guard.Informers(toolscache.NewSharedIndexInformer)
+	options.ByObject = map[client.Object]cache.ByObject{
+		&gardencorev1beta1.Shoot{}:                  ours,
+		&gardencorev1beta1.Seed{}:                   ours,
+		&gardencorev1beta1.ControllerInstallation{}: {Field: fields.OneTermEqualSelector(core.SeedRefName, seedName)},
+	}
+	if g.Cache, err = cache.New(config, options); err != nil {
 		return nil, fmt.Errorf("setting up the cache: %w", err)
 	}
 	informers := map[string]cache.Informer{}

@@ -25,6 +25,7 @@ func start(t *testing.T, server *fixture.APIServer) (*Garden, *atomic.Int32) {
 	changes := &atomic.Int32{}
 	view.Guard.OnChange(func() { changes.Add(1) })
 	go func() { _ = view.Start(t.Context()) }()
+	go func() { _ = view.Mutes.Start(t.Context()) }()
 	return view, changes
 }
 
@@ -45,6 +46,29 @@ func TestAGardenThatIsDownAtTheStartHoldsUpNoReader(t *testing.T) {
 		time.Sleep(period)
 		g.Expect([]error{view.Stale(), list()}).To(HaveEach(Succeed()))
 		g.Expect(changes.Load()).To(BeEquivalentTo(2))
+	})
+}
+
+func TestMutesThatMayNotBeReadLeaveTheRestInView(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g, server := NewWithT(t), &fixture.APIServer{}
+		const secrets = "/namespaces/seed-seed/secrets"
+		server.Set(http.StatusForbidden, secrets)
+		view, changes := start(t, server)
+		time.Sleep(time.Second)
+		g.Expect(view.Stale()).To(Succeed())
+		time.Sleep(10 * period)
+		g.Expect(view.Mutes.Read(t.Context()).Err).To(MatchError(watchguard.ErrNeverListed))
+
+		server.Set(fixture.Well, "")
+		time.Sleep(period)
+		g.Expect(view.Mutes.Read(t.Context())).To(BeZero(), "without the Secret there is no mute")
+
+		server.Set(http.StatusForbidden, secrets)
+		time.Sleep(10 * period)
+		g.Expect(view.Mutes.Read(t.Context()).Err).To(MatchError(ContainSubstring("403")))
+		g.Expect(view.Stale()).To(Succeed())
+		g.Expect(changes.Load()).To(BeEquivalentTo(1))
 	})
 }
 

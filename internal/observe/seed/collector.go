@@ -15,6 +15,7 @@ import (
 	"github.com/samber/lo"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -33,6 +34,8 @@ type Collector struct {
 	Garden client.Reader
 	// GardenStale, if set, returns why what Garden answers may be out of date.
 	GardenStale func() error
+	// GardenMutes, if set, returns the snapshot's Garden.Mutes.
+	GardenMutes func(context.Context) snapshot.Part[metav1.ObjectMeta]
 	// SeenSince, if set, returns the snapshot's field of that name.
 	SeenSince func(context.Context, *snapshot.Snapshot) time.Time
 }
@@ -81,6 +84,9 @@ func (c Collector) readIdentity(ctx context.Context, namespace string) (*snapsho
 		return nil, fmt.Errorf("spec.seed of Cluster %q is not a Seed: %w", namespace, err)
 	}
 	c.readGarden(ctx, s)
+	if s.Garden.Mutes.Err = snapshot.ErrNotCollected; c.GardenMutes != nil {
+		s.Garden.Mutes = c.GardenMutes(ctx)
+	}
 
 	if s.Extension, err = OwnExtension(ctx, c.Seed, namespace); err != nil {
 		return nil, fmt.Errorf("reading the Extensions in %q: %w", namespace, err)

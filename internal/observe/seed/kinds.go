@@ -102,7 +102,7 @@ var Kinds = []Kind{
 		Selector: cache.ByObject{Field: fields.OneTermEqualSelector(metav1.ObjectNameField, HeartbeatLease)}}, nil),
 }
 
-// GardenKinds are all that is read from the garden. Gardener's seed authorizer grants them to every extension.
+// GardenKinds are all that is read from the garden, but for mutes. Gardener's seed authorizer grants them to every extension.
 var GardenKinds = []Kind{
 	kind(Kind{Expected: always}, trimShoot),
 	kind(Kind{ClusterWide: true, Expected: always}, trimSeed),

@@ -16,10 +16,12 @@ const (
 	// AnnotationPauseRemediation on a Shoot, a Seed or a ShootHealth pauses remediation, as does any key that starts with it. Its
 	// value says why.
 	AnnotationPauseRemediation = GroupName + "/pause-remediation"
-	// AnnotationMute on a Seed or a ShootHealth keeps the channels quiet, as does any key that starts with it. Its value says why,
-	// and until when.
+	// MutesSecretName is the Secret, in a seed's namespace in the garden, whose annotations are the mutes made there. It has no data.
+	MutesSecretName = "shoot-care-mutes"
+	// AnnotationMute on that Secret or a ShootHealth keeps the channels quiet, as does any key that starts with it. Its value says
+	// why, and until when.
 	AnnotationMute = GroupName + "/mute-notifications"
-	// AnnotationMuteShoot, followed by a Shoot's UID, is AnnotationMute on a Seed for that shoot alone.
+	// AnnotationMuteShoot and a Shoot's UID make a key like AnnotationMute, on that Secret and for that shoot alone.
 	AnnotationMuteShoot = GroupName + "/mute-shoot-"
 	// AnnotationRepair on a Node asks for one step of its policy now. Its value is the kind of step. It is used once,
 	// and then removed.

@@ -5,8 +5,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // PauseSource is where a pause or a mute is written.
 type PauseSource string
 
-// The places in which remediation can be paused. A shoot's owner can read only the last two. A mute counts only in a
-// ShootHealth or a Seed.
+// The places in which remediation can be paused. A shoot's owner can read only the last two.
 const (
 	PauseInControllerConfiguration PauseSource = "ControllerConfiguration"
 	PauseInShootHealth             PauseSource = "ShootHealth"
@@ -15,11 +14,14 @@ const (
 	PauseInCareConfig              PauseSource = "CareConfig"
 )
 
+// MuteInGarden is the Secret MutesSecretName. A mute counts only there and in a ShootHealth.
+const MuteInGarden PauseSource = "Garden"
+
 // Pause is a request to start no repair or, as a mute, to notify nobody.
 type Pause struct {
 	// Reason says why.
 	Reason string `json:"reason"`
-	// Source is where the request is written: ControllerConfiguration, ShootHealth, Seed, Shoot or CareConfig.
+	// Source is where the request is written: ControllerConfiguration, ShootHealth, Seed, Shoot, CareConfig or Garden.
 	Source PauseSource `json:"source"`
 	// By is the user who asked, if known.
 	By string `json:"by,omitempty"`
@@ -29,7 +31,7 @@ type Pause struct {
 	Until *metav1.Time `json:"until,omitempty"`
 	// Planned keeps a mute's time apart in availability.
 	Planned bool `json:"planned,omitempty"`
-	// WholeSeed marks a Seed's mute of all its shoots.
+	// WholeSeed marks a garden's mute of all shoots of the seed.
 	WholeSeed bool `json:"wholeSeed,omitempty"`
 }
 

@@ -15,8 +15,8 @@ status:
   incidents:
   - {condition: APIServerAvailable, start: "2026-03-02T10:50:00Z"}
   changes:
-  - {at: "2026-03-02T09:00:00Z", kind: Mute, name: Seed, to: Muted, by: bob}
-  - {at: "2026-03-02T09:30:00Z", kind: Mute, name: Seed, to: Unmuted, by: bob}
+  - {at: "2026-03-02T09:00:00Z", kind: Mute, name: Garden, to: Muted, by: bob}
+  - {at: "2026-03-02T09:30:00Z", kind: Mute, name: Garden, to: Unmuted, by: bob}
   - {at: "2026-03-02T11:00:00Z", kind: Mute, name: ShootHealth, to: Planned, by: alice}
   baseline:
     since: "2026-03-01T00:00:00Z"

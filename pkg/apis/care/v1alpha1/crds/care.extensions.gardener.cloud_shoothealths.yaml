@@ -361,7 +361,7 @@ spec:
                       type: string
                     source:
                       description: 'Source is where the request is written: ControllerConfiguration,
-                        ShootHealth, Seed, Shoot or CareConfig.'
+                        ShootHealth, Seed, Shoot, CareConfig or Garden.'
                       type: string
                     until:
                       description: Until is when it ends. Without it, a pause lasts
@@ -369,7 +369,8 @@ spec:
                       format: date-time
                       type: string
                     wholeSeed:
-                      description: WholeSeed marks a Seed's mute of all its shoots.
+                      description: WholeSeed marks a garden's mute of all shoots of
+                        the seed.
                       type: boolean
                   required:
                   - problem
@@ -399,7 +400,7 @@ spec:
                       type: string
                     source:
                       description: 'Source is where the request is written: ControllerConfiguration,
-                        ShootHealth, Seed, Shoot or CareConfig.'
+                        ShootHealth, Seed, Shoot, CareConfig or Garden.'
                       type: string
                     until:
                       description: Until is when it ends. Without it, a pause lasts
@@ -407,7 +408,8 @@ spec:
                       format: date-time
                       type: string
                     wholeSeed:
-                      description: WholeSeed marks a Seed's mute of all its shoots.
+                      description: WholeSeed marks a garden's mute of all shoots of
+                        the seed.
                       type: boolean
                   required:
                   - reason
@@ -466,7 +468,7 @@ spec:
                       type: string
                     source:
                       description: 'Source is where the request is written: ControllerConfiguration,
-                        ShootHealth, Seed, Shoot or CareConfig.'
+                        ShootHealth, Seed, Shoot, CareConfig or Garden.'
                       type: string
                     until:
                       description: Until is when it ends. Without it, a pause lasts
@@ -474,7 +476,8 @@ spec:
                       format: date-time
                       type: string
                     wholeSeed:
-                      description: WholeSeed marks a Seed's mute of all its shoots.
+                      description: WholeSeed marks a garden's mute of all shoots of
+                        the seed.
                       type: boolean
                   required:
                   - reason
