@@ -180,7 +180,7 @@ func (l *listener) hasWaited(f summary.Failure, wait time.Duration) bool {
 
 func (l *listener) open() {
 	lead := l.failures[0]
-	if !l.mayTell(lead) || l.onTheMove() {
+	if !l.mayTell(lead) || l.onTheMove() || l.endOfUnwantedOutage(lead) {
 		l.UntoldSince = nil
 		return
 	}
@@ -197,6 +197,13 @@ func (l *listener) open() {
 	if l.hasWaited(lead, wait) {
 		l.tell(lead)
 	}
+}
+
+// endOfUnwantedOutage reports whether the failure may be a crash loop that took the API down and is over, for a channel that takes
+// nothing critical. Such a workload stays a finding until it has run for some minutes.
+func (l *listener) endOfUnwantedOutage(f summary.Failure) bool {
+	return !l.wantsSeverity(v1alpha1.SeverityCritical) && reason.Of(f.Reason).StartsAndFails() && f.Since.Before(l.APIBackAt) &&
+		!l.reached(l.APIBackAt.Add(longWait))
 }
 
 // mayDeepen reports whether the failure may soon get a deeper cause, or take the API down.

@@ -92,6 +92,7 @@ func TestWhatAChannelHearsOfAnOutage(t *testing.T) {
 			pager, []phase{lasts(100, sim.EtcdOutage), lasts(600, sim.EtcdFails), lasts(1)},
 			[]string{"60 Failed critical CrashLoop", "700 Recovered critical CrashLoop"},
 		},
+		"nor a warning": {onlyWarnings, []phase{lasts(100, sim.EtcdOutage), lasts(600, sim.EtcdFails), lasts(1)}, nil},
 		"unless it goes on crashing while the API serves": {
 			phases: []phase{lasts(100, sim.EtcdOutage), lasts(1000, sim.EtcdFails)},
 			want:   []string{"60 Failed critical CrashLoop", "1000 Changed warning CrashLoop"},
