@@ -212,7 +212,7 @@ func mayDeepen(f summary.Failure) bool {
 	if f.StopsAPI {
 		return f.Pending || f.IsFinding() && !ofEtcd
 	}
-	return f.Pending || ofEtcd || f.Name == v1beta1constants.DeploymentNameKubeAPIServer
+	return f.Pending || ofEtcd || f.Name == v1beta1constants.DeploymentNameKubeAPIServer || reason.Of(f.Reason).Group == reason.WriteFault
 }
 
 func (l *listener) worsen() {
@@ -228,7 +228,8 @@ func (l *listener) update() {
 	settled := func(f summary.Failure) bool { return l.reached(lo.FromPtr(f.Since).Add(SettleTime)) }
 	if l.toldCritical() && !lead.StopsAPI {
 		// A workload that kept crashing stays a finding until it has run for some minutes. That is no new, milder outage.
-		onProbation := l.isTold(lead) && reason.Of(lead.Reason).StartsAndFails()
+		row := reason.Of(lead.Reason)
+		onProbation := row.StartsAndFails() && (l.isTold(lead) || row.MayFollow && l.Told.Since.Before(lead.Since))
 		switch {
 		case !l.reached(l.untoldSince().Add(lo.Ternary(onProbation, longWait, SettleTime))):
 		case l.mayTell(lead):

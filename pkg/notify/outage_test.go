@@ -92,6 +92,10 @@ func TestWhatAChannelHearsOfAnOutage(t *testing.T) {
 			pager, []phase{lasts(100, sim.EtcdOutage), lasts(600, sim.EtcdFails), lasts(1)},
 			[]string{"60 Failed critical CrashLoop", "700 Recovered critical CrashLoop"},
 		},
+		"nor is a client that crashed meanwhile": {
+			pager, []phase{lasts(100, sim.EtcdOutage), lasts(100, sim.ManagerDown.As("DependencyUnreachable", "")), lasts(1)},
+			[]string{"60 Failed critical CrashLoop", "200 Recovered critical CrashLoop"},
+		},
 		"nor a warning": {onlyWarnings, []phase{lasts(100, sim.EtcdOutage), lasts(600, sim.EtcdFails), lasts(1)}, nil},
 		"unless it goes on crashing while the API serves": {
 			phases: []phase{lasts(100, sim.EtcdOutage), lasts(1000, sim.EtcdFails)},
