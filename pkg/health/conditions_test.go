@@ -8,6 +8,7 @@ import (
 	"time"
 
 	druidcorev1alpha1 "github.com/gardener/etcd-druid/api/core/v1alpha1"
+	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	resourcesv1alpha1 "github.com/gardener/gardener/pkg/apis/resources/v1alpha1"
@@ -253,4 +254,15 @@ func TestCodesBlameTheOwnerOnlyIfGardenletWouldOrEveryFindingDoes(t *testing.T) 
 			NewWithT(t).Expect(conditionOf(judge(t, tc.shoot), "EveryNodeReady").Codes).To(Equal(tc.want))
 		})
 	}
+}
+
+func TestAFailingNodeThatTurnsReadyHasNotRecoveredBeforeItsLeaseIsRead(t *testing.T) {
+	g, dead := NewWithT(t), judge(t, fixture.HealthyShoot().WithDeadNode("a1", time.Hour)).Status
+	nodes := func(shoot *fixture.Shoot) gardencorev1beta1.ConditionStatus {
+		return v1beta1helper.GetCondition(later(t, shoot, dead, fixture.Now).Status.Conditions, gardencorev1beta1.ShootEveryNodeReady).Status
+	}
+	unread := fixture.HealthyShoot().WithLeaseRenewed(fixture.AgentLease("a1"), time.Hour).
+		WithSnapshot(func(s *snapshot.Snapshot) { s.Inside.Leases.Value.Outdated = sets.New("a1") })
+	g.Expect(nodes(unread)).To(Equal(gardencorev1beta1.ConditionFalse))
+	g.Expect(nodes(fixture.HealthyShoot())).To(Equal(gardencorev1beta1.ConditionTrue))
 }

@@ -2,6 +2,7 @@ package checker
 
 import (
 	"fmt"
+	"slices"
 
 	nodeagentconfigv1alpha1 "github.com/gardener/gardener/pkg/apis/config/nodeagent/v1alpha1"
 
@@ -87,7 +88,12 @@ func (n worker) expectsAgent() bool {
 }
 
 // readySinceLeasesWereRead reports whether the node became ready after the Leases were read. Nodes are watched and Leases
-// are polled, so its Leases may then only look expired. They are read again at once.
+// are polled, so its Leases may then only look expired. They are read again at once, and a node that was failing has not recovered
+// before that: one whose kubelet can post its status but renew no Lease turns ready again and again.
 func (w *workerCheck) readySinceLeasesWereRead(node worker) bool {
-	return w.Inside.Leases.Value.Outdated.Has(node.Name)
+	if !w.Inside.Leases.Value.Outdated.Has(node.Name) {
+		return false
+	}
+	w.Pending = w.Pending || slices.ContainsFunc(w.Previous().Findings, func(f v1alpha1.Finding) bool { return f.Kind == "Node" && f.Name == node.Name })
+	return true
 }
