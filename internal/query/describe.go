@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -109,6 +110,7 @@ func (s Source) describeForOwner(ctx context.Context, garden *Cluster, name stri
 		PauseRequests: config.PauseRequests(shoot), Pauses: PausesOf(shoot, time.Now()),
 	}
 	d.Status.Risks = summary.RisksOfShoot(shoot, nil, d.Now)
+	d.Status.IgnoresAlerts = v1beta1helper.ShootIgnoresAlerts(shoot)
 	newGardenMutes(garden, notes).addTo(ctx, &d.Status, d.Seed, shoot.UID, d.Now)
 	if s.Shoot.Given() {
 		inside, err := s.Connect(s.Shoot)

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	v1beta1helper "github.com/gardener/gardener/pkg/api/core/v1beta1/helper"
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -74,6 +75,7 @@ func (s Source) listGarden(ctx context.Context, garden *Cluster, l *Listing, not
 		whole, seed := shoot.asShoot(), cmp.Or(shoot.Status.SeedName, shoot.Spec.SeedName)
 		implied.Status.Risks = summary.RisksOfShoot(whole, nil, l.Now)
 		implied.Status.Pauses = slices.Concat(seedPauses()[seed], PausesOf(whole, l.Now))
+		implied.Status.IgnoresAlerts = v1beta1helper.ShootIgnoresAlerts(whole)
 		mutes().addTo(ctx, &implied.Status, seed, whole.UID, l.Now)
 		implied.Name, implied.Namespace = v1alpha1.ShootHealthName, technicalID(shoot.Metadata.ObjectKey, shoot.Status.TechnicalID)
 		listed := NewShoot(implied, seed, "")

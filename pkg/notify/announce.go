@@ -21,8 +21,9 @@ const (
 // tell announces the failure: as the outage's opening, or as a change of it.
 func (l *listener) tell(f summary.Failure) {
 	change := l.describeFailure(f)
+	change.APIIsBack = l.toldCritical() && !f.StopsAPI
 	if l.Told != nil && l.Told.Key != change.Key {
-		l.end(true)
+		l.end(!change.APIIsBack)
 	}
 	if l.Told == nil {
 		change.Type, change.Since, l.Opened = ConditionFailed, l.stamp(), []gardencorev1beta1.ConditionType{change.Condition.Type}
@@ -104,7 +105,7 @@ func (l *listener) end(replaced bool) {
 		change.SharedCause, change.OtherCauses, change.Replaced = l.SharedCause, l.causesBut(""), replaced
 		l.enqueue(change, l.channel.Name)
 	}
-	l.Outage = Outage{Down: l.Down}
+	l.Outage = Outage{Down: l.Down, Ends: l.Ends}
 }
 
 // ending returns the change that ends the outage, for one of the conditions that opened it.

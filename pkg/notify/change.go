@@ -63,6 +63,8 @@ type Change struct {
 	OtherCauses []v1alpha1.Cause `json:"otherCauses,omitempty"`
 	// FailingConditions are all that the causes have taken down. Condition is the most important one of Cause.
 	FailingConditions []gardencorev1beta1.ConditionType `json:"failingConditions,omitempty"`
+	// APIIsBack is true for the change that takes an outage from critical to warning.
+	APIIsBack bool `json:"apiIsBack,omitempty"`
 	// Replaced is true for the end of a pager's key whose outage goes on under another.
 	Replaced bool `json:"replaced,omitempty"`
 	// SharedCause is the outage's last cause that other shoots can have too. It is also set on the change that ends the outage.

@@ -37,6 +37,7 @@ func TestABadChannelIsNamed(t *testing.T) {
 		`{name: a, type: slack, secretName: "https://example.com/s3cr3t"}`:            `notifications[0].secretName: Invalid value: must be the name of a Secret`,
 		`{name: a, type: slack, secretName: s, url: "https://s3cr3t"}`:                `notifications[0].url`,
 		`{name: a, type: event}, {name: a, type: event}`:                              `notifications[1].name: Duplicate`,
+		`{name: a, type: event, severities: [info], conditions: [EveryNodeReady]}`:    `matches nothing`,
 		`{name: a, type: event, severities: [Critical]}`:                              `notifications[0].severities[0]: Unsupported value: "Critical"`,
 		`{name: a, type: event, severities: [critical], risks: true}`:                 `must have info`,
 		`{name: a, type: event, runbookURL: "https://me:s3cr3t@wiki.example"}`:        `notifications[0].runbookURL: Invalid`,

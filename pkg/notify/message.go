@@ -203,6 +203,9 @@ func (c Change) hasDeeperCause() bool {
 }
 
 func (c Change) title() string {
+	if c.APIIsBack {
+		return fmt.Sprintf("Shoot %s: the API is usable again, but %s remains (%s is %s)", c.Shoot, named(c.Cause), c.Condition.Type, c.Condition.Status)
+	}
 	if c.hasDeeperCause() || c.Condition != nil && !c.Ends() && c.Cause != nil && c.Cause.Name != "" {
 		now := lo.Ternary(c.Type == ConditionChanged, "now ", "")
 		return fmt.Sprintf("Shoot %s: %s%s (%s is %s)", c.Shoot, now, named(c.Cause), c.Condition.Type, c.Condition.Status)
@@ -254,7 +257,7 @@ func labelled(pairs ...string) (lines []string) {
 
 // details returns the lines that describe the change, its failing objects, and how many of those it does not hold.
 func (c Change) details() (head, items []string, omitted int) {
-	if c.hasDeeperCause() {
+	if c.hasDeeperCause() || c.critical() && c.Cause != nil {
 		head = labelled("Cause", c.Cause.Message)
 	}
 	if c.Risk != nil {
@@ -295,9 +298,9 @@ var severityMeanings = map[v1alpha1.Severity]string{
 // triage returns the lines that say how urgent the change is, for whom, and what it belongs to.
 func (c Change) triage() (lines []string) {
 	others := strings.Join(lo.Map(c.OtherCauses, func(other v1alpha1.Cause, _ int) string { return named(&other) }), ", ")
-	if c.Ends() {
-		lines = labelled("Was", strings.Join(lo.Compact([]string{named(new(lo.FromPtr(c.Cause))), string(c.Severity)}), ", "), "Still failing", others)
-	} else {
+	if c.Ends() && c.Cause != nil {
+		lines = labelled("Was", named(c.Cause)+", "+string(c.Severity), "Still failing", others)
+	} else if !c.Ends() {
 		lines = labelled("Severity", severityMeanings[c.Severity], "To mend", lo.Ternary(c.OwnersOwn, "by the owner", ""),
 			"Also failing", others, "Runbook", c.Runbook)
 	}

@@ -237,6 +237,11 @@ func TestAReceiverEndsUpWithTheTruth(t *testing.T) {
 			if state != "Progressing Bad" && rapid.IntRange(0, 30).Draw(t, "down") > 0 {
 				continue
 			}
+			for !w.again.IsZero() {
+				// The end of a shoot that flaps is held back.
+				w.Now = w.again
+				w.observe()
+			}
 			for _, change := range w.ledger.Pending("all") {
 				w.Expect(ids).NotTo(HaveKey(change.ID))
 				believed, ids[change.ID] = change.Ends(), true

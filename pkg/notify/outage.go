@@ -1,6 +1,7 @@
 package notify
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -23,6 +24,10 @@ const (
 	// longWait takes its place for a cause that was announced before, so that causes which take turns send nothing, and for a
 	// wake-up, whose errors often pass.
 	longWait = 15 * time.Minute
+	// A shoot flaps if maxFlaps outages have ended within flapWindow. The next one ends only after calmTime without a failure.
+	maxFlaps   = 3
+	flapWindow = 15 * time.Minute
+	calmTime   = 5 * time.Minute
 	// maxMove is how long an operation that creates, moves or deletes a shoot may go without progress, and still excuse it.
 	maxMove = 30 * time.Minute
 	// maxLinger is how long an outage stays in the group of a shared cause that has gone. Pods take a while to start again,
@@ -52,6 +57,9 @@ type Outage struct {
 	Down []gardencorev1beta1.ConditionType `json:"down,omitempty"`
 	// Causes are digests of the causes that have been announced, with that of Told last.
 	Causes []string `json:"causes,omitempty"`
+	// Ends are when the shoot's outages have ended within flapWindow, and CalmSince is when this one would have.
+	Ends      []metav1.Time `json:"ends,omitempty"`
+	CalmSince *metav1.Time  `json:"calmSince,omitempty"`
 	// SharedCause is the last announced cause that other shoots can have too.
 	SharedCause summary.SharedCause `json:"sharedCause,omitzero"`
 	// SharedCauseGoneAt is set if the shoot has gone on failing without that cause.
@@ -77,7 +85,7 @@ func (s *observer) outages() {
 	for _, route := range s.routesAndLostChannels() {
 		l := listener{observer: s, Route: route, Outage: s.Outages[route.channel.Name]}
 		l.follow(failures)
-		if delete(s.Outages, route.channel.Name); l.Told != nil || l.UntoldSince != nil {
+		if delete(s.Outages, route.channel.Name); l.Told != nil || l.UntoldSince != nil || len(l.Ends) > 0 {
 			set(&s.Outages, route.channel.Name, l.Outage)
 		}
 	}
@@ -115,6 +123,11 @@ func (l *listener) follow(all []summary.Failure) {
 	}
 	if l.Told != nil {
 		l.followSharedCause()
+	} else {
+		l.Ends = lo.Reject(l.Ends, func(end metav1.Time, _ int) bool { return l.Now.Sub(end.Time) > flapWindow })
+	}
+	if len(l.Down) > 0 {
+		l.CalmSince = nil
 	}
 
 	switch {
@@ -122,7 +135,7 @@ func (l *listener) follow(all []summary.Failure) {
 		// The API fails anew within its threshold, waits for its restart, or cannot be seen.
 		l.UntoldSince = nil
 	case l.Told != nil && len(l.Down) == 0:
-		l.end(false)
+		l.recover()
 	case len(l.failures) == 0 && l.toldCritical() && !backingOff && !l.apiJustReturned():
 		l.end(false)
 	case len(l.failures) == 0:
@@ -135,6 +148,14 @@ func (l *listener) follow(all []summary.Failure) {
 		l.worsen()
 	default:
 		l.update()
+	}
+}
+
+func (l *listener) recover() {
+	l.UntoldSince, l.CalmSince = nil, cmp.Or(l.CalmSince, new(l.stamp()))
+	if len(l.Ends) < maxFlaps || l.reached(l.CalmSince.Add(calmTime)) {
+		l.Ends = append(l.Ends, l.stamp())
+		l.end(false)
 	}
 }
 

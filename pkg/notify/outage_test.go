@@ -2,6 +2,7 @@ package notify_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -159,6 +160,13 @@ func TestWhatAChannelHearsOfAnOutage(t *testing.T) {
 		"a shared cause that is found late is no second page": {
 			pagerDuty, []phase{lasts(100, sim.NoAnswer), lasts(2000, sim.SeedNodeDown)}, []string{"60 Failed critical HealthzRequestFailed", "160 Changed critical NodeDown"},
 		},
+		"a shoot that flaps stays open until it is calm": {
+			phases: slices.Concat(slices.Repeat([]phase{lasts(70, sim.DeadNode("a")), lasts(30)}, 20), []phase{lasts(400)}),
+			want: []string{
+				"60 Failed warning NodeUnhealthy", "70 Recovered warning NodeUnhealthy", "160 Failed warning NodeUnhealthy", "170 Recovered warning NodeUnhealthy",
+				"260 Failed warning NodeUnhealthy", "270 Recovered warning NodeUnhealthy", "360 Failed warning NodeUnhealthy", "2270 Recovered warning NodeUnhealthy",
+			},
+		},
 		"a mute hides what comes and goes": {phases: []phase{muted(200, sim.EtcdOutage), muted(10), lasts(100)}},
 		"what still fails after a mute":    {phases: []phase{muted(200, sim.EtcdOutage), lasts(1, sim.EtcdOutage)}, want: []string{"200 Failed critical CrashLoop"}},
 		"a mute hides no recovery": {
@@ -191,6 +199,15 @@ func TestAnOutageKeepsItsKeyAndEndsWithTheConditionThatOpenedIt(t *testing.T) {
 		"Shoot garden-dev/web: ControlPlaneHealthy has recovered"))
 	w.Expect(changes[1].FailingConditions).To(HaveExactElements(gardencorev1beta1.ShootAPIServerAvailable, gardencorev1beta1.ShootControlPlaneHealthy))
 	w.Expect(notify.Summary(changes[:2]).Changes).To(ConsistOf(HaveField("Type", notify.ConditionFailed)), "a summary opens what it is first to name")
+}
+
+func TestTheReturnOfTheAPIIsSaidAlsoIfSomethingElseStillFails(t *testing.T) {
+	w := newWorld(NewWithT(t))
+	milder := w.live(v1alpha1.Notification{}, outageOverBackup...)[2]
+	w.Expect(notify.Single(milder).Title()).To(Equal(
+		"Shoot garden-dev/web: the API is usable again, but EtcdUnhealthy etcd-main remains (ControlPlaneHealthy is False)"))
+	w.Expect(milder.Notice(1000).Title).To(ContainSubstring("the API is usable again"))
+	w.Expect(notify.Single(newWorld(w.WithT).live(pager, outageOverBackup...)[3]).Title()).To(ContainSubstring("the API is usable again"))
 }
 
 func TestAPagerHearsWhenAFailureIsNoLongerTheOwnersOwn(t *testing.T) {

@@ -18,7 +18,8 @@ import (
 func (c Change) ForOwner() Change {
 	shown := Change{
 		ID: c.ID, Type: c.Type, Time: c.Time, Since: c.Since, Severity: c.Severity, OwnersOwn: c.OwnersOwn, Repair: c.Repair,
-		Shoot: Shoot{Namespace: c.Shoot.Namespace, Name: c.Shoot.Name, UID: c.Shoot.UID},
+		APIIsBack: c.APIIsBack,
+		Shoot:     Shoot{Namespace: c.Shoot.Namespace, Name: c.Shoot.Name, UID: c.Shoot.UID},
 	}
 	if c.Cause != nil {
 		shown.Cause = new(summary.CauseForOwner(*c.Cause))

@@ -31,9 +31,12 @@ func TestAnOwnerHearsOfTheirShootInTheirOwnWords(t *testing.T) {
 	t.Cleanup(host.Stop)
 	add := func(name string, receivers ...string) *landscape.Shoot {
 		added := story{g, hook{name: "owners"}, host}.add(name)
-		g.Expect(added.Update(g.ctx, func(s *gardencorev1beta1.Shoot) {
-			s.Spec.Monitoring = &gardencorev1beta1.Monitoring{Alerting: &gardencorev1beta1.Alerting{EmailReceivers: receivers}}
-		})).To(Succeed())
+		// Only the garden has the addresses, as it is until the next reconciliation.
+		inGarden, err := added.Get(g.ctx)
+		g.Expect(err).NotTo(HaveOccurred())
+		patch := client.MergeFrom(inGarden.DeepCopy())
+		inGarden.Spec.Monitoring = &gardencorev1beta1.Monitoring{Alerting: &gardencorev1beta1.Alerting{EmailReceivers: receivers}}
+		g.Expect(land.Garden.Client.Patch(g.ctx, inGarden, patch)).To(Succeed())
 		return added
 	}
 	setHealthy := func(of *landscape.Shoot, healthy bool) {

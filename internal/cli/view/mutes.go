@@ -3,6 +3,7 @@ package view
 import (
 	"strings"
 
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/util/duration"
 
@@ -21,6 +22,10 @@ func (s description) mutes() branch {
 	tree := branch{heading: []span{{text: "Notifications"}, {text: "Not muted"}}}
 	if until := s.Summary.MutedUntil(); until.After(s.Now) {
 		tree.heading = []span{{text: "Notifications"}, {"Muted", pending}, {text: "for another " + age(s.Now, until)}}
+	}
+	if s.Status.IgnoresAlerts {
+		tree.heading = []span{{text: "Notifications"}, {"Muted", pending}}
+		tree.children = []branch{{heading: plainCells("The Shoot has the annotation " + v1beta1constants.AnnotationShootIgnoreAlerts)}}
 	}
 	add := func(mute v1alpha1.Pause, notes ...string) {
 		if mute.Until == nil || mute.Until.After(s.Now) {

@@ -79,10 +79,13 @@ func (p *Printer) row(scope query.Scope, shoot *query.Shoot, now time.Time) []sp
 	return pick(scope, cells)
 }
 
-// marksOf returns what goes before a row's cause: a mute and, in a garden, which has no column for repairs, a pause.
+// marksOf returns what goes before a row's cause: a silence and, in a garden, which has no column for repairs, a pause.
 func marksOf(s summary.Shoot, now time.Time) (marks string) {
 	if s.PausedInGarden() {
 		marks = "[paused] "
+	}
+	if s.Status.IgnoresAlerts {
+		marks += "[ignores alerts] "
 	}
 	if until := s.MutedUntil(); until.After(now) {
 		marks += "[muted until " + clock(until, now) + " UTC] "

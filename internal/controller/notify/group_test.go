@@ -163,6 +163,13 @@ func TestWhateverIsGroupedEachShootEndsWithItsLastChange(t *testing.T) {
 				}
 			}
 			r.failWith(nil)
+			// The reconciler comes back for the end of a shoot that flaps.
+			time.Sleep(5 * time.Minute)
+			for i := range 6 {
+				if shoot := fmt.Sprint("s", i); !failing[shoot] {
+					r.report(shoot, "True")
+				}
+			}
 			told, last := map[string]bool{}, map[string]time.Time{}
 			for _, c := range r.callsAfter(time.Hour) {
 				for _, change := range c.Changes {

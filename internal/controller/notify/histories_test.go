@@ -66,9 +66,20 @@ func (p *patient) advance(r *rig) {
 	p.status.Mutes = []v1alpha1.Pause{{Until: new(metav1.NewTime(p.mutedUntil))}}
 	p.past[time.Now().Unix()] = moment{p.state, time.Now().Before(p.mutedUntil), slices.ContainsFunc(p.status.Conditions,
 		func(c gardencorev1beta1.Condition) bool { return c.Status == gardencorev1beta1.ConditionFalse })}
-	if r.observe(p.name, p.status); len(p.troubles) == 0 {
+	r.observe(p.name, p.status)
+	if len(p.troubles) == 0 && (!p.flaps(r) || p.calm(time.Now())) {
 		r.Expect(r.sender.store.firing(r.config)).NotTo(ContainElement(HaveField("Shoot.Name", p.name)), "closed late")
 	}
+}
+
+func (p *patient) flaps(r *rig) (flaps bool) {
+	r.sender.store.edit(p.name, func(l *notify.Ledger) { flaps = len(l.Outages["ops"].Ends) >= 3 })
+	return flaps
+}
+
+// calm reports whether the patient had had no trouble for five minutes.
+func (p *patient) calm(at time.Time) bool {
+	return lo.EveryBy(lo.Range(int(5*time.Minute/tick)+1), func(i int) bool { return p.past[at.Add(-time.Duration(i)*tick).Unix()].troubles == nil })
 }
 
 func newPatients(r *rig, n int) []*patient {
@@ -105,7 +116,8 @@ func (r *rig) openAlerts(patients []*patient) map[string]notify.Change {
 			case change.Ends():
 				r.Expect(isOpen || c.Summarized > 0).To(BeTrue(), "closed twice: %s", about)
 				// Another failure may be within its threshold by then.
-				gone := !then.anyFalse && !reflect.DeepEqual(then.state, p.past[change.Time.Add(-tick).Unix()].state)
+				justNow := !reflect.DeepEqual(then.state, p.past[change.Time.Add(-tick).Unix()].state)
+				gone := !then.anyFalse && (justNow || !p.past[change.Time.Add(-5*time.Minute).Unix()].anyFalse)
 				apiIsBack := change.Severity == v1alpha1.SeverityCritical && then.severity != change.Severity
 				r.Expect(gone || apiIsBack || change.Replaced).To(BeTrue(), "closed early: %s", about)
 				delete(open, change.Key)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -71,7 +72,7 @@ func (r *reconciler) observe(ctx context.Context, health *v1alpha1.ShootHealth) 
 	}
 
 	observation := notify.Observation{
-		Shoot: identity.Shoot, GardenUnread: identity.Garden.Shoot == nil, Health: health, Repairs: repairs.Items, Now: time.Now(),
+		Shoot: withPresentReceivers(identity), GardenUnread: identity.Garden.Shoot == nil, Health: health, Repairs: repairs.Items, Now: time.Now(),
 		RoutesIncomplete: r.routesIncomplete,
 	}
 	var again time.Time
@@ -109,7 +110,7 @@ func (r *reconciler) finish(ctx context.Context, health *v1alpha1.ShootHealth) (
 	var keep, sending bool
 	r.store.edit(namespace, func(ledger *notify.Ledger) {
 		if why := departure(identity); why != "" {
-			last := notify.Observation{Shoot: lo.FromPtr(identity).Shoot, Health: health, Now: time.Now(), RoutesIncomplete: r.routesIncomplete}
+			last := notify.Observation{Shoot: withPresentReceivers(identity), Health: health, Now: time.Now(), RoutesIncomplete: r.routesIncomplete}
 			countDropped(ctx, ledger.Close(last, why, r.routes))
 		}
 		keep = ledger.OwesMessages()
@@ -125,6 +126,17 @@ func (r *reconciler) finish(ctx context.Context, health *v1alpha1.ShootHealth) (
 		return reconcile.Result{RequeueAfter: pollPeriod}, nil
 	}
 	return reconcile.Result{RequeueAfter: resyncPeriod}, nil
+}
+
+// withPresentReceivers returns the Shoot with the mail addresses that it has in the garden. The rest of its spec is the Cluster's,
+// which is as old as the last reconciliation.
+func withPresentReceivers(s *snapshot.Snapshot) *gardencorev1beta1.Shoot {
+	if s == nil || s.Garden.Shoot == nil {
+		return lo.FromPtr(s).Shoot
+	}
+	shoot := *s.Shoot
+	shoot.Spec.Monitoring = s.Garden.Shoot.Spec.Monitoring
+	return &shoot
 }
 
 // departure says why the shoot has left our care. It is empty if the care controller will write the ShootHealth again.

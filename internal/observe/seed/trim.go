@@ -211,6 +211,7 @@ func trimShoot(o *gardencorev1beta1.Shoot) {
 	}
 	o.Spec = gardencorev1beta1.ShootSpec{
 		SeedName: o.Spec.SeedName, Hibernation: o.Spec.Hibernation, Maintenance: o.Spec.Maintenance, Provider: gardencorev1beta1.Provider{Workers: pools},
+		Monitoring: o.Spec.Monitoring,
 		Extensions: slices.DeleteFunc(o.Spec.Extensions, func(e gardencorev1beta1.Extension) bool { return e.Type != v1alpha1.ExtensionType }),
 	}
 }

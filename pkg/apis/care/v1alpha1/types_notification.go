@@ -48,7 +48,7 @@ type Notification struct {
 	SMTP *SMTP `json:"smtp,omitempty"`
 	// Conditions narrow the channel to these condition types. Repairs count as NodeRemediationHealthy. Default: all.
 	Conditions []gardencorev1beta1.ConditionType `json:"conditions,omitempty"`
-	// Severities narrow the channel to critical, warning or info. Default: all; for type pagerduty, info only with risks.
+	// Severities narrow the channel to exactly these: critical, warning or info. Default: all; for type pagerduty, info only with risks.
 	Severities []Severity `json:"severities,omitempty"`
 	// Risks adds a message when a risk is found and when it goes, whatever the conditions. Default: false.
 	Risks bool `json:"risks,omitempty"`

@@ -92,6 +92,8 @@ type ShootHealthStatus struct {
 	Mutes []Pause `json:"mutes,omitempty"`
 	// IgnoredMutes are not in force; at most 100.
 	IgnoredMutes []IgnoredMute `json:"ignoredMutes,omitempty"`
+	// IgnoresAlerts is true while the Shoot's annotation shoot.gardener.cloud/ignore-alerts silences it.
+	IgnoresAlerts bool `json:"ignoresAlerts,omitempty"`
 	// ConfigPending is true while an edit of the CareConfig waits for the Shoot's next reconciliation.
 	ConfigPending bool `json:"configPending,omitempty"`
 }

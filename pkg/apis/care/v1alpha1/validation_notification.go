@@ -83,6 +83,9 @@ func validateChannel(n Notification, path *field.Path) field.ErrorList {
 func validateSeverities(n Notification, path *field.Path) field.ErrorList {
 	errs := when(n.Risks && len(n.Severities) > 0 && !slices.Contains(n.Severities, SeverityInfo),
 		field.Invalid(path, n.Severities, "must have info, which is the severity of risks"))
+	onlyInfo := len(n.Severities) > 0 && !slices.ContainsFunc(n.Severities, func(s Severity) bool { return s != SeverityInfo })
+	errs = append(errs, when(onlyInfo && !n.Risks && len(n.Conditions) > 0 && !slices.Contains(n.Conditions, NodeRemediationHealthy),
+		field.Invalid(path, n.Severities, "matches nothing: info is for repairs, which the conditions leave out, and for risks"))...)
 	for i, severity := range n.Severities {
 		errs = append(errs, validateOneOf(severity, path.Index(i), SeverityCritical, SeverityWarning, SeverityInfo)...)
 	}

@@ -378,6 +378,10 @@ spec:
                   - source
                   type: object
                 type: array
+              ignoresAlerts:
+                description: IgnoresAlerts is true while the Shoot's annotation shoot.gardener.cloud/ignore-alerts
+                  silences it.
+                type: boolean
               mutes:
                 description: Mutes keep the channels quiet about the shoot until they
                   end; at most 100. The shoot's owner is not shown them.
