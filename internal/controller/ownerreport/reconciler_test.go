@@ -14,6 +14,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/history"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/scope"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/garden"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/testing/fixture"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/config"
@@ -27,7 +28,9 @@ func TestTheReportKeepsItsRepairsWhileTheyCannotBeRead(t *testing.T) {
 	configMap := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: report.Namespace, Name: report.Name}}
 	// One fake cluster stands for both the seed and the shoot.
 	cluster := fake.NewClientBuilder().WithScheme(observe.Scheme).WithObjects(configMap).Build()
-	r := &reconciler{Scope: &scope.Scope{Seed: cluster, Config: operator, Clock: testingclock.NewFakePassiveClock(fixture.Now)}}
+	r := &reconciler{Scope: &scope.Scope{
+		Seed: cluster, Garden: &garden.Garden{}, Config: operator, Clock: testingclock.NewFakePassiveClock(fixture.Now),
+	}}
 	r.histories = history.New(r.Scope, "extension")
 	g.Expect(r.histories.Import(ctx, fixture.Namespace, v1alpha1.ShootHistoryStatus{})).To(Succeed())
 
