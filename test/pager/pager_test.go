@@ -180,7 +180,9 @@ func TestAnEtcdOutageIsOnePage(t *testing.T) {
 	g.Eventually(first.pages).Should(Equal([]string{"firing ShootDown", "resolved ShootDown"}))
 
 	t.Log("nothing more is held back or under way")
-	g.Eventually(g.ledger).Should(And(HaveField("Outages", BeEmpty()), HaveField("Outbox", BeEmpty())))
+	// All that a channel keeps is when the outage ended, to notice a shoot that flaps.
+	over := And(HaveField("Told", BeNil()), HaveField("UntoldSince", BeNil()), HaveField("Down", BeEmpty()))
+	g.Eventually(g.ledger).Should(And(HaveField("Outages", ConsistOf(over, over, over)), HaveField("Outbox", BeEmpty())))
 	g.Expect(titles(chat)).To(HaveExactElements(ContainSubstring("OutOfMemory etcd-main"), ContainSubstring("recovered")))
 	g.Expect(pagerDuty.Events()).To(HaveExactElements(
 		And(HaveField("Payload.Severity", "critical"), HaveField("Payload.Summary", ContainSubstring("OutOfMemory etcd-main"))),
