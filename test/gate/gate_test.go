@@ -67,7 +67,7 @@ func TestABadImageInThreeShootsOfTwelve(t *testing.T) {
 		g.Eventually(g.history(shoot)).Should(HaveField("Status", And(
 			HaveField("Baseline", Not(BeNil())), HaveField("Conditions", HaveEach(HaveField("State", v1alpha1.TimeGood))))))
 	}
-	g.since = time.Now().UTC().Format(time.RFC3339)
+	g.beginRollout()
 	_, err = g.gate()
 	g.Expect(err).To(MatchError(cli.ErrUndecided))
 
@@ -91,7 +91,7 @@ func TestABadImageInThreeShootsOfTwelve(t *testing.T) {
 	g.Expect(output).To(ContainSubstring("emergency-stop-reconciliations=true"))
 
 	// In a rolling update the old Pods go on serving, so there is a risk and no incident.
-	g.since = time.Now().UTC().Format(time.RFC3339)
+	g.beginRollout()
 	g.rollOut(shoots[3:6], resourceManager, workloads.BadTag, appsv1.RollingUpdateDeploymentStrategyType)
 	output, err = g.gate("--wait", "--timeout", "2m")
 	g.Expect(err).To(MatchError(cli.ErrUnhealthy))
@@ -120,6 +120,13 @@ func (g *test) history(shoot *landscape.Shoot) func() (*v1alpha1.ShootHistory, e
 		stored := &v1alpha1.ShootHistory{}
 		return stored, land.Seed.Client.Get(g.t.Context(), client.ObjectKey{Namespace: shoot.Namespace, Name: v1alpha1.ShootHealthName}, stored)
 	}
+}
+
+// beginRollout waits for a new second. Histories have whole seconds, so a failure earlier in this one would count as a failure since.
+func (g *test) beginRollout() {
+	next := time.Now().Truncate(time.Second).Add(time.Second)
+	time.Sleep(time.Until(next))
+	g.since = next.UTC().Format(time.RFC3339)
 }
 
 // rollOut gives the shoots' workload the image with that tag.
