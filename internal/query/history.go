@@ -52,7 +52,11 @@ func (s Source) History(ctx context.Context, name string, since When) (t Timelin
 	var overfull []string
 	err = seed.each(ctx, func(stored *v1alpha1.ShootHistory) {
 		shoot := summary.ShortName(stored.Namespace)
-		t.Entries = append(t.Entries, history.Timeline(stored, t.Span)...)
+		for _, e := range history.Entries(stored.Namespace, stored.Status.Incidents, stored.Status.Repairs) {
+			if e.Overlaps(t.Span) {
+				t.Entries = append(t.Entries, e)
+			}
+		}
 		t.Changes = append(t.Changes, history.ChangesIn(stored, t.Span)...)
 		if dropped := stored.Status.ChangesDroppedBefore; dropped != nil && dropped.After(t.From) {
 			overfull = append(overfull, shoot)

@@ -10,12 +10,18 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
-// Entry is an incident with the repairs in it, or one repair that belongs to no incident.
+// Entry is an outage with the repairs in it, or one repair that belongs to no outage.
 type Entry struct {
 	// Namespace is the shoot's control-plane namespace.
-	Namespace string                  `json:"namespace"`
-	Incident  *v1alpha1.Incident      `json:"incident,omitempty"`
-	Repairs   []v1alpha1.RepairRecord `json:"repairs,omitempty"`
+	Namespace string `json:"namespace"`
+	// Seed is set by a reader of several seeds.
+	Seed string `json:"seed,omitempty"`
+	// Incident is the outage. Its condition is the first of Conditions. Its first cause is the deepest, and the others follow in
+	// the order in which they began. Each has a Since, and an End unless it goes on.
+	Incident *v1alpha1.Incident `json:"incident,omitempty"`
+	// Conditions are those that the outage took, the most important first.
+	Conditions []gardencorev1beta1.ConditionType `json:"conditions,omitempty"`
+	Repairs    []v1alpha1.RepairRecord           `json:"repairs,omitempty"`
 }
 
 // Start returns when the incident or the repair started.
@@ -26,25 +32,25 @@ func (e Entry) Start() time.Time {
 	return e.Repairs[0].Start.Time
 }
 
-// Timeline returns the incidents and repairs that overlap the span. A repair is listed under the EveryNodeReady incident that it
-// overlaps.
-func Timeline(stored *v1alpha1.ShootHistory, span Span) (entries []Entry) {
-	for _, incident := range stored.Status.Incidents {
-		if overlaps(incident.Start, incident.End, span) {
-			entries = append(entries, Entry{Namespace: stored.Namespace, Incident: &incident})
-		}
+// Overlaps reports whether any of the entry lies in the span.
+func (e Entry) Overlaps(span Span) bool {
+	return e.Incident != nil && overlaps(e.Incident.Start, e.Incident.End, span) ||
+		slices.ContainsFunc(e.Repairs, func(r v1alpha1.RepairRecord) bool { return overlaps(r.Start, r.End, span) })
+}
+
+// Entries returns all of a shoot's outages and repairs. A repair is listed under the outage of EveryNodeReady that it overlaps.
+func Entries(namespace string, incidents []v1alpha1.Incident, repairs []v1alpha1.RepairRecord) (entries []Entry) {
+	for _, incident := range incidents {
+		entries = append(entries, Entry{Namespace: namespace, Incident: &incident, Conditions: []gardencorev1beta1.ConditionType{incident.Condition}})
 	}
-	for _, repair := range stored.Status.Repairs {
-		during := Span{From: repair.Start.Time, To: span.To}
-		if repair.End != nil {
-			during.To = repair.End.Time
-		}
+	for _, repair := range repairs {
 		if i := slices.IndexFunc(entries, func(e Entry) bool {
-			return e.Incident != nil && e.Incident.Condition == gardencorev1beta1.ShootEveryNodeReady && overlaps(e.Incident.Start, e.Incident.End, during)
+			return slices.Contains(e.Conditions, gardencorev1beta1.ShootEveryNodeReady) &&
+				(repair.End == nil || !repair.End.Before(&e.Incident.Start)) && (e.Incident.End == nil || !e.Incident.End.Before(&repair.Start))
 		}); i >= 0 {
 			entries[i].Repairs = append(entries[i].Repairs, repair)
-		} else if overlaps(repair.Start, repair.End, span) {
-			entries = append(entries, Entry{Namespace: stored.Namespace, Repairs: []v1alpha1.RepairRecord{repair}})
+		} else {
+			entries = append(entries, Entry{Namespace: namespace, Repairs: []v1alpha1.RepairRecord{repair}})
 		}
 	}
 	return entries

@@ -96,6 +96,16 @@ type ShootHealthStatus struct {
 	IgnoresAlerts bool `json:"ignoresAlerts,omitempty"`
 	// ConfigPending is true while an edit of the CareConfig waits for the Shoot's next reconciliation.
 	ConfigPending bool `json:"configPending,omitempty"`
+	// Shoot says whose verdict this is.
+	Shoot *ShootIdentity `json:"shoot,omitempty"`
+}
+
+// ShootIdentity lets a reader of seeds select a shoot by label, and know it again after a migration.
+type ShootIdentity struct {
+	// UID is the Shoot's.
+	UID types.UID `json:"uid,omitempty"`
+	// Labels are the Shoot's first 100, without shoot.gardener.cloud/status.
+	Labels map[string]string `json:"labels,omitempty"`
 }
 
 // Finding is one thing that is wrong.

@@ -35,6 +35,8 @@ type ShootHistoryList struct {
 
 // ShootHistoryStatus is a shoot's incidents, its repairs, and the sums from which its availability is computed.
 type ShootHistoryStatus struct {
+	// Shoot says whose history this is.
+	Shoot *ShootIdentity `json:"shoot,omitempty"`
 	// Conditions has the present state and the daily sums of each condition.
 	Conditions []ConditionHistory `json:"conditions,omitempty"`
 	// Planned are the periods of planned mutes, oldest first; at most 100.
@@ -155,6 +157,8 @@ type IncidentCause struct {
 	Summary string `json:"summary,omitempty"`
 	// Since is when the cause was first seen.
 	Since *metav1.Time `json:"since,omitempty"`
+	// End is when it was gone. Without one, it lasts as long as the incident.
+	End *metav1.Time `json:"end,omitempty"`
 	// Root is what shoots with the same fault have in common, such as a seed node.
 	Root string `json:"root,omitempty"`
 	// Changes came shortly before the cause and could bear on it.

@@ -929,6 +929,18 @@ spec:
                   - since
                   type: object
                 type: array
+              shoot:
+                description: Shoot says whose verdict this is.
+                properties:
+                  labels:
+                    additionalProperties:
+                      type: string
+                    description: Labels are the Shoot's first 100, without shoot.gardener.cloud/status.
+                    type: object
+                  uid:
+                    description: UID is the Shoot's.
+                    type: string
+                type: object
               uncheckedRisks:
                 description: UncheckedRisks are the kinds of risk that cannot be checked.
                 items:

@@ -357,6 +357,11 @@ spec:
                               - kind
                               type: object
                             type: array
+                          end:
+                            description: End is when it was gone. Without one, it
+                              lasts as long as the incident.
+                            format: date-time
+                            type: string
                           message:
                             description: Message says what was wrong. In the owner's
                               report it is the summary.
@@ -474,6 +479,18 @@ spec:
                   - start
                   type: object
                 type: array
+              shoot:
+                description: Shoot says whose history this is.
+                properties:
+                  labels:
+                    additionalProperties:
+                      type: string
+                    description: Labels are the Shoot's first 100, without shoot.gardener.cloud/status.
+                    type: object
+                  uid:
+                    description: UID is the Shoot's.
+                    type: string
+                type: object
               unhealthyMachines:
                 description: UnhealthyMachines are unhealthy now. One that is deleted
                   in that state is added to repairs. At most 200.
