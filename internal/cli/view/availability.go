@@ -11,6 +11,7 @@ import (
 	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/util/duration"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/present"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
@@ -19,13 +20,13 @@ import (
 
 // The symbols for a day in the availability bar. They differ in shape too, so they can be read without colour.
 var (
-	dayGood       = span{"█", good}
-	dayDip        = span{"▄", pending}
-	dayDown       = span{"▁", bad}
-	dayOwner      = span{"o", pending}
-	dayHibernated = span{"z", plain}
-	dayPlanned    = span{"p", plain}
-	dayUnobserved = span{"·", unsure}
+	dayGood       = present.Good.Span("█")
+	dayDip        = present.Pending.Span("▄")
+	dayDown       = present.Bad.Span("▁")
+	dayOwner      = present.Pending.Span("o")
+	dayHibernated = present.Plain.Span("z")
+	dayPlanned    = present.Plain.Span("p")
+	dayUnobserved = present.Unsure.Span("·")
 )
 
 // Availability prints one row for each condition of each shoot. On a terminal, a shoot is a block with a bar of the days.
@@ -33,10 +34,10 @@ func (p *Printer) Availability(month query.Availability) error {
 	if !p.Wide && (p.terminal || p.width > 0) {
 		return p.bars(month)
 	}
-	var rows [][]span
+	var rows [][]present.Span
 	for _, shoot := range month.Shoots {
 		for _, a := range shoot.Conditions {
-			rows = append(rows, plainCells(summary.ShortName(shoot.Namespace), string(a.Condition),
+			rows = append(rows, present.Spans(summary.ShortName(shoot.Namespace), string(a.Condition),
 				percent(a.Sums), strconv.FormatInt(a.Incidents, 10), mttr(a),
 				length(a.DownSeconds), length(a.OwnerSeconds), length(a.HibernatedSeconds), length(a.UnobservedSeconds),
 				length(a.PlannedSeconds)))
@@ -50,7 +51,7 @@ func (p *Printer) Availability(month query.Availability) error {
 func (p *Printer) bars(month query.Availability) error {
 	const format = "%-13s  %8s  %9s  %6s  %s\n"
 	for _, shoot := range month.Shoots {
-		p.paragraph(plainCells("Shoot "+summary.ShortName(shoot.Namespace), month.From.Format("January 2006")+", days in UTC"), "", "")
+		p.paragraph(present.Spans("Shoot "+summary.ShortName(shoot.Namespace), month.From.Format("January 2006")+", days in UTC"), "", "")
 		fmt.Fprintf(p.out, format, "CONDITION", "GOOD", "INCIDENTS", "MTTR", "1      8      15     22     29")
 		usual := usualTimeApart(shoot.Conditions)
 		for _, a := range shoot.Conditions {
@@ -59,13 +60,13 @@ func (p *Printer) bars(month query.Availability) error {
 				passed := min(month.To.Sub(month.From.AddDate(0, 0, day)), history.Day)
 				bar += p.paint(markOf(sums.Sums, int64(passed.Seconds())))
 			}
-			fmt.Fprintf(p.out, format, p.paint(span{text: shortCondition(a.Condition)}), percent(a.Sums), strconv.FormatInt(a.Incidents, 10), mttr(a), bar)
+			fmt.Fprintf(p.out, format, p.paint(present.Span{Text: shortCondition(a.Condition)}), percent(a.Sums), strconv.FormatInt(a.Incidents, 10), mttr(a), bar)
 			if apart := timeApart(a); apart != usual {
-				p.paragraph(plainCells("not counted here: "+cmp.Or(apart, "nothing")), "  ", "  ")
+				p.paragraph(present.Spans("not counted here: "+cmp.Or(apart, "nothing")), "  ", "  ")
 			}
 		}
 		if usual != "" {
-			p.paragraph(plainCells("Not counted: "+usual), "", "")
+			p.paragraph(present.Spans("Not counted: "+usual), "", "")
 		}
 		fmt.Fprintln(p.out)
 	}
@@ -79,7 +80,7 @@ func (p *Printer) bars(month query.Availability) error {
 
 // markOf returns a day's symbol. Any downtime comes first, then any failure that was the owner's, then any planned time, then
 // the state that took most of the day.
-func markOf(day v1alpha1.Sums, passed int64) span {
+func markOf(day v1alpha1.Sums, passed int64) present.Span {
 	share, _ := history.Share(day)
 	unobserved := passed - day.GoodSeconds - day.HibernatedSeconds
 	switch {

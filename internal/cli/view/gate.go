@@ -6,12 +6,13 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/present"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/gate"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
-var verdictTones = map[gate.Verdict]tone{gate.Stop: bad, gate.Undecided: pending, gate.Go: good}
+var verdictTones = map[gate.Verdict]present.Tone{gate.Stop: present.Bad, gate.Undecided: present.Pending, gate.Go: present.Good}
 
 // Gate prints each change, then the verdict and, for a stop, how to stop. Minor changes without a failure share a line,
 // unless Wide is set.
@@ -19,16 +20,16 @@ func (p *Printer) Gate(d gate.Decision) error {
 	minor, shown := lo.FilterReject(d.Changes, func(c gate.Comparison, _ int) bool {
 		return c.Verdict == gate.Minor && c.With.Failed == 0 && !p.Wide
 	})
-	trees := branches(shown, p.comparison)
+	trees := present.Branches(shown, p.comparison)
 	if len(minor) > 0 {
 		names := lo.Map(minor, func(c gate.Comparison, _ int) string { return c.Name })
-		trees = append(trees, branch{heading: []span{{text: "Minor, and not waited for: " + p.some(names) + "."}}})
+		trees = append(trees, present.Branch{Heading: []present.Span{{Text: "Minor, and not waited for: " + p.some(names) + "."}}})
 	}
-	verdict := branch{heading: []span{{d.Message, verdictTones[d.Verdict]}}}
+	verdict := present.Branch{Heading: []present.Span{verdictTones[d.Verdict].Span(d.Message)}}
 	if stop := d.Stop; stop != nil {
-		verdict.notes = []string{"To set Gardener's emergency stop, run this against the garden, with --all or with the names of seeds:"}
-		verdict.command = stop.Command
-		return p.trees(append(trees, verdict, branch{notes: []string{stop.Effect + " To lift it:"}, command: stop.Undo})...)
+		verdict.Notes = []string{"To set Gardener's emergency stop, run this against the garden, with --all or with the names of seeds:"}
+		verdict.Command = stop.Command
+		return p.trees(append(trees, verdict, present.Branch{Notes: []string{stop.Effect + " To lift it:"}, Command: stop.Undo})...)
 	}
 	return p.trees(append(trees, verdict)...)
 }
@@ -41,11 +42,11 @@ func GateProgress(d gate.Decision) []string {
 	return lo.Ternary(len(lines) > 0, lines, []string{d.Message})
 }
 
-func (p *Printer) comparison(c gate.Comparison) branch {
-	b := branch{heading: []span{{string(c.Verdict), verdictTones[c.Verdict]}, {text: c.Message}}}
+func (p *Printer) comparison(c gate.Comparison) present.Branch {
+	b := present.Branch{Heading: []present.Span{verdictTones[c.Verdict].Span(string(c.Verdict)), {Text: c.Message}}}
 	add := func(wanted bool, line string) {
 		if wanted {
-			b.children = append(b.children, branch{heading: []span{{text: line}}})
+			b.Children = append(b.Children, present.Branch{Heading: []present.Span{{Text: line}}})
 		}
 	}
 	failed := lo.Map(c.Failures, func(f gate.Failure, _ int) string {

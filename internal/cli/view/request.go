@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/present"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/remediation"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
@@ -35,41 +36,41 @@ type Hold struct{ Reason, Message string }
 
 // Request prints the forecast as a tree.
 func (p *Printer) Request(r Request) error {
-	state := lo.Ternary(r.Node.Is(corev1.NodeReady), span{"ready", good}, span{"not ready", bad})
-	tree := branch{heading: []span{{text: "Node " + r.Node.Name}, state, {text: "of " + r.Shoot}, {text: fmt.Sprintf("policy %q", r.Policy)}}}
-	tree.children = append(tree.children, branch{heading: []span{{text: "Step"}, {text: string(r.Step)}}, notes: []string{r.Effect.Description}})
+	state := lo.Ternary(r.Node.Is(corev1.NodeReady), present.Good.Span("ready"), present.Bad.Span("not ready"))
+	tree := present.Branch{Heading: []present.Span{{Text: "Node " + r.Node.Name}, state, {Text: "of " + r.Shoot}, {Text: fmt.Sprintf("policy %q", r.Policy)}}}
+	tree.Children = append(tree.Children, present.Branch{Heading: []present.Span{{Text: "Step"}, {Text: string(r.Step)}}, Notes: []string{r.Effect.Description}})
 	for _, later := range r.Later {
-		tree.children = append(tree.children, branch{heading: []span{{text: "Then"}, {text: string(later)}, {text: "only if it is unhealthy afterwards"}}})
+		tree.Children = append(tree.Children, present.Branch{Heading: []present.Span{{Text: "Then"}, {Text: string(later)}, {Text: "only if it is unhealthy afterwards"}}})
 	}
 	if r.Ends != "" {
-		tree.children = append(tree.children, branch{heading: []span{{text: "Ends"}, {text: "the open repair " + r.Ends}}})
+		tree.Children = append(tree.Children, present.Branch{Heading: []present.Span{{Text: "Ends"}, {Text: "the open repair " + r.Ends}}})
 	}
 	if r.PodsKnown {
-		tree.children = append(tree.children, r.pods())
+		tree.Children = append(tree.Children, r.pods())
 	}
 	for _, hold := range r.Holds {
-		tree.children = append(tree.children, branch{heading: []span{{"Held: " + hold.Reason, pending}}, notes: []string{hold.Message}})
+		tree.Children = append(tree.Children, present.Branch{Heading: []present.Span{present.Pending.Span("Held: " + hold.Reason)}, Notes: []string{hold.Message}})
 	}
 	switch {
 	case r.Unknown != "":
-		tree.children = append(tree.children, branch{heading: []span{{"What would hold it is not known", unsure}}, notes: []string{r.Unknown}})
+		tree.Children = append(tree.Children, present.Branch{Heading: []present.Span{present.Unsure.Span("What would hold it is not known")}, Notes: []string{r.Unknown}})
 	case r.Instead != "":
-		tree.children = append(tree.children, branch{heading: []span{{"The step would not start now", pending}}, notes: []string{r.Instead}})
+		tree.Children = append(tree.Children, present.Branch{Heading: []present.Span{present.Pending.Span("The step would not start now")}, Notes: []string{r.Instead}})
 	case len(r.Holds) == 0:
-		tree.children = append(tree.children, branch{heading: []span{{"Nothing holds it", good}}})
+		tree.Children = append(tree.Children, present.Branch{Heading: []present.Span{present.Good.Span("Nothing holds it")}})
 	}
 	return p.trees(tree)
 }
 
-func (r Request) pods() branch {
+func (r Request) pods() present.Branch {
 	heading := lo.Ternary(r.Effect.KeepsPods, "Pods that a later step would remove", "Pods that would go")
-	b := branch{heading: []span{{text: heading}, {text: fmt.Sprint(len(r.Pods))}, {text: "not counting DaemonSets"}}}
+	b := present.Branch{Heading: []present.Span{{Text: heading}, {Text: fmt.Sprint(len(r.Pods))}, {Text: "not counting DaemonSets"}}}
 	for _, pod := range r.Pods {
-		owner := span{"has no controller, so it does not come back", bad}
+		owner := present.Bad.Span("has no controller, so it does not come back")
 		if controller := metav1.GetControllerOf(&pod); controller != nil {
-			owner = span{text: controller.Kind}
+			owner = present.Span{Text: controller.Kind}
 		}
-		b.children = append(b.children, branch{heading: []span{{text: pod.Namespace + "/" + pod.Name}, owner}})
+		b.Children = append(b.Children, present.Branch{Heading: []present.Span{{Text: pod.Namespace + "/" + pod.Name}, owner}})
 	}
 	return b
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/x/ansi"
-	"github.com/samber/lo"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/present"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
@@ -17,9 +17,9 @@ const minLastColumn = 12
 
 // table prints rows, and on a terminal cuts the last column to fit. Only the first call prints the header, so that more
 // rows can follow.
-func (p *Printer) table(header []string, rows ...[]span) error {
+func (p *Printer) table(header []string, rows ...[]present.Span) error {
 	if p.columns == nil {
-		rows, p.columns = slices.Insert(rows, 0, plainCells(header...)), make([]int, len(header))
+		rows, p.columns = slices.Insert(rows, 0, present.Spans(header...)), make([]int, len(header))
 	}
 	for _, cells := range rows {
 		for i, cell := range cells {
@@ -35,11 +35,11 @@ func (p *Printer) table(header []string, rows ...[]span) error {
 // HasRows reports whether a table has been printed.
 func (p *Printer) HasRows() bool { return p.columns != nil }
 
-func (p *Printer) line(cells []span) (line string) {
+func (p *Printer) line(cells []present.Span) (line string) {
 	for i, cell := range cells {
 		last := i == len(p.columns)-1
 		if last && !p.Wide && p.terminal && p.width > 0 {
-			cell.text = ansi.Truncate(text.Line(cell.text, maxTextBytes), max(p.width-lipgloss.Width(line), minLastColumn), "…")
+			cell.Text = ansi.Truncate(text.Line(cell.Text, maxTextBytes), max(p.width-lipgloss.Width(line), minLastColumn), "…")
 		}
 		painted := p.paint(cell)
 		line += painted
@@ -48,8 +48,4 @@ func (p *Printer) line(cells []span) (line string) {
 		}
 	}
 	return strings.TrimRight(line, " ")
-}
-
-func plainCells(texts ...string) []span {
-	return lo.Map(texts, func(text string, _ int) span { return span{text: text} })
 }

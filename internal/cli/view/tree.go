@@ -2,29 +2,16 @@ package view
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/lipgloss"
-	"github.com/samber/lo"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/present"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
-// branch is a heading, the paragraphs under it, and further branches. Empty spans and notes take no room.
-type branch struct {
-	heading []span
-	notes   []string
-	// command is never broken into lines, so that it can be copied.
-	command  string
-	children []branch
-}
-
-// branches returns a branch for each item.
-func branches[T any](items []T, render func(T) branch) []branch {
-	return lo.Map(items, func(item T, _ int) branch { return render(item) })
-}
-
-func (p *Printer) trees(trees ...branch) error {
+func (p *Printer) trees(trees ...present.Branch) error {
 	for i, tree := range trees {
 		if i > 0 {
 			fmt.Fprintln(p.out)
@@ -35,20 +22,23 @@ func (p *Printer) trees(trees ...branch) error {
 }
 
 // branch prints b and its children. The first line has the prefix first, and all others the prefix rest.
-func (p *Printer) branch(b branch, first, rest string) {
+func (p *Printer) branch(b present.Branch, first, rest string) {
 	under := rest
-	if len(b.children) > 0 {
+	if len(b.Children) > 0 {
 		under += "│ "
 	}
-	p.paragraph(b.heading, first, under)
-	for _, note := range b.notes {
-		p.paragraph([]span{{text: note}}, under, under)
+	p.paragraph(b.Heading, first, under)
+	for _, note := range slices.Concat(b.Notes, b.Evidence, b.Advice) {
+		p.paragraph([]present.Span{{Text: note}}, under, under)
 	}
-	if b.command != "" {
-		fmt.Fprintln(p.out, under+"$ "+text.Line(b.command, maxTextBytes))
+	if b.Command != "" && b.RunIn != "" {
+		p.paragraph(present.Spans("Run this in the "+strings.ToLower(string(b.RunIn))+":"), under, under)
 	}
-	for i, child := range b.children {
-		if i < len(b.children)-1 {
+	if b.Command != "" {
+		fmt.Fprintln(p.out, under+"$ "+text.Line(b.Command, maxTextBytes))
+	}
+	for i, child := range b.Children {
+		if i < len(b.Children)-1 {
 			p.branch(child, rest+"├─ ", rest+"│  ")
 		} else {
 			p.branch(child, rest+"└─ ", rest+"   ")
@@ -57,11 +47,11 @@ func (p *Printer) branch(b branch, first, rest string) {
 }
 
 // paragraph sets two spaces between spans. It breaks lines between words only, so that names can be copied whole.
-func (p *Printer) paragraph(spans []span, first, rest string) {
+func (p *Printer) paragraph(spans []present.Span, first, rest string) {
 	line, empty := first, true
 	for _, s := range spans {
 		gap := "  "
-		for word := range strings.FieldsSeq(text.Line(s.text, maxTextBytes)) {
+		for word := range strings.FieldsSeq(text.Line(s.Text, maxTextBytes)) {
 			switch {
 			case empty:
 			case p.width > 0 && lipgloss.Width(line+gap+word) > p.width:
@@ -70,7 +60,7 @@ func (p *Printer) paragraph(spans []span, first, rest string) {
 			default:
 				line += gap
 			}
-			line, gap, empty = line+p.paint(span{word, s.tone}), " ", false
+			line, gap, empty = line+p.paint(s.Tone.Span(word)), " ", false
 		}
 	}
 	if !empty {

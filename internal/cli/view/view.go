@@ -1,5 +1,5 @@
-// Package view prints shoots for people: as a table, or as a tree that expands only what is wrong. It only formats
-// the answers of package query.
+// Package view prints shoots for people: as a table, or as a tree that expands only what is wrong. It only prints
+// the answers of package query, in the words of package present.
 // Every text passes through paint, so nothing from a cluster can put an escape code on the terminal.
 package view
 
@@ -8,31 +8,18 @@ import (
 	"io"
 	"os"
 	"strconv"
-	"time"
 
 	"github.com/charmbracelet/lipgloss"
-	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
-	"github.com/samber/lo"
 	"golang.org/x/term"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/duration"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/present"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
 const maxTextBytes = 2048
 
-// tone is one of the terminal's standard colours, which suit its background. The text never relies on colour alone.
-type tone string
-
-const (
-	plain   tone = ""
-	bad     tone = "1"
-	good    tone = "2"
-	pending tone = "3"
-	unsure  tone = "5"
-)
+// colours are among the terminal's standard ones, which suit its background.
+var colours = map[present.Tone]lipgloss.Color{present.Bad: "1", present.Good: "2", present.Pending: "3", present.Unsure: "5"}
 
 // Printer prints to one writer. It uses colour only on a terminal, and not if NO_COLOR is set.
 type Printer struct {
@@ -50,12 +37,12 @@ type Printer struct {
 	// columns are the table's widths so far, so that later rows line up with earlier ones.
 	columns []int
 	// lastRows are what Change has last printed for each shoot.
-	lastRows map[string][]span
+	lastRows map[string][]present.Span
 }
 
 // New returns a Printer for the terminal's width, or for that in COLUMNS.
 func New(out io.Writer) *Printer {
-	p := &Printer{out: bufio.NewWriter(out), renderer: lipgloss.NewRenderer(out), lastRows: map[string][]span{}}
+	p := &Printer{out: bufio.NewWriter(out), renderer: lipgloss.NewRenderer(out), lastRows: map[string][]present.Span{}}
 	if file, ok := out.(*os.File); ok {
 		width, _, err := term.GetSize(int(file.Fd()))
 		p.width, p.terminal = max(width, 0), err == nil
@@ -66,42 +53,10 @@ func New(out io.Writer) *Printer {
 	return p
 }
 
-// span is a piece of text in one colour.
-type span struct {
-	text string
-	tone tone
-}
-
-func (p *Printer) paint(s span) string {
-	safe := text.Line(s.text, maxTextBytes)
-	if s.tone == plain {
+func (p *Printer) paint(s present.Span) string {
+	safe := text.Line(s.Text, maxTextBytes)
+	if s.Tone == present.Plain {
 		return safe
 	}
-	return p.renderer.NewStyle().Foreground(lipgloss.Color(s.tone)).Render(safe)
-}
-
-var healthTones = map[summary.Health]tone{
-	summary.Unhealthy: bad, summary.Unknown: unsure, summary.Degraded: bad, summary.Progressing: pending, summary.Healthy: good,
-}
-
-func healthSpan(h summary.Health) span { return span{h.String(), healthTones[h]} }
-
-var statusTones = map[gardencorev1beta1.ConditionStatus]tone{
-	gardencorev1beta1.ConditionTrue: good, gardencorev1beta1.ConditionFalse: bad, gardencorev1beta1.ConditionProgressing: pending,
-}
-
-func toneOf(status gardencorev1beta1.ConditionStatus) tone {
-	return lo.ValueOr(statusTones, status, unsure)
-}
-
-func age(from, to time.Time) string {
-	return duration.HumanDuration(max(to.Sub(from), 0))
-}
-
-// elapsed says how long something took or, if it has no end, how long it has gone on.
-func elapsed(start metav1.Time, end *metav1.Time, now time.Time) span {
-	if end == nil {
-		return span{text: "for " + age(start.Time, now)}
-	}
-	return span{text: "after " + age(start.Time, end.Time)}
+	return p.renderer.NewStyle().Foreground(colours[s.Tone]).Render(safe)
 }

@@ -1,4 +1,4 @@
-package view
+package present
 
 import (
 	"testing"
@@ -19,6 +19,6 @@ func TestOnlyAnUnhealthyNodeIsCalledSo(t *testing.T) {
 		"healthy again for 5s": {Since: since, Symptom: "Ready=False", HealthySince: &recovered},
 		"requested 4m ago":     {Since: since, RequestedStep: v1alpha1.StepReplaceMachine},
 	} {
-		NewWithT(t).Expect(description{&query.Description{Now: now}}.node(node).heading[2].text).To(Equal(want))
+		NewWithT(t).Expect(Shoot{&query.Description{Now: now}}.node(node).Heading[2].Text).To(Equal(want))
 	}
 }

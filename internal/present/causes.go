@@ -1,4 +1,4 @@
-package view
+package present
 
 import (
 	"cmp"
@@ -23,20 +23,20 @@ const spelledOut = 3
 const namedAtMost = 20
 
 // cause shows what is wrong, the evidence and the command to run next, and beneath those the cause's consequences.
-func (s description) cause(c v1alpha1.Cause) branch {
-	b := branch{
-		heading: []span{{c.Reason, bad}, {text: c.Kind + " " + objectName(c.Namespace, c.Name)}, s.lasted(c.Since)},
-		notes:   slices.Concat([]string{cmp.Or(c.Message, c.Summary)}, changesBefore(c.Changes, c.Since), c.Evidence), command: c.Next,
+func (s Shoot) cause(c v1alpha1.Cause) Branch {
+	b := Branch{
+		Heading: []Span{{c.Reason, Bad}, {Text: c.Kind + " " + objectName(c.Namespace, c.Name)}, s.lasted(c.Since)},
+		Notes:   slices.Concat([]string{cmp.Or(c.Message, c.Summary)}, ChangesBefore(c.Changes, c.Since)), Evidence: c.Evidence, Command: c.Next,
 	}
 	if advice, given := lo.Find(s.Advice, func(a query.CauseAdvice) bool { return a.Reason == c.Reason }); given {
-		b.notes = append(b.notes, advice.Lines()...)
+		b.Advice = advice.Lines()
 	}
 	if c.NextInShoot {
-		b.notes = append(b.notes, runIn(v1alpha1.InShoot))
+		b.RunIn = v1alpha1.InShoot
 	}
 	consequences := s.Summary.Consequences(c)
 	if len(consequences) <= spelledOut {
-		b.children = branches(consequences, findingBranch)
+		b.Children = Branches(consequences, findingBranch)
 		return b
 	}
 	for _, findings := range lo.PartitionBy(consequences, func(f v1alpha1.Finding) string { return f.Reason }) {
@@ -45,13 +45,13 @@ func (s description) cause(c v1alpha1.Cause) branch {
 		if more := len(names) - namedAtMost; more > 0 {
 			named += fmt.Sprintf(" (and %d more)", more)
 		}
-		b.children = append(b.children, branch{heading: plainCells(findings[0].Reason, named)})
+		b.Children = append(b.Children, Branch{Heading: Spans(findings[0].Reason, named)})
 	}
 	return b
 }
 
-// changesBefore returns a sentence for each change that came before a cause.
-func changesBefore(changes []v1alpha1.Change, began *metav1.Time) []string {
+// ChangesBefore returns a sentence for each change that came before a cause.
+func ChangesBefore(changes []v1alpha1.Change, began *metav1.Time) []string {
 	if began.IsZero() {
 		return nil
 	}
@@ -59,15 +59,15 @@ func changesBefore(changes []v1alpha1.Change, began *metav1.Time) []string {
 }
 
 // lasted shows no age under a second. That is the age of a first verdict, and says nothing about when the fault began.
-func (s description) lasted(since *metav1.Time) span {
+func (s Shoot) lasted(since *metav1.Time) Span {
 	if since.IsZero() || s.Now.Sub(since.Time) < time.Second {
-		return span{}
+		return Span{}
 	}
-	return span{text: "for " + age(since.Time, s.Now)}
+	return Span{Text: "for " + Age(since.Time, s.Now)}
 }
 
-func findingBranch(finding v1alpha1.Finding) branch {
-	return branch{heading: []span{{finding.Reason, toneOf(finding.Status)}, {text: objectName(finding.Namespace, finding.Name)}}, notes: []string{finding.Message}}
+func findingBranch(finding v1alpha1.Finding) Branch {
+	return Branch{Heading: []Span{{finding.Reason, toneOf(finding.Status)}, {Text: objectName(finding.Namespace, finding.Name)}}, Notes: []string{finding.Message}}
 }
 
 func objectName(namespace, name string) string {

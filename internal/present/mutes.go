@@ -1,4 +1,4 @@
-package view
+package present
 
 import (
 	"strings"
@@ -17,20 +17,20 @@ var muteProblems = map[v1alpha1.MuteProblem]string{
 	v1alpha1.MuteNotBegun: "It has not begun.",
 }
 
-// mutes is the tree of the requests to keep the channels quiet. It has no children if there is none.
-func (s description) mutes() branch {
-	tree := branch{heading: []span{{text: "Notifications"}, {text: "Not muted"}}}
+// Mutes is the tree of the requests to keep the channels quiet. It has no children if there is none.
+func (s Shoot) Mutes() Branch {
+	tree := Branch{Heading: []Span{{Text: "Notifications"}, {Text: "Not muted"}}}
 	if until := s.Summary.MutedUntil(); until.After(s.Now) {
-		tree.heading = []span{{text: "Notifications"}, {"Muted", pending}, {text: "for another " + age(s.Now, until)}}
+		tree.Heading = []Span{{Text: "Notifications"}, {"Muted", Pending}, {Text: "for another " + Age(s.Now, until)}}
 	}
 	if s.Status.IgnoresAlerts {
-		tree.heading = []span{{text: "Notifications"}, {"Muted", pending}}
-		tree.children = []branch{{heading: plainCells("The Shoot has the annotation " + v1beta1constants.AnnotationShootIgnoreAlerts)}}
+		tree.Heading = []Span{{Text: "Notifications"}, {"Muted", Pending}}
+		tree.Children = []Branch{{Heading: Spans("The Shoot has the annotation " + v1beta1constants.AnnotationShootIgnoreAlerts)}}
 	}
 	add := func(mute v1alpha1.Pause, notes ...string) {
 		if mute.Until == nil || mute.Until.After(s.Now) {
 			details := strings.Join(lo.Compact([]string{config.PausePlace(mute), config.PauseDetails(mute)}), ", ")
-			tree.children = append(tree.children, branch{heading: plainCells(details), notes: notes})
+			tree.Children = append(tree.Children, Branch{Heading: Spans(details), Notes: notes})
 		}
 	}
 	for _, mute := range s.Status.Mutes {

@@ -1,4 +1,4 @@
-package view
+package present
 
 import (
 	"strings"
@@ -40,12 +40,12 @@ func TestTheHeadlineShowsWhatNoConditionDoes(t *testing.T) {
 				status.Remediation = &v1alpha1.RemediationStatus{Nodes: []v1alpha1.NodeStatus{c.node}}
 			}
 			var words []string
-			for _, s := range headline(summary.Of(status)) {
-				words = append(words, s.text)
+			for _, s := range HealthLine(summary.Of(status)) {
+				words = append(words, s.Text)
 			}
 			g.Expect(strings.Join(words, ", ")).To(Equal(c.headline))
-			row := (&Printer{}).row(query.OneSeed, query.NewShoot(v1alpha1.ShootHealth{Status: status}, "", ""), time.Time{})
-			g.Expect(strings.Join(strings.Fields(row[len(row)-1].text), " ")).To(Equal(c.cause))
+			row := RowOf(query.NewShoot(v1alpha1.ShootHealth{Status: status}, "", ""), time.Time{}, RowOptions{})
+			g.Expect(row.Cause.Text).To(Equal(c.cause))
 		})
 	}
 }
