@@ -1,4 +1,5 @@
 // Package events builds every Event that we send, each with a constructor of its own. It sends none. A shoot's owner reads them.
+// An Event's name must not change later, or an upgrade sends it again.
 package events
 
 import (

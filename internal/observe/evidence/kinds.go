@@ -36,7 +36,8 @@ type Kind struct {
 
 // Kinds are all kinds of evidence, in the order in which they are read. The operator, the command line, dumps and our rights
 // in a shoot follow from this table. To add a kind, add a row, a file with the row's functions, and a field to
-// snapshot.Evidence. The tests in test/install then name what the chart and the manual lack.
+// snapshot.Evidence. The tests in test/install then name what the chart and the manual lack. Add the kind to the kubectl
+// commands in docs/cli.md#check too.
 var Kinds = []Kind{
 	listed(Kind{Name: "ReplicaSets", Rule: observe.Rule("apps", "replicasets", "list")}, selectOwners, trimReplicaSet, nil,
 		func(e *snapshot.Evidence) *objects[*appsv1.ReplicaSet] { return &e.ReplicaSets }),

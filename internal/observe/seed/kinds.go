@@ -64,7 +64,8 @@ type Kind struct {
 }
 
 // Kinds are all that is read from the seed. The cache, the watches, Collect, dumps and the command line follow from this
-// table. To add a kind, add a row with listed, a field to snapshot.Snapshot, and "list, watch" to the chart's ClusterRole.
+// table. To add a kind, add a row with listed, a field to snapshot.Snapshot, and "list, watch" to the chart's ClusterRole and
+// docs/permissions.md. A new API group goes in observe.Scheme.
 var Kinds = []Kind{
 	kind(Kind{ClusterWide: true}, trimCluster),
 	kind[*v1alpha1.ShootHealth](Kind{}, nil),

@@ -79,6 +79,8 @@ const (
 
 // Inputs are all that is read inside a shoot. The polls, our rights there, dumps and the command line follow from this
 // table. To add an input, add a row with a Poll, a method of Reader, and a field to snapshot.Inside and snapshot.Unread.
+// Read a list that may be long with shootclient.EachItem, and list the right in docs/permissions.md.
+// pkg/health/unread_test.go fails until a check or a guard looks at the new part's error.
 var Inputs = []*Input{
 	input(Input{
 		Name: "healthz", Wanted: always,

@@ -21,6 +21,7 @@ type match func(*explainer, v1alpha1.Finding) bool
 type dependency struct{ consequence, of match }
 
 // dependencies says which findings follow from which. For each finding, the first row that applies wins.
+// The matches are in serving.go. Which changes could bear on a cause is in site.go and changes.go.
 var dependencies = append([]dependency{
 	{anyOf(allOf(apiServer, running), healthz, needsAPIServer), etcdMainDown},
 	{allOf(apiServer, running), etcdEventsDown},

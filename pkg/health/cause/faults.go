@@ -49,7 +49,9 @@ func (f *fault) wantsLog() bool {
 	return f.clue.Reason == "" && !f.neverRan && (f.reason == reason.ProbeFailed || f.reason == reason.CrashLoop)
 }
 
-// podRules are in the order of a Pod's life. The first that finds a fault names it.
+// podRules are in the order of a Pod's life. The first that finds a fault names it. Between Pods, the higher row of the
+// catalogue wins. A rule sees only what was kept: in internal/observe/evidence, selectPods chooses the Pods and trimPod their
+// fields. EventReasons names the Events that are read, and RedactPod what a dump must not hold.
 var podRules = []func(*workloadNamespace, *corev1.Pod) *fault{onNodeThatIsDown, unscheduled, containerNotCreated, stuckCreating, restarting, failingProbe}
 
 func (s *workloadNamespace) faultsOf(workload snapshot.Workload) []*fault {

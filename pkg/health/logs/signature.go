@@ -9,7 +9,8 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
-// A signature is a row of the table: how a fault shows in a line.
+// A signature is a row of the table: how a fault shows in a line. The rows are in table_*.go, and the first that matches counts.
+// Take a new one's words from the program's source, and add a line to samples_test.go.
 //
 // All that its patterns match is quoted and saved, so they must match no free text, and nothing that differs between two
 // occurrences. The quote has the matches in the line's order, with "…" for what is between them. It must match the row again.

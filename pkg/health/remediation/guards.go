@@ -18,7 +18,7 @@ func holdf(reason, format string, args ...any) *hold {
 }
 
 // A guard returns nil, or why a step may not start. It reads the snapshot, and never the Shoot's conditions, which
-// thresholds delay.
+// thresholds delay. It asks time.Reached whether an instant has come, which also has the shoot judged again then.
 type (
 	shootGuard func(*inputs) *hold
 	nodeGuard  func(*scheduler, *target) *hold

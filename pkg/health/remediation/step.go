@@ -29,6 +29,14 @@ type progress struct {
 	message string
 }
 
+// To add a kind of step:
+//
+//  1. In pkg/apis, add a StepKind, a field of Step with its case in Kind and in validateStep, and an entry in defaultTimeouts.
+//  2. Implement stepKind in step_NAME.go, and list it here.
+//  3. Start it and clean up after it in internal/controller/noderepair/step/NAME.go, and list it in kinds there.
+//
+// A new right in the shoot needs a field of shoot.Wants, and what the step reads of a Node must stay in shootclient.TrimNode.
+// In pkg/config, inheritSteps copies what an owner's policy inherits, and assignField names the steps that need no value.
 var stepKinds = map[v1alpha1.StepKind]stepKind{
 	v1alpha1.StepRestartServices: restartServices{},
 	v1alpha1.StepTemplate:        template{},
