@@ -98,7 +98,7 @@ func Evaluate(s *snapshot.Snapshot, settings *config.Settings, clock clock.Passi
 		}
 	}
 	status.Pauses, status.ConfigPending = plan.Pauses[:min(len(plan.Pauses), maxPauses)], settings.Next != nil
-	status.IgnoresAlerts = v1beta1helper.ShootIgnoresAlerts(s.Shoot)
+	status.Shoot, status.IgnoresAlerts = identityOf(s), v1beta1helper.ShootIgnoresAlerts(s.Shoot)
 	mutes, ignored := settings.Mutes.At(tracker.Now(), tracker.Reached)
 	status.Mutes, status.IgnoredMutes = mutes[:min(len(mutes), maxPauses)], ignored[:min(len(ignored), maxPauses)]
 	rollouts := risk.Assess(s, &status, settings.Operator.SyncPeriod.Duration, tracker)

@@ -71,10 +71,11 @@ func fit(value reflect.Value, limit int) (size int) {
 }
 
 // Stale returns what stands in for a stored status that is out of date, because no new one can be stored. Its conditions are
-// Unknown, and it keeps the risks, the pauses, the mutes and the clocks of node repair.
+// Unknown, and it keeps the Shoot's identity, the risks, the pauses, the mutes and the clocks of node repair.
 func Stale(stored v1alpha1.ShootHealthStatus, now time.Time) v1alpha1.ShootHealthStatus {
 	stale := v1alpha1.ShootHealthStatus{
 		Remediation: stored.Remediation, Pauses: stored.Pauses, Mutes: stored.Mutes, IgnoredMutes: stored.IgnoredMutes, Risks: stored.Risks,
+		Shoot: stored.Shoot,
 	}
 	for _, condition := range stored.Conditions {
 		stale.Conditions = append(stale.Conditions, v1beta1helper.UpdatedConditionWithClock(testingclock.NewFakeClock(now.Truncate(time.Second)), condition,

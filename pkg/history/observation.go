@@ -20,6 +20,8 @@ const maxTextBytes = 256
 
 // Observation is what a history needs to know about a shoot. While its JSON stays the same, so does the history.
 type Observation struct {
+	// Shoot is nil if the verdict does not say whose it is. The history then keeps what it has.
+	Shoot             *v1alpha1.ShootIdentity
 	Conditions        []ObservedCondition
 	Repairs           []v1alpha1.RepairRecord
 	UnhealthyMachines []ObservedMachine
@@ -65,7 +67,7 @@ func Observe(s *snapshot.Snapshot) Observation {
 	status := s.Previous()
 	o := Observation{
 		AllMachinesGo: s.Hibernated() || s.Shoot.DeletionTimestamp != nil, RepairsUnread: s.Repairs.Err != nil || s.Machines.Err != nil,
-		machines: s.Machines.Value, repairs: s.Repairs.Value,
+		Shoot: status.Shoot, machines: s.Machines.Value, repairs: s.Repairs.Value,
 	}
 	meaning := summary.Of(status)
 	o.PlannedUntil = meaning.PlannedUntil()

@@ -10,6 +10,7 @@
 package history
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -34,6 +35,7 @@ func newRecorder(status *v1alpha1.ShootHistoryStatus, coverage Coverage, now tim
 // Record brings the history up to date with the observation. It changes nothing if the observation is the last one again.
 func Record(status *v1alpha1.ShootHistoryStatus, o Observation, coverage Coverage, now time.Time) {
 	r := newRecorder(status, coverage, now)
+	r.Shoot = cmp.Or(o.Shoot.DeepCopy(), r.Shoot)
 	r.plan(o.PlannedUntil)
 	for _, observed := range o.Conditions {
 		r.condition(observed)

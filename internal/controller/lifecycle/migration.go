@@ -89,6 +89,7 @@ func stateOf(s *snapshot.Snapshot) state {
 		saved.Status = v1alpha1.ShootHealthStatus{
 			Conditions: s.Health.Status.Conditions, Pardons: s.Health.Status.Pardons, Remediation: s.Health.Status.Remediation,
 			Risks: s.Health.Status.Risks, Mutes: s.Health.Status.Mutes, IgnoredMutes: s.Health.Status.IgnoredMutes,
+			Shoot: s.Health.Status.Shoot,
 		}
 	}
 	for _, repair := range s.Repairs.Value {
