@@ -20,7 +20,7 @@ const sharedFrom = 3
 
 // transcript runs the command in an 80-column terminal without colour.
 func transcript(args []string) (string, error) {
-	if err := errors.Join(os.Setenv("COLUMNS", "80"), os.Setenv("NO_COLOR", "1")); err != nil {
+	if err := errors.Join(os.Setenv("COLUMNS", "80"), os.Unsetenv("LINES"), os.Setenv("NO_COLOR", "1")); err != nil {
 		return "", err
 	}
 	var out strings.Builder

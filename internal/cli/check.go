@@ -75,14 +75,14 @@ func (c *checkCommand) run(cmd *cobra.Command, args []string) error {
 	if tell(cmd, notes); err != nil {
 		return err
 	}
-	if err := c.print(cmd.OutOrStdout(), in); err != nil {
+	if err := c.print(cmd.OutOrStdout(), in, notes); err != nil {
 		return err
 	}
 	isTrue := func(c gardencorev1beta1.Condition) bool { return c.Status == gardencorev1beta1.ConditionTrue }
 	return lo.Ternary(lo.EveryBy(in.health.Status.Conditions, isTrue), nil, ErrUnhealthy)
 }
 
-func (c *checkCommand) print(out io.Writer, in *inspection) error {
+func (c *checkCommand) print(out io.Writer, in *inspection, notes query.Notes) error {
 	verdict := query.NewShoot(*in.health, "", "")
 	if in.SelfHosted() {
 		// Its conditions have the same reason as those of a hibernated shoot.
@@ -96,7 +96,7 @@ func (c *checkCommand) print(out io.Writer, in *inspection) error {
 	case in.SelfHosted():
 		return view.New(out).SelfHosted(shoot.Name)
 	}
-	return view.New(out).Shoot(shoot)
+	return c.output.printer(out).Shoot(shoot, notes)
 }
 
 func (c *checkCommand) validate() error {

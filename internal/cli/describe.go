@@ -4,8 +4,6 @@ import (
 	"cmp"
 
 	"github.com/spf13/cobra"
-
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
 )
 
 func newDescribe() *cobra.Command {
@@ -38,7 +36,7 @@ func (c *queryCommand) describe(cmd *cobra.Command, args []string) error {
 	case err != nil:
 		return err
 	case c.output.forPeople():
-		return view.New(cmd.OutOrStdout()).Shoot(shoot)
+		return c.output.printer(cmd.OutOrStdout()).Shoot(shoot, notes)
 	}
 	return c.output.encode(cmd.OutOrStdout(), shoot)
 }

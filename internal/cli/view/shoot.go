@@ -17,33 +17,50 @@ func (p *Printer) SelfHosted(name string) error {
 	})
 }
 
-// Shoot prints the root causes, the conditions, the risks, the nodes that are not healthy, and the repairs.
-func (p *Printer) Shoot(shoot *query.Description) error {
-	s := present.Shoot{Description: shoot}
-	heading := slices.Concat(present.Spans("Shoot "+s.Name), present.HealthLine(s.Summary),
+// Shoot prints the root causes, the conditions, the risks, the nodes that are not healthy, and the repairs. It folds what does not
+// fit on the screen beneath the notes.
+func (p *Printer) Shoot(shoot *query.Description, notes query.Notes) error {
+	return p.fit(shoot, treesOf(present.Shoot{Description: shoot}), notes)
+}
+
+// shootTrees are the parts of a shoot's description. One that has nothing to say is empty.
+type shootTrees struct {
+	// headline has the causes beneath it or, without any, the conditions.
+	headline, conditions, mutes, risks, remediation, repairs, incidents present.Branch
+}
+
+func treesOf(s present.Shoot) (t shootTrees) {
+	t.headline = s.Conditions()
+	if causes := s.Causes(); len(causes) > 0 {
+		t.headline, t.conditions = present.Branch{Children: causes}, t.headline
+	}
+	t.headline.Heading = slices.Concat(present.Spans("Shoot "+s.Name), present.HealthLine(s.Summary),
 		present.Spans("at "+s.Now.UTC().Format(time.DateTime)+" UTC"))
 	if s.InGarden && s.Seed != "" {
-		heading = append(heading, present.Span{Text: "on seed " + s.Seed})
+		t.headline.Heading = append(t.headline.Heading, present.Span{Text: "on seed " + s.Seed})
 	}
-	conditions := s.Conditions()
-	trees := []present.Branch{{Heading: heading, Notes: conditions.Notes, Children: conditions.Children}}
-	if causes := s.Causes(); len(causes) > 0 {
-		trees = []present.Branch{{Heading: heading, Children: causes}, conditions}
+	t.headline.Notes = append(t.headline.Notes, s.Caveats()...)
+	if mutes := s.Mutes(); len(mutes.Children) > 0 {
+		t.mutes = mutes
 	}
-	trees[0].Notes = append(trees[0].Notes, s.Caveats()...)
-	for _, tree := range []present.Branch{s.Mutes(), s.Risks()} {
-		if len(tree.Children) > 0 {
-			trees = append(trees, tree)
-		}
+	if risks := s.Risks(); len(risks.Children) > 0 {
+		t.risks = risks
 	}
 	if remediation := s.Remediation(); len(remediation.Notes) > 0 {
-		trees = append(trees, remediation)
+		t.remediation = remediation
 	}
 	if len(s.Repairs) > 0 {
-		trees = append(trees, s.RepairTree())
+		t.repairs = s.RepairTree()
 	}
 	if len(s.Incidents) > 0 {
-		trees = append(trees, present.Incidents(s.Incidents, s.Now))
+		t.incidents = present.Incidents(s.Incidents, s.Now)
 	}
-	return p.trees(trees...)
+	return t
+}
+
+func (t shootTrees) hasCauses() bool { return len(t.conditions.Heading) > 0 }
+
+func (t shootTrees) all() []present.Branch {
+	return slices.DeleteFunc([]present.Branch{t.headline, t.conditions, t.mutes, t.risks, t.remediation, t.repairs, t.incidents},
+		func(tree present.Branch) bool { return len(tree.Heading) == 0 })
 }

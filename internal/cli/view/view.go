@@ -23,7 +23,7 @@ var colours = map[present.Tone]lipgloss.Color{present.Bad: "1", present.Good: "2
 
 // Printer prints to one writer. It uses colour only on a terminal, and not if NO_COLOR is set.
 type Printer struct {
-	// Wide makes a table show all that it has, however long its lines get.
+	// Wide makes a table or a shoot show all that it has, however large it gets.
 	Wide bool
 	// RisksFirst makes a shoot's row name its risk even if it has a cause.
 	RisksFirst bool
@@ -32,6 +32,8 @@ type Printer struct {
 	renderer *lipgloss.Renderer
 	// width is where lines are wrapped, or 0.
 	width int
+	// height is how many rows the screen has, or 0.
+	height int
 	// terminal is false for a pipe or a file, whose lines are never cut.
 	terminal bool
 	// columns are the table's widths so far, so that later rows line up with earlier ones.
@@ -40,15 +42,18 @@ type Printer struct {
 	lastRows map[string][]present.Span
 }
 
-// New returns a Printer for the terminal's width, or for that in COLUMNS.
+// New returns a Printer for the terminal's size, or for that in COLUMNS and LINES.
 func New(out io.Writer) *Printer {
 	p := &Printer{out: bufio.NewWriter(out), renderer: lipgloss.NewRenderer(out), lastRows: map[string][]present.Span{}}
 	if file, ok := out.(*os.File); ok {
-		width, _, err := term.GetSize(int(file.Fd()))
-		p.width, p.terminal = max(width, 0), err == nil
+		width, height, err := term.GetSize(int(file.Fd()))
+		p.width, p.height, p.terminal = max(width, 0), max(height, 0), err == nil
 	}
 	if columns, err := strconv.Atoi(os.Getenv("COLUMNS")); err == nil && columns > 0 {
 		p.width = columns
+	}
+	if lines, err := strconv.Atoi(os.Getenv("LINES")); err == nil && lines > 0 {
+		p.height = lines
 	}
 	return p
 }
