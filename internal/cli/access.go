@@ -1,11 +1,15 @@
 package cli
 
 import (
+	"errors"
 	"time"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
 // access is the flags that say how to reach the three clusters, or a seed's saved objects.
@@ -22,7 +26,31 @@ func (a *access) addFlags(cmd *cobra.Command, whose string) {
 		if a.Stdin = cmd.InOrStdin(); a.AllNamespaces {
 			a.Namespace = ""
 		}
+		a.Slow = func(seeds []string) {
+			note(cmd, "Still waiting for %s. --request-timeout limits the wait for each answer.", text.Enumerate(seeds, ", "))
+		}
 	}
+}
+
+// addSelectionFlags adds the flags that choose among the shoots of many seeds.
+func (a *access) addSelectionFlags(cmd *cobra.Command, filter *query.Filter) {
+	flags := cmd.Flags()
+	flags.Lookup("context").Usage = "context `NAME` or pattern; may be repeated"
+	flags.StringArrayVar(&filter.Seeds, "on-seed", nil, "only on the seed with this `NAME` or pattern")
+	flags.VarP(parsedFlag{kind: "string", set: func(typed string) error {
+		more, err := labels.ParseToRequirements(typed)
+		filter.Labels = lo.Ternary(filter.Labels == nil, labels.NewSelector(), filter.Labels).Add(more...)
+		return err
+	}}, "selector", "l", "only Shoots whose labels match `SELECTOR`")
+}
+
+// complainOfUnread prints an error for each seed that could not be read, and returns what gives the exit code for that.
+func complainOfUnread(cmd *cobra.Command, gaps query.Gaps) (unread error) {
+	for _, seed := range gaps.Unreachable {
+		complain(cmd, errors.New(aboutSeed(seed)))
+		unread = errReported
+	}
+	return unread
 }
 
 func (a *access) addTimeoutFlag(cmd *cobra.Command) {

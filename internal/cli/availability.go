@@ -5,39 +5,51 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
 type availabilityCommand struct {
 	queryCommand
-	month string
+	question query.AvailabilityQuestion
+	month    string
 }
 
 func newAvailability() *cobra.Command {
 	c := &availabilityCommand{}
 	cmd := &cobra.Command{
-		Use:   "availability [SHOOT]",
-		Short: "Show each shoot's share of good time in a month",
-		Long: `Show, for each condition of each shoot, the share of good time in a month, the
-number of incidents and the mean time to recovery (MTTR).
+		Use:   "availability [SHOOT | PROJECT/]...",
+		Short: "Show the shoots' share of good time in a month",
+		Long: `Show the API servers' share of good time in a month, and how much of it was
+observed, the worst shoot first. One SHOOT, or -o wide, shows each condition.
 
-The share is good time over good and down time. Unobserved, hibernated and
-planned time, and the owner's own failures, are shown apart.`,
+With --slo the exit code is 1 if a shoot has missed it, or else 3 if one is
+undecided.`,
 		Example: `  shootcare availability demo/web
-  shootcare availability --month 2026-02 -o csv > february.csv`,
-		Args: cobra.MaximumNArgs(1),
+
+  # Who missed 99.9% in February?
+  shootcare availability --context 'seed-*' --month 2026-02 --slo 99.9
+
+  shootcare availability demo/ --month 2026-02 -o csv > february.csv`,
 		RunE: c.run,
 	}
 	c.addFlags(cmd, "seed")
+	c.addSelectionFlags(cmd, &c.question.Filter)
 	c.addQueryFlags(cmd, formatCSV)
 	cmd.Flags().StringVar(&c.month, "month", "", "the `MONTH` in UTC, as 2026-02 (default this one)")
+	cmd.Flags().Var(parsedFlag{kind: "string", set: func(typed string) (err error) {
+		c.question.Objective, err = history.ParseObjective(typed)
+		return err
+	}}, "slo", "the API server's objective, a `PERCENT` such as 99.9")
 	return cmd
 }
 
@@ -49,23 +61,30 @@ func (c *availabilityCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return fmt.Errorf("--month must be a year and a month such as 2026-02, or a time in that month; %q: %w", c.month, err)
 	}
-	month, notes, err := c.Availability(cmd.Context(), cmp.Or(args...), chosen.when(backwards))
-	switch tell(cmd, notes); {
+	c.question.Texts, c.question.Month = args, chosen.when(backwards)
+	month, notes, err := c.Availability(cmd.Context(), c.question)
+	tell(cmd, notes)
+	unread := complainOfUnread(cmd, month.Gaps)
+	switch {
 	case err != nil:
-		return err
 	case c.output.forPeople():
-		return c.output.printer(cmd.OutOrStdout()).Availability(month)
+		err = c.output.printer(cmd.OutOrStdout()).Availability(month)
 	case c.output == formatCSV:
-		return writeCSV(cmd.OutOrStdout(), month)
+		err = writeCSV(cmd.OutOrStdout(), month)
+	default:
+		err = c.output.encode(cmd.OutOrStdout(), month)
 	}
-	return c.output.encode(cmd.OutOrStdout(), month)
+	// A miss is certain, whatever an unread seed holds.
+	count := lo.FromPtr(month.Objective)
+	return cmp.Or(err, lo.Ternary(count.Missed > 0, ErrUnhealthy, nil), unread, lo.Ternary(count.Undecided > 0, ErrUndecided, nil))
 }
 
 func writeCSV(out io.Writer, month query.Availability) error {
-	records := [][]string{{
+	header := []string{
 		"month", "namespace", "condition", "availability", "incidents", "meanSecondsToRecovery",
 		"goodSeconds", "downSeconds", "ownerSeconds", "hibernatedSeconds", "unobservedSeconds", "plannedSeconds",
-	}}
+		"observed", "seed", "verdict", "budgetSeconds", "budgetLeftSeconds",
+	}
 	optional := func(number *float64) string {
 		if number == nil {
 			return ""
@@ -73,21 +92,35 @@ func writeCSV(out io.Writer, month query.Availability) error {
 		return strconv.FormatFloat(*number, 'f', -1, 64)
 	}
 	integer := func(number int64) string { return strconv.FormatInt(number, 10) }
+	// The writer keeps its first error.
+	file, name := csv.NewWriter(out), month.From.Format(query.MonthLayout)
+	_ = file.Write(header)
+	for _, seed := range month.Unreachable {
+		record := make([]string, len(header))
+		record[0], record[slices.Index(header, "seed")], record[slices.Index(header, "verdict")] = name, textCell(seed.Seed), "unread"
+		_ = file.Write(record)
+	}
 	for _, item := range month.Items {
-		records = append(records, []string{
-			month.From.Format(query.MonthLayout), textCell(item.Namespace), textCell(string(item.Condition)),
+		budget := make([]string, 3)
+		if item.Budget != nil {
+			budget = []string{string(item.Verdict), integer(item.Seconds), integer(item.LeftSeconds)}
+		}
+		_ = file.Write(append([]string{
+			name, textCell(item.Namespace), textCell(string(item.Condition)),
 			optional(item.Availability), integer(item.Incidents), optional(item.MeanSecondsToRecovery),
 			integer(item.GoodSeconds), integer(item.DownSeconds), integer(item.OwnerSeconds),
 			integer(item.HibernatedSeconds), integer(item.UnobservedSeconds), integer(item.PlannedSeconds),
-		})
+			optional(&item.Observed), textCell(item.Seed),
+		}, budget...))
 	}
-	return csv.NewWriter(out).WriteAll(records)
+	file.Flush()
+	return file.Error()
 }
 
 // textCell keeps a spreadsheet from reading the text as a formula or a number, also one that splits cells at semicolons.
 func textCell(cell string) string {
 	cell = text.Line(strings.ReplaceAll(cell, ";", " "), maxMessageBytes)
-	if strings.IndexFunc(cell, unicode.IsLetter) != 0 {
+	if cell != "" && strings.IndexFunc(cell, unicode.IsLetter) != 0 {
 		return "'" + cell
 	}
 	return cell

@@ -36,10 +36,10 @@ const (
 )
 
 var (
-	// ErrUnhealthy gives exit code 1: the command worked, but a condition is not True, a repair did not succeed, or a rollout
-	// should stop.
+	// ErrUnhealthy gives exit code 1: the command worked, but a condition is not True, a repair did not succeed, a rollout
+	// should stop, or an objective is missed.
 	ErrUnhealthy = errors.New("not every condition is True")
-	// ErrUndecided gives exit code 3: the gate can neither stop a rollout nor let it pass.
+	// ErrUndecided gives exit code 3: the gate can neither stop a rollout nor let it pass, or an objective is undecided.
 	ErrUndecided = errors.New("it is too early to decide")
 	// errReported ends a command that has printed its errors itself.
 	errReported = errors.New("failed")
@@ -94,8 +94,8 @@ func NewCommand() *cobra.Command {
 		Long: `Show why Gardener shoots are unhealthy, and what is being done about it.
 
 Exit codes: 0 success, 1 check found a condition that is not True, repair --wait
-did not succeed or gate says stop, 2 bad input or any other error, 3 gate cannot
-decide yet.`,
+did not succeed, gate says stop or an objective is missed, 2 bad input or any
+other error, 3 gate or availability cannot decide.`,
 		Example: `  # Which shoots of this seed need attention, and why?
   shootcare status --unhealthy
   shootcare describe demo/web

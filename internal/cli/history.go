@@ -3,55 +3,68 @@ package cli
 import (
 	"cmp"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 )
 
 type historyCommand struct {
 	queryCommand
-	since string
+	question     query.HistoryQuestion
+	since, until string
 }
 
 func newHistory() *cobra.Command {
 	c := &historyCommand{}
 	cmd := &cobra.Command{
-		Use:   "history [SHOOT]",
-		Short: "Show the incidents, repairs and changes of a shoot or a seed",
-		Long: `Show incidents, repairs and changes as a timeline, oldest first: those of the
-last 24 hours, or with --since of up to 90 days. With SHOOT, each incident is
-shown with all its causes. Without SHOOT, each is one row, and so is a change
-that many shoots have had, unless you give -o wide.`,
-		Example: `  # What happened in this seed last night?
-  shootcare history --since 12h
+		Use:   "history [SHOOT | PROJECT/]...",
+		Short: "Show the outages, repairs and changes of a shoot or of seeds",
+		Long: `Show outages, repairs and changes as a timeline, oldest first: those of the last
+24 hours, or of up to 90 days. For one SHOOT, each outage is shown with all its
+causes. Otherwise each is one row, and so is a change that many shoots have had,
+unless you give -o wide.`,
+		Example: `  # What happened last night?
+  shootcare history --context 'seed-*' --since 12h
 
-  shootcare history demo/web --since 30d`,
-		Args: cobra.MaximumNArgs(1),
+  # A post-mortem's timeline
+  shootcare history demo/web --since 03:00 --until 05:00 -o markdown`,
 		RunE: c.run,
 	}
 	c.addFlags(cmd, "seed")
+	c.addSelectionFlags(cmd, &c.question.Filter)
 	c.addQueryFlags(cmd)
 	cmd.Flags().StringVar(&c.since, "since", "24h", "since `TIME`: 90m, 7d, 2026-03-02")
+	cmd.Flags().StringVar(&c.until, "until", "", "until `TIME` (default now)")
 	return cmd
 }
 
-func (c *historyCommand) run(cmd *cobra.Command, args []string) error {
-	since, err := parseSince(c.since)
-	if err != nil {
+func (c *historyCommand) run(cmd *cobra.Command, args []string) (err error) {
+	q := c.question
+	q.Texts, q.EveryChange = args, c.output == formatWide || c.output == formatJSON || c.output == formatYAML
+	// With --until alone, the 24 hours end then.
+	if q.Since, q.Until, err = parseSpan(lo.Ternary(cmd.Flags().Changed("since"), c.since, ""), c.until); err != nil {
 		return err
 	}
-	timeline, notes, err := c.History(cmd.Context(), cmp.Or(args...), since)
-	switch tell(cmd, notes); {
+	timeline, notes, err := c.History(cmd.Context(), q)
+	tell(cmd, notes)
+	unread := complainOfUnread(cmd, timeline.Gaps)
+	switch {
 	case err != nil:
 		return err
 	case !c.output.forPeople():
-		return c.output.encode(cmd.OutOrStdout(), timeline)
-	case len(timeline.Entries)+len(timeline.Changes)+len(timeline.Unobserved) == 0:
-		note(cmd, "No incident and no repair is recorded since %s.", query.Timestamp(timeline.From))
-		return nil
-	case timeline.Namespace != "":
-		return view.New(cmd.OutOrStdout()).ShootTimeline(timeline)
+		err = c.output.encode(cmd.OutOrStdout(), timeline)
+	case timeline.Empty() && unread == nil:
+		note(cmd, "No incident and no repair is recorded since %s%s.", query.Timestamp(timeline.From), untilWords(timeline))
+	default:
+		err = c.output.printer(cmd.OutOrStdout()).Timeline(timeline)
 	}
-	return c.output.printer(cmd.OutOrStdout()).SeedTimeline(timeline)
+	return cmp.Or(err, unread)
+}
+
+func untilWords(t query.Timeline) string {
+	if t.To.Equal(t.Now) {
+		return ""
+	}
+	return " until " + query.Timestamp(t.To)
 }

@@ -54,6 +54,15 @@ func (o output) printer(out io.Writer) *view.Printer {
 	return printer
 }
 
+// encodeNext is encode for one of a stream of values.
+func (o output) encodeNext(out io.Writer, value any) error {
+	if o == formatYAML {
+		// If this fails, so does the next write.
+		fmt.Fprintln(out, "---")
+	}
+	return o.encode(out, value)
+}
+
 // encode prints the value as JSON or YAML.
 func (o output) encode(out io.Writer, value any) error {
 	var encoded bytes.Buffer

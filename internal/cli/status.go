@@ -2,16 +2,14 @@ package cli
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"io"
 	"time"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
 type statusCommand struct {
@@ -27,11 +25,9 @@ func newStatus() *cobra.Command {
 		Short: "List the shoots of seeds or of a garden, worst first",
 		Long: `List shoots, worst first: in a seed those that shoot-care looks after, and in a
 garden all that you may see. With TEXT, only those that it names, or whose
-PROJECT/NAME or control-plane namespace contains it. Repeat --context, or give
-it a pattern, to read many seeds.
+PROJECT/NAME or control-plane namespace contains it.
 
-A verdict that the operator has not kept current is Unknown. The exit code is 2
-if a TEXT or -n matches no shoot, or a seed could not be read.`,
+A verdict that the operator has not kept current is Unknown.`,
 		Example: `  # What needs attention, and how does that change?
   shootcare status --unhealthy --watch
 
@@ -46,8 +42,8 @@ if a TEXT or -n matches no shoot, or a seed could not be read.`,
 		RunE: c.run,
 	}
 	c.addFlags(cmd, "seed or garden")
+	c.addSelectionFlags(cmd, &c.filter)
 	flags := cmd.Flags()
-	flags.Lookup("context").Usage = "context `NAME` or pattern; may be repeated"
 	flags.BoolVarP(&c.watch, "watch", "w", false, "keep running, and add a row for each change")
 	flags.BoolVar(&c.filter.Unhealthy, "unhealthy", false, "only shoots that are not Healthy or Hibernated")
 	flags.BoolVar(&c.filter.AtRisk, "at-risk", false, "only shoots with risks, or with unchecked ones")
@@ -67,20 +63,11 @@ func (c *statusCommand) run(cmd *cobra.Command, args []string) error {
 	var unread error
 	show := func(l *query.Listing, notes query.Notes) error {
 		tell(cmd, notes)
-		for _, seed := range l.Unreachable {
-			complain(cmd, errors.New(aboutSeed(seed)))
-			unread = errReported
-		}
+		unread = cmp.Or(complainOfUnread(cmd, l.Gaps), unread)
 		return c.print(cmd.OutOrStdout(), printer, l)
 	}
-	progress := query.Progress{Slow: func(seeds []string) {
-		note(cmd, "Still waiting for %s. --request-timeout limits the wait for each answer.", text.Enumerate(seeds, ", "))
-	}}
-	if c.output.forPeople() && !c.byCause {
-		// A table of shoots does not wait for a slow seed, whose rows follow later.
-		progress.Part = show
-	}
-	listing, notes, err := c.Status(cmd.Context(), c.filter, progress)
+	// A table of shoots does not wait for a slow seed, whose rows follow later.
+	listing, notes, err := c.Status(cmd.Context(), c.filter, lo.Ternary(c.output.forPeople() && !c.byCause, show, nil))
 	if listing == nil {
 		tell(cmd, notes)
 		return err
@@ -105,12 +92,9 @@ func (c *statusCommand) print(out io.Writer, printer *view.Printer, l *query.Lis
 
 // follow prints the changes until it is interrupted, or its output is closed.
 func (c *statusCommand) follow(cmd *cobra.Command, printer *view.Printer) (failed error) {
-	if c.byCause {
-		return query.ErrWatchNeedsOneSeed
-	}
 	ctx, stop := interruptible(cmd.Context())
 	defer stop()
-	err := c.Watch(ctx, c.filter, func(change query.Change) {
+	err := c.Watch(ctx, c.filter, c.byCause, func(change query.Change) {
 		tell(cmd, change.Notes)
 		if failed = cmp.Or(failed, c.printChange(cmd.OutOrStdout(), printer, change)); failed != nil {
 			stop()
@@ -120,15 +104,16 @@ func (c *statusCommand) follow(cmd *cobra.Command, printer *view.Printer) (faile
 }
 
 func (c *statusCommand) printChange(out io.Writer, printer *view.Printer, change query.Change) error {
-	if c.output.forPeople() {
+	switch {
+	case c.byCause && change.Causes == nil:
+		return nil
+	case c.output.forPeople():
 		return printer.Change(change, time.Now())
+	case c.byCause:
+		return c.output.encodeNext(out, change.Causes)
 	}
 	for _, shoot := range change.Shoots {
-		if c.output == formatYAML {
-			// If this fails, so does the next write.
-			fmt.Fprintln(out, "---")
-		}
-		if err := c.output.encode(out, shoot); err != nil {
+		if err := c.output.encodeNext(out, shoot); err != nil {
 			return err
 		}
 	}

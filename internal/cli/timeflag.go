@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -60,12 +61,33 @@ func addNowFlag(cmd *cobra.Command, now *query.When) {
 	}}, "now", "judge a dump at this `TIME`")
 }
 
-func parseSince(typed string) (query.When, error) {
-	since, err := parseTimeValue(typed)
+func parsePast(flag, typed string) (timeValue, error) {
+	value, err := parseTimeValue(typed)
 	if err != nil {
-		return nil, fmt.Errorf("--since must be a length of time such as 90m or 7d, or a time such as 2026-03-02; %q: %w", typed, err)
+		return value, fmt.Errorf("--%s must be a length of time such as 90m or 7d, or a time such as 2026-03-02; %q: %w", flag, typed, err)
 	}
-	return since.when(backwards), nil
+	return value, nil
+}
+
+func parseSince(typed string) (query.When, error) {
+	since, err := parsePast("since", typed)
+	return since.when(backwards), err
+}
+
+// parseSpan returns nil for an end that is empty. After a start that is a time, a time of day is the next one: "Mar 2 23:00" until
+// 01:00 is two hours.
+func parseSpan(typedSince, typedUntil string) (since, until query.When, _ error) {
+	start, startErr := parsePast("since", cmp.Or(typedSince, "0s"))
+	end, endErr := parsePast("until", cmp.Or(typedUntil, "0s"))
+	if typedSince != "" {
+		since = start.when(backwards)
+	}
+	if end.form == asTimeOfDay && start.form != asLength && start.form != asOffset {
+		until = func(now time.Time) time.Time { return end.from(since(now), forwards) }
+	} else if typedUntil != "" {
+		until = end.when(backwards)
+	}
+	return since, until, cmp.Or(startErr, endErr)
 }
 
 func (v timeValue) when(d direction) query.When {

@@ -1,37 +1,164 @@
 package present
 
 import (
+	"cmp"
+	"slices"
+	"strings"
 	"time"
 
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/samber/lo"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/change"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
+
+// NotRunning explains an unobserved time.
+const NotRunning = "the extension did not run"
+
+// Timed is something to show, and when it began.
+type Timed[T any] struct {
+	Start time.Time
+	Shown T
+}
+
+// OldestFirst sorts the items, and drops their times.
+func OldestFirst[T any](items []Timed[T]) []T {
+	slices.SortStableFunc(items, func(a, b Timed[T]) int { return a.Start.Compare(b.Start) })
+	return lo.Map(items, func(item Timed[T], _ int) T { return item.Shown })
+}
+
+// ShootTimeline has a branch for each of one shoot's changes, outages, lone repairs and unobserved times, oldest first.
+func ShootTimeline(t query.Timeline) []Branch {
+	var all []Timed[Branch]
+	for _, b := range history.Batches(t.Changes) {
+		all = append(all, Timed[Branch]{b.At.Time, batch(b)})
+	}
+	for _, e := range t.Entries {
+		all = append(all, Timed[Branch]{e.Start(), Entry(e, t.Now)})
+	}
+	for _, gap := range t.Unobserved {
+		all = append(all, Timed[Branch]{gap.From, Branch{Heading: []Span{
+			{Text: gap.From.UTC().Format(DateAndTime)}, Unsure.Span("Unobserved"), {Text: "for " + Age(gap.From, gap.To) + ": " + NotRunning},
+		}}})
+	}
+	return OldestFirst(all)
+}
 
 // Incidents is the tree of a shoot's last few incidents.
 func Incidents(latest []v1alpha1.Incident, now time.Time) Branch {
 	return Branch{
-		Heading:  Spans("Incidents", "the last few, newest first, times in UTC"),
-		Children: Branches(latest, func(i v1alpha1.Incident) Branch { return Incident(i, now) }),
+		Heading: Spans("Incidents", "the last few, newest first, times in UTC"),
+		Children: Branches(latest, func(i v1alpha1.Incident) Branch {
+			return Entry(history.Entry{Incident: &i, Conditions: []gardencorev1beta1.ConditionType{i.Condition}}, now)
+		}),
 	}
 }
 
-// Incident is an incident, and beneath it its causes.
-func Incident(i v1alpha1.Incident, now time.Time) Branch {
-	b := Branch{Heading: Spans(i.Start.UTC().Format(DateAndTime), string(i.Condition))}
-	switch {
-	case i.End == nil:
-		b.Heading = append(b.Heading, Span{"ongoing for " + Age(i.Start.Time, now), Bad})
-	case i.Recovered:
-		b.Heading = append(b.Heading, Span{"recovered after " + Age(i.Start.Time, i.End.Time), Good})
-	default:
-		b.Heading = append(b.Heading, Span{"no longer checked after " + Age(i.Start.Time, i.End.Time), Unsure})
+// Entry is an outage, and beneath it its causes and repairs, or else a lone repair.
+func Entry(e history.Entry, now time.Time) Branch {
+	repairs := Branches(e.Repairs, func(r v1alpha1.RepairRecord) Branch { return repairRecord(r, now) })
+	i := e.Incident
+	if i == nil {
+		return repairs[0]
 	}
+	conditions := lo.Map(e.Conditions, func(c gardencorev1beta1.ConditionType, _ int) string { return string(c) })
+	b := Branch{Heading: append(Spans(i.Start.UTC().Format(DateAndTime), strings.Join(conditions, ", ")), Ending(i, now))}
 	if i.Relapses > 0 {
 		b.Heading = append(b.Heading, Span{Text: text.Count(int(i.Relapses), "relapse")})
 	}
 	for _, cause := range i.Causes {
 		notes := append([]string{cause.Message}, ChangesBefore(cause.Changes, cause.Since)...)
-		b.Children = append(b.Children, Branch{Heading: Spans(cause.Reason, cause.Name), Notes: notes})
+		b.Children = append(b.Children, Branch{Heading: Spans(cause.Reason, cause.Name, causeTimes(cause, i.Start.Time)), Notes: notes})
+	}
+	b.Children = append(b.Children, repairs...)
+	return b
+}
+
+// Ending says how an outage ended and after how long, or for how long it has gone on.
+func Ending(i *v1alpha1.Incident, now time.Time) Span {
+	switch {
+	case i.End == nil:
+		return Bad.Span("ongoing for " + Age(i.Start.Time, now))
+	case i.Recovered:
+		return Good.Span("recovered after " + Age(i.Start.Time, i.End.Time))
+	}
+	return Unsure.Span("no longer checked after " + Age(i.Start.Time, i.End.Time))
+}
+
+// causeTimes gives a date only where that is not the outage's first day.
+func causeTimes(c v1alpha1.IncidentCause, outageStart time.Time) string {
+	clock := func(t time.Time) string { return Clock(t, outageStart) + t.UTC().Format(":05") }
+	switch {
+	case c.Since == nil:
+		return ""
+	case c.End == nil:
+		return "since " + clock(c.Since.Time)
+	}
+	return clock(c.Since.Time) + " to " + clock(c.End.Time)
+}
+
+// LeadingCause names an outage's deepest cause and the change before it, and counts its other causes.
+func LeadingCause(i *v1alpha1.Incident) string {
+	if len(i.Causes) == 0 {
+		return ""
+	}
+	first := i.Causes[0]
+	words := FirstCause(first.Reason, first.Name, len(i.Causes))
+	if len(first.Changes) > 0 && first.Since != nil {
+		words += ", " + change.Before(first.Changes[0], first.Since.Time)
+	}
+	return words
+}
+
+// WaveWords says what the shoots of a wave have had.
+func WaveWords(w history.Wave) string {
+	switch {
+	case w.Kind == v1alpha1.ChangeImage && w.To == "":
+		return "new images for " + text.Enumerate(w.Workloads, ", ")
+	case len(w.Workloads) > 0:
+		return change.Clause(w.Change) + ", with new images for " + text.Count(len(w.Workloads), "workload")
+	}
+	return change.Clause(w.Change)
+}
+
+func batch(b history.Batch) Branch {
+	heading := Spans(b.At.UTC().Format(DateAndTime), "Change", change.Clause(b.Change))
+	if b.FoundLate {
+		heading = append(heading, Unsure.Span("found late"))
+	}
+	return Branch{Heading: heading, Children: Branches(b.Images, func(c v1alpha1.Change) Branch {
+		return Branch{Heading: Spans(c.At.UTC().Format(DateAndTime), change.Clause(c))}
+	})}
+}
+
+func repairRecord(r v1alpha1.RepairRecord, now time.Time) Branch {
+	b := Branch{Heading: Spans(r.Start.UTC().Format(DateAndTime), "Repair of "+cmp.Or(r.Node, r.Name))}
+	b.Heading = append(b.Heading, RepairTone(r.Phase).Span(RepairOutcome(r)), Elapsed(r.Start, r.End, now))
+	if steps := lo.Map(r.Steps, func(step v1alpha1.StepKind, _ int) string { return string(step) }); len(steps) > 0 {
+		b.Notes = []string{"Steps: " + strings.Join(steps, ", ")}
 	}
 	return b
 }
+
+// RepairOutcome is the phase of our repair, or who else removed the machine.
+func RepairOutcome(r v1alpha1.RepairRecord) string {
+	switch r.By {
+	case v1alpha1.RepairerMCM:
+		return "replaced by MCM"
+	case v1alpha1.RepairerAutoscaler:
+		return "removed by the autoscaler"
+	}
+	return string(r.Phase)
+}
+
+// ShortCondition returns a condition's type for a narrow column: ControlPlane for ControlPlaneHealthy.
+func ShortCondition(condition gardencorev1beta1.ConditionType) string {
+	return conditionShortener.Replace(string(condition))
+}
+
+var conditionShortener = strings.NewReplacer(
+	"ComponentsHealthy", "", "Healthy", "", "Available", "", "EveryNodeReady", "Nodes", "NodeRemediation", "Remediation")

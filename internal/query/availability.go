@@ -1,11 +1,14 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/samber/lo"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
@@ -14,26 +17,76 @@ import (
 // MonthLayout formats a month, as in 2026-02.
 const MonthLayout = "2006-01"
 
+// AvailabilityQuestion asks how the shoots that the filter's texts, labels and seeds choose have spent a month.
+type AvailabilityQuestion struct {
+	Filter
+	// Month is a time within it, and counts from now. Without it, the month is this one.
+	Month When
+	// Objective is for the API server.
+	Objective history.Objective
+}
+
 // Availability is how shoots have spent a month, up to now.
 type Availability struct {
 	history.Span
+	// MeasuredFrom says where the API servers were asked.
+	MeasuredFrom string `json:"measuredFrom"`
+	// APIServer sums up all shoots. It is nil while a seed is unread, since leaving that out could improve it.
+	APIServer *Figures        `json:"apiServer"`
+	Objective *ObjectiveCount `json:"objective,omitempty"`
+	// Items are in the order of the namespaces or, with an objective, in that of Shoots.
 	Items []AvailabilityItem `json:"items"`
-	// Shoots are what the items were made from, with the sums of each day.
+	Gaps
+	// Shoots are worst first.
 	Shoots []ShootAvailability `json:"-"`
+	// Days are those of APIServer.
+	Days []history.DayFigures `json:"-"`
+	// Namespace is set if the question named one shoot.
+	Namespace string `json:"-"`
+	Scope     Scope  `json:"-"`
+}
+
+// Ended reports whether the month is over.
+func (a Availability) Ended() bool { return !a.To.Before(a.From.AddDate(0, 1, 0)) }
+
+// ObjectiveCount counts the shoots by their verdict.
+type ObjectiveCount struct {
+	Percent   float64 `json:"percent"`
+	Met       int     `json:"met"`
+	Missed    int     `json:"missed"`
+	Undecided int     `json:"undecided"`
 }
 
 // ShootAvailability is one shoot's month.
 type ShootAvailability struct {
-	Namespace  string
-	Conditions []history.Availability
+	Namespace, Seed string
+	APIServer       AvailabilityItem
+	// Conditions begin with the API server's. Among many shoots, that is the only one.
+	Conditions []ConditionDays
+}
+
+// ConditionDays is a condition's figures, and its days.
+type ConditionDays struct {
+	AvailabilityItem
+	Days []history.DayFigures
 }
 
 // AvailabilityItem is the figures of one condition of one shoot.
 type AvailabilityItem struct {
 	Namespace string                          `json:"namespace"`
+	Seed      string                          `json:"seed,omitempty"`
 	Condition gardencorev1beta1.ConditionType `json:"condition"`
+	Figures
+	// Budget is set for the API server, if there is an objective.
+	*history.Budget
+}
+
+// Figures say how some time was spent.
+type Figures struct {
 	// Availability is null without any good or down time, and MeanSecondsToRecovery without any recovery.
-	Availability          *float64 `json:"availability"`
+	Availability *float64 `json:"availability"`
+	// Observed is the share of the time that was observed.
+	Observed              float64  `json:"observed"`
 	Incidents             int64    `json:"incidents"`
 	MeanSecondsToRecovery *float64 `json:"meanSecondsToRecovery"`
 	GoodSeconds           int64    `json:"goodSeconds"`
@@ -44,52 +97,148 @@ type AvailabilityItem struct {
 	UnobservedSeconds     int64    `json:"unobservedSeconds"`
 }
 
-// Availability sums up one shoot or, without a name, each of a seed, over the month in which within lies. That counts from now.
-func (s Source) Availability(ctx context.Context, name string, within When) (a Availability, notes Notes, err error) {
-	seed, err := s.openHistories(ctx, "availability", name, &notes)
-	if err != nil {
-		return a, notes, err
+// FiguresOf works the shares out.
+func FiguresOf(s history.Spent) Figures {
+	f := Figures{
+		Observed: s.Observed(), Incidents: s.Incidents, GoodSeconds: s.GoodSeconds, DownSeconds: s.DownSeconds, OwnerSeconds: s.OwnerSeconds,
+		HibernatedSeconds: s.HibernatedSeconds, PlannedSeconds: s.PlannedSeconds, UnobservedSeconds: s.UnobservedSeconds,
 	}
-	now := seed.now
-	year, month, _ := within(now).UTC().Date()
-	first, oldest := time.Date(year, month, 1, 0, 0, 0, 0, time.UTC), history.OldestDay(now)
-	a = Availability{Span: history.Span{From: first, To: first.AddDate(0, 1, 0)}, Items: []AvailabilityItem{}}
-	switch {
-	case a.From.After(now):
-		return a, notes, fmt.Errorf("%s has not begun; it is %s", first.Format(MonthLayout), Timestamp(now))
-	case !a.To.After(oldest):
-		return a, notes, fmt.Errorf("nothing is left of %s: only the last %d days are kept",
-			first.Format(MonthLayout), history.RetentionDays)
-	case a.From.Before(oldest):
-		notes.Addf("The days before %s are no longer kept, and count as unobserved.", oldest.Format(time.DateOnly))
-	case a.To.After(now):
-		a.To = now
-		if s.Now != nil && now.Before(seed.coverage.LastRenewal()) {
-			notes.Addf("The objects were saved after --now. Time is stored as sums for each day, so %s may count in full.",
-				now.Format(time.DateOnly))
-		}
+	if share, known := history.Share(s.Sums); known {
+		f.Availability = &share
 	}
-	err = seed.each(ctx, func(stored *v1alpha1.ShootHistory) {
-		conditions := history.AvailabilityOf(&stored.Status, seed.coverage.Of(stored.Namespace), a.Span, now)
-		a.Shoots = append(a.Shoots, ShootAvailability{Namespace: stored.Namespace, Conditions: conditions})
-		for _, condition := range conditions {
-			a.Items = append(a.Items, itemOf(stored.Namespace, condition))
-		}
-	})
+	if mean, known := s.MeanTimeToRecovery(); known {
+		f.MeanSecondsToRecovery = new(mean.Seconds())
+	}
+	return f
+}
+
+// Availability sums up one shoot, or each of many.
+func (s Source) Availability(ctx context.Context, q AvailabilityQuestion) (a Availability, notes Notes, err error) {
+	p, err := s.openPast(ctx, q.Filter, &notes)
+	if err == nil {
+		a, err = p.availability(ctx, q, sums, &notes)
+	}
 	return a, notes, err
 }
 
-func itemOf(namespace string, a history.Availability) AvailabilityItem {
-	item := AvailabilityItem{
-		Namespace: namespace, Condition: a.Condition, Incidents: a.Incidents, GoodSeconds: a.GoodSeconds, DownSeconds: a.DownSeconds,
-		OwnerSeconds: a.OwnerSeconds, HibernatedSeconds: a.HibernatedSeconds, PlannedSeconds: a.PlannedSeconds,
-		UnobservedSeconds: a.UnobservedSeconds,
+// shootMonth is one shoot's share of an Availability.
+type shootMonth struct {
+	ShootAvailability
+	items []AvailabilityItem
+}
+
+func (p past) availability(ctx context.Context, q AvailabilityQuestion, need part, notes *Notes) (a Availability, err error) {
+	a = Availability{MeasuredFrom: "inside the seed", Items: []AvailabilityItem{}, Scope: p.scope}
+	if a.Span, err = p.month(q.Month, notes); err != nil {
+		return a, err
 	}
-	if share, known := history.Share(a.Sums); known {
-		item.Availability = &share
+	all, err := askPast(ctx, p, need, notes, func(stored *shootPast, seed *seedReading) *shootMonth {
+		return p.monthOf(stored, seed, a.Span, q.Objective, need)
+	})
+	if a.Gaps = all.Gaps; err != nil {
+		return a, err
 	}
-	if mean, known := a.MeanTimeToRecovery(); known {
-		item.MeanSecondsToRecovery = new(mean.Seconds())
+	months := lo.Map(all.shoots, func(shoot shootAnswer[*shootMonth], _ int) *shootMonth { return shoot.answer })
+	worstFirst := slices.Clone(months)
+	slices.SortStableFunc(worstFirst, func(a, b *shootMonth) int { return worstMonthFirst(&a.APIServer, &b.APIServer) })
+	a.Shoots = lo.Map(worstFirst, func(m *shootMonth, _ int) ShootAvailability { return m.ShootAvailability })
+	if q.Objective != 0 {
+		counts := lo.CountValuesBy(months, func(m *shootMonth) history.Verdict { return m.APIServer.Verdict })
+		a.Objective = &ObjectiveCount{q.Objective.Percent(), counts[history.Met], counts[history.Missed], counts[history.Undecided]}
+		months = worstFirst
 	}
-	return item
+	a.Items = slices.Grow(a.Items, lo.SumBy(months, func(m *shootMonth) int { return len(m.items) }))
+	for _, m := range months {
+		if a.Items = append(a.Items, m.items...); p.namesOne() {
+			a.Namespace = m.Namespace
+		}
+	}
+	if len(a.Unreachable) == 0 {
+		a.sumUp()
+	}
+	return a, nil
+}
+
+// month returns the month in which the time lies, up to now.
+func (p past) month(within When, notes *Notes) (history.Span, error) {
+	instant := p.now
+	if within != nil {
+		instant = within(p.now)
+	}
+	year, month, _ := instant.UTC().Date()
+	first, oldest := time.Date(year, month, 1, 0, 0, 0, 0, time.UTC), history.OldestDay(p.now)
+	span := history.Span{From: first, To: first.AddDate(0, 1, 0)}
+	switch {
+	case span.From.After(p.now):
+		return span, fmt.Errorf("%s has not begun; it is %s", first.Format(MonthLayout), Timestamp(p.now))
+	case !span.To.After(oldest):
+		return span, fmt.Errorf("nothing is left of %s: only the last %d days are kept", first.Format(MonthLayout), history.RetentionDays)
+	case span.From.Before(oldest):
+		notes.Addf("The days before %s are no longer kept, and count as unobserved.", oldest.Format(time.DateOnly))
+	case span.To.After(p.now):
+		if span.To = p.now; p.savedLater {
+			notes.Addf("The objects were saved after --now. Time is stored as sums for each day, so %s may count in full.",
+				p.now.Format(time.DateOnly))
+		}
+	}
+	return span, nil
+}
+
+func (p past) monthOf(stored *shootPast, seed *seedReading, month history.Span, objective history.Objective, need part) *shootMonth {
+	// A history without the API server's condition has not observed it.
+	status := stored.Status
+	status.Conditions = []v1alpha1.ConditionHistory{{Type: gardencorev1beta1.ShootAPIServerAvailable}}
+	for _, c := range stored.Status.Conditions {
+		if c.Type == gardencorev1beta1.ShootAPIServerAvailable {
+			status.Conditions[0] = c
+		} else if need != apiServerSums {
+			status.Conditions = append(status.Conditions, c)
+		}
+	}
+	m := &shootMonth{ShootAvailability: ShootAvailability{Namespace: stored.Namespace, Seed: seed.name}}
+	m.items = make([]AvailabilityItem, len(status.Conditions))
+	for i, a := range history.AvailabilityOf(&status, seed.covered.Of(stored.Namespace), month, p.now) {
+		item := &m.items[i]
+		*item = AvailabilityItem{Namespace: m.Namespace, Seed: m.Seed, Condition: a.Condition, Figures: FiguresOf(a.Spent)}
+		if i == 0 && objective != 0 {
+			item.Budget = new(objective.Judge(a.Spent, month.From.AddDate(0, 1, 0).Sub(month.To)))
+		}
+		if i == 0 || p.namesOne() {
+			m.Conditions = append(m.Conditions, ConditionDays{*item, a.Days})
+		}
+	}
+	m.APIServer = m.items[0]
+	return m
+}
+
+// worstMonthFirst orders by the verdict and the budget that is left, by the availability, and by the time that was observed.
+func worstMonthFirst(a, b *AvailabilityItem) int {
+	if a.Budget != nil {
+		rank := func(v history.Verdict) int {
+			return slices.Index([]history.Verdict{history.Missed, history.Undecided, history.Met}, v)
+		}
+		// A shoot that was hibernated has a small budget, and is none the worse for that.
+		used := func(item *AvailabilityItem) float64 { return float64(item.DownSeconds) / float64(max(item.Seconds, 1)) }
+		if order := cmp.Or(rank(a.Verdict)-rank(b.Verdict), cmp.Compare(used(b), used(a))); order != 0 {
+			return order
+		}
+	}
+	return cmp.Or(cmp.Compare(lo.FromPtrOr(a.Availability, 1), lo.FromPtrOr(b.Availability, 1)), cmp.Compare(a.Observed, b.Observed))
+}
+
+// sumUp adds up the API servers of all shoots.
+func (a *Availability) sumUp() {
+	var total history.Spent
+	for _, shoot := range a.Shoots {
+		days := shoot.Conditions[0].Days
+		if a.Days == nil {
+			a.Days = make([]history.DayFigures, len(days))
+		}
+		for i := range days {
+			a.Days[i].Date = days[i].Date
+			a.Days[i].Add(days[i].Spent)
+			total.Add(days[i].Spent)
+		}
+	}
+	a.APIServer = new(FiguresOf(total))
 }

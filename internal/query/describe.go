@@ -94,8 +94,13 @@ func (s Source) describeForOperator(ctx context.Context, seed origin, name strin
 	if err := seed.Get(ctx, client.ObjectKeyFromObject(health), past); err != nil && !observe.Absent(err) {
 		notes.Addf("Incidents are not shown: %v", seed.live.Advise(err))
 	}
-	d.Repairs, d.Incidents = repairs.Items, history.Latest(past.Status.Incidents, lastIncidents)
+	d.Repairs = repairs.Items
+	d.addPast(past)
 	return d, nil
+}
+
+func (d *Description) addPast(stored *v1alpha1.ShootHistory) {
+	d.Incidents = history.Latest(stored.Status.Incidents, lastIncidents)
 }
 
 // describeForOwner leaves out what cannot be read: the shoot's API server may be down just when its owner wants to know why.
@@ -127,10 +132,14 @@ func (s Source) describeForOwner(ctx context.Context, garden *Cluster, name stri
 	}
 	d.Summary = summary.Of(d.Status)
 	d.Health = d.Summary.Health
+	d.addAdvice()
+	return d, nil
+}
+
+func (d *Description) addAdvice() {
 	for _, cause := range d.Status.Causes {
 		d.Advice = append(d.Advice, CauseAdvice{cause.Reason, d.Summary.AdviseOnCause(cause)})
 	}
-	return d, nil
 }
 
 func (d *Description) addReport(ctx context.Context, shoot *gardencorev1beta1.Shoot, inside *Cluster, notes *Notes) {

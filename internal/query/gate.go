@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -53,15 +52,12 @@ func (s Source) Gate(ctx context.Context, since When, rules gate.Rules) (g Gate,
 	var saved origin
 	now := time.Now()
 	if s.readsSaved() {
-		s.Namespace = ""
-		opened, err := s.openHistories(ctx, "gate", "", &notes)
-		if err != nil {
+		if saved, err = s.openHistories(ctx, &notes); err != nil {
+			return g, notes, err
+		} else if err := s.checkOneSeed(ctx, saved); err != nil {
 			return g, notes, err
 		}
-		if err := s.checkOneSeed(ctx, opened); err != nil {
-			return g, notes, err
-		}
-		saved, now = opened.origin, opened.now
+		now = saved.now
 	}
 	now = now.UTC().Truncate(time.Second)
 	if rules.Since = since(now).UTC(); rules.Since.After(now) {
@@ -123,19 +119,10 @@ func (s Source) AwaitGate(
 }
 
 // checkOneSeed refuses the saved histories of several seeds. One seed's Lease would vouch for them all.
-func (s Source) checkOneSeed(ctx context.Context, h histories) error {
-	seeds := map[string]bool{}
-	err := h.each(ctx, func(stored *v1alpha1.ShootHistory) {
-		// A shoot that is leaving already names its next seed.
-		migrated := slices.ContainsFunc(stored.Status.Changes, func(c v1alpha1.Change) bool { return c.Kind == v1alpha1.ChangeMigration })
-		for _, present := range lo.FromPtr(stored.Status.Baseline).Values {
-			if present.Kind == v1alpha1.ChangeMigration && !migrated {
-				seeds[present.Value] = true
-			}
-		}
-	})
+func (s Source) checkOneSeed(ctx context.Context, h origin) error {
+	seeds, err := seedsNamedIn(ctx, h)
 	paths := lo.Filter(lo.Uniq(s.Saved), func(path string, _ int) bool { return h.saved.HasFrom(historyKind.GroupKind(), path) })
-	for _, several := range [][]string{slices.Sorted(maps.Keys(seeds)), paths} {
+	for _, several := range [][]string{seeds, paths} {
 		if len(several) > 1 {
 			return fmt.Errorf("--seed reads one seed, and these histories come from %s; run the gate on each, or read them with --context",
 				text.Enumerate(several, ", "))

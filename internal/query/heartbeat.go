@@ -33,6 +33,8 @@ type heartbeat struct {
 	staleVerdicts string
 	// unchecked says why it is not known whether the verdicts are current.
 	unchecked string
+	// unanswered is set too if the seed has failed to answer, and not merely refused.
+	unanswered error
 }
 
 var errNoHeartbeat = errors.New("there is no heartbeat Lease of " + v1alpha1.ExtensionType)
@@ -47,7 +49,7 @@ func readHeartbeat(ctx context.Context, from origin) heartbeat {
 	case apierrors.IsForbidden(err):
 		return heartbeat{unchecked: "you may not list the Leases named " + seed.HeartbeatLease + " in all namespaces"}
 	case err != nil:
-		return heartbeat{unchecked: fmt.Sprintf("listing Leases: %v", from.live.Advise(err))}
+		return heartbeat{unchecked: fmt.Sprintf("listing Leases: %v", from.live.Advise(err)), unanswered: err}
 	}
 	beat, renewed := heartbeat{staleVerdicts: lease.Annotations[v1alpha1.AnnotationStaleVerdicts]}, lease.Spec.RenewTime.Time
 	switch age := from.now.Sub(renewed); {

@@ -3,79 +3,151 @@ package query
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
-	coordinationv1 "k8s.io/api/coordination/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	"github.com/samber/lo"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
-// historyPageSize keeps an answer small even if every history is full.
-const historyPageSize = 20
-
-var historyKind = v1alpha1.SchemeGroupVersion.WithKind("ShootHistory")
+// HistoryQuestion asks what happened to the shoots that the filter's texts, labels and seeds choose.
+type HistoryQuestion struct {
+	Filter
+	// Since and Until count from now. Without Until the span ends now, and without Since it is a day long.
+	Since, Until When
+	// EveryChange asks for the changes of many shoots one by one, besides their waves.
+	EveryChange bool
+}
 
 // Timeline is what happened in a span of time, oldest first.
 type Timeline struct {
 	history.Span
+	// Entries are the outages and repairs that reach into the span, each with its whole length.
 	Entries []history.Entry `json:"entries"`
-	// Changes are what was done to the shoots.
+	// Changes are what was done to the shoots. For many shoots they are listed only on request.
 	Changes []history.ShootChange `json:"changes,omitempty"`
+	Waves   []history.Wave        `json:"-"`
 	// Unobserved are the times in which the extension did not run.
-	Unobserved []history.Span `json:"unobserved,omitempty"`
-	// Namespace is empty for a whole seed.
-	Namespace string `json:"-"`
+	Unobserved []Gap `json:"unobserved,omitempty"`
+	Gaps
+	// Namespace is set if the question named one shoot.
+	Namespace string    `json:"-"`
+	Scope     Scope     `json:"-"`
+	Now       time.Time `json:"-"`
 }
 
-// History returns the incidents, repairs and changes of one shoot or, without a name, of a whole seed. since counts from now.
-func (s Source) History(ctx context.Context, name string, since When) (t Timeline, notes Notes, err error) {
-	seed, err := s.openHistories(ctx, "history", name, &notes)
-	if err != nil {
-		return t, notes, err
+// Gap is a time in which the extension did not run in a seed.
+type Gap struct {
+	history.Span
+	Seed string `json:"seed,omitempty"`
+}
+
+// Empty reports whether nothing happened.
+func (t Timeline) Empty() bool { return len(t.Entries)+len(t.Waves)+len(t.Unobserved) == 0 }
+
+// History returns the outages, repairs and changes of one shoot or of many.
+func (s Source) History(ctx context.Context, q HistoryQuestion) (t Timeline, notes Notes, err error) {
+	p, err := s.openPast(ctx, q.Filter, &notes)
+	if err == nil {
+		t, err = p.history(ctx, q, &notes)
 	}
-	t.Span, t.Namespace = history.Span{From: since(seed.now).UTC(), To: seed.now}, seed.namespace
-	if !t.From.Before(t.To) {
-		return t, notes, fmt.Errorf("--since must be before %s, and it is %s", Timestamp(t.To), Timestamp(t.From))
+	return t, notes, err
+}
+
+// shootEvents is one shoot's share of a Timeline.
+type shootEvents struct {
+	entries   []history.Entry
+	changes   []history.ShootChange
+	waveParts []*history.WavePart
+	// behind is the time from which changes may not have been written, and full that before which entries may be missing.
+	behind, full   time.Time
+	changesDropped bool
+}
+
+func (p past) history(ctx context.Context, q HistoryQuestion, notes *Notes) (t Timeline, err error) {
+	t = Timeline{Entries: []history.Entry{}, Scope: p.scope, Now: p.now}
+	if t.Span, err = q.span(p.now, notes); err != nil {
+		return t, err
 	}
-	t.From = withinRetention(t.From, t.To, &notes)
-	t.Entries, t.Unobserved = []history.Entry{}, seed.coverage.Gaps(t.Span)
-	var overfull []string
-	err = seed.each(ctx, func(stored *v1alpha1.ShootHistory) {
-		shoot := summary.ShortName(stored.Namespace)
-		for _, e := range history.Entries(stored.Namespace, stored.Status.Incidents, stored.Status.Repairs) {
-			if e.Overlaps(t.Span) {
-				t.Entries = append(t.Entries, e)
+	everyChange := q.EveryChange || p.namesOne()
+	all, err := askPast(ctx, p, lo.Ternary(everyChange, events, preparedEvents), notes, func(stored *shootPast, seed *seedReading) shootEvents {
+		return stored.eventsIn(t.Span, seed, everyChange)
+	})
+	if t.Gaps = all.Gaps; err != nil {
+		return t, err
+	}
+	var (
+		waveParts                    []*history.WavePart
+		behind, full, changesDropped []string
+		seeds                        = map[string]bool{}
+	)
+	for _, shoot := range all.shoots {
+		events, name := shoot.answer, summary.ShortName(shoot.namespace)
+		t.Entries, t.Changes = append(t.Entries, events.entries...), append(t.Changes, events.changes...)
+		waveParts, seeds[shoot.seed] = append(waveParts, events.waveParts...), true
+		if p.namesOne() {
+			t.Namespace = shoot.namespace
+		}
+		if !events.behind.IsZero() {
+			behind = append(behind, name+" since "+Timestamp(events.behind))
+		}
+		if events.full.After(t.From) {
+			full = append(full, name+" before "+Timestamp(events.full))
+		}
+		if events.changesDropped {
+			changesDropped = append(changesDropped, name)
+		}
+	}
+	for _, missing := range []struct {
+		format string
+		shoots []string
+	}{
+		{"Changes of %s may not have been written yet.", behind},
+		{"A history is full, so entries may be missing: those of %s.", full},
+		{"More changes were made to %s than are kept, so the oldest are missing.", changesDropped},
+	} {
+		if len(missing.shoots) > 0 {
+			notes.Addf(missing.format, text.Enumerate(missing.shoots, ", "))
+		}
+	}
+	for _, seed := range all.seeds {
+		// After its last answer, nobody knows whether the extension of an unread seed ran.
+		if seeds[seed.name] && seed.err == nil {
+			for _, gap := range seed.covered.Gaps(t.Span) {
+				t.Unobserved = append(t.Unobserved, Gap{Span: gap, Seed: seed.name})
 			}
 		}
-		t.Changes = append(t.Changes, history.ChangesIn(stored, t.Span)...)
-		if dropped := stored.Status.ChangesDroppedBefore; dropped != nil && dropped.After(t.From) {
-			overfull = append(overfull, shoot)
-		}
-		if since, behind := seed.coverage.Behind(stored.Namespace); behind {
-			notes.Addf("Changes of %s since %s may not have been written yet.", shoot, Timestamp(since))
-		}
-		if dropped := stored.Status.DroppedBefore; dropped != nil && dropped.After(t.From) {
-			notes.Addf("The history of %s is full, so entries before %s may be missing.", shoot, Timestamp(dropped.Time))
-		}
-	})
-	if len(overfull) > 0 {
-		notes.Addf("More changes were made to %s than are kept, so the oldest are missing.", text.Enumerate(overfull, ", "))
 	}
-	history.SortChanges(t.Changes)
+	t.Waves = history.Waves(waveParts)
+	slices.SortStableFunc(t.Unobserved, func(a, b Gap) int { return a.From.Compare(b.From) })
+	slices.SortStableFunc(t.Changes, func(a, b history.ShootChange) int { return history.OldestFirst(&a, &b) })
 	slices.SortStableFunc(t.Entries, func(a, b history.Entry) int {
 		return cmp.Or(a.Start().Compare(b.Start()), strings.Compare(a.Namespace, b.Namespace))
 	})
-	return t, notes, err
+	return t, nil
+}
+
+func (q HistoryQuestion) span(now time.Time, notes *Notes) (history.Span, error) {
+	span := history.Span{To: now}
+	if q.Until != nil {
+		span.To = lo.Earliest(q.Until(now).UTC(), now)
+	}
+	if span.From = span.To.Add(-history.Day); q.Since != nil {
+		span.From = q.Since(now).UTC()
+	}
+	switch {
+	case !span.From.Before(span.To):
+		return span, fmt.Errorf("--since must be before %s, and it is %s", Timestamp(span.To), Timestamp(span.From))
+	case !span.To.After(history.OldestDay(now)):
+		return span, fmt.Errorf("nothing is left of the time until %s: only the last %d days are kept", Timestamp(span.To), history.RetentionDays)
+	}
+	span.From = withinRetention(span.From, now, notes)
+	return span, nil
 }
 
 // withinRetention returns since or, with a note, the later time from which histories are kept.
@@ -87,68 +159,43 @@ func withinRetention(since, now time.Time, notes *Notes) time.Time {
 	return since
 }
 
-// histories reads the ShootHistories of a seed, or of one of its shoots.
-type histories struct {
-	origin
-	// namespace is empty for the whole seed.
-	namespace string
-	coverage  history.Coverage
-}
-
-// openHistories reads the histories as of now, or saved ones as of the Lease's last renewal.
-func (s Source) openHistories(ctx context.Context, question, name string, notes *Notes) (h histories, err error) {
-	if len(s.Main.Contexts) > 1 {
-		// Taking the last, as Describe does, would pass one seed's report off as that of them all.
-		return h, fmt.Errorf("%s reads one seed, so give --context once; only status reads many", question)
+func (s *shootPast) eventsIn(span history.Span, seed *seedReading, everyChange bool) shootEvents {
+	events := shootEvents{
+		full: lo.FromPtr(s.Status.DroppedBefore).Time, changesDropped: lo.FromPtr(s.Status.ChangesDroppedBefore).After(span.From),
 	}
-	switch h.origin, err = s.open(historyKind, notes); {
-	case err != nil:
-		return h, err
-	case h.isGarden():
-		return h, errors.New("this is a garden, and histories are kept in the seeds; " +
-			"an owner sees the last incidents with shootcare describe --shoot-kubeconfig")
-	case h.saved != nil && !h.saved.Has(historyKind.GroupKind(), ""):
-		return h, errors.New("the saved objects have no ShootHistory; save them with kubectl get shoothistories -A -o yaml")
-	case name != "" || s.Namespace != "":
-		if h.namespace, err = s.FindNamespace(ctx, h.Reader, historyKind, name); err != nil {
-			return h, err
+	if since, behind := seed.stored.Behind(s.Namespace); behind && since.Before(span.To) {
+		events.behind = since
+	}
+	if !s.prepared {
+		s.prepare(span, seed.name)
+	}
+	for _, e := range s.entries {
+		if e.Overlaps(span) {
+			events.entries = append(events.entries, e)
 		}
 	}
-	if h.coverage, err = readCoverage(ctx, h); err != nil {
-		notes.Addf("It is not known when the extension ran, so some time counts as unobserved: %v", h.live.Advise(err))
-	}
-	if s.Now != nil {
-		h.now, _ = s.JudgedAt(ctx, h.saved, nil, notes)
-	}
-	h.now = cmp.Or(h.now, h.coverage.LastRenewal(), time.Now()).UTC().Truncate(time.Second)
-	return h, nil
-}
-
-// each visits the histories one page at a time. It fails if there is none.
-func (h histories) each(ctx context.Context, visit func(*v1alpha1.ShootHistory)) error {
-	noHistory := fmt.Errorf("there is no ShootHistory; check that a Shoot enables %s", v1alpha1.ExtensionType)
-	if _, err := observe.EachItem(ctx, h, &v1alpha1.ShootHistoryList{}, historyPageSize, func(stored *v1alpha1.ShootHistory) error {
-		visit(stored)
-		noHistory = nil
-		return nil
-	}, client.InNamespace(h.namespace)); err != nil {
-		return h.live.Advise(fmt.Errorf("listing ShootHistories: %w", err))
-	}
-	return noHistory
-}
-
-// readCoverage takes the Lease that was renewed last: an earlier installation may have left one in another namespace. If that
-// Lease is damaged, it returns what could be read along with the error.
-func readCoverage(ctx context.Context, seed client.Reader) (newest history.Coverage, problem error) {
-	leases := &coordinationv1.LeaseList{}
-	if err := seed.List(ctx, leases, client.MatchingFields{metav1.ObjectNameField: history.LeaseName}); err != nil {
-		return newest, fmt.Errorf("listing Leases: %w", err)
-	}
-	problem = fmt.Errorf("there is no Lease %s", history.LeaseName)
-	for i := range leases.Items {
-		if coverage, err := history.CoverageOf(&leases.Items[i]); coverage.LastRenewal().After(newest.LastRenewal()) {
-			newest, problem = coverage, err
+	for i := range s.waveParts {
+		if s.waveParts[i].Overlaps(span) {
+			events.waveParts = append(events.waveParts, &s.waveParts[i])
 		}
 	}
-	return newest, problem
+	if everyChange {
+		events.changes = history.Changes(s.ShootHistory, span)
+		for i := range events.changes {
+			events.changes[i].Seed = seed.name
+		}
+	}
+	return events
+}
+
+// prepare works out what may reach into the span.
+func (s *shootPast) prepare(span history.Span, seed string) {
+	s.entries, s.waveParts = history.Entries(s.Namespace, s.Status.Incidents, s.Status.Repairs), history.WaveParts(s.ShootHistory, span)
+	for i := range s.entries {
+		s.entries[i].Seed = seed
+	}
+	for i := range s.waveParts {
+		s.waveParts[i].Seed = seed
+	}
+	s.prepared = true
 }

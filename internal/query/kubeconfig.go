@@ -17,7 +17,7 @@ import (
 // Kubeconfig says how to reach one cluster. Its zero value means kubectl's defaults.
 type Kubeconfig struct {
 	Path string
-	// Contexts are names or patterns. Status reads them all. Whatever reads one cluster takes the last, as kubectl does.
+	// Contexts are names or patterns. Most questions read them all. Whatever reads one cluster takes the last, as kubectl does.
 	Contexts []string
 	// FlagPrefix, such as "shoot-", lets an error name the flag that the user has to correct.
 	FlagPrefix string
@@ -61,21 +61,22 @@ func (k Kubeconfig) matchingContexts() ([]string, error) {
 	if err != nil {
 		return nil, k.blame(err)
 	}
-	// A context's name is no path, so * matches a slash too.
-	flat := strings.NewReplacer("/", "\x00").Replace
 	chosen := sets.New[string]()
 	for _, pattern := range k.Contexts {
-		if _, err := path.Match(flat(pattern), ""); err != nil && !slices.Contains(all, pattern) {
+		if _, err := path.Match(pattern, ""); err != nil && !slices.Contains(all, pattern) {
 			return nil, fmt.Errorf("--context %q: %w", pattern, err)
 		}
-		matches := slices.DeleteFunc(slices.Clone(all), func(name string) bool {
-			matched, _ := path.Match(flat(pattern), flat(name))
-			return !matched && name != pattern
-		})
-		if len(matches) == 0 {
+		named := lo.Filter(all, func(name string, _ int) bool { return matches(pattern, name) })
+		if len(named) == 0 {
 			return nil, fmt.Errorf("the kubeconfig has no context that matches %q; it has: %s", pattern, text.Enumerate(all, ", "))
 		}
-		chosen.Insert(matches...)
+		chosen.Insert(named...)
 	}
 	return sets.List(chosen), nil
+}
+
+// matches reports whether the name is the pattern, or matches it. A name is no path, so * matches a slash too.
+func matches(pattern, name string) bool {
+	matched, _ := path.Match(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
+	return matched || name == pattern
 }

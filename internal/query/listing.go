@@ -38,6 +38,8 @@ type Listing struct {
 	named  patterns
 	// read counts the shoots before filtering.
 	read int
+	// unlabelled are the shoots that a selector cannot judge.
+	unlabelled []string
 	// onlySeed is the context's name, if one live seed was read.
 	onlySeed string
 }
@@ -93,13 +95,29 @@ func namespacesOf(shoots []*Shoot) []string {
 	return lo.Map(shoots, func(shoot *Shoot, _ int) string { return shoot.Namespace })
 }
 
+// newListing returns a listing whose items are [] in JSON, and not null.
+func newListing(filter Filter) *Listing {
+	l := &Listing{Shoots: []*Shoot{}, filter: filter, named: patterns{}}
+	l.SetGroupVersionKind(v1alpha1.SchemeGroupVersion.WithKind("ShootHealthList"))
+	return l
+}
+
 // add takes in those of the shoots that pass the filter. Its texts must have been searched for among them.
 func (l *Listing) add(shoots ...*Shoot) {
 	for _, shoot := range shoots {
 		if l.read++; l.filter.wants(shoot, l.named) {
 			l.Shoots = append(l.Shoots, shoot)
+		} else if l.filter.selects() && shoot.Status.Shoot == nil {
+			l.unlabelled = append(l.unlabelled, shoot.Namespace)
 		}
 	}
+}
+
+// finish sorts the shoots. It returns an error if one of the filter's texts names no shoot.
+func (l *Listing) finish(notes *Notes) error {
+	slices.SortFunc(l.Shoots, worstFirst)
+	noteUnlabelled(l.unlabelled, notes)
+	return l.named.unmatched(l.read)
 }
 
 // withProblem adds the seed, if it has a problem, and keeps the list sorted.
@@ -137,7 +155,7 @@ func (l *Listing) ByCause() Causes {
 // WhyEmpty is the sentence to show in place of a listing without shoots or, with byCause, without causes.
 func (l *Listing) WhyEmpty(byCause bool) string {
 	switch {
-	case l.read > 0 && byCause && !l.filter.AtRisk && l.filter.Reason == "" && len(l.filter.Texts) == 0 && len(l.Unchecked) == 0:
+	case l.read > 0 && byCause && !l.filter.narrows() && len(l.Unchecked) == 0:
 		return "Nothing is wrong with " + text.Count(l.read, "shoot") + "."
 	case l.read > 0:
 		return fmt.Sprintf("No shoot matches, out of %d.", l.read)

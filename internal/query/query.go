@@ -30,6 +30,8 @@ type Source struct {
 	AllNamespaces bool
 	// Timeout limits the wait for each answer of a cluster.
 	Timeout time.Duration
+	// Slow is called once with those of many seeds that keep a question waiting. It may be nil.
+	Slow func(seeds []string)
 
 	// Saved are paths of a seed's objects, to be read in place of the clusters. The path "-" is Stdin.
 	Saved []string
@@ -59,7 +61,7 @@ type origin struct {
 	// One of live and saved is nil.
 	live  *Cluster
 	saved *dump.Store
-	// contextName is empty for saved objects.
+	// contextName is empty for saved objects, unless they are those of several seeds.
 	contextName string
 	// now is zero for saved objects, until a question has chosen its time.
 	now time.Time

@@ -70,7 +70,7 @@ func TestStatusListsWhatPassesTheFilterWorstFirst(t *testing.T) {
 		"a spelling, a part": {query.Filter{Texts: []string{"garden-demo/fine", "hel"}}, []string{"demo/held Degraded", "demo/fine Healthy"}},
 	} {
 		g := NewWithT(t)
-		l, notes, err := saved(fine, held, down, heartbeat(0, "")).Status(t.Context(), c.filter, query.Progress{})
+		l, notes, err := saved(fine, held, down, heartbeat(0, "")).Status(t.Context(), c.filter, nil)
 		g.Expect(err).NotTo(HaveOccurred(), name)
 		g.Expect(healths(l)).To(Equal(c.want), name)
 		g.Expect(notes).To(BeEmpty(), name)
@@ -79,7 +79,7 @@ func TestStatusListsWhatPassesTheFilterWorstFirst(t *testing.T) {
 
 func TestATextThatNamesNoShootIsAnErrorBesideTheListing(t *testing.T) {
 	g := NewWithT(t)
-	l, _, err := saved(fine, down).Status(t.Context(), query.Filter{Texts: []string{"fine", "typo"}}, query.Progress{})
+	l, _, err := saved(fine, down).Status(t.Context(), query.Filter{Texts: []string{"fine", "typo"}}, nil)
 	g.Expect(err).To(MatchError(ContainSubstring(`no shoot matches "typo", out of 2`)))
 	g.Expect(healths(l)).To(ConsistOf("demo/fine Healthy"))
 }
@@ -96,7 +96,7 @@ func TestStatusAndDescribeAgreeOnWhetherAVerdictIsCurrent(t *testing.T) {
 		"there is no Lease":      {"", summary.Healthy, ContainSubstring("was not saved"), BeEmpty()},
 	} {
 		g, want := NewWithT(t), And(HaveField("Health", c.health), HaveField("Unchecked", c.unchecked))
-		l, notes, err := saved(fine, c.lease).Status(t.Context(), query.Filter{}, query.Progress{})
+		l, notes, err := saved(fine, c.lease).Status(t.Context(), query.Filter{}, nil)
 		g.Expect(err).NotTo(HaveOccurred(), name)
 		g.Expect(l.Shoots).To(ConsistOf(want), name)
 		g.Expect(notes).To(c.notes, name)
@@ -109,13 +109,13 @@ func TestStatusAndDescribeAgreeOnWhetherAVerdictIsCurrent(t *testing.T) {
 
 func TestAListingThatIsReadAgainKeepsItsSeeds(t *testing.T) {
 	g := NewWithT(t)
-	l, _, err := saved(down).Status(t.Context(), query.Filter{}, query.Progress{})
+	l, _, err := saved(down).Status(t.Context(), query.Filter{}, nil)
 	g.Expect(err).NotTo(HaveOccurred())
 	l.Shoots[0] = query.NewShoot(l.Shoots[0].ShootHealth, "eu1", "")
 	printed, err := json.Marshal(l)
 	g.Expect(err).NotTo(HaveOccurred())
 
-	again, _, err := saved(string(printed)).Status(t.Context(), query.Filter{}, query.Progress{})
+	again, _, err := saved(string(printed)).Status(t.Context(), query.Filter{}, nil)
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(again.Shoots).To(ConsistOf(And(HaveField("Seed", "eu1"), HaveField("Health", summary.Unhealthy))))
 	g.Expect(again.ByCause().Groups).To(ConsistOf(And(HaveField("Root", "n7"), HaveField("Seed", "eu1"))))
@@ -135,7 +135,9 @@ func TestHistoryBeginsNoEarlierThanWhatIsKept(t *testing.T) {
 		clipped bool
 	}{1: {1, false}, 365: {2, true}} {
 		g := NewWithT(t)
-		timeline, notes, err := saved(past).History(t.Context(), "", func(now time.Time) time.Time { return now.AddDate(0, 0, -days) })
+		timeline, notes, err := saved(past).History(t.Context(), query.HistoryQuestion{
+			Since: func(now time.Time) time.Time { return now.AddDate(0, 0, -days) },
+		})
 		g.Expect(timeline.Entries, err).To(HaveLen(want.entries))
 		g.Expect(slices.Contains(notes, "Only the last 90 days are kept.")).To(Equal(want.clipped))
 	}
@@ -143,12 +145,14 @@ func TestHistoryBeginsNoEarlierThanWhatIsKept(t *testing.T) {
 
 func TestAvailabilityCoversTheMonthUpToNow(t *testing.T) {
 	g := NewWithT(t)
-	month, _, err := saved(past).Availability(t.Context(), "down", func(now time.Time) time.Time { return now })
+	month, _, err := saved(past).Availability(t.Context(), query.AvailabilityQuestion{})
 	g.Expect(month.Span, err).To(Equal(history.Span{From: noon.Add(-36 * time.Hour), To: noon}))
 	g.Expect(month.Items).To(ConsistOf(And(
 		HaveField("Availability", HaveValue(Equal(0.75))), HaveField("UnobservedSeconds", int64(36*3600-400)),
 	)))
 
-	_, _, err = saved(past).Availability(t.Context(), "down", func(now time.Time) time.Time { return now.AddDate(0, 1, 0) })
+	_, _, err = saved(past).Availability(t.Context(), query.AvailabilityQuestion{
+		Month: func(now time.Time) time.Time { return now.AddDate(0, 1, 0) },
+	})
 	g.Expect(err).To(MatchError(ContainSubstring("2026-04 has not begun")))
 }

@@ -6,109 +6,121 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/types"
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/dump"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
-const (
-	// sortingWait is how long the first seed's shoots wait for those of the others, to be sorted with them.
-	sortingWait = 2 * time.Second
-	// slowSeedWait is how long Status waits before it names the seeds that have not answered.
-	slowSeedWait = 3 * time.Second
-)
+// slowSeedWait is how long a question waits before it names the seeds that have not answered.
+const slowSeedWait = 3 * time.Second
 
-// Progress lets a caller show something while Status waits for the slowest of many seeds. Either function may be nil.
-type Progress struct {
-	// Slow is called once, with the contexts that have not answered after slowSeedWait.
-	Slow func(contexts []string)
-	// Part is given what has come so far, which is then left out of later parts and of the answer. An error ends Status.
-	Part func(*Listing, Notes) error
+// namedSeed is one of many: a context, or saved objects that are named after their path.
+type namedSeed struct {
+	name string
+	open func() (origin, error)
 }
 
-// seedAnswer is what one of many seeds has said.
-type seedAnswer struct {
-	seedStatus
-	context string
-	err     error
-}
-
-// listSeeds reads the seeds at the same time, until each has answered or timed out.
-func (s Source) listSeeds(ctx context.Context, l *Listing, progress Progress, notes *Notes) error {
-	contexts, err := s.Main.matchingContexts()
-	if err != nil {
-		return err
+// manySeeds returns the seeds that the filter chooses, or nil if the source is one cluster.
+func (s Source) manySeeds(ctx context.Context, filter Filter, notes *Notes) (seeds []namedSeed, err error) {
+	switch {
+	case s.readsSaved():
+		seeds = s.savedSeeds(ctx, notes)
+	case s.Main.namesMany():
+		var contexts []string
+		contexts, err = s.Main.matchingContexts()
+		seeds = lo.Map(contexts, func(name string, _ int) namedSeed {
+			return namedSeed{name, func() (origin, error) {
+				live, err := s.Connect(Kubeconfig{Contexts: []string{name}})
+				if err != nil {
+					return origin{}, err
+				}
+				return live.present(), nil
+			}}
+		})
 	}
-	answers := make(chan seedAnswer, len(contexts))
-	for _, name := range contexts {
+	if err != nil || seeds == nil {
+		return nil, err
+	}
+	if err := filter.checkSeeds(namesOf(seeds)); err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(seeds, func(seed namedSeed) bool { return !filter.onSeed(seed.name) }), nil
+}
+
+func namesOf(seeds []namedSeed) []string {
+	return lo.Map(seeds, func(seed namedSeed, _ int) string { return seed.name })
+}
+
+// savedSeeds returns a seed for each path if each has its own history Lease. As one seed, the newest would vouch for them all.
+func (s Source) savedSeeds(ctx context.Context, notes *Notes) (seeds []namedSeed) {
+	paths, loadNotes, latest := lo.Uniq(s.Saved), Notes{}, time.Time{}
+	if len(paths) < 2 || slices.Contains(paths, dump.Stdin) || s.NamesCluster() {
+		return nil
+	}
+	for _, path := range paths {
+		// Whoever reads the paths as one seed reports the error.
+		store, err := s.Load([]string{path}, &loadNotes)
+		if err != nil {
+			return nil
+		}
+		coverage, _ := readCoverage(ctx, store)
+		if coverage.LastRenewal().IsZero() {
+			return nil
+		}
+		latest = lo.Latest(latest, coverage.LastRenewal())
+		seeds = append(seeds, namedSeed{path, func() (origin, error) {
+			return origin{Reader: store, saved: store, contextName: path, now: s.savedAt(latest)}, nil
+		}})
+	}
+	*notes = append(*notes, loadNotes...)
+	return seeds
+}
+
+// savedAt returns Now, or else the time at which the objects were saved.
+func (s Source) savedAt(saved time.Time) time.Time {
+	if s.Now != nil {
+		return s.Now(saved)
+	}
+	return saved
+}
+
+// askEach asks the seeds at the same time, and sends the answers as they come. It names those that are slow.
+func askEach[T any](names []string, slow func(seeds []string), ask func(i int) T) <-chan T {
+	answers, answered := make(chan T, len(names)), make(chan string)
+	for i, name := range names {
 		go func() {
-			seed, err := s.ask(ctx, name, l.filter)
-			answers <- seedAnswer{seed, name, err}
+			answers <- ask(i)
+			answered <- name
 		}()
 	}
-	waiting, seen, allRead := sets.New(contexts...), map[types.UID]*Shoot{}, true
-	var slowDue, partDue <-chan time.Time
-	if l.Scope = ManySeeds; progress.Slow != nil {
-		slowDue = time.After(slowSeedWait)
-	}
-	for ; waiting.Len() > 0; l.Now = time.Now() {
-		select {
-		case answer := <-answers:
-			waiting, allRead = waiting.Delete(answer.context), allRead && answer.err == nil
-			l.merge(answer, seen, notes)
-			if partDue == nil && progress.Part != nil {
-				partDue = time.After(sortingWait)
+	go func() {
+		defer close(answers)
+		for waiting, due := sets.New(names...), time.After(slowSeedWait); waiting.Len() > 0; {
+			select {
+			case name := <-answered:
+				waiting.Delete(name)
+			case <-due:
+				if slow != nil {
+					slow(sets.List(waiting))
+				}
 			}
-		case <-slowDue:
-			progress.Slow(sets.List(waiting))
-		case <-partDue:
-			slices.SortFunc(l.Shoots, worstFirst)
-			if err := progress.Part(new(*l), *notes); err != nil {
-				return err
-			}
-			l.Shoots, l.Gaps, *notes, partDue = []*Shoot{}, Gaps{}, nil, nil
 		}
-	}
-	if s.Namespace != "" && l.read == 0 && allRead {
-		return fmt.Errorf("there is no ShootHealth for %q in these seeds", s.Namespace)
+	}()
+	return answers
+}
+
+// checkSeeds returns an error if one of the filter's seeds is none of those. A mistyped name must not look like a quiet seed.
+func (f Filter) checkSeeds(all []string) error {
+	for _, pattern := range f.Seeds {
+		if !slices.ContainsFunc(all, func(name string) bool { return matches(pattern, name) }) {
+			all = slices.Compact(slices.Sorted(slices.Values(lo.Compact(all))))
+			if len(all) == 0 {
+				return fmt.Errorf("no seed matches %q: the seeds' names are not known", pattern)
+			}
+			return fmt.Errorf("no seed matches %q; there are: %s", pattern, text.Enumerate(all, ", "))
+		}
 	}
 	return nil
-}
-
-// merge takes in one seed's answer. seen has the shoots of the earlier answers.
-func (l *Listing) merge(answer seedAnswer, seen map[types.UID]*Shoot, notes *Notes) {
-	if answer.err != nil {
-		l.Unreachable = withProblem(l.Unreachable, answer.context, answer.err.Error())
-	} else if warning := answer.beat.warning(); warning != "" && len(answer.shoots) > 0 {
-		notes.Addf("Seed %s: %s", answer.context, warning)
-		l.Unchecked = withProblem(l.Unchecked, answer.context, answer.beat.unchecked)
-	}
-	for text, namespaces := range answer.named {
-		l.named[text] = namespaces.Union(l.named[text])
-	}
-	for _, shoot := range answer.shoots {
-		// A kubeconfig often has several contexts for one cluster. List the shoot once, under the context whose name sorts first.
-		if earlier := seen[shoot.UID]; earlier == nil {
-			seen[shoot.UID] = shoot
-			l.add(shoot)
-		} else if shoot.Seed < earlier.Seed {
-			*earlier = *NewShoot(earlier.ShootHealth, shoot.Seed, earlier.Unchecked)
-		}
-	}
-}
-
-func (s Source) ask(ctx context.Context, contextName string, filter Filter) (seedStatus, error) {
-	live, err := s.Connect(Kubeconfig{Contexts: []string{contextName}})
-	if err != nil {
-		return seedStatus{}, err
-	}
-	seed, err := readSeedStatus(ctx, live.present(), "")
-	if err != nil {
-		return seed, live.Advise(err)
-	}
-	if s.Namespace != "" {
-		chosen := spelledAs(s.Namespace, namespacesOf(seed.shoots), shootsIn(ctx, live))
-		seed.shoots = slices.DeleteFunc(seed.shoots, func(shoot *Shoot) bool { return !slices.Contains(chosen, shoot.Namespace) })
-	}
-	seed.named = filter.search(seed.shoots, shootsIn(ctx, live))
-	return seed, nil
 }

@@ -110,3 +110,20 @@ func isProjectNamespace(name string) bool {
 func conventionalNamespace(project string) string {
 	return lo.Ternary(project == v1beta1constants.GardenNamespace, project, projectNamespacePrefix+project)
 }
+
+func noLookup(string) client.ObjectKey { return client.ObjectKey{} }
+
+// isProject reports whether typed stands for a whole project, as demo/ and garden-demo/ do.
+func isProject(typed string) bool { return len(typed) > 1 && strings.Index(typed, "/") == len(typed)-1 }
+
+// inProject reports whether the technical ID is one of the project's, which is given as isProject takes it.
+func inProject(typed, id string, lookup shootLookup) bool {
+	if _, name, isNew := strings.Cut(summary.ShortName(id), "/"); isNew {
+		return slices.Contains(conventionalIDs(typed+name), id)
+	}
+	if shoot := lookup(id); shoot.Namespace != "" {
+		return typed == shoot.Namespace+"/" || id == oldID(typed[:len(typed)-1], shoot.Name)
+	}
+	// An old ID does not show where the project's name ends, so the shoot's is taken to have no dash.
+	return slices.Contains(conventionalIDs(typed+id[strings.LastIndex(id, "-")+1:]), id)
+}

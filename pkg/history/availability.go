@@ -1,6 +1,7 @@
 package history
 
 import (
+	"slices"
 	"time"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
@@ -9,14 +10,31 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
-// Availability is how one condition spent a range of days.
-type Availability struct {
-	Condition gardencorev1beta1.ConditionType
+// Spent is how some time was spent.
+type Spent struct {
 	v1alpha1.Sums
-	// UnobservedSeconds is the rest of the range, up to now.
+	// UnobservedSeconds is the rest of that time.
 	UnobservedSeconds int64
-	// Days has the sums of each day of the range, up to today.
-	Days []v1alpha1.DaySums
+}
+
+// Add adds more time, such as another day's or another shoot's.
+func (s *Spent) Add(more Spent) {
+	add(&s.Sums, more.Sums)
+	s.UnobservedSeconds += more.UnobservedSeconds
+}
+
+func (s Spent) observedSeconds() int64 {
+	return s.GoodSeconds + s.DownSeconds + s.OwnerSeconds + s.HibernatedSeconds + s.PlannedSeconds
+}
+
+// Observed returns the share of the time that was observed.
+func (s Spent) Observed() float64 {
+	return float64(s.observedSeconds()) / float64(max(s.observedSeconds()+s.UnobservedSeconds, 1))
+}
+
+// MeanTimeToRecovery returns the mean length of the incidents that ended in a recovery, or false if none did.
+func (s Spent) MeanTimeToRecovery() (time.Duration, bool) {
+	return time.Duration(s.RecoverySeconds/max(s.Recoveries, 1)) * time.Second, s.Recoveries > 0
 }
 
 // Share returns the good time's share of the good and the down time, or false if there was neither.
@@ -25,30 +43,47 @@ func Share(sums v1alpha1.Sums) (float64, bool) {
 	return float64(sums.GoodSeconds) / float64(max(counted, 1)), counted > 0
 }
 
-// MeanTimeToRecovery returns the mean length of the incidents that ended in a recovery, or false if none did.
-func (a Availability) MeanTimeToRecovery() (time.Duration, bool) {
-	return time.Duration(a.RecoverySeconds/max(a.Recoveries, 1)) * time.Second, a.Recoveries > 0
+// DayFigures is how one day was spent, up to now.
+type DayFigures struct {
+	Date time.Time
+	Spent
+}
+
+// Availability is how one condition spent a range of days, up to now.
+type Availability struct {
+	Condition gardencorev1beta1.ConditionType
+	Spent
+	Days []DayFigures
 }
 
 // AvailabilityOf sums up each condition over the days, which begin and end at midnight in UTC.
 func AvailabilityOf(status *v1alpha1.ShootHistoryStatus, coverage Coverage, days Span, now time.Time) []Availability {
 	days.To = lo.Earliest(days.To, now)
-	var all []Availability
 	r := newRecorder(status, coverage, now)
-	for _, stored := range status.Conditions {
-		c := stored.DeepCopy()
-		r.addUp(c, c.State, now)
-		a := Availability{Condition: c.Type}
-		for day := days.From; day.Before(days.To); day = day.Add(Day) {
-			sums := v1alpha1.DaySums{Date: day.UTC().Format(time.DateOnly)}
-			if !day.Before(OldestDay(now)) {
-				sums.Sums = *sumsOn(c, day)
-			}
-			a.Days = append(a.Days, sums)
-			add(&a.Sums, sums.Sums)
+	return lo.Map(status.Conditions, func(c v1alpha1.ConditionHistory, _ int) Availability { return r.availability(&c, days) })
+}
+
+func (r recorder) availability(c *v1alpha1.ConditionHistory, days Span) Availability {
+	a := Availability{Condition: c.Type, Days: make([]DayFigures, max((days.To.Sub(days.From)+Day-1)/Day, 0))}
+	kept := Span{From: lo.Latest(days.From, OldestDay(r.now)), To: days.To}
+	count := func(day time.Time, sums v1alpha1.Sums) {
+		if !day.Before(kept.From) && day.Before(kept.To) {
+			add(&a.Days[day.Sub(days.From)/Day].Sums, sums)
 		}
-		a.UnobservedSeconds = max(days.seconds()-a.GoodSeconds-a.DownSeconds-a.OwnerSeconds-a.HibernatedSeconds-a.PlannedSeconds, 0)
-		all = append(all, a)
 	}
-	return all
+	first, _ := slices.BinarySearchFunc(c.Days, kept.From.UTC().Format(time.DateOnly), byDate)
+	for _, stored := range c.Days[first:min(first+len(a.Days), len(c.Days))] {
+		if day, err := time.Parse(time.DateOnly, stored.Date); err == nil {
+			count(day, stored.Sums)
+		}
+	}
+	r.byDay(kept.within(Span{From: c.Since.Time, To: r.now}), c.State, count)
+
+	for i := range a.Days {
+		day := &a.Days[i]
+		day.Date = days.From.Add(time.Duration(i) * Day)
+		day.UnobservedSeconds = max(days.within(Span{From: day.Date, To: day.Date.Add(Day)}).seconds()-day.observedSeconds(), 0)
+		a.Add(day.Spent)
+	}
+	return a
 }

@@ -3,6 +3,7 @@ package history_test
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -79,10 +80,12 @@ func TestAnIncidentNamesAChangeThatBecameKnownLateOrCameBeforeARelapse(t *testin
 }
 
 func TestARolloutOverASeedIsOneWave(t *testing.T) {
-	var changes []history.ShootChange
+	histories := make([]v1alpha1.ShootHistory, 250)
 	add := func(shoot, minute int, c v1alpha1.Change) {
 		c.At = metav1.NewTime(start.Add(time.Duration(minute) * time.Minute))
-		changes = append(changes, history.ShootChange{Namespace: fmt.Sprint("shoot-", shoot), Change: c})
+		stored := &histories[shoot]
+		stored.Namespace, stored.Status.Changes = fmt.Sprint("shoot-", shoot), append(stored.Status.Changes, c)
+		slices.SortStableFunc(stored.Status.Changes, func(a, b v1alpha1.Change) int { return a.At.Compare(b.At.Time) })
 	}
 	images := func(shoot, minute, count int, to string) {
 		for i := range count {
@@ -98,8 +101,10 @@ func TestARolloutOverASeedIsOneWave(t *testing.T) {
 		}
 	}
 	images(7, 25, 1, "a:v0")
-	history.SortChanges(changes)
-	NewWithT(t).Expect(lo.Map(history.Waves(history.Batches(changes)), func(w history.Wave, _ int) string {
+	parts := lo.FlatMap(histories, func(stored v1alpha1.ShootHistory, _ int) []*history.WavePart {
+		return lo.ToSlicePtr(history.WaveParts(&stored, history.Span{From: start, To: start.Add(history.Day)}))
+	})
+	NewWithT(t).Expect(lo.Map(history.Waves(parts), func(w history.Wave, _ int) string {
 		return fmt.Sprintf("%d shoots, %d workloads: %s %s>%s", len(w.Namespaces), len(w.Workloads), w.Kind, w.From, w.To)
 	})).To(Equal([]string{
 		"250 shoots, 15 workloads: Gardener >v1.156.0", "1 shoots, 0 workloads: Image a:v0>a:v0",

@@ -40,6 +40,11 @@ type Span struct {
 
 func (s Span) seconds() int64 { return max(s.To.Unix()-s.From.Unix(), 0) }
 
+// Contains reports whether the instant lies in the span, or at its end.
+func (s Span) Contains(instant time.Time) bool {
+	return !instant.Before(s.From) && !instant.After(s.To)
+}
+
 func (s Span) within(other Span) Span {
 	return Span{From: lo.Latest(s.From, other.From), To: lo.Earliest(s.To, other.To)}
 }
@@ -169,6 +174,13 @@ func (c Coverage) Gaps(span Span) (gaps []Span) {
 		}
 	}
 	return gaps
+}
+
+// At returns the coverage up to now, by a Lease that was read age ago. It is for Of and Gaps, and saves them work for each shoot.
+func (c Coverage) At(now time.Time, age time.Duration) Coverage {
+	c.tolerance += age
+	c.runs, c.tolerance = c.until(now), 0
+	return c
 }
 
 // until returns the runs, with the last one going on up to now if its next renewal is not overdue.

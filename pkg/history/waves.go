@@ -1,10 +1,11 @@
 package history
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/samber/lo"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
@@ -13,24 +14,27 @@ import (
 type ShootChange struct {
 	// Namespace is the shoot's control-plane namespace.
 	Namespace string `json:"namespace"`
+	// Seed is set by a reader of live seeds.
+	Seed string `json:"seed,omitempty"`
 	v1alpha1.Change
 }
 
-// ChangesIn returns the history's changes within the span.
-func ChangesIn(stored *v1alpha1.ShootHistory, span Span) (changes []ShootChange) {
+// Changes returns the history's changes within the span.
+func Changes(stored *v1alpha1.ShootHistory, span Span) (changes []ShootChange) {
 	for _, c := range stored.Status.Changes {
-		if overlaps(c.At, &c.At, span) {
+		if span.Contains(c.At.Time) {
 			changes = append(changes, ShootChange{Namespace: stored.Namespace, Change: c})
 		}
 	}
 	return changes
 }
 
-// SortChanges puts the oldest first.
-func SortChanges(changes []ShootChange) {
-	slices.SortStableFunc(changes, func(a, b ShootChange) int {
-		return cmp.Or(a.At.Compare(b.At.Time), strings.Compare(a.Namespace, b.Namespace))
-	})
+// OldestFirst orders changes by their time, and then by their shoot.
+func OldestFirst(a, b *ShootChange) int {
+	if order := a.At.Compare(b.At.Time); order != 0 {
+		return order
+	}
+	return strings.Compare(a.Namespace, b.Namespace)
 }
 
 const (
@@ -68,59 +72,95 @@ func Batches(changes []ShootChange) (batches []Batch) {
 	return batches
 }
 
+// A WavePart is what a Wave needs of a Batch.
+type WavePart struct {
+	ShootChange
+	// Last is the time of the last image, and Workloads are those that got one, sorted.
+	Last      time.Time
+	Workloads []string
+}
+
+// WaveParts returns a part for each batch of one shoot's changes that may reach into the span.
+func WaveParts(stored *v1alpha1.ShootHistory, span Span) []WavePart {
+	changes := Changes(stored, Span{From: span.From.Add(-reconciliation), To: span.To})
+	return lo.Map(Batches(changes), func(b Batch, _ int) WavePart {
+		s, images := WavePart{ShootChange: b.ShootChange, Last: b.At.Time}, b.Images
+		if b.Kind == v1alpha1.ChangeImage && len(images) > 0 {
+			s.Change, s.Workloads = v1alpha1.Change{At: b.At, Kind: b.Kind}, []string{b.Name}
+		}
+		for _, image := range images {
+			s.Last, s.Workloads = image.At.Time, append(s.Workloads, image.Name)
+		}
+		slices.Sort(s.Workloads)
+		s.Workloads = slices.Compact(s.Workloads)
+		return s
+	})
+}
+
+// Overlaps reports whether any of the part lies in the span.
+func (s *WavePart) Overlaps(span Span) bool { return !s.At.After(span.To) && !s.Last.Before(span.From) }
+
 // A Wave is the same change in one shoot after another.
 type Wave struct {
 	// Change has what the shoots' changes have in common, and the time of the first. It has no To if it stands for several images.
 	v1alpha1.Change
+	// Seed is set if all the shoots are in one, and its name is known.
+	Seed       string
 	Last       time.Time
 	Namespaces []string
 	// Workloads are those whose images have changed in it, sorted.
 	Workloads []string
 }
 
-// Waves takes the batches of many shoots, oldest first, and returns their waves in that order.
-func Waves(batches []Batch) (waves []Wave) {
+// Waves sorts the parts of many shoots, and returns their waves, oldest first.
+func Waves(parts []*WavePart) (waves []Wave) {
 	type likeness struct {
 		kind     v1alpha1.ChangeKind
 		to, what string
 	}
-	open := map[likeness]int{}
-	for _, b := range batches {
-		c, images := b.Change, b.Images
-		like := likeness{kind: c.Kind, to: c.To, what: strings.Join(c.Fields, " ")}
-		switch {
-		case c.Kind == v1alpha1.ChangeImage && len(images) > 0:
-			c, images = v1alpha1.Change{At: c.At, Kind: c.Kind}, append([]v1alpha1.Change{c}, images...)
-			like.to = ""
-		case c.Kind == v1alpha1.ChangeImage, c.Kind == v1alpha1.ChangePause, c.Kind == v1alpha1.ChangeMute,
-			c.Kind == v1alpha1.ChangeRepairRequest:
-			like.what = strings.Join([]string{c.Name, c.Container, c.By}, " ")
+	type openWave struct {
+		index  int
+		shoots map[string]bool
+	}
+	slices.SortStableFunc(parts, func(a, b *WavePart) int { return OldestFirst(&a.ShootChange, &b.ShootChange) })
+	open := map[likeness]openWave{}
+	for _, s := range parts {
+		like := likeness{kind: s.Kind, to: s.To, what: strings.Join(s.Fields, " ")}
+		switch s.Kind {
+		case v1alpha1.ChangeImage, v1alpha1.ChangePause, v1alpha1.ChangeMute, v1alpha1.ChangeRepairRequest:
+			like.what = strings.Join([]string{s.Name, s.Container, s.By}, " ")
 		}
-		i, isOpen := open[like]
+		o, isOpen := open[like]
+		known := o.shoots[s.Namespace]
 		// One shoot's pools get their versions together. Any later change of it is another wave.
-		if !isOpen || c.At.Sub(waves[i].Last) > wavePause || slices.Contains(waves[i].Namespaces, b.Namespace) && c.At.After(waves[i].Last) {
-			i, open[like], waves = len(waves), len(waves), append(waves, Wave{Change: c})
+		if !isOpen || s.At.Sub(waves[o.index].Last) > wavePause || known && s.At.After(waves[o.index].Last) {
+			o, known = openWave{len(waves), map[string]bool{}}, false
+			open[like], waves = o, append(waves, Wave{Change: s.Change, Seed: s.Seed})
 		}
-		waves[i].add(b.Namespace, c, images)
+		w := &waves[o.index]
+		if w.add(s); !known {
+			o.shoots[s.Namespace], w.Namespaces = true, append(w.Namespaces, s.Namespace)
+		}
 	}
 	return waves
 }
 
-func (w *Wave) add(namespace string, c v1alpha1.Change, images []v1alpha1.Change) {
+func (w *Wave) add(s *WavePart) {
 	common := func(known *string, other string) {
 		if *known != other {
 			*known = ""
 		}
 	}
-	common(&w.Name, c.Name)
-	common(&w.From, c.From)
-	common(&w.By, c.By)
-	if w.Last = c.At.Time; !slices.Contains(w.Namespaces, namespace) {
-		w.Namespaces = append(w.Namespaces, namespace)
+	common(&w.Seed, s.Seed)
+	common(&w.Name, s.Name)
+	common(&w.From, s.From)
+	common(&w.By, s.By)
+	if w.Last = s.At.Time; slices.Equal(w.Workloads, s.Workloads) {
+		return
 	}
-	for _, image := range images {
-		if i, found := slices.BinarySearch(w.Workloads, image.Name); !found {
-			w.Workloads = slices.Insert(w.Workloads, i, image.Name)
+	for _, workload := range s.Workloads {
+		if i, found := slices.BinarySearch(w.Workloads, workload); !found {
+			w.Workloads = slices.Insert(w.Workloads, i, workload)
 		}
 	}
 }

@@ -6,137 +6,118 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/samber/lo"
-	"k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/present"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 )
 
-// The symbols for a day in the availability bar. They differ in shape too, so they can be read without colour.
-var (
-	dayGood       = present.Good.Span("█")
-	dayDip        = present.Pending.Span("▄")
-	dayDown       = present.Bad.Span("▁")
-	dayOwner      = present.Pending.Span("o")
-	dayHibernated = present.Plain.Span("z")
-	dayPlanned    = present.Plain.Span("p")
-	dayUnobserved = present.Unsure.Span("·")
+const (
+	dayNumbers = "1      8      15     22     29"
+	// seedInAvailability is the seed's column.
+	seedInAvailability = 1
 )
 
-// Availability prints one row for each condition of each shoot. On a terminal, a shoot is a block with a bar of the days.
+// Availability prints the headline. Beneath it come one shoot's conditions with a bar of the days, or the API server of each of
+// many shoots. If wide, or in a pipe without an objective, it has a row for each condition of each shoot.
 func (p *Printer) Availability(month query.Availability) error {
-	if !p.Wide && (p.terminal || p.width > 0) {
-		return p.bars(month)
+	for _, sentence := range present.Headline(month) {
+		p.paragraph(present.Spans(sentence), "", "")
 	}
-	var rows [][]present.Span
-	for _, shoot := range month.Shoots {
-		for _, a := range shoot.Conditions {
-			rows = append(rows, present.Spans(summary.ShortName(shoot.Namespace), string(a.Condition),
-				percent(a.Sums), strconv.FormatInt(a.Incidents, 10), mttr(a),
-				length(a.DownSeconds), length(a.OwnerSeconds), length(a.HibernatedSeconds), length(a.UnobservedSeconds),
-				length(a.PlannedSeconds)))
-		}
+	fmt.Fprintln(p.out)
+	switch {
+	case p.Wide || !p.terminal && p.width == 0 && month.Objective == nil:
+		return p.everyCondition(month)
+	case month.Namespace == "":
+		return p.apiServers(month)
 	}
-	return p.table([]string{
-		"SHOOT", "CONDITION", "GOOD", "INCIDENTS", "MTTR", "DOWN", "OWNER", "HIBERNATED", "UNOBSERVED", "PLANNED",
-	}, rows...)
-}
-
-func (p *Printer) bars(month query.Availability) error {
-	const format = "%-13s  %8s  %9s  %6s  %s\n"
-	for _, shoot := range month.Shoots {
-		p.paragraph(present.Spans("Shoot "+summary.ShortName(shoot.Namespace), month.From.Format("January 2006")+", days in UTC"), "", "")
-		fmt.Fprintf(p.out, format, "CONDITION", "GOOD", "INCIDENTS", "MTTR", "1      8      15     22     29")
-		usual := usualTimeApart(shoot.Conditions)
-		for _, a := range shoot.Conditions {
-			bar := ""
-			for day, sums := range a.Days {
-				passed := min(month.To.Sub(month.From.AddDate(0, 0, day)), history.Day)
-				bar += p.paint(markOf(sums.Sums, int64(passed.Seconds())))
-			}
-			fmt.Fprintf(p.out, format, p.paint(present.Span{Text: shortCondition(a.Condition)}), percent(a.Sums), strconv.FormatInt(a.Incidents, 10), mttr(a), bar)
-			if apart := timeApart(a); apart != usual {
-				p.paragraph(present.Spans("not counted here: "+cmp.Or(apart, "nothing")), "  ", "  ")
-			}
-		}
-		if usual != "" {
-			p.paragraph(present.Spans("Not counted: "+usual), "", "")
-		}
-		fmt.Fprintln(p.out)
-	}
-	fmt.Fprintf(p.out, "%s good  %s 99%% or more  %s less  %s owner's own  %s hibernated  %s unobserved\n",
-		p.paint(dayGood), p.paint(dayDip), p.paint(dayDown), p.paint(dayOwner), p.paint(dayHibernated), p.paint(dayUnobserved))
-	if slices.ContainsFunc(month.Items, func(item query.AvailabilityItem) bool { return item.PlannedSeconds > 0 }) {
-		fmt.Fprintf(p.out, "%s planned work\n", p.paint(dayPlanned))
-	}
+	p.bars(month.Shoots[0])
 	return p.out.Flush()
 }
 
-// markOf returns a day's symbol. Any downtime comes first, then any failure that was the owner's, then any planned time, then
-// the state that took most of the day.
-func markOf(day v1alpha1.Sums, passed int64) present.Span {
-	share, _ := history.Share(day)
-	unobserved := passed - day.GoodSeconds - day.HibernatedSeconds
-	switch {
-	case day.DownSeconds > 0 && share >= 0.99:
-		return dayDip
-	case day.DownSeconds > 0:
-		return dayDown
-	case day.OwnerSeconds > 0:
-		return dayOwner
-	case day.PlannedSeconds > 0:
-		return dayPlanned
-	case day.GoodSeconds > max(day.HibernatedSeconds, unobserved):
-		return dayGood
-	case day.HibernatedSeconds > unobserved:
-		return dayHibernated
+func (p *Printer) everyCondition(month query.Availability) error {
+	header := []string{
+		"SHOOT", "SEED", "CONDITION", "GOOD", "OBSERVED", "INCIDENTS", "MTTR", "DOWN", "OWNER", "HIBERNATED", "UNOBSERVED", "PLANNED",
 	}
-	return dayUnobserved
+	return p.monthTable(month, header, month.Items, func(i int) []present.Span {
+		item := month.Items[i]
+		return present.Spans(string(item.Condition), present.Percent(item.Figures), present.Observed(item.Figures),
+			strconv.FormatInt(item.Incidents, 10), present.MTTR(item.Figures), present.Length(item.DownSeconds),
+			present.Length(item.OwnerSeconds), present.Length(item.HibernatedSeconds), present.Length(item.UnobservedSeconds),
+			present.Length(item.PlannedSeconds))
+	})
 }
 
-// usualTimeApart returns the most common result of timeApart (the time that does not count towards availability) among the
-// conditions, so that it is printed only once.
-func usualTimeApart(conditions []history.Availability) (usual string) {
+func (p *Printer) apiServers(month query.Availability) error {
+	items := lo.Map(month.Shoots, func(shoot query.ShootAvailability, _ int) query.AvailabilityItem { return shoot.APIServer })
+	header := []string{"SHOOT", "SEED", "API SERVER", "OBSERVED", "DOWN"}
+	if month.Objective == nil {
+		header = append(header, "INCIDENTS", "MTTR")
+	}
+	return p.monthTable(month, header, items, func(i int) []present.Span {
+		f := items[i].Figures
+		cells := present.Spans(present.Percent(f), present.Observed(f), present.Length(f.DownSeconds))
+		if month.Objective == nil {
+			cells = append(cells, present.Spans(strconv.FormatInt(f.Incidents, 10), present.MTTR(f))...)
+		}
+		return cells
+	})
+}
+
+// monthTable prints a row for each unread seed, and one for each item: its shoot and seed, the cells, and how it meets the objective.
+func (p *Printer) monthTable(month query.Availability, header []string, items []query.AvailabilityItem, cells func(i int) []present.Span) error {
+	if month.Objective != nil {
+		header = append(header, "OBJECTIVE", "BUDGET LEFT")
+	}
+	var rows [][]present.Span
+	for _, seed := range month.Unreachable {
+		rows = append(rows, append(present.Spans("all", seed.Seed), present.Unsure.Span("unread")))
+	}
+	for i, item := range items {
+		row := append(present.Spans(summary.ShortName(item.Namespace), item.Seed), cells(i)...)
+		if item.Budget != nil {
+			row = append(row, present.VerdictSpan(item.Verdict, month), present.Span{Text: present.BudgetLeft(*item.Budget)})
+		}
+		rows = append(rows, withoutSeed(month.Scope, row, seedInAvailability))
+	}
+	return p.table(withoutSeed(month.Scope, header, seedInAvailability), rows...)
+}
+
+func (p *Printer) bars(shoot query.ShootAvailability) {
+	const format = "%-13s  %8s  %9s  %6s  %s\n"
+	fmt.Fprintf(p.out, format, "CONDITION", "GOOD", "INCIDENTS", "MTTR", dayNumbers)
+	usual, legend := usualTimeApart(shoot.Conditions), lo.RangeFrom(present.DayGood, int(present.DayPlanned))
+	for _, c := range shoot.Conditions {
+		bar := strings.Join(lo.Map(c.Days, func(day history.DayFigures, _ int) string { return p.mark(present.MarkOf(day)) }), "")
+		fmt.Fprintf(p.out, format, p.paint(present.Span{Text: present.ShortCondition(c.Condition)}), present.Percent(c.Figures),
+			strconv.FormatInt(c.Incidents, 10), present.MTTR(c.Figures), bar)
+		if apart := present.TimeApart(c.Figures); apart != usual {
+			p.paragraph(present.Spans("not counted here: "+cmp.Or(apart, "nothing")), "  ", "  ")
+		}
+	}
+	if usual != "" {
+		p.paragraph(present.Spans("Not counted: "+usual), "", "")
+	}
+	explain := func(m present.DayMark, _ int) string { return p.mark(m) + " " + m.Meaning() }
+	fmt.Fprintf(p.out, "\n%s\n", strings.Join(lo.Map(legend, explain), "  "))
+	if slices.ContainsFunc(shoot.Conditions, func(c query.ConditionDays) bool { return c.PlannedSeconds > 0 }) {
+		fmt.Fprintln(p.out, explain(present.DayPlanned, 0))
+	}
+}
+
+func (p *Printer) mark(m present.DayMark) string { return p.paint(m.Tone().Span(m.Symbol())) }
+
+// usualTimeApart returns the time that most conditions do not count, so that it is printed only once.
+func usualTimeApart(conditions []query.ConditionDays) (usual string) {
 	counts := map[string]int{}
-	for _, a := range conditions {
-		apart := timeApart(a)
+	for _, c := range conditions {
+		apart := present.TimeApart(c.Figures)
 		if counts[apart]++; counts[apart] > counts[usual] {
 			usual = apart
 		}
 	}
 	return usual
-}
-
-func timeApart(a history.Availability) string {
-	var parts []string
-	for i, seconds := range []int64{a.OwnerSeconds, a.PlannedSeconds, a.HibernatedSeconds, a.UnobservedSeconds} {
-		if seconds > 0 {
-			parts = append(parts, length(seconds)+" "+[]string{"of the owner's own failures", "planned", "hibernated", "unobserved"}[i])
-		}
-	}
-	return strings.Join(parts, ", ")
-}
-
-// percent rounds down, so that only a month without any time down shows as 100%.
-func percent(sums v1alpha1.Sums) string {
-	if _, known := history.Share(sums); !known {
-		return "-"
-	}
-	thousandths := sums.GoodSeconds * 100_000 / (sums.GoodSeconds + sums.DownSeconds)
-	return fmt.Sprintf("%d.%03d%%", thousandths/1000, thousandths%1000)
-}
-
-func mttr(a history.Availability) string {
-	mean, known := a.MeanTimeToRecovery()
-	return lo.Ternary(known, duration.HumanDuration(mean), "-")
-}
-
-func length(seconds int64) string {
-	return lo.Ternary(seconds == 0, "-", duration.HumanDuration(time.Duration(seconds)*time.Second))
 }

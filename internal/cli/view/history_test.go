@@ -16,7 +16,7 @@ import (
 func TestASeedsTimelineListsARepairWhenItStartedAndNotWithItsIncident(t *testing.T) {
 	g, out := NewWithT(t), &strings.Builder{}
 	at := func(hour int) metav1.Time { return metav1.Date(2026, time.March, 2, hour, 0, 0, 0, time.UTC) }
-	g.Expect(New(out).SeedTimeline(query.Timeline{
+	g.Expect(New(out).Timeline(query.Timeline{
 		Entries: []history.Entry{
 			{
 				Namespace: "shoot--demo--web", Incident: &v1alpha1.Incident{Condition: "EveryNodeReady", Start: at(2)},
@@ -24,7 +24,7 @@ func TestASeedsTimelineListsARepairWhenItStartedAndNotWithItsIncident(t *testing
 			},
 			{Namespace: "shoot--demo--db", Incident: &v1alpha1.Incident{Condition: "ControlPlaneHealthy", Start: at(3)}},
 		},
-		Unobserved: []history.Span{{From: at(4).Time, To: at(5).Time}},
+		Unobserved: []query.Gap{{Span: history.Span{From: at(4).Time, To: at(5).Time}}},
 	})).To(Succeed())
 	g.Expect(out.String()).To(Equal(`START (UTC)  LASTED   SHOOT     WHAT          CAUSE OR REPAIR
 Mar 2 01:00  ongoing  demo/web  repair        a

@@ -1,6 +1,8 @@
 package view
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"time"
@@ -20,9 +22,7 @@ var statusHeaders = map[query.Scope][]string{
 
 // Shoots prints a row for each seed that could not be read, and for each shoot. Further calls add rows.
 func (p *Printer) Shoots(l *query.Listing) error {
-	rows := lo.Map(l.Unreachable, func(seed query.SeedProblem, _ int) []present.Span {
-		return pick(l.Scope, map[string]present.Span{"SEED": {Text: seed.Seed}, "HEALTH": present.Unsure.Span("Unread"), "CAUSE": {Text: seed.Error}})
-	})
+	rows := unreadRows(l.Scope, l.Unreachable)
 	for _, shoot := range l.Shoots {
 		rows = append(rows, p.row(l.Scope, shoot, l.Now))
 	}
@@ -32,20 +32,40 @@ func (p *Printer) Shoots(l *query.Listing) error {
 	return p.table(statusHeaders[l.Scope], rows...)
 }
 
-// Change adds a row for each shoot that has gone, or whose row would now be different.
+func unreadRows(scope query.Scope, seeds []query.SeedProblem) [][]present.Span {
+	return lo.Map(seeds, func(seed query.SeedProblem, _ int) []present.Span {
+		return pick(scope, map[string]present.Span{"SEED": {Text: seed.Seed}, "HEALTH": present.Unsure.Span("Unread"), "CAUSE": {Text: seed.Error}})
+	})
+}
+
+// Change adds a row for each seed that has gone or come back, and for each shoot that has gone or whose row would now be different.
+// In a watch by cause it prints all causes anew, under the time.
 func (p *Printer) Change(change query.Change, now time.Time) error {
-	var rows [][]present.Span
-	for _, namespace := range change.Removed {
-		delete(p.lastRows, namespace)
-		rows = append(rows, present.Spans(summary.ShortName(namespace), "Removed"))
+	if causes := change.Causes; causes != nil {
+		heading := now.UTC().Format(time.DateTime) + " UTC" + lo.Ternary(len(causes.Groups)+len(causes.Unreachable) == 0, "  no causes", "")
+		p.columns = nil
+		fmt.Fprintln(p.out, heading)
+		err := p.Causes(*causes, now)
+		fmt.Fprintln(p.out)
+		return cmp.Or(err, p.out.Flush())
+	}
+	rows := unreadRows(change.Scope, change.Unreachable)
+	for _, seed := range change.Reachable {
+		rows = append(rows, pick(change.Scope, map[string]present.Span{"SEED": {Text: seed}, "HEALTH": {Text: "Read again"}}))
+	}
+	for _, shoot := range change.Removed {
+		delete(p.lastRows, shoot.Seed+"/"+shoot.Namespace)
+		rows = append(rows, pick(change.Scope, map[string]present.Span{
+			"SHOOT": {Text: summary.ShortName(shoot.Namespace)}, "SEED": {Text: shoot.Seed}, "HEALTH": {Text: "Removed"},
+		}))
 	}
 	for _, shoot := range change.Shoots {
 		// The time that has passed is no change.
-		if timeless := p.row(query.OneSeed, shoot, time.Time{}); !slices.Equal(timeless, p.lastRows[shoot.Namespace]) {
-			p.lastRows[shoot.Namespace], rows = timeless, append(rows, p.row(query.OneSeed, shoot, now))
+		if key, timeless := shoot.Seed+"/"+shoot.Namespace, p.row(change.Scope, shoot, time.Time{}); !slices.Equal(timeless, p.lastRows[key]) {
+			p.lastRows[key], rows = timeless, append(rows, p.row(change.Scope, shoot, now))
 		}
 	}
-	return p.table(statusHeaders[query.OneSeed], rows...)
+	return p.table(statusHeaders[change.Scope], rows...)
 }
 
 // pick puts the cells in the order of the scope's columns, with a dash for one that is missing.

@@ -1,0 +1,241 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/samber/lo"
+	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe/dump"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+)
+
+const (
+	// probePeriod is how often a followed cluster is asked something. Neither a network that drops packets nor an operator that has
+	// died causes a change to watch.
+	probePeriod = 5 * time.Second
+	// The pause before a cluster is read again doubles with each failure in a row, within these limits.
+	minRetryPause, maxRetryPause = time.Second, 10 * time.Second
+)
+
+// follower keeps one seed of a Mirror current, or its garden.
+type follower struct {
+	Source
+	filter Filter
+	mirror *Mirror
+	seed   *mirroredSeed
+	// open connects anew each time, so that renewed credentials are taken up.
+	open func() (origin, error)
+}
+
+// follow fills the Mirror, and keeps it current until ctx ends. One cluster has been read when it returns.
+func (s Source) follow(ctx context.Context, m *Mirror, filter Filter, notes *Notes) error {
+	seeds, err := s.manySeeds(ctx, filter, notes)
+	if m.scope = ManySeeds; err != nil {
+		return err
+	} else if seeds == nil {
+		from, err := s.openOne(ctx, notes)
+		if err != nil {
+			return err
+		}
+		m.scope, seeds = lo.Ternary(from.isGarden(), Garden, OneSeed), []namedSeed{{from.contextName, func() (origin, error) {
+			if from.live == nil {
+				return from, nil
+			}
+			return s.open(HealthKind, &Notes{})
+		}}}
+	}
+	followers := lo.Map(seeds, func(seed namedSeed, _ int) follower {
+		mirrored := &mirroredSeed{name: seed.name, unread: errLoading, keptPast: keptPast{historiesUnread: errLoading, repairsUnread: errLoading}}
+		m.seeds = append(m.seeds, mirrored)
+		return follower{Source: s, filter: filter, mirror: m, seed: mirrored, open: seed.open}
+	})
+	for _, f := range followers {
+		var watch func(context.Context) error
+		if m.scope != ManySeeds || s.readsSaved() {
+			if watch, err = f.read(ctx); err != nil {
+				return err
+			}
+		}
+		if !s.readsSaved() {
+			go f.run(ctx, watch)
+		}
+	}
+	return nil
+}
+
+// openOne opens a seed, a garden, or saved objects that have verdicts or histories.
+func (s Source) openOne(ctx context.Context, notes *Notes) (origin, error) {
+	from, err := s.open(HealthKind, notes)
+	switch {
+	case err != nil || from.saved == nil:
+	case from.saved.Has(HealthKind.GroupKind(), ""):
+		from.now, _ = s.JudgedAt(ctx, from.saved, nil, notes)
+	case from.saved.Has(historyKind.GroupKind(), ""):
+		from.now = s.historiesSavedAt(ctx, from, notes)
+	default:
+		err = fmt.Errorf("%s: there is no ShootHealth and no ShootHistory; shootcare check works a ShootHealth out", dump.Name(s.Saved[0]))
+	}
+	return from, err
+}
+
+// run reads and watches in turn. watch is set if the first reading has been done.
+func (f follower) run(ctx context.Context, watch func(context.Context) error) {
+	for pause := minRetryPause; ; watch, pause = nil, min(2*pause, maxRetryPause) {
+		var err error
+		if watch == nil {
+			watch, err = f.read(ctx)
+		}
+		if began := time.Now(); err == nil {
+			if err = watch(ctx); time.Since(began) > probePeriod {
+				pause = minRetryPause
+			}
+		}
+		if ctx.Err() != nil {
+			return
+		} else if !apierrors.IsResourceExpired(err) && !apierrors.IsGone(err) {
+			f.fail(err)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pause):
+		}
+	}
+}
+
+// read lists the shoots, and returns what watches them from there until something fails.
+func (f follower) read(ctx context.Context) (watch func(context.Context) error, _ error) {
+	from, err := f.open()
+	switch {
+	case err != nil:
+		return nil, err
+	case from.isGarden():
+		watch, err = f.readGarden(ctx, from.live)
+	default:
+		watch, err = f.readSeed(ctx, from)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context) error { return from.live.Advise(watch(ctx)) }, nil
+}
+
+// update changes the seed, and tells of the namespaces that change returns.
+func (f follower) update(change func(seed *mirroredSeed) (namespaces []string)) {
+	f.mirror.mutex.Lock()
+	defer f.mirror.mutex.Unlock()
+	if namespaces := change(f.seed); f.mirror.changed != nil {
+		f.mirror.changed(f.seed, namespaces...)
+	}
+}
+
+// replace sets all the seed's shoots, and returns the namespaces of those that it had and has.
+func (s *mirroredSeed) replace(shoots []*Shoot) []string {
+	had := slices.Collect(maps.Keys(s.shoots))
+	s.shoots = lo.KeyBy(shoots, func(shoot *Shoot) string { return shoot.Namespace })
+	return lo.Union(had, namespacesOf(shoots))
+}
+
+// fail marks the seed as unread, and its shoots as out of date.
+func (f follower) fail(err error) {
+	f.update(func(seed *mirroredSeed) []string {
+		if seed.unread == nil {
+			what := lo.Ternary(f.mirror.scope == Garden, "The garden", "The seed")
+			silence := heartbeat{silent: what + " has not been read since " + Timestamp(seed.readAt), lastRenewal: seed.readAt}
+			for namespace, shoot := range seed.shoots {
+				seed.shoots[namespace] = silence.qualify(*cmp.Or(seed.stored[namespace], &shoot.ShootHealth), shoot.Seed)
+				seed.shoots[namespace].Summary.InGarden = shoot.Summary.InGarden
+			}
+		}
+		seed.unread = err
+		return nil
+	})
+}
+
+// probe calls ask in each probePeriod, until that fails.
+func probe(ctx context.Context, ask func() error) error {
+	for ticks := time.Tick(probePeriod); ; {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-ticks:
+			if err := ask(); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func (f follower) readSeed(ctx context.Context, from origin) (func(context.Context) error, error) {
+	listed, err := lo.Ternary(f.mirror.scope == ManySeeds, f.oneOfManySeeds, f.onlySeed)(ctx, from, f.filter)
+	if err = cmp.Or(err, from.live.Advise(listed.beat.unanswered)); err != nil {
+		return nil, err
+	}
+	chosen := func(namespace string) bool { return listed.within == nil || listed.within.Has(namespace) }
+	covered, uncovered := f.readCoverage(ctx, from)
+	f.update(func(seed *mirroredSeed) []string {
+		seed.unread, seed.readAt, seed.beat, seed.named, seed.covered, seed.uncovered = nil, from.now, listed.beat, listed.named, covered, uncovered
+		seed.stored = lo.KeyBy(listed.stored, func(health *v1alpha1.ShootHealth) string { return health.Namespace })
+		maps.DeleteFunc(seed.stored, func(namespace string, _ *v1alpha1.ShootHealth) bool { return !chosen(namespace) })
+		if seed.historiesUnread == nil {
+			// What happened while the seed was unread is not known until they have been listed again.
+			seed.historiesUnread = errLoading
+		}
+		return seed.replace(listed.shoots)
+	})
+	if from.saved != nil {
+		return nil, f.keepSaved(ctx, from, listed.namespace, chosen)
+	}
+	healths, err := from.live.raw(HealthKind)
+	return func(ctx context.Context) error {
+		all, ctx := errgroup.WithContext(ctx)
+		all.Go(func() error { return probe(ctx, func() error { return f.probeSeed(ctx, from.live) }) })
+		all.Go(func() error {
+			return watchRaw(ctx, healths, listed.namespace, listed.version, func(health *v1alpha1.ShootHealth, deleted bool) {
+				if chosen(health.Namespace) {
+					f.update(func(seed *mirroredSeed) []string { return seed.apply(health, deleted) })
+				}
+			})
+		})
+		if f.mirror.withPast {
+			all.Go(func() error { return f.followHistories(ctx, from.live, listed.namespace, chosen) })
+			all.Go(func() error { return f.followRepairs(ctx, from.live, listed.namespace) })
+		}
+		return all.Wait()
+	}, err
+}
+
+func (s *mirroredSeed) apply(health *v1alpha1.ShootHealth, deleted bool) []string {
+	if health.ManagedFields = nil; deleted {
+		delete(s.stored, health.Namespace)
+		delete(s.shoots, health.Namespace)
+	} else {
+		s.stored[health.Namespace], s.shoots[health.Namespace] = health, s.beat.qualify(*health, s.name)
+	}
+	return []string{health.Namespace}
+}
+
+// probeSeed reads the Leases again.
+func (f follower) probeSeed(ctx context.Context, live *Cluster) error {
+	from := live.present()
+	beat := readHeartbeat(ctx, from)
+	covered, uncovered := f.readCoverage(ctx, from)
+	if err := cmp.Or(beat.unanswered, live.hung); err != nil {
+		return err
+	}
+	f.update(func(seed *mirroredSeed) []string {
+		if seed.readAt, seed.covered, seed.uncovered = from.now, covered, uncovered; beat == seed.beat {
+			return nil
+		}
+		seed.beat = beat
+		return seed.replace(lo.MapToSlice(seed.stored, func(_ string, health *v1alpha1.ShootHealth) *Shoot { return beat.qualify(*health, seed.name) }))
+	})
+	return nil
+}
