@@ -109,7 +109,7 @@ other error, 3 gate or availability cannot decide.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(newStatus(), newDescribe(), newHistory(), newAvailability(), newGate(), newCheck(), newDump(),
+	root.AddCommand(newStatus(), newDescribe(), newHistory(), newAvailability(), newServe(), newGate(), newCheck(), newDump(),
 		newPause(), newResume(), newMute(), newUnmute(), newRepair(), newValidate(), newVersion())
 	return root
 }

@@ -1,0 +1,245 @@
+package web
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/samber/lo"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/present"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
+)
+
+const (
+	// columns is the resolution of the count of shoots, and marks how many marks fit in a lane. Closer ones are merged.
+	columns = 96
+	marks   = 200
+	// lanesShown is how many shoots, or causes of one shoot, get a lane.
+	lanesShown = 12
+)
+
+// chart is lanes on one time axis. Every position is a share of the axis, so the chart fits any width.
+type chart struct {
+	span  history.Span
+	Ticks []tick
+	// Columns count the shoots with an incident, and Peak is the highest count.
+	Columns []column
+	Peak    int
+	Groups  []laneGroup
+	LeftOut string
+}
+
+type tick struct {
+	X    float64
+	Text string
+}
+
+type column struct {
+	X, Width, Y, Height float64
+	Title               string
+}
+
+type laneGroup struct {
+	Name  string
+	Lanes []*lane
+}
+
+type lane struct {
+	Name, To string
+	Marks    []mark
+	// covered is how much of the axis the marks take.
+	covered float64
+}
+
+// mark is a stretch of time. Its kind is a class of the style sheet.
+type mark struct {
+	Kind, Title string
+	X, Width    float64
+	// More counts the marks that were merged into this one.
+	More int
+}
+
+func newChart(at address, t query.Timeline) chart {
+	c := chart{span: t.Span}
+	c.Ticks = c.ticks()
+	incidents := c.causeLanes(t)
+	if t.Namespace == "" {
+		c.countShoots(t)
+		incidents = c.shootLanes(at, t)
+	}
+	if len(incidents) > lanesShown {
+		c.LeftOut = fmt.Sprintf("The %d longest of %s have a lane. The list has them all.",
+			lanesShown, text.Count(len(incidents), lo.Ternary(t.Namespace == "", "shoot", "cause")))
+		incidents = incidents[:lanesShown]
+	}
+	unobserved := lanes{}
+	for _, gap := range t.Unobserved {
+		unobserved.add("Unobserved", c.mark("unobserved", gap.From, gap.To, strings.TrimSuffix(present.NotRunning+" in "+gap.Seed, " in ")))
+	}
+	c.Groups = slices.DeleteFunc([]laneGroup{
+		{"Changes", c.changeLanes(t)}, {"Incidents", incidents}, {"Gaps", unobserved.longestFirst()},
+	}, func(g laneGroup) bool { return len(g.Lanes) == 0 })
+	return c
+}
+
+func (c *chart) x(t time.Time) float64 {
+	return lo.Clamp(t.Sub(c.span.From).Seconds()/max(c.span.To.Sub(c.span.From).Seconds(), 1), 0, 1)
+}
+
+// mark is wide enough to be seen, however short its time.
+func (c *chart) mark(kind string, from, to time.Time, what string) mark {
+	x := min(c.x(from), 1-1.0/marks)
+	return mark{Kind: kind, X: x, Width: max(c.x(to)-x, 1.0/marks), Title: from.UTC().Format(present.DateAndTime) + " " + what}
+}
+
+func (c *chart) end(end *metav1.Time) time.Time {
+	return lo.FromPtrOr(end, metav1.NewTime(c.span.To)).Time
+}
+
+var tickSteps = []time.Duration{
+	time.Minute, 5 * time.Minute, 15 * time.Minute, 30 * time.Minute, time.Hour, 2 * time.Hour, 3 * time.Hour, 6 * time.Hour,
+	12 * time.Hour, history.Day, 2 * history.Day, 7 * history.Day, 14 * history.Day,
+}
+
+// ticks are at round times, and not so near an end that their text would stick out.
+func (c *chart) ticks() (ticks []tick) {
+	step := lo.FindOrElse(tickSteps, lo.LastOrEmpty(tickSteps), func(step time.Duration) bool { return c.span.To.Sub(c.span.From) <= 8*step })
+	for t := c.span.From.UTC().Truncate(step); t.Before(c.span.To); t = t.Add(step) {
+		if x := c.x(t); x > 0.04 && x < 0.96 {
+			ticks = append(ticks, tick{x, t.Format(lo.Ternary(t.Equal(t.Truncate(history.Day)), "Jan 2", "15:04"))})
+		}
+	}
+	return ticks
+}
+
+// countShoots covers every incident, also of the shoots that get no lane.
+func (c *chart) countShoots(t query.Timeline) {
+	var counts [columns]int
+	// The entries are oldest first, so it is enough to know up to which column a shoot has been counted.
+	counted := map[string]int{}
+	columnOf := func(t time.Time) int { return min(int(c.x(t)*columns), columns-1) }
+	for _, e := range t.Entries {
+		if e.Incident == nil {
+			continue
+		}
+		for i := max(columnOf(e.Start()), counted[e.Namespace]); i <= columnOf(c.end(e.Incident.End)); i++ {
+			counts[i], counted[e.Namespace] = counts[i]+1, i+1
+		}
+	}
+	c.Peak = slices.Max(counts[:])
+	for i, count := range counts {
+		if count > 0 {
+			from, height := c.span.From.Add(c.span.To.Sub(c.span.From)/columns*time.Duration(i)), max(float64(count)/float64(c.Peak), 0.04)
+			c.Columns = append(c.Columns, column{
+				X: float64(i) / columns, Width: 0.85 / columns, Y: 1 - height, Height: height,
+				Title: from.UTC().Format(present.DateAndTime) + ": " + text.Count(count, "shoot"),
+			})
+		}
+	}
+}
+
+// shootLanes is for the shoots with the most time in incidents. The lanes of those that are left out are empty.
+func (c *chart) shootLanes(at address, t query.Timeline) []*lane {
+	all := lanes{}
+	for _, e := range t.Entries {
+		if l := all.named(e.Namespace); e.Incident != nil {
+			l.covered += c.x(c.end(e.Incident.End)) - c.x(e.Start())
+		}
+	}
+	sorted := all.longestFirst()
+	shown := lo.KeyBy(sorted[:min(len(sorted), lanesShown)], func(l *lane) string { return l.Name })
+	for _, e := range t.Entries {
+		l := shown[e.Namespace]
+		if l == nil {
+			continue
+		}
+		if l.Name, l.To = summary.ShortName(e.Namespace), at.Shoot("", e.Namespace); e.Incident != nil {
+			l.add(c.mark("incident", e.Start(), c.end(e.Incident.End), causesOf(e.Incident)[0].Reason))
+		}
+		for _, r := range e.Repairs {
+			l.add(c.repair(r))
+		}
+	}
+	return sorted
+}
+
+func (c *chart) causeLanes(t query.Timeline) []*lane {
+	all := lanes{}
+	for _, e := range t.Entries {
+		for _, cause := range causesOf(e.Incident) {
+			from, to := cmp.Or(cause.Since, &e.Incident.Start).Time, c.end(cmp.Or(cause.End, e.Incident.End))
+			if !to.Before(c.span.From) && !from.After(c.span.To) {
+				all.add(cause.Reason, c.mark("incident", from, to, cause.Reason+" "+cause.Name))
+			}
+		}
+		for _, r := range e.Repairs {
+			all.add("Repairs", c.repair(r))
+		}
+	}
+	return all.longestFirst()
+}
+
+// causesOf lets the condition stand in if no cause is on record.
+func causesOf(i *v1alpha1.Incident) []v1alpha1.IncidentCause {
+	if i == nil {
+		return nil
+	}
+	return lo.Ternary(len(i.Causes) > 0, i.Causes, []v1alpha1.IncidentCause{{Reason: string(i.Condition)}})
+}
+
+func (c *chart) repair(r v1alpha1.RepairRecord) mark {
+	return c.mark("repair", r.Start.Time, c.end(r.End), "Repair of "+cmp.Or(r.Node, r.Name))
+}
+
+func (c *chart) changeLanes(t query.Timeline) []*lane {
+	all := lanes{}
+	for _, w := range t.Waves {
+		what := present.WaveWords(w)
+		if t.Namespace == "" {
+			what += ", in " + text.Count(len(w.Namespaces), "shoot")
+		}
+		all.add(string(w.Kind), c.mark("change", w.At.Time, w.Last, what))
+	}
+	return slices.SortedFunc(slices.Values(lo.Values(all)), func(a, b *lane) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+// lanes are by name.
+type lanes map[string]*lane
+
+func (all lanes) named(name string) *lane {
+	if all[name] == nil {
+		all[name] = &lane{Name: name}
+	}
+	return all[name]
+}
+
+func (all lanes) add(name string, m mark) {
+	l := all.named(name)
+	l.add(m)
+	l.covered += m.Width
+}
+
+func (all lanes) longestFirst() []*lane {
+	return slices.SortedFunc(slices.Values(lo.Values(all)), func(a, b *lane) int {
+		return cmp.Or(cmp.Compare(b.covered, a.covered), cmp.Compare(a.Name, b.Name))
+	})
+}
+
+// add merges a mark into the one before, if that is alike and the two would touch.
+func (l *lane) add(m mark) {
+	if n := len(l.Marks); n > 0 {
+		if last := &l.Marks[n-1]; last.Kind == m.Kind && m.X >= last.X && m.X <= last.X+last.Width {
+			last.Width, last.More = max(last.Width, m.X+m.Width-last.X), last.More+1
+			return
+		}
+	}
+	l.Marks = append(l.Marks, m)
+}

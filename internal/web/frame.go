@@ -1,0 +1,136 @@
+package web
+
+import (
+	"fmt"
+	"html/template"
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/samber/lo"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/present"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
+)
+
+// silentAfter is several times the period in which a seed is asked something.
+const silentAfter = 30 * time.Second
+
+// frame is what surrounds every view: where it is, how current it is, and what it lacks.
+type frame struct {
+	Title string
+	At    address
+	// Section is the path of the view in the navigation that this page belongs to.
+	Section string
+	// Now is the time of the answers, and Saved is true if that is not the present.
+	Now   time.Time
+	Saved bool
+	// Source says what is read, and Seeds are the names among which a form chooses.
+	Source string
+	Seeds  []string
+	// Unwell counts the chosen shoots that need attention.
+	Unwell int
+	Alerts []alert
+	Notes  query.Notes
+	// File is set for a file.
+	File *file
+
+	origin query.Origin
+	filter query.Filter
+}
+
+// file is what a page that stands alone carries with it.
+type file struct {
+	Style  template.CSS
+	Policy string
+	Made   time.Time
+}
+
+// alert says that a part of the page is missing or old.
+type alert struct {
+	Heading, Effect string
+	Seeds           []query.SeedProblem
+}
+
+// frameAt returns a frame also with an error, for the page that shows it.
+func (s *site) frameAt(u *url.URL) (f *frame, err error) {
+	origin := s.mirror.Origin()
+	f = &frame{At: address{Path: u.Path, values: u.Query()}, Now: origin.Now, Saved: origin.Saved, origin: origin, Source: "One seed"}
+	switch f.addNotes(s.Notes); {
+	case origin.Saved:
+		f.Source = "Saved objects"
+	case origin.Scope == query.Garden:
+		f.Source = "Garden"
+	case origin.Scope == query.ManySeeds:
+		f.Source = text.Count(len(origin.Seeds), "seed")
+		f.Seeds = lo.Map(origin.Seeds, func(seed query.SeedState, _ int) string { return seed.Name })
+	}
+	f.alertToSeeds()
+	if f.filter, err = f.At.filter(); err != nil {
+		return f, err
+	}
+	unwell := f.filter
+	unwell.Unhealthy = true
+	// The view reports the error.
+	if l, _, _ := s.mirror.Status(unwell); l != nil {
+		f.Unwell = len(l.Shoots)
+	}
+	return f, nil
+}
+
+func (f *frame) alertToSeeds() {
+	var unread, loading, doubtful []query.SeedProblem
+	for i := range f.origin.Seeds {
+		seed := &f.origin.Seeds[i]
+		// Only the wall clock has gone on while a laptop slept.
+		if !f.Saved && seed.Warning == "" && f.Now.Round(0).Sub(seed.ReadAt) > silentAfter {
+			seed.Warning = "It last answered at " + present.Clock(seed.ReadAt, f.Now) + "."
+		}
+		switch {
+		case seed.Problem != "":
+			last := lo.Ternary(seed.ReadAt.IsZero(), "It has never answered.", "It last answered at "+present.Clock(seed.ReadAt, f.Now)+".")
+			unread = append(unread, query.SeedProblem{Seed: seed.Name, Error: sentence(seed.Problem) + " " + last})
+		case seed.Loading:
+			loading = append(loading, query.SeedProblem{Seed: seed.Name, Error: "It has not answered yet."})
+		case seed.Warning != "":
+			doubtful = append(doubtful, query.SeedProblem{Seed: seed.Name, Error: seed.Warning})
+		}
+	}
+	f.alert(unread, "unread", "What is shown from there is old, or missing.")
+	f.alert(loading, "still loading", "Shoots are missing until then.")
+	f.alert(doubtful, "in doubt", "The verdicts from there may be out of date.")
+}
+
+func (f *frame) alert(seeds []query.SeedProblem, state, effect string) {
+	a := alert{Heading: fmt.Sprint(len(seeds), " seeds are ", state), Effect: effect, Seeds: seeds}
+	switch {
+	case len(seeds) == 0:
+		return
+	case f.origin.Scope == query.Garden:
+		a.Heading = "The garden is " + state
+	case len(seeds) == 1:
+		a.Heading = lo.Ternary(seeds[0].Seed == "", "The seed", "Seed "+seeds[0].Seed) + " is " + state
+	}
+	f.Alerts = append(f.Alerts, a)
+}
+
+// addNotes leaves out what the page already says.
+func (f *frame) addNotes(notes query.Notes) {
+	for _, note := range notes {
+		if !slices.Contains(f.Notes, note) && !slices.ContainsFunc(f.origin.Seeds, func(s query.SeedState) bool { return s.Warning == note }) {
+			f.Notes = append(f.Notes, note)
+		}
+	}
+}
+
+// State is "well" only if all is known to be. It names the page's icon.
+func (f *frame) State() string {
+	switch {
+	case f.Unwell > 0:
+		return "unwell"
+	case len(f.Alerts) > 0 || f.Saved:
+		return "unknown"
+	}
+	return "well"
+}

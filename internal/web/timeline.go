@@ -1,0 +1,200 @@
+package web
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	"github.com/samber/lo"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/present"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
+)
+
+// The kinds of events. In lower case, each is a class of the style sheet.
+const (
+	kindIncident   = "Incident"
+	kindRepair     = "Repair"
+	kindChange     = "Change"
+	kindUnobserved = "Unobserved"
+)
+
+type timelineView struct {
+	query.Timeline
+	Headline, Besides string
+	Chart             chart
+	Days              []eventDay
+	Pager             pager
+	Spans, Kinds      []choice
+}
+
+type eventDay struct {
+	Date   string
+	Events []event
+}
+
+// event is a row of the list.
+type event struct {
+	Start         time.Time
+	Kind          string
+	Lasted        present.Span
+	Who, To, Seed string
+	What, Aside   string
+	Details       []block
+}
+
+func (s *site) timeline(f *frame) (page, error) {
+	f.Title, f.Section = "Timeline", pathTimeline
+	filter, err := s.pastFilter(f)
+	if err != nil {
+		return nil, err
+	}
+	q := query.HistoryQuestion{Filter: filter}
+	if q.Since, q.Until, err = s.ParseSpan(f.At.Get("since"), f.At.Get("until")); err != nil {
+		return nil, err
+	}
+	t, notes, err := s.mirror.History(q)
+	if f.addNotes(notes); err != nil {
+		return nil, err
+	}
+	f.Title = titleFor(f.Title, t.Namespace)
+	v := newTimelineView(f.At, t, rowsPerPage)
+	for _, span := range []string{"1h", "12h", "24h", "7d", "30d", "90d"} {
+		chosen := cmp.Or(f.At.Get("since"), "24h") == span && !f.At.Has("until")
+		v.Spans = append(v.Spans, choice{span, f.At.With("since", span, "until", ""), chosen})
+	}
+	for _, kind := range []string{"", kindIncident, kindRepair, kindChange} {
+		only := strings.ToLower(kind)
+		v.Kinds = append(v.Kinds, choice{lo.Ternary(kind == "", "All", kind+"s"), f.At.With("only", only) + "#list", f.At.Get("only") == only})
+	}
+	return newPage("timeline", f, v), nil
+}
+
+func newTimelineView(at address, t query.Timeline, rows int) timelineView {
+	v := timelineView{Timeline: t, Chart: newChart(at, t)}
+	v.Headline, v.Besides = sumUp(t)
+	var events []func() event
+	events, v.Pager = paged(at, newestFirst(at, t), rows)
+	for _, word := range events {
+		e := word()
+		if date := e.Start.Format("Monday, 2 January 2006"); len(v.Days) == 0 || v.Days[len(v.Days)-1].Date != date {
+			v.Days = append(v.Days, eventDay{Date: date})
+		}
+		today := &v.Days[len(v.Days)-1]
+		today.Events = append(today.Events, e)
+	}
+	return v
+}
+
+func sumUp(t query.Timeline) (headline, besides string) {
+	var incidents, ongoing, repairs int
+	shoots := map[string]bool{}
+	for _, e := range t.Entries {
+		if repairs += len(e.Repairs); e.Incident != nil {
+			incidents, ongoing, shoots[e.Namespace] = incidents+1, ongoing+lo.Ternary(e.Incident.End == nil, 1, 0), true
+		}
+	}
+	switch headline = text.Count(incidents, "incident"); {
+	case incidents == 0:
+		headline = "No incident is on record"
+	case t.Namespace == "":
+		headline += " in " + text.Count(len(shoots), "shoot")
+	}
+	if ongoing > 0 {
+		headline += fmt.Sprint(", ", ongoing, " ongoing")
+	}
+	if t.Empty() {
+		return headline, "Nor is a repair or a change."
+	}
+	return headline, fmt.Sprintf("%s, %s and %s unobserved.",
+		text.Count(repairs, "repair"), text.Count(len(t.Waves), "change"), text.Count(len(t.Unobserved), "time"))
+}
+
+// newestFirst returns functions that word an event, since a page shows a few out of many thousands.
+func newestFirst(at address, t query.Timeline) []func() event {
+	var all []present.Timed[func() event]
+	only := at.Get("only")
+	add := func(kind string, start time.Time, word func() event) {
+		if only == "" || strings.EqualFold(only, kind) {
+			all = append(all, present.Timed[func() event]{Start: start, Shown: func() event {
+				e := word()
+				e.Kind, e.Start = kind, start.UTC()
+				return e
+			}})
+		}
+	}
+	for i := range t.Waves {
+		add(kindChange, t.Waves[i].At.Time, func() event { return waveEvent(at, t.Waves[i]) })
+	}
+	for i := range t.Entries {
+		e := &t.Entries[i]
+		of := func(row event) event {
+			row.Who, row.To = summary.ShortName(e.Namespace), at.Shoot(e.Seed, e.Namespace)
+			row.Seed = lo.Ternary(t.Scope == query.ManySeeds, e.Seed, "")
+			return row
+		}
+		if e.Incident != nil {
+			add(kindIncident, e.Start(), func() event { return of(incidentEvent(*e, &t)) })
+		}
+		for j := range e.Repairs {
+			add(kindRepair, e.Repairs[j].Start.Time, func() event { return of(repairEvent(e.Repairs[j])) })
+		}
+	}
+	for _, gap := range t.Unobserved {
+		add(kindUnobserved, gap.From, func() event {
+			return event{Lasted: present.Span{Text: present.Age(gap.From, gap.To)}, Who: "all shoots", Seed: gap.Seed, What: present.NotRunning}
+		})
+	}
+	sorted := present.OldestFirst(all)
+	slices.Reverse(sorted)
+	return sorted
+}
+
+func lasted(start metav1.Time, end *metav1.Time, ongoing present.Tone) present.Span {
+	if end == nil {
+		return ongoing.Span("ongoing")
+	}
+	return present.Span{Text: present.Age(start.Time, end.Time)}
+}
+
+// incidentEvent names the leading cause or, for one shoot, has them all.
+func incidentEvent(e history.Entry, t *query.Timeline) event {
+	row := event{Lasted: lasted(e.Incident.Start, e.Incident.End, present.Bad)}
+	if t.Namespace == "" {
+		conditions := lo.Map(e.Conditions, func(c gardencorev1beta1.ConditionType, _ int) string { return present.ShortCondition(c) })
+		row.What, row.Aside = present.LeadingCause(e.Incident), strings.Join(conditions, ", ")
+		return row
+	}
+	// Its repairs have rows of their own.
+	e.Repairs = nil
+	b := present.Entry(e, t.Now)
+	row.What, row.Details = b.Heading[1].Text, blocks(b.Children, nil)
+	row.Aside = strings.Join(lo.Map(b.Heading[2:], func(s present.Span, _ int) string { return s.Text }), ", ")
+	return row
+}
+
+func repairEvent(r v1alpha1.RepairRecord) event {
+	steps := lo.Map(r.Steps, func(step v1alpha1.StepKind, _ int) string { return string(step) })
+	return event{
+		Lasted: lasted(r.Start, r.End, present.Pending), What: cmp.Or(r.Node, r.Name) + " " + present.RepairOutcome(r),
+		Aside: strings.Join(steps, ", "),
+	}
+}
+
+func waveEvent(at address, w history.Wave) event {
+	row := event{What: present.WaveWords(w), Who: summary.ShortName(w.Namespaces[0]), To: at.Shoot("", w.Namespaces[0])}
+	if len(w.Namespaces) > 1 {
+		row.Who, row.To, row.Lasted.Text = text.Count(len(w.Namespaces), "shoot"), "", present.Age(w.At.Time, w.Last)
+	} else if w.FoundLate {
+		row.Aside = "found late"
+	}
+	return row
+}
