@@ -1,7 +1,7 @@
 version: "2"
 run:
   timeout: 30m
-  build-tags: [kubelet]
+  build-tags: [kubelet, browser]
 linters:
   default: standard
   enable: [bodyclose, copyloopvar, depguard, durationcheck, errorlint, forbidigo, gocritic, misspell, nolintlint, revive, unconvert, unparam]
@@ -25,6 +25,12 @@ linters:
           deny:
           - {pkg: github.com/shoot-care/gardener-extension-shoot-care/pkg/health, desc: health stands above this package}
           - {pkg: github.com/shoot-care/gardener-extension-shoot-care/pkg/summary, desc: summary stands above this package}
+        # The terminal and the pages share these words.
+        no-output:
+          files: ["**/internal/present/**", "!$test"]
+          deny:
+          - {pkg: github.com/charmbracelet, desc: present knows no terminal}
+          - {pkg: html, desc: present knows no HTML}
         # A query answers with data, so that any output can format it.
         no-terminal:
           files: ["**/internal/query/**", "!$test"]

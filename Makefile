@@ -12,7 +12,7 @@ TEST_FLAGS := -count=1 -parallel=8 -timeout=30m -ldflags=-s -o bin/test/
 # The landscape runs this binary, so that no test builds it again.
 export SHOOT_CARE_BINARY := $(CURDIR)/bin/gardener-extension-shoot-care
 
-.PHONY: build tools demo sandbox test test-unit test-install test-faults test-kubelet test-race soak fuzz bench lint generate check-generate dist clean
+.PHONY: build tools demo sandbox test test-unit test-install test-faults test-browser test-kubelet test-race soak fuzz bench lint generate check-generate dist clean
 
 build: ## the operator and the command line, also as a kubectl plugin, in bin/
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
@@ -31,7 +31,7 @@ sandbox: ## the same landscape, left running for you to break; CONFIG names a Co
 	go run ./test/sandbox $(if $(CONFIG),-config '$(CONFIG)')
 
 # This spends memory on making the linker and the API servers collect less often.
-test test-install test-faults bench: export GOGC := 250
+test test-install test-faults test-browser bench: export GOGC := 250
 # Property-based tests make the same choices in every run, unless this is changed.
 test test-unit: export RAPID_SEED ?= 1
 
@@ -46,6 +46,10 @@ test: build tools test-unit ## every test
 
 test-install: build tools ## installation by Gardener's own installer
 	go test $(TEST_FLAGS) ./test/install/...
+
+# SCREENSHOTS names a directory for a picture of every view.
+test-browser: build tools ## the web pages in a real Chromium, which must be on the path
+	$(if $(SCREENSHOTS),SCREENSHOTS='$(abspath $(SCREENSHOTS))') go test -tags browser $(TEST_FLAGS) ./test/browser
 
 test-race: tools ## the controllers' tests, with the race detector in the operator too
 	go build -race -o bin/race/ ./cmd/gardener-extension-shoot-care
@@ -88,7 +92,7 @@ bench: build tools ## a full seed beside Gardener's own loop, in bin/bench.json
 lint: ## golangci-lint and go vet, on tests too
 	hack/tools.sh golangci-lint
 	$(TOOLS)/golangci-lint run ./...
-	go vet -tags kubelet ./...
+	go vet -tags kubelet,browser ./...
 
 $(CONTROLLER_GEN):
 	GOBIN=$(CURDIR)/$(TOOLS) go install sigs.k8s.io/controller-tools/cmd/controller-gen@$(subst $(TOOLS)/controller-gen-,,$@)

@@ -67,10 +67,14 @@ func run(ctx context.Context, path string, target carev1alpha1.Target, onlyCheck
 	if err != nil {
 		return err
 	}
+	_, pages, err := stage.Landscape.Serve(ctx, filepath.Join(root, "bin", "shootcare"), "--kubeconfig", stage.Landscape.Seed.Kubeconfig)
+	if err != nil {
+		return errors.Join(err, stage.Stop())
+	}
 	if err := template.Must(template.New("guide").Parse(guide)).Execute(os.Stdout, struct {
 		*story.Stage
-		Binaries, Tools, Receiver string
-	}{stage, filepath.Join(root, "bin"), filepath.Dir(kubectl), messages.url()}); err != nil {
+		Binaries, Tools, Receiver, Pages string
+	}{stage, filepath.Join(root, "bin"), filepath.Dir(kubectl), messages.url(), pages}); err != nil {
 		return errors.Join(err, stage.Stop())
 	}
 	go followFault(ctx, stage.Shoot)
