@@ -6,6 +6,7 @@ import (
 	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 )
 
@@ -33,7 +34,7 @@ unless you give -o wide.`,
 	}
 	c.addFlags(cmd, "seed")
 	c.addSelectionFlags(cmd, &c.question.Filter)
-	c.addQueryFlags(cmd)
+	c.addQueryFlags(cmd, formatMarkdown)
 	cmd.Flags().StringVar(&c.since, "since", "24h", "since `TIME`: 90m, 7d, 2026-03-02")
 	cmd.Flags().StringVar(&c.until, "until", "", "until `TIME` (default now)")
 	return cmd
@@ -52,6 +53,8 @@ func (c *historyCommand) run(cmd *cobra.Command, args []string) (err error) {
 	switch {
 	case err != nil:
 		return err
+	case c.output == formatMarkdown:
+		err = view.Markdown(cmd.OutOrStdout(), timeline, notes)
 	case !c.output.forPeople():
 		err = c.output.encode(cmd.OutOrStdout(), timeline)
 	case timeline.Empty() && unread == nil:

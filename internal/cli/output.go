@@ -18,10 +18,11 @@ import (
 )
 
 const (
-	formatJSON = "json"
-	formatYAML = "yaml"
-	formatCSV  = "csv"
-	formatWide = "wide"
+	formatJSON     = "json"
+	formatYAML     = "yaml"
+	formatCSV      = "csv"
+	formatWide     = "wide"
+	formatMarkdown = "markdown"
 )
 
 // output is the value of -o.
@@ -38,7 +39,7 @@ func (o *output) addFlag(cmd *cobra.Command, more ...string) {
 		}
 		return nil
 	}}
-	if len(more) > 0 {
+	if slices.Contains(more, formatCSV) {
 		// No user sees the kind, but test/compat has recorded this one.
 		flag.kind = "string"
 	}

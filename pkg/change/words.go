@@ -127,13 +127,3 @@ func length(d time.Duration) string {
 	}
 	return text.Count(int(d.Hours()), "hour")
 }
-
-// OwnersOwn returns the changes that the shoot's owner made.
-func OwnersOwn(changes []v1alpha1.Change) (own []v1alpha1.Change) {
-	for _, c := range changes {
-		if c.OwnersOwn {
-			own = append(own, c)
-		}
-	}
-	return own
-}

@@ -6,7 +6,6 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/change"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
 )
 
@@ -35,17 +34,45 @@ func ForOwner(status v1alpha1.ShootHealthStatus) v1alpha1.ShootHealthStatus {
 	return shown
 }
 
+// AsOwnerFindsIt returns the status that an owner puts together from their Shoot and their report. Its causes are those that the
+// conditions begin with, and its findings those of the owner's checks.
+func AsOwnerFindsIt(status v1alpha1.ShootHealthStatus) v1alpha1.ShootHealthStatus {
+	shown := ForOwner(status)
+	shown.Findings = lo.Filter(shown.Findings, func(f v1alpha1.Finding, _ int) bool { return f.Check != "" })
+	shown.Causes = FromShoot(shown.Conditions, nil).Causes
+	if len(shown.Causes) > 0 && shown.Causes[0].Reason == reason.VerdictStale {
+		// Each condition says only what it last was.
+		shown.Causes[0].Summary = "The verdict is out of date."
+	}
+	// The Shoot shows an operation that fails, whoever has to mend it. Without it, the shoot would look healthier than it is.
+	if r, failing := lo.Find(status.Risks, IsFailingOperation); failing && !IsOwners(r) {
+		r.Summary = "The Shoot's last errors say why."
+		shown.Risks = append(shown.Risks, RiskForOwner(r))
+	}
+	return shown
+}
+
 // CauseForOwner returns the cause's reason, with its summary as the message, and the owner's own changes. The rest may name
 // things in the seed.
 func CauseForOwner(c v1alpha1.Cause) v1alpha1.Cause {
 	shown := v1alpha1.Cause{Reason: c.Reason, Message: c.Summary}
-	for _, own := range change.OwnersOwn(c.Changes) {
-		// An operator can annotate a Shoot or a Node too, so a pause or a name may be an operator's.
-		if own.By = ""; own.Kind != v1alpha1.ChangePause {
+	for _, before := range c.Changes {
+		if own, theirs := ChangeForOwner(before); theirs {
 			shown.Changes, shown.Since = append(shown.Changes, own), c.Since
 		}
 	}
 	return shown
+}
+
+// ChangeForOwner returns the change without a name, and whether it is the owner's own. An operator can annotate a Shoot or a Node
+// too, so a name, a pause or a mute may be an operator's.
+func ChangeForOwner(c v1alpha1.Change) (v1alpha1.Change, bool) {
+	if !c.OwnersOwn || c.Kind == v1alpha1.ChangePause || c.Kind == v1alpha1.ChangeMute {
+		return v1alpha1.Change{}, false
+	}
+	return v1alpha1.Change{
+		At: c.At, FoundLate: c.FoundLate, Kind: c.Kind, Name: c.Name, From: c.From, To: c.To, Fields: c.Fields, OwnersOwn: true,
+	}, true
 }
 
 // IsOwners reports whether the risk is the owner's to mend.
@@ -73,7 +100,10 @@ func FindingsForOwner(findings []v1alpha1.Finding) []v1alpha1.Finding {
 func IncidentsForOwner(incidents []v1alpha1.Incident) []v1alpha1.Incident {
 	incidents = slices.Clone(incidents)
 	for i, incident := range incidents {
-		incidents[i].Causes = nil
+		incidents[i] = v1alpha1.Incident{
+			Condition: incident.Condition, Start: incident.Start, End: incident.End,
+			Recovered: incident.Recovered, Relapses: incident.Relapses, OwnersOwn: incident.OwnersOwn,
+		}
 		for _, cause := range incident.Causes {
 			shown := CauseForOwner(v1alpha1.Cause{Reason: cause.Reason, Summary: cause.Summary, Since: cause.Since, Changes: cause.Changes})
 			incidents[i].Causes = append(incidents[i].Causes,

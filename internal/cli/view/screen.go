@@ -86,7 +86,8 @@ type screen struct {
 }
 
 // fit prints a shoot's trees. If they would push their own top off the screen, it folds all but the headline, and then unfolds what
-// there is room for, the most important first. The notes have been printed before, and may take up to a third of the screen.
+// there is room for, the most important first. The notes have been printed before. They may take up to a third of the screen,
+// but give way to the first cause.
 func (p *Printer) fit(shoot *query.Description, t shootTrees, notes query.Notes) error {
 	rows := p.height - promptRows
 	rows -= min(rows/3, lo.SumBy(notes, func(note string) int { return p.rowsOf("note: " + text.Line(note, maxTextBytes)) }))
@@ -99,7 +100,7 @@ func (p *Printer) fit(shoot *query.Description, t shootTrees, notes query.Notes)
 	troubled, holder.Children = withTrueAsOne(shoot.Status.Conditions, holder.Children)
 	headline, conditions, mutes, risks := newPart(t.headline), newPart(t.conditions), newPart(t.mutes), newPart(t.risks)
 	nodes, repairs, incidents := newPart(t.remediation), newPart(t.repairs), newPart(t.incidents)
-	s := &screen{printer: p, rows: rows, trees: []*part{headline, conditions, mutes, risks, nodes, repairs, incidents}}
+	s := &screen{printer: p, rows: p.height - promptRows, trees: []*part{headline, conditions, mutes, risks, nodes, repairs, incidents}}
 
 	// The lead is the path to the first cause. Without a root cause, that is a node or a condition's first finding.
 	headline.detail = headingOnly
@@ -119,6 +120,7 @@ func (p *Printer) fit(shoot *query.Description, t shootTrees, notes query.Notes)
 
 	s.show(headingOnly, lead...)
 	s.show(gist, lead...)
+	s.rows = max(rows, p.rowsOf(s.render()))
 	s.show(gist, headline)
 	s.show(headingOnly, nodes, conditions, risks, mutes, repairs, incidents)
 	s.show(message, lead...)

@@ -80,7 +80,8 @@ func TestTheFirstCauseStaysOnTheScreen(t *testing.T) {
 		width, height := 80+upTo(60), 24+upTo(30)
 
 		out := printed(g, shoot, notes, width, height)
-		g.Expect(rowsAt(width, out) + min(len(notes), 7)).To(BeNumerically("<", height))
+		// With the longest name, message and command, three rows are left for notes.
+		g.Expect(rowsAt(width, out) + min(len(notes), 3)).To(BeNumerically("<", height))
 		g.Expect(out).To(HavePrefix("Shoot demo/web  Unhealthy"))
 		g.Expect(out).To(And(ContainSubstring("Cause0X"), ContainSubstring("Message0X"), ContainSubstring("$ "+status.Causes[0].Next+"\n")))
 		all := printed(g, shoot, notes, width, 0)
