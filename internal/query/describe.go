@@ -20,7 +20,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 )
 
-// lastIncidents is how many incidents a Description has. History has them all.
+// lastIncidents is how many incidents and outages a Description has. History has them all.
 const lastIncidents = 3
 
 // Description is what is known about one shoot at one time, alike for operators and owners.
@@ -35,6 +35,8 @@ type Description struct {
 	Repairs       []v1alpha1.NodeRemediation `json:"repairs,omitempty"`
 	// Incidents are the last few, the newest first.
 	Incidents []v1alpha1.Incident `json:"incidents,omitempty"`
+	// Outages are the last few, the newest first. Each is listed once, however many conditions it took.
+	Outages []history.Entry `json:"outages,omitempty"`
 	// Advice has one entry for each of the status's causes, in a garden only.
 	Advice []CauseAdvice `json:"advice,omitempty"`
 	// Unchecked says why it is not known whether this is current.
@@ -100,7 +102,12 @@ func (s Source) describeForOperator(ctx context.Context, seed origin, name strin
 }
 
 func (d *Description) addPast(stored *v1alpha1.ShootHistory) {
-	d.Incidents = history.Latest(stored.Status.Incidents, lastIncidents)
+	d.addIncidents(stored.Namespace, stored.Status.Incidents)
+}
+
+// addIncidents keeps the last few of the shoot's incidents and outages.
+func (d *Description) addIncidents(namespace string, all []v1alpha1.Incident) {
+	d.Incidents, d.Outages = history.Latest(all, lastIncidents), history.LatestOutages(namespace, all, lastIncidents)
 }
 
 // describeForOwner leaves out what cannot be read: the shoot's API server may be down just when its owner wants to know why.
@@ -149,7 +156,8 @@ func (d *Description) addReport(ctx context.Context, shoot *gardencorev1beta1.Sh
 		return
 	}
 	d.Status.Remediation, d.Status.Findings, d.Repairs = report.Remediation, report.Findings, report.Repairs
-	d.Status.ConfigPending, d.Incidents = report.Notice != "", history.Latest(report.Incidents, lastIncidents)
+	d.Status.ConfigPending = report.Notice != ""
+	d.addIncidents(shoot.Status.TechnicalID, report.Incidents)
 	d.Status.Risks = summary.RisksOfShoot(shoot, report.Risks, d.Now)
 	d.Status.OmittedRisks, d.Status.UncheckedRisks = report.OmittedRisks, report.UncheckedRisks
 	d.Unchecked = "it writes the report on nodes and repairs, and only the seed has its heartbeat"

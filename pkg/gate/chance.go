@@ -59,7 +59,7 @@ func newBackground(l *landscape, controls []control, ro *rollout, tolerance floa
 		if observed := s.observed(from, ro.first); observed > 0 {
 			all := l.failuresIn(s, lo.Latest(from, s.from), ro.first.Add(-time.Nanosecond))
 			// What the last rollout broke must not excuse the next.
-			usual := lo.CountBy(all, func(f failure) bool { return !f.afterUpdate })
+			usual := lo.CountBy(all, func(f failure) bool { return f.update.IsZero() })
 			failures, whiles = failures+float64(min(usual, maxUsualFailures)), whiles+observed.Seconds()/firstWhile.Seconds()
 			b.before = b.before.plus(len(all) > 0)
 		}

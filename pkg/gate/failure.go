@@ -9,6 +9,7 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 )
 
@@ -43,14 +44,14 @@ type failure struct {
 	cause v1alpha1.IncidentCause
 	// labels has all its causes.
 	labels []string
-	// afterUpdate is true if its first cause names a new version or image.
-	afterUpdate bool
+	// update is when the latest new version or image came that its cause names, or zero.
+	update time.Time
 }
 
-// failuresOf joins the incidents into outages. A risk that a rollout or an operation fails is one too, since the old Pods keep
-// the conditions True.
+// failuresOf returns the history's outages, with those that began together as one. A risk that a rollout or an operation fails is
+// one too, since the old Pods keep the conditions True.
 func failuresOf(incidents []v1alpha1.Incident, risks []v1alpha1.Risk) (failures []failure) {
-	parts := lo.Map(incidents, func(incident v1alpha1.Incident, _ int) failure { return ofIncident(incident) })
+	parts := lo.Map(history.Entries("", incidents, nil), func(e history.Entry, _ int) failure { return ofOutage(*e.Incident) })
 	for _, risk := range risks {
 		if risk.Reason == reason.RolloutFailing || risk.Reason == reason.OperationFailing {
 			parts = append(parts, ofRisk(risk))
@@ -73,22 +74,21 @@ func failuresOf(incidents []v1alpha1.Incident, risks []v1alpha1.Risk) (failures 
 	return failures
 }
 
-func ofIncident(incident v1alpha1.Incident) failure {
+func ofOutage(incident v1alpha1.Incident) failure {
 	f := failure{start: incident.Start.Time, end: lo.FromPtr(incident.End).Time, blame: lo.Ternary(incident.OwnersOwn, theOwner, unknown)}
-	for i, c := range incident.Causes {
-		early := c.Since == nil || c.Since.Sub(f.start) <= onset
-		if i == 0 || early && deeper(c, f.cause) {
-			f.cause = v1alpha1.IncidentCause{Reason: c.Reason, Name: c.Name, Root: c.Root}
-		}
-		f.labels = append(f.labels, label(c))
-	}
 	if len(incident.Causes) == 0 {
 		f.cause.Reason = string(incident.Condition)
-	} else {
-		f.follow(incident.Causes[0].Changes)
+		return f
 	}
+	f.labels = lo.Map(incident.Causes, func(c v1alpha1.IncidentCause, _ int) string { return label(c) })
+	shown := lo.Latest(f.start.Add(onset), lo.EarliestBy(incident.Causes, since).Since.Time)
+	c, _ := lo.Find(incident.Causes, func(c v1alpha1.IncidentCause) bool { return !since(c).After(shown) })
+	f.cause = v1alpha1.IncidentCause{Reason: c.Reason, Name: c.Name, Root: c.Root}
+	f.follow(c.Changes)
 	return f
 }
+
+func since(c v1alpha1.IncidentCause) time.Time { return c.Since.Time }
 
 func ofRisk(risk v1alpha1.Risk) failure {
 	f := failure{start: risk.Since.Time, cause: v1alpha1.IncidentCause{Reason: risk.Reason}}
@@ -106,7 +106,9 @@ func ofRisk(risk v1alpha1.Risk) failure {
 // follow dates the failure no earlier than the changes that its cause names. A change may be seen a moment after its effect.
 func (f *failure) follow(changes []v1alpha1.Change) {
 	for _, c := range changes {
-		f.afterUpdate = f.afterUpdate || slices.Contains(rolledOut, c.Kind)
+		if slices.Contains(rolledOut, c.Kind) {
+			f.update = lo.Latest(f.update, c.At.Time)
+		}
 		if c.At.Sub(f.start) <= together {
 			f.start = lo.Latest(f.start, c.At.Time)
 		}
@@ -117,7 +119,7 @@ func (f *failure) follow(changes []v1alpha1.Change) {
 // that is only an operation which fails on it.
 func (f failure) belongsTo(earlier failure) bool {
 	// An outage may pause for a moment, but one that had ended before an update did not go on after it.
-	pause := lo.Ternary(f.afterUpdate && !earlier.afterUpdate, 0, together)
+	pause := lo.Ternary(f.update.After(earlier.update), 0, together)
 	return f.start.Sub(earlier.start) <= onset && earlier.openAt(f.start.Add(-pause)) && f.blame == earlier.blame ||
 		earlier.openAt(f.start) && (f.cause.Reason == reason.OperationFailing || lo.Some(earlier.labels, f.labels) && f.blame == earlier.blame)
 }

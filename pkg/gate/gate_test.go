@@ -106,6 +106,14 @@ func TestWhatStopsARollout(t *testing.T) {
 		"new Pods that fail while the old ones serve": {func(_ *night, f fleet) {
 			f[:4].upgrade(0).risk(minute, v1alpha1.Risk{Reason: "RolloutFailing", Cause: &v1alpha1.Cause{Reason: "CrashLoop", Name: "kube-apiserver"}})
 		}, Stop, "Most: CrashLoop kube-apiserver.", 1},
+		"a failure from before that comes back after the change": {func(_ *night, f fleet) {
+			before, after := crashing, crashing
+			before.Since, before.End, before.Outage = new(at(-2*minute)), new(at(-time.Second)), 1
+			before.Changes = []v1alpha1.Change{{At: at(-3 * minute), Kind: v1alpha1.ChangeImage}}
+			after.Since, after.Outage = new(at(30*time.Second)), 2
+			after.Changes = []v1alpha1.Change{{At: at(0), Kind: v1alpha1.ChangeGardener}}
+			f[:9].upgrade(0).fail(-2*minute, forever, before, after)
+		}, Stop, "9 of 9", 1},
 		"reconciliations that fail": {func(_ *night, f fleet) {
 			f[:4].upgrade(0).risk(minute, v1alpha1.Risk{Reason: "OperationFailing", Name: "web"})
 		}, Stop, "Most: OperationFailing.", 1},

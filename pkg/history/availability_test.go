@@ -18,7 +18,7 @@ func TestAvailabilityEqualsACountOfEachSecond(t *testing.T) {
 	capped := 0
 	for seed := range uint64(16) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			random, w := rand.New(rand.NewPCG(seed, 0)), newWorld(t)
+			random, w := rand.New(rand.NewPCG(seed, 0)), newWorld(t).because("CrashLoop", "api")
 			var seconds []look
 			for step := range 300 + random.IntN(3000) {
 				l, length := look(random.IntN(int(off)+1)), 1+random.IntN([]int{5, 600, 3000}[random.IntN(3)])

@@ -51,7 +51,7 @@ func TestAnIncidentIsTheOwnersOwnOnlyIfItAlwaysWas(t *testing.T) {
 		"but for its relapse": {[]look{failedByOwner, healthy, failed}, false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t)
+			w := newWorld(t).because("CrashLoop", "api")
 			for _, l := range c.looks {
 				w.spend(l, time.Minute)
 			}
@@ -75,8 +75,10 @@ func TestAnIncidentNamesAChangeThatBecameKnownLateOrCameBeforeARelapse(t *testin
 	second := image("v3")
 	cause.Since, cause.Changes = &second[0].At, second
 	w.spend(failed, time.Minute).spend(failed, time.Minute)
-	w.Expect(w.status.Incidents).To(ConsistOf(HaveField("Causes", HaveExactElements(
-		And(HaveField("Changes", first), HaveField("Root", "registry")), HaveField("Changes", second)))))
+	w.Expect(w.incidents()).To(Equal([]string{"0-4 relapse", "5-"}))
+	w.Expect(w.status.Incidents).To(HaveExactElements(
+		HaveField("Causes", ConsistOf(And(HaveField("Changes", first), HaveField("Root", "registry")))),
+		HaveField("Causes", ConsistOf(HaveField("Changes", second)))))
 }
 
 func TestARolloutOverASeedIsOneWave(t *testing.T) {

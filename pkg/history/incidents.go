@@ -11,12 +11,6 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 )
 
-const (
-	// relapseWithin is how soon after a recovery a new failure belongs to the same incident.
-	relapseWithin = 10 * time.Minute
-	maxCauses     = 5
-)
-
 // lastIncident returns the condition's latest incident, or nil.
 func (r recorder) lastIncident(condition gardencorev1beta1.ConditionType) *v1alpha1.Incident {
 	for i := range slices.Backward(r.Incidents) {
@@ -34,15 +28,12 @@ func (r recorder) openIncident(condition gardencorev1beta1.ConditionType) *v1alp
 	return nil
 }
 
-// startIncident returns the condition's open incident. If there is none, it opens the last one again, or a new one.
+// startIncident returns the condition's open incident. If there is none it opens a new one, which may turn out to be a relapse
+// once its cause is known.
 func (r recorder) startIncident(c *v1alpha1.ConditionHistory, at time.Time) *v1alpha1.Incident {
 	last := r.lastIncident(c.Type)
 	switch {
 	case last != nil && last.End == nil:
-		return last
-	case last != nil && last.Recovered && at.Sub(last.End.Time) < relapseWithin:
-		countRecovery(c, last, -1)
-		last.End, last.Recovered, last.Relapses = nil, false, last.Relapses+1
 		return last
 	case last != nil:
 		at = lo.Latest(at, last.End.Time)
@@ -58,6 +49,11 @@ func (r recorder) endIncident(c *v1alpha1.ConditionHistory, at time.Time, recove
 		return
 	}
 	incident.End, incident.Recovered = new(metav1.NewTime(lo.Latest(at, incident.Start.Time))), recovered
+	for i, cause := range incident.Causes {
+		if cause.End == nil {
+			incident.Causes[i].End = incident.End.DeepCopy()
+		}
+	}
 	if recovered {
 		countRecovery(c, incident, 1)
 	}
@@ -70,26 +66,11 @@ func countRecovery(c *v1alpha1.ConditionHistory, incident *v1alpha1.Incident, si
 }
 
 // addFailure notes whose failure it is now, and its causes. Until the first cause is known, whose it is may be mistaken.
-func addFailure(incident *v1alpha1.Incident, state v1alpha1.TimeState, causes []v1alpha1.IncidentCause) {
+func (r recorder) addFailure(incident *v1alpha1.Incident, state v1alpha1.TimeState, o ObservedCondition) {
 	incident.OwnersOwn = state == v1alpha1.TimeOwner && (incident.OwnersOwn || len(incident.Causes) == 0)
-	for _, cause := range causes {
-		addCause(incident, cause)
-	}
-}
-
-// addCause lists a cause once, unless it comes back after a new change.
-func addCause(incident *v1alpha1.Incident, cause v1alpha1.IncidentCause) {
-	known, last, found := lo.FindLastIndexOf(incident.Causes, func(c v1alpha1.IncidentCause) bool {
-		return c.Reason == cause.Reason && c.Name == cause.Name
-	})
-	switch {
-	case found && len(cause.Changes) == 0:
-	case found && known.Since.Equal(cause.Since):
-		// After a restart, a verdict can come before the history has been read.
-		incident.Causes[last].Changes = cause.Changes
-	case found && !lo.SomeBy(cause.Changes, func(c v1alpha1.Change) bool { return known.Since != nil && c.At.After(known.Since.Time) }):
-	case len(incident.Causes) < maxCauses:
-		incident.Causes = append(incident.Causes, cause)
+	// Without any cause, as while the condition is Progressing, it is not known that one has gone.
+	if len(o.Causes) > 0 {
+		r.recordCauses(incident, o.Causes, lo.Earliest(o.UpdatedAt, r.now))
 	}
 }
 

@@ -2,6 +2,9 @@ package history
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
 	"slices"
 	"time"
 
@@ -47,7 +50,7 @@ type ObservedCondition struct {
 	// TransitionAt is when the status last changed, and UpdatedAt when anything did.
 	TransitionAt time.Time
 	UpdatedAt    time.Time `json:"-"`
-	Causes       []v1alpha1.IncidentCause
+	Causes       []ObservedCause
 
 	// shown is the status that the ShootHealth shows.
 	shown gardencorev1beta1.ConditionStatus
@@ -57,6 +60,13 @@ type ObservedCondition struct {
 // without a change of status, and time is the owner's own only where that is known.
 func (o ObservedCondition) failingSince() time.Time {
 	return lo.Ternary(o.State == v1alpha1.TimeOwner, o.UpdatedAt, o.TransitionAt)
+}
+
+// ObservedCause is a cause with all its findings. The first is about the object that the cause names, if there is one.
+type ObservedCause struct {
+	v1alpha1.IncidentCause
+	// Pending is true while the evidence is being read. Such a cause is not recorded, since it may give way to a deeper one.
+	Pending bool
 }
 
 // ObservedMachine is an unhealthy Machine that is not being deleted.
@@ -98,15 +108,27 @@ func observeCondition(status summary.Summary, c gardencorev1beta1.Condition, sho
 		o.TransitionAt = lo.Latest(o.TransitionAt, last.LastUpdateTime.Time)
 	}
 	o.UpdatedAt = lo.Latest(o.TransitionAt, c.LastUpdateTime.Time)
-	for _, cause := range record.Causes {
-		// A cause whose evidence is still being read may give way to a deeper one.
-		if !cause.Pending && len(o.Causes) < maxCauses {
-			o.Causes = append(o.Causes, v1alpha1.IncidentCause{
-				Reason: text.Line(cause.Reason, maxTextBytes), Name: text.Line(cause.Name, maxTextBytes),
-				Message: text.Line(cmp.Or(cause.Message, cause.Summary), maxTextBytes), Summary: text.Line(cause.Summary, maxTextBytes),
-				Since: cause.Since, Root: text.Line(cause.Root, maxTextBytes), Changes: cause.Changes,
-			})
-		}
-	}
+	o.Causes = lo.Map(record.Causes, func(cause v1alpha1.Cause, _ int) ObservedCause { return observeCause(cause) })
 	return o
+}
+
+func observeCause(c v1alpha1.Cause) ObservedCause {
+	own, others := lo.FilterReject(c.Explains, func(f v1alpha1.FindingReference, _ int) bool { return f.Kind == c.Kind && f.Name == c.Name })
+	recorded := v1alpha1.IncidentCause{
+		Reason: text.Line(c.Reason, maxTextBytes), Name: text.Line(c.Name, maxTextBytes),
+		Message: text.Line(cmp.Or(c.Message, c.Summary), maxTextBytes), Summary: text.Line(c.Summary, maxTextBytes),
+		Since: c.Since, Root: text.Line(c.Root, maxTextBytes), Changes: c.Changes,
+		Findings: lo.Map(append(own, others...), func(f v1alpha1.FindingReference, _ int) string { return digestOf(f) }),
+	}
+	// That /healthz fails is worth recording, whatever is behind it. It may pass again before that has been read.
+	return ObservedCause{IncidentCause: recorded, Pending: c.Pending && !onlyHealthz(&recorded)}
+}
+
+func digestOf(f v1alpha1.FindingReference) string {
+	if f.Condition == gardencorev1beta1.ShootAPIServerAvailable {
+		// It is the same failure whether /healthz answers with an error or not at all.
+		f = v1alpha1.FindingReference{Condition: f.Condition}
+	}
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", []string{string(f.Condition), f.Reason, f.Kind, f.Namespace, f.Name, f.Check}))
+	return hex.EncodeToString(sum[:4])
 }

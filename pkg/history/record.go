@@ -6,7 +6,9 @@
 //	12:00:00  a Deployment fails; the condition is Progressing  Undecided
 //	12:01:00  the threshold has passed; the condition is False  Down; an incident opens, with the start 12:00:00
 //	12:05:00  the condition is True                             Good; the day has 300 seconds down; the incident ends
-//	12:09:00  the condition is False again                      Down; the same incident is open again, with one relapse
+//	12:09:00  the condition is False again, for the same cause  Down; the same incident is open again, with one relapse
+//
+// An incident belongs to one condition. An outage is one fault, however many conditions it takes: see outages.go.
 package history
 
 import (
@@ -14,6 +16,7 @@ import (
 	"slices"
 	"time"
 
+	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -37,9 +40,15 @@ func Record(status *v1alpha1.ShootHistoryStatus, o Observation, coverage Coverag
 	r := newRecorder(status, coverage, now)
 	r.Shoot = cmp.Or(o.Shoot.DeepCopy(), r.Shoot)
 	r.plan(o.PlannedUntil)
+	var failed []gardencorev1beta1.ConditionType
 	for _, observed := range o.Conditions {
-		r.condition(observed)
+		wasOpen := r.openIncident(observed.Type) != nil
+		if r.condition(observed); wasOpen || r.openIncident(observed.Type) != nil {
+			failed = append(failed, observed.Type)
+		}
 	}
+	r.joinRelapses(failed)
+	r.forgetFindings(o)
 	for i := range r.Conditions {
 		c := &r.Conditions[i]
 		if !slices.ContainsFunc(o.Conditions, func(observed ObservedCondition) bool { return observed.Type == c.Type }) {
@@ -80,9 +89,9 @@ func (r recorder) condition(o ObservedCondition) {
 	changedAt = lo.Earliest(changedAt, r.now)
 	switch {
 	case failing(state) && c.State == v1alpha1.TimeUndecided:
-		addFailure(r.startIncident(c, c.Since.Time), state, o.Causes)
+		r.addFailure(r.startIncident(c, c.Since.Time), state, o)
 	case failing(state):
-		addFailure(r.startIncident(c, changedAt), state, o.Causes)
+		r.addFailure(r.startIncident(c, changedAt), state, o)
 	case state == v1alpha1.TimeGood, state == v1alpha1.TimeHibernated:
 		r.endIncident(c, lo.Latest(changedAt, c.Since.Time), state == v1alpha1.TimeGood)
 	}

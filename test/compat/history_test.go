@@ -62,6 +62,18 @@ func TestChangesAreReadWholeAndShown(t *testing.T) {
 	g.Expect(timeline("shoothistory.yaml", "-o", "json")).To(And(ContainSubstring(`"incident"`), Not(ContainSubstring("changes"))))
 }
 
+func TestOutagesAreReadWholeAndToldApart(t *testing.T) {
+	g, stored := NewWithT(t), &v1alpha1.ShootHistory{}
+	document := sample(g, "shoothistory-outages.yaml")
+	g.Expect(yaml.UnmarshalStrict(document, stored)).To(Succeed())
+	g.Expect(stored).To(holdAllOf(g, string(document)))
+	g.Expect(history.Entries(stored.Namespace, stored.Status.Incidents, nil)).To(HaveExactElements(
+		holdAllOf(g, `{conditions: [APIServerAvailable, ControlPlaneHealthy], incident: {
+			start: "2026-03-02T10:00:00Z", end: "2026-03-02T10:23:00Z", recovered: true, relapses: 1,
+			causes: [{reason: DataCorrupt}, {reason: HealthzRequestFailed}, {reason: BackingOff}]}}`),
+		holdAllOf(g, `{conditions: [ControlPlaneHealthy], incident: {start: "2026-03-02T10:10:00Z", causes: [{reason: ImagePullFailed}]}}`)))
+}
+
 func (h heir) history() (*v1alpha1.ShootHistory, error) {
 	stored := &v1alpha1.ShootHistory{}
 	return stored, h.seed.Get(h.ctx, client.ObjectKey{Namespace: h.Namespace, Name: v1alpha1.ShootHealthName}, stored)

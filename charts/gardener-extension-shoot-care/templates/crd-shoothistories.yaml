@@ -298,8 +298,8 @@ spec:
                     recovery.
                   properties:
                     causes:
-                      description: Causes are the first five root causes, in the order
-                        in which they were seen.
+                      description: Causes are the root causes, in the order in which
+                        they were seen; at most 50.
                       items:
                         description: IncidentCause is a root cause as it was first
                           seen in an incident.
@@ -364,6 +364,20 @@ spec:
                               lasts as long as the incident.
                             format: date-time
                             type: string
+                          findings:
+                            description: Findings are digests of what it explains,
+                              kept while another cause may take its place.
+                            items:
+                              type: string
+                            type: array
+                          follows:
+                            description: Follows is true for a symptom or an aftermath
+                              of another cause of the outage.
+                            type: boolean
+                          hidden:
+                            description: Hidden is true while a later fault explains
+                              its findings.
+                            type: boolean
                           message:
                             description: Message says what was wrong. In the owner's
                               report it is the summary.
@@ -372,9 +386,19 @@ spec:
                             description: Name is the name of the object at fault.
                               Owners are not shown it.
                             type: string
+                          outage:
+                            description: Outage is a number that the causes of one
+                              outage share, in all incidents.
+                            format: int32
+                            type: integer
                           reason:
                             description: Reason names the kind of fault.
                             type: string
+                          relapses:
+                            description: Relapses counts how often the outage came
+                              back with this cause.
+                            format: int32
+                            type: integer
                           root:
                             description: Root is what shoots with the same fault have
                               in common, such as a seed node.
@@ -407,7 +431,7 @@ spec:
                       type: boolean
                     relapses:
                       description: Relapses counts how often the condition failed
-                        again within 10 minutes of a recovery.
+                        again, for the same cause, within 10 minutes of a recovery.
                       format: int32
                       type: integer
                     start:

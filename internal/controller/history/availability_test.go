@@ -9,6 +9,7 @@ import (
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	. "github.com/onsi/gomega"
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -94,19 +95,32 @@ func truth(all []second, of gardencorev1beta1.ConditionType) []v1alpha1.TimeStat
 	return states
 }
 
-// sum counts the seconds of each kind, and the incidents: failures with less than ten good minutes between them are one.
-func sum(states []v1alpha1.TimeState) (sums v1alpha1.Sums) {
-	by, lastFailure := map[v1alpha1.TimeState]int64{}, -seconds
-	for i, state := range states {
-		if by[state]++; state != v1alpha1.TimeGood {
-			if i-lastFailure > 600 {
-				sums.Incidents++
-			}
-			lastFailure = i
+// sum counts the seconds of each kind.
+func sum(states []v1alpha1.TimeState) v1alpha1.Sums {
+	count := func(state v1alpha1.TimeState) int64 { return int64(lo.Count(states, state)) }
+	return v1alpha1.Sums{GoodSeconds: count(v1alpha1.TimeGood), DownSeconds: count(v1alpha1.TimeDown), OwnerSeconds: count(v1alpha1.TimeOwner)}
+}
+
+// incidents counts the failures, but for those whose faults the last incident had less than ten minutes before.
+func incidents(all []second, of gardencorev1beta1.ConditionType) (count int64) {
+	// lastSeen has the faults of the last incident, and isOpen whether that goes on.
+	lastSeen, isOpen := map[string]int{}, false
+	for i, state := range truth(all, of) {
+		if state == v1alpha1.TimeGood {
+			isOpen = false
+			continue
+		}
+		faults := lo.Keys(lo.PickByValues(map[string]bool{
+			"the only one": of != nodes, "dead": of == nodes && all[i].dead, "pressure": of == nodes && all[i].underPressure,
+		}, []bool{true}))
+		if !isOpen && slices.ContainsFunc(faults, func(fault string) bool { return lastSeen[fault] == 0 || i-lastSeen[fault] > 600 }) {
+			count, lastSeen = count+1, map[string]int{}
+		}
+		for _, fault := range faults {
+			lastSeen[fault], isOpen = i, true
 		}
 	}
-	sums.GoodSeconds, sums.DownSeconds, sums.OwnerSeconds = by[v1alpha1.TimeGood], by[v1alpha1.TimeDown], by[v1alpha1.TimeOwner]
-	return sums
+	return count
 }
 
 // A stage has the snapshot of each set of faults.
@@ -233,7 +247,9 @@ func TestAvailabilityEqualsTheTrueStateOfEachSecond(t *testing.T) {
 				got := r.sumsOf(condition)
 				r.Expect(got.GoodSeconds+got.DownSeconds+got.OwnerSeconds).To(BeNumerically(">=", seconds-lost), "%s", condition)
 				if lost == 0 {
-					r.Expect(got).To(Equal(sum(states)), "%s", condition)
+					want := sum(states)
+					want.Incidents = incidents(all, condition)
+					r.Expect(got).To(Equal(want), "%s", condition)
 				}
 			}
 		})

@@ -12,7 +12,6 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 )
 
 // Close ends the open incidents of a shoot whose extension was switched off at that time. Its time counts as unobserved from then on.
@@ -121,7 +120,7 @@ func (r *Recorder) OwnersIncidents(namespace string) ([]v1alpha1.Incident, bool)
 
 // keepForOwner updates OwnersIncidents from a history as the seed has stored it.
 func (r *Recorder) keepForOwner(stored *v1alpha1.ShootHistory) {
-	incidents := summary.IncidentsForOwner(history.Latest(stored.Status.Incidents, ownersIncidents))
+	incidents := history.IncidentsForOwner(history.Latest(stored.Status.Incidents, ownersIncidents))
 	if before := r.forOwner.Of(stored.Namespace).Swap(&incidents); before == nil || !apiequality.Semantic.DeepEqual(*before, incidents) {
 		r.Changes.Wake(stored.Namespace)
 	}

@@ -137,11 +137,11 @@ type Incident struct {
 	End *metav1.Time `json:"end,omitempty"`
 	// Recovered is false for an incident that ended because the condition was no longer checked, as in a hibernation.
 	Recovered bool `json:"recovered,omitempty"`
-	// Relapses counts how often the condition failed again within 10 minutes of a recovery.
+	// Relapses counts how often the condition failed again, for the same cause, within 10 minutes of a recovery.
 	Relapses int32 `json:"relapses,omitempty"`
 	// OwnersOwn is true if every failure in the incident was the owner's own.
 	OwnersOwn bool `json:"ownersOwn,omitempty"`
-	// Causes are the first five root causes, in the order in which they were seen.
+	// Causes are the root causes, in the order in which they were seen; at most 50.
 	Causes []IncidentCause `json:"causes,omitempty"`
 }
 
@@ -163,6 +163,16 @@ type IncidentCause struct {
 	Root string `json:"root,omitempty"`
 	// Changes came shortly before the cause and could bear on it.
 	Changes []Change `json:"changes,omitempty"`
+	// Outage is a number that the causes of one outage share, in all incidents.
+	Outage int32 `json:"outage,omitempty"`
+	// Follows is true for a symptom or an aftermath of another cause of the outage.
+	Follows bool `json:"follows,omitempty"`
+	// Hidden is true while a later fault explains its findings.
+	Hidden bool `json:"hidden,omitempty"`
+	// Relapses counts how often the outage came back with this cause.
+	Relapses int32 `json:"relapses,omitempty"`
+	// Findings are digests of what it explains, kept while another cause may take its place.
+	Findings []string `json:"findings,omitempty"`
 }
 
 // Repairer says who repaired a node.
