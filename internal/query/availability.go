@@ -116,7 +116,7 @@ func FiguresOf(s history.Spent) Figures {
 func (s Source) Availability(ctx context.Context, q AvailabilityQuestion) (a Availability, notes Notes, err error) {
 	p, err := s.openPast(ctx, q.Filter, &notes)
 	if err == nil {
-		a, err = p.availability(ctx, q, sums, &notes)
+		a, err = p.availability(ctx, q, need{sums: true}, &notes)
 	}
 	return a, notes, err
 }
@@ -127,13 +127,13 @@ type shootMonth struct {
 	items []AvailabilityItem
 }
 
-func (p past) availability(ctx context.Context, q AvailabilityQuestion, need part, notes *Notes) (a Availability, err error) {
+func (p past) availability(ctx context.Context, q AvailabilityQuestion, n need, notes *Notes) (a Availability, err error) {
 	a = Availability{MeasuredFrom: "inside the seed", Items: []AvailabilityItem{}, Scope: p.scope}
 	if a.Span, err = p.month(q.Month, notes); err != nil {
 		return a, err
 	}
-	all, err := askPast(ctx, p, need, notes, func(stored *shootPast, seed *seedReading) *shootMonth {
-		return p.monthOf(stored, seed, a.Span, q.Objective, need)
+	all, err := askPast(ctx, p, n, notes, func(stored *shootPast, seed *seedReading) *shootMonth {
+		return p.monthOf(stored, seed, a.Span, q.Objective, n)
 	})
 	if a.Gaps = all.Gaps; err != nil {
 		return a, err
@@ -184,14 +184,14 @@ func (p past) month(within When, notes *Notes) (history.Span, error) {
 	return span, nil
 }
 
-func (p past) monthOf(stored *shootPast, seed *seedReading, month history.Span, objective history.Objective, need part) *shootMonth {
+func (p past) monthOf(stored *shootPast, seed *seedReading, month history.Span, objective history.Objective, n need) *shootMonth {
 	// A history without the API server's condition has not observed it.
 	status := stored.Status
 	status.Conditions = []v1alpha1.ConditionHistory{{Type: gardencorev1beta1.ShootAPIServerAvailable}}
 	for _, c := range stored.Status.Conditions {
 		if c.Type == gardencorev1beta1.ShootAPIServerAvailable {
 			status.Conditions[0] = c
-		} else if need != apiServerSums {
+		} else if !n.brief {
 			status.Conditions = append(status.Conditions, c)
 		}
 	}

@@ -3,12 +3,14 @@ package query
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"time"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
+	fastjson "github.com/goccy/go-json"
 	"github.com/samber/lo"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -21,8 +23,8 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
-// historyPageSize keeps an answer small even if every history is full, and forty seeds answer at once.
-const historyPageSize = 20
+// historyPageSize keeps an answer under 20 MiB even if every history is full.
+const historyPageSize = 50
 
 var historyKind = v1alpha1.SchemeGroupVersion.WithKind("ShootHistory")
 
@@ -65,7 +67,7 @@ func checkOneLease(ctx context.Context, from origin) error {
 // seedsNamedIn returns the Seeds in which the histories say that they were written.
 func seedsNamedIn(ctx context.Context, from origin) ([]string, error) {
 	seeds := map[string]bool{}
-	err := from.each(ctx, "", everything, func(stored *shootPast) {
+	err := from.each(ctx, "", need{}, func(stored *shootPast) {
 		// A shoot that is leaving already names its next seed.
 		migrated := slices.ContainsFunc(stored.Status.Changes, func(c v1alpha1.Change) bool { return c.Kind == v1alpha1.ChangeMigration })
 		for _, present := range lo.FromPtr(stored.Status.Baseline).Values {
@@ -77,20 +79,15 @@ func seedsNamedIn(ctx context.Context, from origin) ([]string, error) {
 	return slices.Sorted(maps.Keys(seeds)), err
 }
 
-// part is what a question needs of a history. A reader may give it more.
-type part int
-
-const (
-	everything part = iota
-	// sums are the conditions and the planned times.
-	sums
-	// apiServerSums are the same, with the days of the API server alone.
-	apiServerSums
-	// events are the incidents, repairs and changes.
-	events
-	// preparedEvents lets a Mirror give the entries and the parts of waves in their place.
-	preparedEvents
-)
+// need is what a question needs of a history. A reader may give it more. The zero value is all of it.
+type need struct {
+	// sums are the conditions and the planned times, and events the incidents, repairs and changes.
+	sums, events bool
+	// since is the time of the oldest change that is needed.
+	since time.Time
+	// brief is true if what a Mirror has worked out will do: see keptHistory.
+	brief bool
+}
 
 // listedMeta is the little that is needed of an object's metadata.
 type listedMeta struct {
@@ -123,36 +120,60 @@ type (
 				Type  gardencorev1beta1.ConditionType `json:"type"`
 				Since metav1.Time                     `json:"since"`
 			} `json:"conditions"`
-			Baseline *struct{} `json:"baseline"`
+			Baseline *struct{}         `json:"baseline"`
+			Changes  []json.RawMessage `json:"changes"`
 		} `json:"status"`
 	}
 )
 
-func (o origin) each(ctx context.Context, namespace string, need part, visit func(*shootPast)) error {
-	if o.live == nil || need == everything {
+func (o origin) each(ctx context.Context, namespace string, n need, visit func(*shootPast)) error {
+	if o.live == nil || !n.sums && !n.events {
 		_, err := observe.EachItem(ctx, o, &v1alpha1.ShootHistoryList{}, historyPageSize, func(stored *v1alpha1.ShootHistory) error {
 			visit(&shootPast{ShootHistory: stored})
 			return nil
 		}, client.InNamespace(namespace))
 		return o.live.Advise(observe.Wrap(err, "listing ShootHistories"))
 	}
+	var undecodable error
 	histories, err := o.live.raw(historyKind)
 	switch {
 	case err != nil:
-	case need == sums || need == apiServerSums:
+	case n.sums:
 		_, err = listRaw(ctx, histories, namespace, historyPageSize, func(h *listedSums) {
 			visit(h.Meta.history(v1alpha1.ShootHistoryStatus{Shoot: h.Status.Shoot, Conditions: h.Status.Conditions, Planned: h.Status.Planned}))
 		})
 	default:
 		_, err = listRaw(ctx, histories, namespace, historyPageSize, func(h *listedEvents) {
-			status := h.Status.ShootHistoryStatus
-			for _, c := range h.Status.Conditions {
-				status.Conditions = append(status.Conditions, v1alpha1.ConditionHistory{Type: c.Type, Since: c.Since})
-			}
+			status, err := h.since(n.since)
+			undecodable = cmp.Or(undecodable, err)
 			visit(h.Meta.history(status))
 		})
 	}
-	return o.live.Advise(err)
+	return o.live.Advise(cmp.Or(err, undecodable))
+}
+
+// since decodes the changes from the newest back to that time.
+func (h *listedEvents) since(oldest time.Time) (v1alpha1.ShootHistoryStatus, error) {
+	status := h.Status.ShootHistoryStatus
+	for _, c := range h.Status.Conditions {
+		status.Conditions = append(status.Conditions, v1alpha1.ConditionHistory{Type: c.Type, Since: c.Since})
+	}
+	for _, encoded := range slices.Backward(h.Status.Changes) {
+		var c struct {
+			v1alpha1.Change
+			// metav1.Time would call the slower decoder.
+			At time.Time `json:"at"`
+		}
+		if err := fastjson.Unmarshal(encoded, &c); err != nil {
+			return status, fmt.Errorf("a change of %s cannot be decoded: %w", h.Meta.Namespace, err)
+		} else if c.At.Before(oldest) {
+			break
+		}
+		c.Change.At = metav1.NewTime(c.At)
+		status.Changes = append(status.Changes, c.Change)
+	}
+	slices.Reverse(status.Changes)
+	return status, nil
 }
 
 func (o origin) namespaces(ctx context.Context) ([]string, shootLookup, error) {

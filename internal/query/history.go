@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unique"
 
 	"github.com/samber/lo"
 
@@ -75,7 +76,8 @@ func (p past) history(ctx context.Context, q HistoryQuestion, notes *Notes) (t T
 		return t, err
 	}
 	everyChange := q.EveryChange || p.namesOne()
-	all, err := askPast(ctx, p, lo.Ternary(everyChange, events, preparedEvents), notes, func(stored *shootPast, seed *seedReading) shootEvents {
+	n := need{events: true, since: t.From.Add(-history.BatchTime), brief: !everyChange}
+	all, err := askPast(ctx, p, n, notes, func(stored *shootPast, seed *seedReading) shootEvents {
 		return stored.eventsIn(t.Span, seed, everyChange)
 	})
 	if t.Gaps = all.Gaps; err != nil {
@@ -194,8 +196,12 @@ func (s *shootPast) prepare(span history.Span, seed string) {
 	for i := range s.entries {
 		s.entries[i].Seed = seed
 	}
-	for i := range s.waveParts {
+	for i, part := range s.waveParts {
 		s.waveParts[i].Seed = seed
+		// All shoots have the same few names.
+		for j, workload := range part.Workloads {
+			part.Workloads[j] = unique.Make(workload).Value()
+		}
 	}
 	s.prepared = true
 }

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"time"
-	"unique"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	fastjson "github.com/goccy/go-json"
@@ -50,11 +49,6 @@ func keep(encoded []byte, seed string) (*keptHistory, error) {
 			c.Days = nil
 		}
 	}
-	for _, part := range brief.waveParts {
-		for i, workload := range part.Workloads {
-			part.Workloads[i] = unique.Make(workload).Value()
-		}
-	}
 	return &keptHistory{brief: *brief, packed: slices.Clone(s2.Encode(nil, encoded))}, nil
 }
 
@@ -81,13 +75,13 @@ func (k keptHistories) namespaces(context.Context) ([]string, shootLookup, error
 	return slices.Collect(maps.Keys(k.histories)), noLookup, nil
 }
 
-func (k keptHistories) each(_ context.Context, namespace string, need part, visit func(*shootPast)) error {
+func (k keptHistories) each(_ context.Context, namespace string, n need, visit func(*shootPast)) error {
 	chosen := k.histories
 	if namespace != "" {
 		chosen = lo.PickByKeys(chosen, []string{namespace})
 	}
 	for _, kept := range chosen {
-		if need == apiServerSums || need == preparedEvents {
+		if n.brief {
 			visit(&kept.brief)
 		} else {
 			visit(&shootPast{ShootHistory: kept.whole()})

@@ -198,7 +198,7 @@ func (m *Mirror) History(q HistoryQuestion) (t Timeline, notes Notes, err error)
 func (m *Mirror) Availability(q AvailabilityQuestion) (a Availability, notes Notes, err error) {
 	p, err := m.past(q.Filter)
 	if err == nil {
-		a, err = p.availability(context.Background(), q, lo.Ternary(p.namesOne(), sums, apiServerSums), &notes)
+		a, err = p.availability(context.Background(), q, need{sums: true, brief: !p.namesOne()}, &notes)
 	}
 	return a, notes, err
 }

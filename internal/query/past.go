@@ -64,7 +64,7 @@ type historyReader interface {
 	// namespaces returns those that have a history, and a way to look their Shoots up.
 	namespaces(ctx context.Context) ([]string, shootLookup, error)
 	// each visits the history in the namespace, or all. With an error it may have visited some.
-	each(ctx context.Context, namespace string, need part, visit func(*shootPast)) error
+	each(ctx context.Context, namespace string, n need, visit func(*shootPast)) error
 }
 
 // shootPast is a history, or the part of it that was needed.
@@ -148,7 +148,7 @@ type pastAnswers[T any] struct {
 
 // askPast puts a question to each chosen history. ask is called for many seeds at the same time. A seed among many that cannot
 // be read is no error, but a gap.
-func askPast[T any](ctx context.Context, p past, need part, notes *Notes, ask func(*shootPast, *seedReading) T) (all pastAnswers[T], _ error) {
+func askPast[T any](ctx context.Context, p past, n need, notes *Notes, ask func(*shootPast, *seedReading) T) (all pastAnswers[T], _ error) {
 	type seedAnswer struct {
 		*seedReading
 		shoots []shootAnswer[T]
@@ -159,7 +159,7 @@ func askPast[T any](ctx context.Context, p past, need part, notes *Notes, ask fu
 	var unlabelled []string
 	for a := range askEach(names, lo.Ternary(p.scope == ManySeeds, p.slow, nil), func(i int) seedAnswer {
 		a := seedAnswer{seedReading: &seedReading{name: names[i]}}
-		err := p.read(ctx, p.seeds[i], a.seedReading, need, func(stored *shootPast) {
+		err := p.read(ctx, p.seeds[i], a.seedReading, n, func(stored *shootPast) {
 			if p.filter.hasLabels(stored.Status.Shoot) {
 				a.shoots = append(a.shoots, shootAnswer[T]{copyOfHistory(stored.ShootHistory, a.name), ask(stored, a.seedReading)})
 			} else if stored.Status.Shoot == nil {
@@ -213,7 +213,7 @@ func askPast[T any](ctx context.Context, p past, need part, notes *Notes, ask fu
 }
 
 // read visits the histories of one seed that the filter's texts choose.
-func (p past) read(ctx context.Context, seed pastSeed, r *seedReading, need part, visit func(*shootPast)) error {
+func (p past) read(ctx context.Context, seed pastSeed, r *seedReading, n need, visit func(*shootPast)) error {
 	from, err := seed.open()
 	if err != nil {
 		return err
@@ -222,7 +222,7 @@ func (p past) read(ctx context.Context, seed pastSeed, r *seedReading, need part
 	r.stored, age, r.uncovered = from.coverage(ctx)
 	r.covered = r.stored.At(p.now, age)
 	if p.only != "" || len(p.filter.Texts) == 0 {
-		return from.each(ctx, p.only, need, func(stored *shootPast) {
+		return from.each(ctx, p.only, n, func(stored *shootPast) {
 			r.listed++
 			visit(stored)
 		})
@@ -234,14 +234,14 @@ func (p past) read(ctx context.Context, seed pastSeed, r *seedReading, need part
 	r.listed, r.named = len(namespaces), p.filter.spelled(namespaces, lookup)
 	chosen := r.named.all()
 	if chosen.Len() > fewShoots {
-		return from.each(ctx, "", need, func(stored *shootPast) {
+		return from.each(ctx, "", n, func(stored *shootPast) {
 			if chosen.Has(stored.Namespace) {
 				visit(stored)
 			}
 		})
 	}
 	for _, namespace := range slices.Sorted(maps.Keys(chosen)) {
-		if err := from.each(ctx, namespace, need, visit); err != nil {
+		if err := from.each(ctx, namespace, n, visit); err != nil {
 			return err
 		}
 	}

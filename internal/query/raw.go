@@ -1,12 +1,17 @@
 package query
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
+	goruntime "runtime"
 	"time"
 
 	fastjson "github.com/goccy/go-json"
+	"github.com/klauspost/compress/gzip"
+	"github.com/samber/lo"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -29,6 +34,7 @@ type rawKind struct {
 	kind     string
 	resource string
 	timeout  time.Duration
+	compress bool
 }
 
 func (c *Cluster) raw(kind schema.GroupVersionKind) (rawKind, error) {
@@ -41,7 +47,9 @@ func (c *Cluster) raw(kind schema.GroupVersionKind) (rawKind, error) {
 	config.NegotiatedSerializer = serializer.NewCodecFactory(observe.Scheme).WithoutConversion()
 	config.WarningHandlerWithContext = rest.NoWarnings{}
 	api, err := rest.RESTClientFor(config)
-	return rawKind{api: api, kind: kind.Kind, resource: mapping.Resource.Resource, timeout: c.Config.Timeout}, err
+	return rawKind{
+		api: api, kind: kind.Kind, resource: mapping.Resource.Resource, timeout: c.Config.Timeout, compress: !config.DisableCompression,
+	}, err
 }
 
 func (r rawKind) request(namespace string, options metav1.ListOptions) *rest.Request {
@@ -55,31 +63,62 @@ func (r rawKind) ping(ctx context.Context, namespace string) error {
 }
 
 // listRaw visits the objects in the namespace, or in all, one page at a time. It returns the version at which to watch.
+// visit must make no request.
 func listRaw[T any](ctx context.Context, r rawKind, namespace string, pageSize int64, visit func(*T)) (version string, err error) {
 	// A T is no runtime.Object, so the pager gets only the token for the next page.
 	readPage := func(ctx context.Context, next metav1.ListOptions) (runtime.Object, error) {
-		result := r.request(namespace, next).Timeout(r.timeout).Do(ctx)
+		request := r.request(namespace, next).Timeout(r.timeout)
+		if r.compress {
+			// With this header, the transport leaves the answer compressed.
+			request.SetHeader("Accept-Encoding", "gzip")
+		}
+		result := request.Do(ctx)
+		// result.Error, unlike result.Raw, returns the server's own error message.
+		if err := result.Error(); err != nil {
+			return nil, err
+		}
 		body, _ := result.Raw()
 		var page struct {
 			Metadata metav1.ListMeta `json:"metadata"`
 			Items    []*T            `json:"items"`
 		}
-		// result.Error, unlike result.Raw, returns the server's own error message.
-		if err := result.Error(); err != nil {
-			return nil, err
-		} else if err := fastjson.Unmarshal(body, &page); err != nil {
+		buffer := <-pageBuffers
+		defer func() { pageBuffers <- buffer }()
+		if err := decodePage(body, buffer, &page); err != nil {
 			return nil, fmt.Errorf("the answer cannot be decoded: %w", err)
 		}
-		for _, item := range page.Items {
-			if item != nil {
-				visit(item)
-			}
+		for _, item := range lo.Compact(page.Items) {
+			visit(item)
 		}
 		version = page.Metadata.ResourceVersion
 		return &metav1.List{ListMeta: page.Metadata}, nil
 	}
 	_, _, err = (&pager.ListPager{PageSize: pageSize, PageFn: readPage}).List(ctx, metav1.ListOptions{})
 	return version, observe.Wrap(err, "listing %s", r.resource)
+}
+
+// pageBuffers has one for each processor. The pages of the other seeds wait compressed, in a tenth of the memory.
+var pageBuffers = func() chan *bytes.Buffer {
+	buffers := make(chan *bytes.Buffer, goruntime.GOMAXPROCS(0))
+	for range cap(buffers) {
+		buffers <- &bytes.Buffer{}
+	}
+	return buffers
+}()
+
+// maxPageBytes is ten times a page of the largest objects.
+const maxPageBytes = 256 << 20
+
+// decodePage takes JSON, which kube-apiserver compresses only if it is large.
+func decodePage[T any](body []byte, buffer *bytes.Buffer, page *T) error {
+	if unpacked, err := gzip.NewReader(bytes.NewReader(body)); err == nil {
+		buffer.Reset()
+		if _, err := buffer.ReadFrom(io.LimitReader(unpacked, maxPageBytes)); err != nil {
+			return err
+		}
+		body = buffer.Bytes()
+	}
+	return fastjson.Unmarshal(body, page)
 }
 
 // watchRaw applies each change after the version, until a watch is refused or ctx ends. If the version has become too old, the

@@ -20,9 +20,11 @@ type ShootChange struct {
 }
 
 // Changes returns the history's changes within the span.
-func Changes(stored *v1alpha1.ShootHistory, span Span) (changes []ShootChange) {
+func Changes(stored *v1alpha1.ShootHistory, span Span) []ShootChange {
+	within := func(c v1alpha1.Change) bool { return span.Contains(c.At.Time) }
+	changes := make([]ShootChange, 0, lo.CountBy(stored.Status.Changes, within))
 	for _, c := range stored.Status.Changes {
-		if span.Contains(c.At.Time) {
+		if within(c) {
 			changes = append(changes, ShootChange{Namespace: stored.Namespace, Change: c})
 		}
 	}
@@ -38,8 +40,8 @@ func OldestFirst(a, b *ShootChange) int {
 }
 
 const (
-	// reconciliation is how long one may take to get from its start to the last workload.
-	reconciliation = 30 * time.Minute
+	// BatchTime is how long a reconciliation may take to get from its start to the last workload.
+	BatchTime = 30 * time.Minute
 	// wavePause is the longest time between two shoots of a wave. It is less than a night, so that each evening's hibernations are
 	// a wave of their own.
 	wavePause = 6 * time.Hour
@@ -59,7 +61,7 @@ func Batches(changes []ShootChange) (batches []Batch) {
 		again := func(other v1alpha1.Change) bool { return other.Name == c.Name && other.Container == c.Container }
 		i, isOpen := open[c.Namespace]
 		// A second image for the same container, such as a rollback, is news.
-		if isOpen && c.Kind == v1alpha1.ChangeImage && c.At.Sub(batches[i].At.Time) <= reconciliation &&
+		if isOpen && c.Kind == v1alpha1.ChangeImage && c.At.Sub(batches[i].At.Time) <= BatchTime &&
 			!again(batches[i].Change) && !slices.ContainsFunc(batches[i].Images, again) {
 			batches[i].Images = append(batches[i].Images, c.Change)
 			continue
@@ -82,7 +84,7 @@ type WavePart struct {
 
 // WaveParts returns a part for each batch of one shoot's changes that may reach into the span.
 func WaveParts(stored *v1alpha1.ShootHistory, span Span) []WavePart {
-	changes := Changes(stored, Span{From: span.From.Add(-reconciliation), To: span.To})
+	changes := Changes(stored, Span{From: span.From.Add(-BatchTime), To: span.To})
 	return lo.Map(Batches(changes), func(b Batch, _ int) WavePart {
 		s, images := WavePart{ShootChange: b.ShootChange, Last: b.At.Time}, b.Images
 		if b.Kind == v1alpha1.ChangeImage && len(images) > 0 {
