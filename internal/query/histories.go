@@ -23,8 +23,8 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
-// historyPageSize keeps an answer under 20 MiB even if every history is full.
-const historyPageSize = 50
+// historyPageSize keeps an answer under 10 MiB even if every history is full.
+const historyPageSize = 25
 
 var historyKind = v1alpha1.SchemeGroupVersion.WithKind("ShootHistory")
 
