@@ -22,10 +22,11 @@ type availabilityView struct {
 	Months                []choice
 	ManySeeds             bool
 	// All is the strip of the headline's figure.
-	All   strip
-	Rows  []availabilityRow
-	Pager pager
-	Key   []day
+	All      strip
+	MostDown int64
+	Rows     []availabilityRow
+	Pager    pager
+	Key      []day
 }
 
 // availabilityRow is a shoot's API server or, for one shoot, one of its conditions.
@@ -44,7 +45,11 @@ type strip struct {
 }
 
 // day has a class of the style sheet, and a title unless it was good.
-type day struct{ Class, Title, To string }
+type day struct {
+	Class, Title, To string
+	// Top and Height place the down time among that of the other days, in the headline's strip.
+	Top, Height float64
+}
 
 var dayClasses = map[present.DayMark]string{
 	present.DayGood: "", present.DayDip: "dip", present.DayDown: "down", present.DayOwner: "owner", present.DayPlanned: "planned",
@@ -74,6 +79,7 @@ func (s *site) availability(f *frame) (page, error) {
 	if f.addNotes(notes); err != nil {
 		return nil, err
 	}
+	f.alertToHistories(a.Gaps)
 	f.Title = titleFor(f.Title, a.Namespace)
 	v := newAvailabilityView(f.At, a)
 	oldest := history.OldestDay(f.Now)
@@ -89,8 +95,14 @@ func newAvailabilityView(at address, a query.Availability) availabilityView {
 		v.Figure = present.Percent(*a.APIServer)
 		v.Before, v.After, _ = strings.Cut(v.Before, v.Figure)
 	}
+	v.MostDown = lo.Max(lo.Map(a.Days, func(d history.DayFigures, _ int) int64 { return d.DownSeconds }))
 	for i, figures := range a.Days {
-		if d := &v.All.Days[i]; figures.DownSeconds+figures.OwnerSeconds > 0 {
+		d := &v.All.Days[i]
+		if figures.DownSeconds > 0 {
+			d.Height = max(float64(figures.DownSeconds)/float64(v.MostDown), 0.08)
+			d.Top = 1 - d.Height
+		}
+		if figures.DownSeconds+figures.OwnerSeconds > 0 {
 			d.To = at.To(pathTimeline, "since", figures.Date.Format(time.DateOnly), "until", figures.Date.Add(history.Day).Format(time.DateOnly))
 		}
 	}

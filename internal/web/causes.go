@@ -80,12 +80,9 @@ func isCause(g summary.CauseGroup) func(v1alpha1.Cause) bool {
 }
 
 // causes is all causes, or all risks.
-func (s *site) causes(f *frame) (page, error) {
+func causes(f *frame) (page, error) {
 	f.Title, f.Section = lo.Ternary(f.At.Has("risks"), "Risks", "Causes"), pathNow
-	l, err := s.listing(f)
-	if err != nil {
-		return nil, err
-	}
+	l := f.shoots()
 	list := lo.Ternary(f.At.Has("risks"), riskList, causeList)(f, l, 0)
 	return newPage("causes", f, list), nil
 }
@@ -99,15 +96,12 @@ type causeView struct {
 	Table     shootTable
 }
 
-func (s *site) cause(f *frame) (page, error) {
+func cause(f *frame) (page, error) {
 	wanted := summary.CauseGroup{SharedCause: summary.SharedCause{Reason: f.At.Get("cause"), Root: f.At.Get("root")}, Seed: f.At.Get("in")}
 	if f.Title, f.Section = wanted.Reason, pathNow; wanted.Reason == "" {
 		return nil, errNoPage
 	}
-	l, err := s.listing(f)
-	if err != nil {
-		return nil, err
-	}
+	l := f.shoots()
 	for _, g := range l.ByCause().Groups {
 		if g.SharedCause == wanted.SharedCause && (wanted.Seed == "" || g.Seed == wanted.Seed) {
 			if wanted.Shoots = append(wanted.Shoots, g.Shoots...); wanted.Since == nil || g.Since.Before(wanted.Since) {

@@ -34,7 +34,7 @@ type chart struct {
 	Columns []column
 	Peak    int
 	Groups  []laneGroup
-	LeftOut string
+	Caption string
 }
 
 type tick struct {
@@ -76,9 +76,12 @@ func newChart(at address, t query.Timeline) chart {
 		incidents = c.shootLanes(at, t)
 	}
 	if len(incidents) > lanesShown {
-		c.LeftOut = fmt.Sprintf("The %d longest of %s have a lane. The list has them all.",
+		c.Caption = fmt.Sprintf("The %d longest of %s have a lane. The list has them all. ",
 			lanesShown, text.Count(len(incidents), lo.Ternary(t.Namespace == "", "shoot", "cause")))
 		incidents = incidents[:lanesShown]
+	}
+	if slices.ContainsFunc(t.Entries, func(e history.Entry) bool { return len(e.Repairs) > 0 }) {
+		c.Caption += "A thin bar is a repair."
 	}
 	unobserved := lanes{}
 	for _, gap := range t.Unobserved {

@@ -32,7 +32,7 @@ func TestAChartOfThousandsSaysWhatItLeavesOut(t *testing.T) {
 	g, c := NewWithT(t), newChart(address{}, busyDay(5000))
 	g.Expect(c.Groups).To(HaveExactElements(HaveField("Lanes", HaveLen(lanesShown))))
 	g.Expect(c.Groups[0].Lanes[0].Name).To(Equal("demo/s4999"))
-	g.Expect(c.LeftOut).To(ContainSubstring("12 longest of 5000 shoots"))
+	g.Expect(c.Caption).To(ContainSubstring("12 longest of 5000 shoots"))
 	// 3.6 begin in each minute, and those of 25 minutes reach into a column.
 	g.Expect(c.Peak).To(BeNumerically("~", 91, 1))
 }

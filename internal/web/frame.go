@@ -29,15 +29,17 @@ type frame struct {
 	// Source says what is read, and Seeds are the names among which a form chooses.
 	Source string
 	Seeds  []string
-	// Unwell counts the chosen shoots that need attention.
-	Unwell int
+	// Tally counts the chosen shoots.
+	Tally  tally
 	Alerts []alert
 	Notes  query.Notes
 	// File is set for a file.
 	File *file
 
-	origin query.Origin
-	filter query.Filter
+	origin       query.Origin
+	filter       query.Filter
+	listing      *query.Listing
+	listingNotes query.Notes
 }
 
 // file is what a page that stands alone carries with it.
@@ -66,17 +68,26 @@ func (s *site) frameAt(u *url.URL) (f *frame, err error) {
 		f.Source = text.Count(len(origin.Seeds), "seed")
 		f.Seeds = lo.Map(origin.Seeds, func(seed query.SeedState, _ int) string { return seed.Name })
 	}
+	if i := slices.Index(f.Seeds, f.At.Get("seed")); i >= 0 {
+		// Another seed's trouble takes nothing away from this one's page.
+		f.origin.Seeds = origin.Seeds[i : i+1]
+	}
 	f.alertToSeeds()
 	if f.filter, err = f.At.filter(); err != nil {
 		return f, err
 	}
-	unwell := f.filter
-	unwell.Unhealthy = true
-	// The view reports the error.
-	if l, _, _ := s.mirror.Status(unwell); l != nil {
-		f.Unwell = len(l.Shoots)
+	// A search that finds no shoot gives an empty listing, besides an error.
+	if f.listing, f.listingNotes, err = s.mirror.Status(f.filter); f.listing == nil {
+		return f, err
 	}
+	f.Tally = tallyOf(f.listing.Shoots)
 	return f, nil
+}
+
+// shoots returns the chosen shoots, for a view of the present.
+func (f *frame) shoots() *query.Listing {
+	f.addNotes(f.listingNotes)
+	return f.listing
 }
 
 func (f *frame) alertToSeeds() {
@@ -93,6 +104,8 @@ func (f *frame) alertToSeeds() {
 			unread = append(unread, query.SeedProblem{Seed: seed.Name, Error: sentence(seed.Problem) + " " + last})
 		case seed.Loading:
 			loading = append(loading, query.SeedProblem{Seed: seed.Name, Error: "It has not answered yet."})
+		case seed.Warning != "" && f.Saved:
+			f.Notes = append(f.Notes, seed.Warning)
 		case seed.Warning != "":
 			doubtful = append(doubtful, query.SeedProblem{Seed: seed.Name, Error: seed.Warning})
 		}
@@ -100,6 +113,13 @@ func (f *frame) alertToSeeds() {
 	f.alert(unread, "unread", "What is shown from there is old, or missing.")
 	f.alert(loading, "still loading", "Shoots are missing until then.")
 	f.alert(doubtful, "in doubt", "The verdicts from there may be out of date.")
+}
+
+// alertToHistories is for the seeds that answer, but not with their histories.
+func (f *frame) alertToHistories(gaps query.Gaps) {
+	f.alert(lo.Reject(gaps.Unreachable, func(gap query.SeedProblem, _ int) bool {
+		return slices.ContainsFunc(f.origin.Seeds, func(s query.SeedState) bool { return s.Name == gap.Seed && (s.Loading || s.Problem != "") })
+	}), "partly unread", "The history from there is old, or missing.")
 }
 
 func (f *frame) alert(seeds []query.SeedProblem, state, effect string) {
@@ -127,9 +147,9 @@ func (f *frame) addNotes(notes query.Notes) {
 // State is "well" only if all is known to be. It names the page's icon.
 func (f *frame) State() string {
 	switch {
-	case f.Unwell > 0:
+	case f.Tally.Unwell() > 0:
 		return "unwell"
-	case len(f.Alerts) > 0 || f.Saved:
+	case len(f.Alerts) > 0 || f.Saved || f.Tally.Total() == 0:
 		return "unknown"
 	}
 	return "well"

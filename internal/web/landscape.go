@@ -18,7 +18,6 @@ const groupsShown = 7
 // landscapeView is the chosen shoots now.
 type landscapeView struct {
 	Verdict verdict
-	Tally   tally
 	Causes  groupList
 	Risks   groupList
 	// Unchecked counts the shoots whose risks are not known.
@@ -29,30 +28,18 @@ type landscapeView struct {
 	Empty string
 }
 
-// listing returns the chosen shoots. A search that finds none is an empty page, not an error.
-func (s *site) listing(f *frame) (*query.Listing, error) {
-	l, notes, err := s.mirror.Status(f.filter)
-	if f.addNotes(notes); l == nil {
-		return nil, err
-	}
-	return l, nil
-}
-
-func (s *site) landscape(f *frame) (page, error) {
+func landscape(f *frame) (page, error) {
 	f.Title, f.Section = lo.Ternary(f.At.Has("seed"), "Seed "+f.At.Get("seed"), "Now"), pathNow
-	l, err := s.listing(f)
-	if err != nil {
-		return nil, err
-	}
+	l := f.shoots()
 	shown, err := withHealth(l.Shoots, f.At.Get("health"))
 	if err != nil {
 		return nil, err
 	}
 	v := landscapeView{
-		Tally: tallyOf(l.Shoots), Causes: causeList(f, l, groupsShown), Risks: riskList(f, l, groupsShown), Shoots: newShootTable(f, l, shown),
+		Causes: causeList(f, l, groupsShown), Risks: riskList(f, l, groupsShown), Shoots: newShootTable(f, l, shown),
 		Unchecked: lo.CountBy(l.Shoots, func(s *query.Shoot) bool { return !s.Summary.RisksChecked() }),
 	}
-	if v.Verdict = v.Tally.verdict(f.Alerts); l.Scope != query.OneSeed && !f.At.Has("seed") {
+	if v.Verdict = f.Tally.verdict(f.Alerts); l.Scope != query.OneSeed && !f.At.Has("seed") {
 		v.Seeds = seedTiles(f, l.Shoots)
 	}
 	if len(l.Shoots) == 0 {

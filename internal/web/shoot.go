@@ -80,6 +80,8 @@ func (s *site) shoot(f *frame) (page, error) {
 		return nil, err
 	}
 	v := newShootView(f, d)
+	f.Tally = tally{}
+	f.Tally[d.Health]++
 	if err := s.addPast(f, &v); err != nil && !errors.Is(err, query.ErrNoHistory) {
 		f.Notes.Addf("The history is not shown: %v", err)
 	}
@@ -92,6 +94,7 @@ func (s *site) addPast(f *frame, v *shootView) error {
 	if f.addNotes(notes); err != nil {
 		return err
 	}
+	f.alertToHistories(t.Gaps)
 	v.Timeline = new(newTimelineView(f.At, t, recentEvents))
 	a, notes, err := s.mirror.Availability(query.AvailabilityQuestion{Filter: filter})
 	if f.addNotes(notes); err == nil {

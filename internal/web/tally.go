@@ -79,6 +79,11 @@ type seedTile struct {
 	tally
 }
 
+// Grave reports whether more is wrong than a large seed has on any day.
+func (t seedTile) Grave() bool {
+	return t.Mark == "unknown" || t.Unwell() > 0 && t.Unwell()*20 >= t.Total()
+}
+
 // seedTiles has the seeds of the shoots and those that may have more, by name, so that each keeps its place.
 func seedTiles(f *frame, shoots []*query.Shoot) []seedTile {
 	bySeed := lo.GroupBy(shoots, func(s *query.Shoot) string { return s.Seed })

@@ -65,6 +65,7 @@ func (s *site) timeline(f *frame) (page, error) {
 	if f.addNotes(notes); err != nil {
 		return nil, err
 	}
+	f.alertToHistories(t.Gaps)
 	f.Title = titleFor(f.Title, t.Namespace)
 	v := newTimelineView(f.At, t, rowsPerPage)
 	for _, span := range []string{"1h", "12h", "24h", "7d", "30d", "90d"} {
@@ -111,11 +112,11 @@ func sumUp(t query.Timeline) (headline, besides string) {
 	if ongoing > 0 {
 		headline += fmt.Sprint(", ", ongoing, " ongoing")
 	}
-	if t.Empty() {
-		return headline, "Nor is a repair or a change."
+	besides = text.Count(repairs, "repair") + " and " + text.Count(len(t.Waves), "change") + "."
+	if gaps := len(t.Unobserved); gaps > 0 {
+		besides += " In " + text.Count(gaps, "gap") + ", " + present.NotRunning + "."
 	}
-	return headline, fmt.Sprintf("%s, %s and %s unobserved.",
-		text.Count(repairs, "repair"), text.Count(len(t.Waves), "change"), text.Count(len(t.Unobserved), "time"))
+	return headline, besides
 }
 
 // newestFirst returns functions that word an event, since a page shows a few out of many thousands.

@@ -7,6 +7,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 )
 
 // A wall does not scroll, so it has room for this many.
@@ -16,24 +17,23 @@ const (
 )
 
 type wallView struct {
-	Verdict   verdict
-	Tally     tally
+	Verdict verdict
+	// InDoubt takes all green from the wall.
+	InDoubt   bool
 	Causes    groupList
 	Risks     groupList
 	Seeds     []seedTile
 	MoreSeeds int
 }
 
-func (s *site) wall(f *frame) (page, error) {
+func wall(f *frame) (page, error) {
 	f.Title, f.Section = "Wall", pathWall
-	l, err := s.listing(f)
-	if err != nil {
-		return nil, err
-	}
-	v := wallView{Tally: tallyOf(l.Shoots), Causes: causeList(f, l, causesOnWall), Risks: riskList(f, l, causesOnWall)}
-	if v.Verdict = v.Tally.verdict(f.Alerts); f.Saved && v.Tally.Unwell() == 0 {
+	l := f.shoots()
+	v := wallView{Causes: causeList(f, l, causesOnWall), Risks: riskList(f, l, causesOnWall)}
+	if v.Verdict = f.Tally.verdict(f.Alerts); f.Saved && f.Tally.Unwell() == 0 {
 		v.Verdict.Mark = "unknown"
 	}
+	v.InDoubt = f.Saved || len(f.Alerts) > 0 || f.Tally[summary.Unknown] > 0
 	if l.Scope != query.OneSeed {
 		v.Seeds = seedTiles(f, l.Shoots)
 	}

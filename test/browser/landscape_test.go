@@ -21,11 +21,13 @@ func (g *test) mockSeeds(options seeds.Options) (*seeds.Landscape, []string) {
 
 func TestEveryViewOfALargeLandscape(t *testing.T) {
 	g := begin(t)
-	mocks, flags := g.mockSeeds(seeds.Options{Seeds: 24, Shoots: 60})
+	mocks, flags := g.mockSeeds(seeds.Options{Seeds: 40, Shoots: 36})
 	_, address := g.serve(flags...)
 	b := g.open(address + "/availability?slo=99.9")
 	b.shows("#lead", `(?s)% available.*1440 shoots.*Objective 99.9%`)
 	b.inspect("availability")
+	b.follow(".choices a:nth-last-child(2)")
+	b.inspect("availability-last-month")
 	b.follow("tbody th a")
 	b.shows("#month", "APIServer")
 
@@ -40,23 +42,25 @@ func TestEveryViewOfALargeLandscape(t *testing.T) {
 
 	b.follow(".brand")
 	b.shows("h1", "of 1440 shoots need attention")
-	b.do(chromedp.EmulateViewport(1200, 700))
+	b.do(chromedp.EmulateViewport(1200, 820))
 	b.save("readme", chromedp.CaptureScreenshot())
 	mocks.Seeds[6].SetState(seeds.Failing)
 	b.shows("#seeds", `seed-07\s+Unread`)
 	b.inspect("now")
 	b.follow("#causes a[href*=NodeDown]")
-	b.shows(".facts", `6 shoots\s+in seed seed-03`)
+	b.shows(".facts", `4 shoots\s+in seed seed-03`)
 	b.inspect("cause")
 	b.follow("tbody th a")
 	b.shows("#causes", "Run in seed seed-03")
 	b.inspect("shoot-down")
 	b.follow(".kicker a")
-	b.shows("#lead", "(?s)Seed seed-03.* of 60 shoots")
+	b.shows("#lead", "(?s)Seed seed-03.* of 36 shoots")
 	b.inspect("seed")
 	b.visit(address + "/wall")
 	b.shows("header", "Seed seed-07 is unread")
 	b.inspect("wall")
+	g.Expect(b.eval(`getComputedStyle(document.querySelector(".is-healthy .mark"), "::before").backgroundColor`)).
+		To(Equal(b.eval(`getComputedStyle(document.querySelector("footer a")).color`)), "with a seed unread, nothing is green")
 
 	b.visit(address)
 	b.do(chromedp.SendKeys(chromedp.CSS("[name=labels]"), "tier=gold"+kb.Enter))
@@ -71,7 +75,8 @@ func TestEveryViewOfALargeLandscape(t *testing.T) {
 
 func TestEveryViewOfAnEmptyLandscape(t *testing.T) {
 	g := begin(t)
-	_, flags := g.mockSeeds(seeds.Options{Seeds: 2})
+	mocks, flags := g.mockSeeds(seeds.Options{Seeds: 1})
+	mocks.Seeds[0].SetState(seeds.Answering)
 	_, address := g.serve(flags...)
 	b := g.open(address)
 	for name, view := range map[string]struct{ path, words string }{

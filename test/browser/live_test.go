@@ -58,10 +58,12 @@ func TestAFaultAppearsLeadsToItsCauseAndGoes(t *testing.T) {
 	shoot.shows("#recent", `(?s)Incident\s+ongoing.*kube-scheduler`)
 	shoot.shows("#month", `APIServer\s+100.000%`)
 
+	shoot.eval(`getSelection().selectAllChildren(document.querySelector("h1"))`)
 	mend()
 	now.shows("h1", allWell)
 	shoot.shows("#recent", "recovered after")
-	g.Expect(shoot.text("#causes")()).To(BeEmpty())
+	g.Eventually(shoot.text("#causes")).Should(BeEmpty())
+	g.Expect(shoot.eval("getSelection()")).To(Equal("demo/web"))
 	g.Expect(now.eval("window.sameDocument + ' ' + document.title")).To(Equal("true Now · shootcare"))
 }
 
