@@ -3,13 +3,14 @@
 package browser_test
 
 import (
+	"context"
 	"path/filepath"
 	"testing"
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
+	druidv1alpha1 "github.com/gardener/etcd-druid/api/core/v1alpha1"
 	. "github.com/onsi/gomega"
-	appsv1 "k8s.io/api/apps/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/proxy"
@@ -36,12 +37,15 @@ func TestHostileTextFromASeedStaysTextWhenItArrivesInAnUpdate(t *testing.T) {
 	b.shows("#lead", "(?s)Seed seed-"+markup+".*"+allWell)
 	b.follow("tbody a[href*=web]")
 
-	g.breakScheduler()
-	deployment := &appsv1.Deployment{}
-	g.Expect(land.Seed.Client.Get(t.Context(), client.ObjectKey{Namespace: web.Namespace, Name: "kube-scheduler"}, deployment)).To(Succeed())
-	patch := client.MergeFrom(deployment.DeepCopy())
-	deployment.Status.Conditions[0].Message = "</p><script>pwned=1</script>\u202e" + markup
-	g.Expect(land.Seed.Client.Status().Patch(t.Context(), deployment, patch)).To(Succeed())
+	t.Cleanup(func() { g.Expect(web.SetBackupHealthy(context.Background(), true)).To(Succeed()) })
+	g.Expect(web.SetBackupHealthy(t.Context(), false)).To(Succeed())
+	etcd := &druidv1alpha1.Etcd{}
+	g.Expect(land.Seed.Client.Get(t.Context(), client.ObjectKey{Namespace: web.Namespace, Name: "etcd-main"}, etcd)).To(Succeed())
+	patch := client.MergeFrom(etcd.DeepCopy())
+	for i := range etcd.Status.Conditions {
+		etcd.Status.Conditions[i].Message = "</p><script>pwned=1</script>\u202e" + markup
+	}
+	g.Expect(land.Seed.Client.Status().Patch(t.Context(), etcd, patch)).To(Succeed())
 	b.shows("#causes", "<script>pwned=1</script>")
 	b.showsMarkupAsText()
 }

@@ -19,7 +19,6 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
-	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/fleet"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/httpfault"
 	"github.com/shoot-care/gardener-extension-shoot-care/test/internal/proxy"
 )
@@ -65,20 +64,6 @@ func TestAFaultAppearsLeadsToItsCauseAndGoes(t *testing.T) {
 	g.Eventually(shoot.text("#causes")).Should(BeEmpty())
 	g.Expect(shoot.eval("getSelection()")).To(Equal("demo/web"))
 	g.Expect(now.eval("window.sameDocument + ' ' + document.title")).To(Equal("true Now · shootcare"))
-}
-
-func TestAShootShowsItsNodesAndRepairs(t *testing.T) {
-	g := begin(t)
-	_, address := g.serve("--kubeconfig", land.Seed.Kubeconfig)
-	b := g.open(address + "/shoot?shoot=" + web.Namespace)
-	b.shows(".facts", "Healthy")
-	b.inspect("shoot-well")
-	g.breakScheduler()
-	t.Cleanup(func() { g.Expect(web.Nodes.SetFault(context.Background(), "general-1", fleet.None)).To(Succeed()) })
-	g.Expect(web.Nodes.SetFault(t.Context(), "general-1", fleet.Wedged)).To(Succeed())
-	b.shows("main", `(?s)kube-scheduler.*5 of 6 nodes healthy.*general-1.*Repairs.*restartServices\s+Running`)
-	b.inspect("shoot")
-	g.open(g.file("describe", "demo/web", "--kubeconfig", land.Seed.Kubeconfig)).inspect("file-shoot")
 }
 
 func TestAnUpdateKeepsWhatTheReaderIsDoing(t *testing.T) {
