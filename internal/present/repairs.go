@@ -23,21 +23,26 @@ var (
 func RepairTone(phase v1alpha1.RepairPhase) Tone { return repairTones[phase] }
 
 // RepairTree has the open repairs and the last finished ones, with their steps.
-func (s Shoot) RepairTree() Branch {
+func (s Shoot) RepairTree() Branch { return s.repairTree(maxFinished) }
+
+// AllRepairs is RepairTree without a limit.
+func (s Shoot) AllRepairs() Branch { return s.repairTree(len(s.Repairs)) }
+
+func (s Shoot) repairTree(limit int) Branch {
 	repairs := slices.SortedFunc(slices.Values(s.Repairs), func(a, b v1alpha1.NodeRemediation) int {
 		return cmp.Or(b.Spec.StartedAt.Compare(a.Spec.StartedAt.Time), strings.Compare(a.Name, b.Name))
 	})
 	tree, finished := Branch{Heading: []Span{{Text: "Repairs"}, {Text: "newest first, times in UTC"}}}, 0
 	for _, repair := range repairs {
 		if repair.Finished() {
-			if finished++; finished > maxFinished {
+			if finished++; finished > limit {
 				continue
 			}
 		}
 		tree.Children = append(tree.Children, s.repair(repair))
 	}
-	if finished > maxFinished {
-		tree.Children = append(tree.Children, Branch{Heading: []Span{{Text: fmt.Sprintf("%d older ones: see -o yaml", finished-maxFinished)}}})
+	if finished > limit {
+		tree.Children = append(tree.Children, Branch{Heading: []Span{{Text: fmt.Sprintf("%d older ones: see -o yaml", finished-limit)}}})
 	}
 	return tree
 }

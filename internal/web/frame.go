@@ -5,6 +5,7 @@ import (
 	"html/template"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/samber/lo"
@@ -58,13 +59,16 @@ type alert struct {
 // frameAt returns a frame also with an error, for the page that shows it.
 func (s *site) frameAt(u *url.URL) (f *frame, err error) {
 	origin := s.mirror.Origin()
-	f = &frame{At: address{Path: u.Path, values: u.Query()}, Now: origin.Now, Saved: origin.Saved, origin: origin, Source: "One seed"}
-	switch f.addNotes(s.Notes); {
+	f = &frame{At: address{Path: u.Path, values: u.Query()}, Now: origin.Now, Saved: origin.Saved, origin: origin}
+	f.addNotes(s.Notes)
+	switch {
 	case origin.Saved:
 		f.Source = "Saved objects"
 	case origin.Scope == query.Garden:
 		f.Source = "Garden"
-	case origin.Scope == query.ManySeeds:
+	case origin.Scope == query.OneSeed:
+		f.Source = strings.TrimSpace("Seed " + origin.Seeds[0].Name)
+	default:
 		f.Source = text.Count(len(origin.Seeds), "seed")
 		f.Seeds = lo.Map(origin.Seeds, func(seed query.SeedState, _ int) string { return seed.Name })
 	}

@@ -22,6 +22,7 @@ type landscapeView struct {
 	Risks   groupList
 	// Unchecked counts the shoots whose risks are not known.
 	Unchecked int
+	InGarden  bool
 	Seeds     []seedTile
 	Shoots    shootTable
 	// Empty stands in for a table without rows.
@@ -37,7 +38,7 @@ func landscape(f *frame) (page, error) {
 	}
 	v := landscapeView{
 		Causes: causeList(f, l, groupsShown), Risks: riskList(f, l, groupsShown), Shoots: newShootTable(f, l, shown),
-		Unchecked: lo.CountBy(l.Shoots, func(s *query.Shoot) bool { return !s.Summary.RisksChecked() }),
+		InGarden: l.Scope == query.Garden, Unchecked: lo.CountBy(l.Shoots, func(s *query.Shoot) bool { return !s.Summary.RisksChecked() }),
 	}
 	if v.Verdict = f.Tally.verdict(f.Alerts); l.Scope != query.OneSeed && !f.At.Has("seed") {
 		v.Seeds = seedTiles(f, l.Shoots)

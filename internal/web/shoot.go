@@ -63,9 +63,11 @@ func newShootView(f *frame, d *query.Description) shootView {
 		Name: d.Name, Seed: d.Seed, SeedTo: f.At.Fresh(pathNow, "seed", d.Seed), Health: present.HealthLine(d.Summary), Caveats: s.Caveats(),
 		Causes: blocks(s.Causes(), d), Conditions: blocks([]present.Branch{s.Conditions()}, d)[0],
 	}
-	sections := []present.Branch{s.Risks(), s.Mutes(), s.Remediation(), s.RepairTree()}
-	if f.File != nil {
-		sections = append(sections, present.Incidents(d.Incidents, d.Now))
+	sections := []present.Branch{s.Risks(), s.Mutes(), s.Remediation()}
+	if f.File == nil {
+		sections = append(sections, s.RepairTree())
+	} else {
+		sections = append(sections, s.AllRepairs(), present.Incidents(d.Incidents, d.Now))
 	}
 	v.Sections = blocks(slices.DeleteFunc(sections, func(b present.Branch) bool { return len(b.Children)+len(b.Notes) == 0 }), d)
 	return v
