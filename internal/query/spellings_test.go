@@ -47,3 +47,17 @@ func TestWhichShootsANameStandsFor(t *testing.T) {
 		g.Expect(spelledAs(typed, all, func(string) client.ObjectKey { return client.ObjectKey{} })).To(ConsistOf(want[1]), typed)
 	}
 }
+
+func TestAProjectHasItsOwnShootsOnly(t *testing.T) {
+	ids := []string{"shoot--demo--web", "shoot--mydemo--web", "shoot--demo-x--web", "shoot-demo-old", "shoot-demo-x-old", "shoot-demo-old-one"}
+	shoots := map[string]client.ObjectKey{
+		"shoot-demo-old": {Namespace: "garden-demo", Name: "old"}, "shoot-demo-old-one": {Namespace: "garden-demo", Name: "old-one"},
+		"shoot-demo-x-old": {Namespace: "garden-demo-x", Name: "old"},
+	}
+	for _, typed := range []string{"demo/", "garden-demo/"} {
+		g, filter := NewWithT(t), Filter{Texts: []string{typed}}
+		g.Expect(filter.spelled(ids, func(id string) client.ObjectKey { return shoots[id] }).all().UnsortedList()).
+			To(ConsistOf("shoot--demo--web", "shoot-demo-old", "shoot-demo-old-one"), typed)
+		g.Expect(filter.spelled(ids, noLookup).all().UnsortedList()).To(ConsistOf("shoot--demo--web", "shoot-demo-old"), typed)
+	}
+}

@@ -18,7 +18,6 @@ func BenchmarkLandscape(b *testing.B) {
 	for _, shoots := range []int{25, 250} {
 		b.Run(fmt.Sprint(shoots), func(b *testing.B) {
 			landscape := begin(b, seeds.Options{Seeds: 40, Shoots: shoots})
-			lastMonth := time.Now().UTC().AddDate(0, 0, -time.Now().UTC().Day()).Format("2006-01")
 			for _, line := range []string{
 				"availability", "availability --month " + lastMonth + " --slo 99.9", "availability --month " + lastMonth + " -o json",
 				"availability -o yaml", "availability -o csv", "availability payments/",
@@ -26,6 +25,7 @@ func BenchmarkLandscape(b *testing.B) {
 			} {
 				b.Run(line, func(b *testing.B) { user{NewWithT(b), landscape.Landscape, b}.timeCommand(b, line) })
 			}
+			b.Run("serve", func(b *testing.B) { user{NewWithT(b), landscape.Landscape, b}.timePages(b) })
 		})
 	}
 }
@@ -52,6 +52,33 @@ func (u user) timeCommand(b *testing.B, line string) {
 	}
 	b.ReportMetric(peak, "MiB")
 	b.ReportMetric(cpu.Seconds()/float64(b.N), "cpu-s/op")
+}
+
+// timePages gives each request an address of its own, since the server would otherwise answer from its last rendering.
+func (u user) timePages(b *testing.B) {
+	began := time.Now()
+	address, process := u.serve()
+	u.awaitLoaded(address)
+	loaded, asked := time.Since(began), 0
+	listed, _ := u.run(0, "status -o json --unhealthy --on-seed seed-03")
+	shoot := regexp.MustCompile(`shoot--[\w-]+`).FindString(listed)
+	for _, page := range []string{
+		"?", "?seed=seed-03", "?labels=tier%3Dgold&q=prod", "causes?", "wall?", "shoot?shoot=" + shoot, "timeline?", "timeline?since=90d",
+		"availability?", "availability?slo=99.9&month=" + lastMonth,
+	} {
+		b.Run(page, func(b *testing.B) {
+			var slowest time.Duration
+			for b.Loop() {
+				asked, began = asked+1, time.Now()
+				_, err := get(fmt.Sprintf("%s/%s&n=%d", address, page, asked))
+				slowest = max(slowest, time.Since(began))
+				NewWithT(b).Expect(err).NotTo(HaveOccurred())
+			}
+			b.ReportMetric(float64(slowest.Milliseconds()), "slowest-ms")
+			b.ReportMetric(peakMiB(process.Pid), "MiB")
+			b.ReportMetric(loaded.Seconds(), "load-s")
+		})
+	}
 }
 
 var highWaterMark = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)

@@ -25,7 +25,11 @@ import (
 
 const patience = 3 * time.Minute
 
-var binary string
+var (
+	binary    string
+	thisMonth = time.Now().UTC().AddDate(0, 0, 1-time.Now().UTC().Day()).Truncate(24 * time.Hour)
+	lastMonth = thisMonth.AddDate(0, -1, 0).Format("2006-01")
+)
 
 func TestMain(m *testing.M) {
 	root, err := repo.Root()
@@ -51,7 +55,6 @@ type user struct {
 
 func begin(t testing.TB, o seeds.Options) user {
 	g := NewWithT(t)
-	g.SetDefaultEventuallyTimeout(patience)
 	landscape, err := seeds.Start(o)
 	g.Expect(err).NotTo(HaveOccurred())
 	t.Cleanup(landscape.Stop)
@@ -88,6 +91,11 @@ func (u user) serve() (address string, process *os.Process) {
 	line, err := bufio.NewReader(out).ReadString('\n')
 	u.Expect(err).NotTo(HaveOccurred())
 	return regexp.MustCompile(`http://[\d.:]+`).FindString(line), cmd.Process
+}
+
+// awaitLoaded waits until the web view has the histories of all seeds, since only then it has an overall figure.
+func (u user) awaitLoaded(address string) {
+	u.Eventually(get).WithArguments(address + "/availability").Should(ContainSubstring(`<b data-figure="availability">`))
 }
 
 func get(address string) (string, error) {

@@ -138,7 +138,8 @@ func (s *shoot) beWell() {
 		s.history.Conditions = append(s.history.Conditions, v1alpha1.ConditionHistory{
 			Type: condition, State: v1alpha1.TimeGood, Since: metav1.NewTime(today),
 			Days: lo.Times(history.RetentionDays, func(i int) v1alpha1.DaySums {
-				return v1alpha1.DaySums{Date: since.AddDate(0, 0, i).Format(time.DateOnly), Sums: v1alpha1.Sums{GoodSeconds: 86400}}
+				good := history.Day - lo.Ternary(time.Duration(i+1)*history.Day%updatePeriod == 0, updateTime, 0)
+				return v1alpha1.DaySums{Date: since.AddDate(0, 0, i).Format(time.DateOnly), Sums: v1alpha1.Sums{GoodSeconds: int64(good / time.Second)}}
 			}),
 		})
 	}
