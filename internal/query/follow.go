@@ -111,7 +111,8 @@ func (f follower) run(ctx context.Context, watch func(context.Context) error) {
 }
 
 // read lists the shoots, and returns what watches them from there until something fails.
-func (f follower) read(ctx context.Context) (watch func(context.Context) error, _ error) {
+func (f follower) read(ctx context.Context) (func(context.Context) error, error) {
+	var watch func(context.Context) error
 	from, err := f.open()
 	switch {
 	case err != nil:

@@ -16,7 +16,7 @@ func TestAnObjectiveIsAPercentage(t *testing.T) {
 	for typed, want := range map[string]string{
 		"99.9": "99.9", "99,95%": "99.95", " 99.9 % ": "99.9", "99": "99", "100": "100", "99.9999": "99.9999", "99.900000": "99.9", "095": "95",
 	} {
-		g.Expect(history.ParseObjective(typed)).To(HaveField("String()", want), typed)
+		g.Expect(history.ParseObjective(typed)).To(WithTransform(history.Objective.String, Equal(want)), typed)
 	}
 	for _, typed := range []string{"", "0", "0.999", "1", "100.1", "999", "-99", "99.99999", "1e2", "NaN", "99.9.9", "three nines"} {
 		g.Expect(history.ParseObjective(typed)).Error().To(HaveOccurred(), typed)

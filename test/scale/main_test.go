@@ -85,6 +85,7 @@ func (u user) run(code int, line string) (stdout, stderr string) {
 // serve returns the web view's address.
 func (u user) serve() (address string, process *os.Process) {
 	cmd := u.command("serve --listen 127.0.0.1:0")
+	cmd.Stderr = u.t.Output()
 	out, err := cmd.StdoutPipe()
 	u.Expect(errors.Join(err, cmd.Start())).To(Succeed())
 	u.t.Cleanup(func() { _ = cmd.Wait() })

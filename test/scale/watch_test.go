@@ -14,7 +14,7 @@ import (
 )
 
 // watch returns what gives the command's output so far.
-func (u user) watch(line string) func() ([]byte, error) {
+func (u user) watch(line string) func() (string, error) {
 	path := filepath.Join(u.t.TempDir(), "rows")
 	file, err := os.Create(path)
 	u.Expect(err).NotTo(HaveOccurred())
@@ -22,7 +22,10 @@ func (u user) watch(line string) func() ([]byte, error) {
 	cmd.Stdout = file
 	u.Expect(cmd.Start()).To(Succeed())
 	u.t.Cleanup(func() { _, _ = cmd.Wait(), file.Close() })
-	return func() ([]byte, error) { return os.ReadFile(path) }
+	return func() (string, error) {
+		printed, err := os.ReadFile(path)
+		return string(printed), err
+	}
 }
 
 // verdict is healthy without a root.
