@@ -37,6 +37,8 @@ type Description struct {
 	Incidents []v1alpha1.Incident `json:"incidents,omitempty"`
 	// Outages are the last few, the newest first. Each is listed once, however many conditions it took.
 	Outages []history.Entry `json:"outages,omitempty"`
+	// Availability is from the owner's report. An operator asks for it by itself.
+	Availability *report.Availability `json:"availability,omitempty"`
 	// Advice has one entry for each of the status's causes, in a garden only.
 	Advice []CauseAdvice `json:"advice,omitempty"`
 	// Unchecked says why it is not known whether this is current.
@@ -156,7 +158,7 @@ func (d *Description) addReport(ctx context.Context, shoot *gardencorev1beta1.Sh
 		return
 	}
 	d.Status.Remediation, d.Status.Findings, d.Repairs = report.Remediation, report.Findings, report.Repairs
-	d.Status.ConfigPending = report.Notice != ""
+	d.Status.ConfigPending, d.Availability = report.Notice != "", report.Availability
 	d.addIncidents(shoot.Status.TechnicalID, report.Incidents)
 	d.Status.Risks = summary.RisksOfShoot(shoot, report.Risks, d.Now)
 	d.Status.OmittedRisks, d.Status.UncheckedRisks = report.OmittedRisks, report.UncheckedRisks

@@ -36,6 +36,8 @@ type Report struct {
 	Repairs []v1alpha1.NodeRemediation `json:"repairs,omitempty"`
 	// Incidents are the most recent ones, the newest first, with their causes in the words meant for the owner.
 	Incidents []v1alpha1.Incident `json:"incidents,omitempty"`
+	// Availability is absent from the report of an earlier release.
+	Availability *Availability `json:"availability,omitempty"`
 	// Findings are those of the owner's own checks.
 	Findings []v1alpha1.Finding `json:"findings,omitempty"`
 	// Risks are those that the owner can mend. Some of the OmittedRisks may be theirs too.

@@ -35,7 +35,9 @@ func TestARiskThatWasAnnouncedIsNotAnnouncedAgain(t *testing.T) {
 }
 
 func TestTheOwnersReportIsReadWhole(t *testing.T) {
-	g, configMap := NewWithT(t), &corev1.ConfigMap{}
-	g.Expect(yaml.UnmarshalStrict(sample(g, "report-risks.yaml"), configMap)).To(Succeed())
-	g.Expect(report.Read(configMap)).To(holdAllOf(g, configMap.Data[report.Key]))
+	for _, name := range []string{"report-risks.yaml", "report-availability.yaml"} {
+		g, configMap := NewWithT(t), &corev1.ConfigMap{}
+		g.Expect(yaml.UnmarshalStrict(sample(g, name), configMap)).To(Succeed())
+		g.Expect(report.Read(configMap)).To(holdAllOf(g, configMap.Data[report.Key]))
+	}
 }

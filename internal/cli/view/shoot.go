@@ -39,7 +39,7 @@ func treesOf(s present.Shoot) (t shootTrees) {
 	if s.InGarden && s.Seed != "" {
 		t.headline.Heading = append(t.headline.Heading, present.Span{Text: "on seed " + s.Seed})
 	}
-	t.headline.Notes = append(t.headline.Notes, s.Caveats()...)
+	t.headline.Notes = slices.Concat(t.headline.Notes, s.Caveats(), present.OwnersAvailability(s.Availability))
 	if mutes := s.Mutes(); len(mutes.Children) > 0 {
 		t.mutes = mutes
 	}

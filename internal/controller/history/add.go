@@ -2,8 +2,8 @@
 // each change to a backlog. The controller history writes the backlogs, so that no change goes unseen while the seed is slow or
 // refuses writes.
 //
-// ShootHistories are not cached: one is read from the seed when there is something to add to it. Only the few incidents that a
-// shoot's owner is shown, the baseline and the latest changes stay in memory.
+// ShootHistories are not cached: one is read from the seed when there is something to add to it. Only the few incidents and monthly
+// sums that a shoot's owner is shown, the baseline and the latest changes stay in memory.
 package history
 
 import (
@@ -39,7 +39,7 @@ type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
 
 // Recorder writes the histories of one seed.
 type Recorder struct {
-	// Changes wakes other controllers for each shoot whose OwnersIncidents have changed, or have become known.
+	// Changes wakes other controllers for each shoot whose OwnersPart may have changed, or has become known.
 	Changes shootcache.Wakeups
 	// ChangesKnown wakes the caller of NoteState.
 	ChangesKnown shootcache.Wakeups
@@ -60,8 +60,8 @@ type Recorder struct {
 	writes pacing.Memory[pacing.Budget]
 	// writing is held, by namespace, from the read of a history to the end of its write.
 	writing keymutex.KeyMutex
-	// forOwner holds the result of OwnersIncidents. It is nil until the shoot's history has been read or created.
-	forOwner pacing.Memory[atomic.Pointer[[]v1alpha1.Incident]]
+	// forOwner holds what ForOwner needs. It is nil until the shoot's history has been read or created.
+	forOwner pacing.Memory[atomic.Pointer[v1alpha1.ShootHistoryStatus]]
 }
 
 // New returns a Recorder that keeps its Lease in the namespace.

@@ -90,6 +90,13 @@ func (all *backlogs) starts() map[string]time.Time {
 	return lo.MapValues(behind, func(b *backlog, _ string) time.Time { return b.since.UTC().Truncate(time.Second) })
 }
 
+// start returns the time of the oldest change that the shoot's history lacks, or zero.
+func (all *backlogs) start(namespace string) time.Time {
+	all.mutex.Lock()
+	defer all.mutex.Unlock()
+	return lo.FromPtr(all.byShoot[namespace]).since
+}
+
 func (all *backlogs) namespaces() []string {
 	all.mutex.Lock()
 	defer all.mutex.Unlock()

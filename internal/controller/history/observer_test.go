@@ -278,24 +278,3 @@ func TestAShootThatHasLeftOurCareIsNotGood(t *testing.T) {
 		})
 	}
 }
-
-func TestTheOwnerGetsTheIncidentsThatAreStored(t *testing.T) {
-	r := newRig(t)
-	incidents := func() []v1alpha1.Incident {
-		incidents, known := r.recorder.OwnersIncidents(fixture.Namespace)
-		r.Expect(known).To(BeTrue())
-		return incidents
-	}
-	r.health.Status.Conditions[0], r.writeErr = fixture.Condition(gardencorev1beta1.ShootAPIServerAvailable, "False", "Down", 0), errUnavailable
-	r.run(1, true)
-	r.Expect(incidents()).To(BeEmpty(), "a seed that refuses writes does not hold the report")
-	r.writeErr = nil
-	r.run(1, true)
-	r.Expect(incidents()).To(HaveLen(1))
-
-	r.restart()
-	_, known := r.recorder.OwnersIncidents(fixture.Namespace)
-	r.Expect(known).To(BeFalse(), "a report written now would lose its incident")
-	r.run(1, true)
-	r.Expect(incidents()).To(HaveLen(1))
-}

@@ -106,22 +106,3 @@ func (r *Recorder) write(ctx context.Context, stored *v1alpha1.ShootHistory) (er
 	logf.FromContext(ctx).V(1).Info("Wrote the history", "incidents", len(stored.Status.Incidents), "repairs", len(stored.Status.Repairs))
 	return nil
 }
-
-const ownersIncidents = 20
-
-// OwnersIncidents returns the shoot's latest incidents in the words meant for its owner, the newest first. It makes no request,
-// and returns false until the recorder has read or created the history. The caller must not change the result.
-func (r *Recorder) OwnersIncidents(namespace string) ([]v1alpha1.Incident, bool) {
-	if incidents := r.forOwner.Of(namespace).Load(); incidents != nil {
-		return *incidents, true
-	}
-	return nil, false
-}
-
-// keepForOwner updates OwnersIncidents from a history as the seed has stored it.
-func (r *Recorder) keepForOwner(stored *v1alpha1.ShootHistory) {
-	incidents := history.IncidentsForOwner(history.Latest(stored.Status.Incidents, ownersIncidents))
-	if before := r.forOwner.Of(stored.Namespace).Swap(&incidents); before == nil || !apiequality.Semantic.DeepEqual(*before, incidents) {
-		r.Changes.Wake(stored.Namespace)
-	}
-}

@@ -5,11 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"time"
 
 	extensionsv1alpha1 "github.com/gardener/gardener/pkg/apis/extensions/v1alpha1"
 	"github.com/go-logr/logr"
-	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -17,6 +15,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/controller/retain"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/snapshot"
 )
 
@@ -100,14 +99,14 @@ func stateOf(s *snapshot.Snapshot) state {
 
 // restoreRecords writes the saved records, unless this seed has begun to keep its own.
 func (a *actuator) restoreRecords(ctx context.Context, namespace string, saved state) error {
-	key, health, history := client.ObjectKey{Namespace: namespace, Name: v1alpha1.ShootHealthName}, &v1alpha1.ShootHealth{}, &v1alpha1.ShootHistory{}
-	if err := errors.Join(client.IgnoreNotFound(a.Seed.Get(ctx, key, health)), client.IgnoreNotFound(a.Seed.Get(ctx, key, history))); err != nil {
+	key, health, past := client.ObjectKey{Namespace: namespace, Name: v1alpha1.ShootHealthName}, &v1alpha1.ShootHealth{}, &v1alpha1.ShootHistory{}
+	if err := errors.Join(client.IgnoreNotFound(a.Seed.Get(ctx, key, health)), client.IgnoreNotFound(a.Seed.Get(ctx, key, past))); err != nil {
 		return fmt.Errorf("looking for records of an earlier restoration: %w", err)
 	}
 	switch {
 	case len(health.Status.Conditions) > 0:
 		// The verdict is restored last, so nothing is missing.
-	case lastChange(history.Status).After(lastChange(saved.History)):
+	case history.LastChange(&past.Status).After(history.LastChange(&saved.History)):
 		// The ShootHealth has been deleted since, or the extension was off. The care controller restores what this seed has kept.
 		return nil
 	default:
@@ -133,11 +132,6 @@ func (a *actuator) writeRecords(ctx context.Context, namespace string, saved sta
 		return nil, fmt.Errorf("restoring the status of the ShootHealth: %w", err)
 	}
 	return health, nil
-}
-
-// lastChange returns when a condition last changed its state in the history.
-func lastChange(history v1alpha1.ShootHistoryStatus) time.Time {
-	return lo.LatestBy(history.Conditions, func(c v1alpha1.ConditionHistory) time.Time { return c.Since.Time }).Since.Time
 }
 
 // setState writes the Extension's status.state, or removes it if the state is nil.

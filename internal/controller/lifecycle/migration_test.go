@@ -11,6 +11,7 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/testing/fixture"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
 )
 
 func historyChangedAt(at time.Time) v1alpha1.ShootHistoryStatus {
@@ -35,7 +36,8 @@ func TestWithoutAShootHealthTheHistoryShowsWhetherAStateIsOutdated(t *testing.T)
 				Spec: v1alpha1.ShootHealthSpec{PauseRequests: []string{"resumed since"}}, History: historyChangedAt(fixture.Now.Add(-time.Hour)),
 			})).To(Succeed())
 			r.Expect(r.health().Spec.PauseRequests).To(Equal(c.pauses))
-			r.Expect(lastChange(get(r, v1alpha1.ShootHealthName, &v1alpha1.ShootHistory{}).Status)).To(BeTemporally("==", lastChange(stored)))
+			restored := get(r, v1alpha1.ShootHealthName, &v1alpha1.ShootHistory{})
+			r.Expect(history.LastChange(&restored.Status)).To(BeTemporally("==", history.LastChange(&stored)))
 		})
 	}
 }

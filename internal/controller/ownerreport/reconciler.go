@@ -61,8 +61,10 @@ type reconciler struct {
 // delivered is what one shoot's owner has been given.
 type delivered struct {
 	// report is what the ConfigMap is taken to hold until recheckAt.
-	report          report.Report
-	recheckAt       time.Time
+	report    report.Report
+	recheckAt time.Time
+	// newDayAt is when its figures change even if nothing else does.
+	newDayAt        time.Time
 	onNode, onShoot outbox
 }
 
@@ -95,17 +97,20 @@ func (r *reconciler) Reconcile(ctx context.Context, namespace string) (time.Dura
 		onShoot := func(n events.News) *corev1.Event { return n.OnShoot(&s.Garden.Shoot.ObjectMeta) }
 		shootWait, errs[2] = last.onShoot.send(ctx, r.Garden.Live, news, now, onShoot)
 	}
-	return pacing.Soonest(nodeWait, shootWait, max(last.recheckAt.Sub(now), r.Config.SyncPeriod.Duration)), errors.Join(errs[:]...)
+	reportWait := max(lo.Earliest(last.recheckAt, last.newDayAt).Sub(now), r.Config.SyncPeriod.Duration)
+	return pacing.Soonest(nodeWait, shootWait, reportWait), errors.Join(errs[:]...)
 }
 
 func (r *reconciler) writeReport(ctx context.Context, shoot client.Client, s *snapshot.Snapshot, last *delivered) error {
-	incidents, known := r.histories.OwnersIncidents(s.Namespace)
-	if !known {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	past, err := r.histories.ForOwner(ctx, s.Namespace)
+	if past == nil {
 		logf.FromContext(ctx).V(1).Info("The owner's report waits for the shoot's history")
-		return nil
+		return err
 	}
 	content := report.New(s.Health.Status, s.Repairs.Value)
-	content.Incidents = incidents
+	content.Incidents, content.Availability, last.newDayAt = past.Incidents, past.Availability, past.Next
 	if s.Repairs.Err != nil {
 		// Keep the repairs that the report lists. Without them it would say that there were none.
 		content.Repairs = last.report.Repairs
@@ -120,8 +125,6 @@ func (r *reconciler) writeReport(ctx context.Context, shoot client.Client, s *sn
 	}
 	// A write that fails may have succeeded all the same, so the next attempt reads the ConfigMap.
 	last.recheckAt = time.Time{}
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
 	configMap := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: report.Namespace, Name: report.Name}}
 	if recheck {
 		if err := shoot.Get(ctx, client.ObjectKeyFromObject(configMap), configMap); err != nil {
