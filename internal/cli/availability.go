@@ -14,12 +14,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/web"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/text"
 )
 
 type availabilityCommand struct {
-	queryCommand
+	reportCommand
 	question query.AvailabilityQuestion
 	month    string
 }
@@ -44,7 +45,7 @@ undecided.`,
 	}
 	c.addFlags(cmd, "seed")
 	c.addSelectionFlags(cmd, &c.question.Filter)
-	c.addQueryFlags(cmd, formatCSV)
+	c.addReportFlags(cmd, formatCSV)
 	cmd.Flags().StringVar(&c.month, "month", "", "the `MONTH` in UTC, as 2026-02 (default this one)")
 	cmd.Flags().Var(parsedFlag{kind: "string", set: func(typed string) (err error) {
 		c.question.Objective, err = history.ParseObjective(typed)
@@ -65,10 +66,15 @@ func (c *availabilityCommand) run(cmd *cobra.Command, args []string) error {
 	month, notes, err := c.Availability(cmd.Context(), c.question)
 	tell(cmd, notes)
 	unread := complainOfUnread(cmd, month.Gaps)
+	if err == nil && c.forOwner {
+		month, err = month.ForOwner()
+	}
 	switch {
 	case err != nil:
 	case c.output.forPeople():
 		err = c.output.printer(cmd.OutOrStdout()).Availability(month)
+	case c.output == formatHTML:
+		err = web.WriteAvailability(cmd.OutOrStdout(), month, c.notesForFile(notes))
 	case c.output == formatCSV:
 		err = writeCSV(cmd.OutOrStdout(), month)
 	default:

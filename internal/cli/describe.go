@@ -4,10 +4,12 @@ import (
 	"cmp"
 
 	"github.com/spf13/cobra"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/web"
 )
 
 func newDescribe() *cobra.Command {
-	c := &queryCommand{}
+	c := &reportCommand{}
 	cmd := &cobra.Command{
 		Use:   "describe [SHOOT]",
 		Short: "Show a shoot's conditions, their causes, and its repairs",
@@ -21,20 +23,28 @@ In a seed it reads the ShootHealth. In a garden it reads the Shoot and, with
   shootcare describe demo/web
 
   # As the shoot's owner, in the garden
-  shootcare describe web -n garden-demo --shoot-kubeconfig shoot.kubeconfig`,
+  shootcare describe web -n garden-demo --shoot-kubeconfig shoot.kubeconfig
+
+  # A page to send to the owner
+  shootcare describe demo/web --for-owner -o html > web.html`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: c.describe,
 	}
 	c.addLiveFlags(cmd, "seed or garden")
-	c.addQueryFlags(cmd)
+	c.addReportFlags(cmd)
 	return cmd
 }
 
-func (c *queryCommand) describe(cmd *cobra.Command, args []string) error {
+func (c *reportCommand) describe(cmd *cobra.Command, args []string) error {
 	shoot, notes, err := c.Describe(cmd.Context(), cmp.Or(args...))
-	switch tell(cmd, notes); {
-	case err != nil:
+	if tell(cmd, notes); err != nil {
 		return err
+	} else if c.forOwner {
+		shoot = shoot.ForOwner()
+	}
+	switch {
+	case c.output == formatHTML:
+		return web.WriteShoot(cmd.OutOrStdout(), shoot, c.notesForFile(notes))
 	case c.output.forPeople():
 		return c.output.printer(cmd.OutOrStdout()).Shoot(shoot, notes)
 	}

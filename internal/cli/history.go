@@ -8,10 +8,11 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/web"
 )
 
 type historyCommand struct {
-	queryCommand
+	reportCommand
 	question     query.HistoryQuestion
 	since, until string
 }
@@ -34,7 +35,7 @@ unless you give -o wide.`,
 	}
 	c.addFlags(cmd, "seed")
 	c.addSelectionFlags(cmd, &c.question.Filter)
-	c.addQueryFlags(cmd, formatMarkdown)
+	c.addReportFlags(cmd, formatMarkdown)
 	cmd.Flags().StringVar(&c.since, "since", "24h", "since `TIME`: 90m, 7d, 2026-03-02")
 	cmd.Flags().StringVar(&c.until, "until", "", "until `TIME` (default now)")
 	return cmd
@@ -42,7 +43,7 @@ unless you give -o wide.`,
 
 func (c *historyCommand) run(cmd *cobra.Command, args []string) (err error) {
 	q := c.question
-	q.Texts, q.EveryChange = args, c.output == formatWide || c.output == formatJSON || c.output == formatYAML
+	q.Texts, q.EveryChange = args, c.forOwner || c.output == formatWide || c.output == formatJSON || c.output == formatYAML
 	// With --until alone, the 24 hours end then.
 	if q.Since, q.Until, err = parseSpan(lo.Ternary(cmd.Flags().Changed("since"), c.since, ""), c.until); err != nil {
 		return err
@@ -50,11 +51,16 @@ func (c *historyCommand) run(cmd *cobra.Command, args []string) (err error) {
 	timeline, notes, err := c.History(cmd.Context(), q)
 	tell(cmd, notes)
 	unread := complainOfUnread(cmd, timeline.Gaps)
+	if err == nil && c.forOwner {
+		timeline, err = timeline.ForOwner()
+	}
 	switch {
 	case err != nil:
 		return err
 	case c.output == formatMarkdown:
-		err = view.Markdown(cmd.OutOrStdout(), timeline, notes)
+		err = view.Markdown(cmd.OutOrStdout(), timeline, c.notesForFile(notes))
+	case c.output == formatHTML:
+		err = web.WriteTimeline(cmd.OutOrStdout(), timeline, c.notesForFile(notes))
 	case !c.output.forPeople():
 		err = c.output.encode(cmd.OutOrStdout(), timeline)
 	case timeline.Empty() && unread == nil:

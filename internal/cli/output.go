@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 )
 
 const (
@@ -23,6 +24,7 @@ const (
 	formatCSV      = "csv"
 	formatWide     = "wide"
 	formatMarkdown = "markdown"
+	formatHTML     = "html"
 )
 
 // output is the value of -o.
@@ -45,6 +47,25 @@ func (o *output) addFlag(cmd *cobra.Command, more ...string) {
 	}
 	cmd.Flags().VarP(flag, "output", "o", "print as `FORMAT`: "+choices)
 	complete(cmd, "output", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// reportCommand is a command whose answer can be handed on: as a page, and to a shoot's owner.
+type reportCommand struct {
+	queryCommand
+	forOwner bool
+}
+
+func (c *reportCommand) addReportFlags(cmd *cobra.Command, moreFormats ...string) {
+	c.addQueryFlags(cmd, append(moreFormats, formatHTML)...)
+	cmd.Flags().BoolVar(&c.forOwner, "for-owner", false, "leave out what the shoot's owner may not see")
+}
+
+// notesForFile returns the notes that a Markdown or HTML file repeats.
+func (c *reportCommand) notesForFile(notes query.Notes) query.Notes {
+	if c.forOwner {
+		return notes.ForOwner()
+	}
+	return notes
 }
 
 func (o output) forPeople() bool { return o == "" || o == formatWide }

@@ -19,7 +19,9 @@ func Headline(a query.Availability) []string {
 	var lead string
 	switch f := a.APIServer; {
 	case f == nil:
-		lead = "API server: no overall figure, with " + text.Count(len(a.Unreachable), "seed") + " unread"
+		// An owner is told neither which seeds nor how many.
+		named := len(a.Unreachable) > 0 && a.Unreachable[0].Seed != ""
+		lead = "API server: no overall figure, with " + lo.Ternary(named, text.Count(len(a.Unreachable), "seed"), "some data") + " unread"
 	case f.Availability == nil:
 		lead = "API server: no figure, with " + Observed(*f) + " of the time observed"
 	default:
