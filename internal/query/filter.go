@@ -77,7 +77,7 @@ func (f Filter) namesOne() bool { return len(f.Texts) == 1 && !isProject(f.Texts
 func (f Filter) within(namespace string) Filter {
 	switch {
 	case namespace == "":
-	case !isProjectNamespace(namespace) || strings.Contains(namespace, "/"):
+	case namesShoot(namespace):
 		f.Texts = lo.Ternary(len(f.Texts) == 0, []string{namespace}, f.Texts)
 	case len(f.Texts) == 0:
 		f.Texts = []string{namespace + "/"}
@@ -85,6 +85,10 @@ func (f Filter) within(namespace string) Filter {
 		f.Texts = lo.Map(f.Texts, func(name string, _ int) string { return namespace + "/" + path.Base(summary.ShortName(name)) })
 	}
 	return f
+}
+
+func namesShoot(namespace string) bool {
+	return namespace != "" && (!isProjectNamespace(namespace) || strings.Contains(namespace, "/"))
 }
 
 // patterns maps each of a filter's texts to the control-plane namespaces that it has been found to name.
