@@ -147,6 +147,9 @@ func (c *repairCommand) run(cmd *cobra.Command, args []string) error {
 	if err := c.confirm(cmd, request); err != nil {
 		return err
 	}
+	// From here on, an interrupt must not leave the request behind.
+	waiting, stop := interruptible(ctx)
+	defer stop()
 	if err := annotate(ctx, site.inside, request.Node, request.Step, site.requester(ctx, request.Node.Name)); err != nil {
 		return fmt.Errorf("annotating Node %q: %w", request.Node.Name, site.inside.Advise(err))
 	}
@@ -156,8 +159,9 @@ func (c *repairCommand) run(cmd *cobra.Command, args []string) error {
 	if err := say(cmd, "Asked for %s on node %s of %s.", request.Step, request.Node.Name, request.Shoot); err != nil || !c.wait {
 		return err
 	}
-	if err = site.follow(cmd, request, c.waitTimeout); err != nil {
-		tell(cmd, site.lapse(context.WithoutCancel(ctx), request))
+	if err = site.follow(waiting, cmd, request, c.waitTimeout); err != nil {
+		stop()
+		tell(cmd, site.lapse(ctx, request))
 	}
 	return err
 }

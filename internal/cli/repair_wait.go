@@ -39,15 +39,13 @@ type progress struct {
 }
 
 // follow prints a line whenever the progress changes. It returns ErrUnhealthy unless the repair succeeds in time.
-func (site *repairSite) follow(cmd *cobra.Command, request *view.Request, timeout time.Duration) error {
+func (site *repairSite) follow(ctx context.Context, cmd *cobra.Command, request *view.Request, timeout time.Duration) error {
 	p := &progress{node: request.Node, earlier: sets.New(request.Ends), lastSeen: time.Now()}
 	for _, repair := range site.Repairs.Value {
 		if repair.Finished() {
 			p.earlier.Insert(repair.Name)
 		}
 	}
-	ctx, stop := interruptible(cmd.Context())
-	defer stop()
 	last := ""
 	err := wait.PollUntilContextTimeout(ctx, followEvery, timeout, true, func(ctx context.Context) (bool, error) {
 		line, done, succeeded := site.poll(ctx, p)
