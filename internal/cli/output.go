@@ -45,7 +45,7 @@ func (o *output) addFlag(cmd *cobra.Command, more ...string) {
 		// No user sees the kind, but test/compat has recorded this one.
 		flag.kind = "string"
 	}
-	cmd.Flags().VarP(flag, "output", "o", "print as `FORMAT`: "+choices)
+	cmd.Flags().VarP(flag, "output", "o", "`FORMAT`: "+choices)
 	complete(cmd, "output", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
 }
 
