@@ -87,7 +87,8 @@ func (s *scene) judge(causes []string) {
 			s.failingSince = s.now
 		}
 		if len(its) > 0 {
-			is = lo.Ternary[gardencorev1beta1.ConditionStatus](c.Type == controlPlane && s.now.Sub(s.failingSince) < s.threshold, "Progressing", "False")
+			waits := c.Type == controlPlane && s.now.Sub(s.failingSince) < s.threshold
+			is = lo.Ternary(waits, gardencorev1beta1.ConditionProgressing, gardencorev1beta1.ConditionFalse)
 		}
 		message := fmt.Sprint(is, lo.Map(its, func(c v1alpha1.Cause, _ int) string { return c.Reason + c.Name }))
 		if c.Status != is {
@@ -161,7 +162,8 @@ func (s *scene) expectCountsOfTheList() {
 	want := v1alpha1.Sums{Incidents: int64(len(s.status.Incidents))}
 	for _, incident := range s.status.Incidents {
 		if incident.Recovered {
-			want.Recoveries, want.RecoverySeconds = want.Recoveries+1, want.RecoverySeconds+int64(incident.End.Sub(incident.Start.Time).Seconds())
+			want.Recoveries++
+			want.RecoverySeconds += int64(incident.End.Sub(incident.Start.Time).Seconds())
 		}
 	}
 	s.Expect(s.counts()).To(Equal(want))
@@ -171,7 +173,8 @@ func (s *scene) expectCountsOfTheList() {
 func (s *scene) expectTheSameForTheOwner() {
 	outline := func(incidents []v1alpha1.Incident) []string {
 		return lo.Map(history.Entries("", incidents, nil), func(e history.Entry, _ int) string {
-			return fmt.Sprint(minutes(e.Incident.Start, e.Incident.End), e.Conditions, e.Incident.Relapses, lo.FirstOrEmpty(e.Incident.Causes).Reason)
+			i := e.Incident
+			return fmt.Sprint(minutes(i.Start, i.End), e.Conditions, i.Relapses, lo.FirstOrEmpty(i.Causes).Reason)
 		})
 	}
 	shown := history.IncidentsForOwner(s.status.Incidents)

@@ -116,7 +116,8 @@ func (p part) continues(earlier part) bool {
 	}
 	// Without a relapse, the one finding of APIServerAvailable has passed from each cause to the next.
 	unbroken := p.in.Relapses == 0
-	return a.Name == b.Name || unbroken && (p.in.Condition == gardencorev1beta1.ShootAPIServerAvailable || slices.Contains(tooFewNodes, b.Reason))
+	return a.Name == b.Name ||
+		unbroken && (p.in.Condition == gardencorev1beta1.ShootAPIServerAvailable || slices.Contains(tooFewNodes, b.Reason))
 }
 
 func (p part) withControlPlane(other part) bool {

@@ -56,7 +56,8 @@ func TestTheOwnersFiguresChangeWithTheHistoryAndOnceADay(t *testing.T) {
 	r.Expect(recovered.Availability.Until.Time).To(BeTemporally("==", fixture.Now.Add(2*time.Hour)))
 	r.Expect(recovered.Availability.Months).To(HaveExactElements(
 		And(HaveField("Month", "2026-03"), HaveField("APIServer", report.Figures{
-			Condition: api, Availability: new(0.5), Observed: 2.0 / 38, Incidents: 1, GoodSeconds: 3600, DownSeconds: 3600, UnobservedSeconds: 36 * 3600,
+			Condition: api, Availability: new(0.5), Observed: 2.0 / 38, Incidents: 1,
+			GoodSeconds: 3600, DownSeconds: 3600, UnobservedSeconds: 36 * 3600,
 		})),
 		And(HaveField("Month", "2026-02"), HaveField("APIServer", report.Figures{Condition: api, UnobservedSeconds: 28 * 86400}))))
 
