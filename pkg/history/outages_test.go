@@ -332,10 +332,10 @@ func TestRecordingGoesOnWithTheIncidentsOfAnEarlierRelease(t *testing.T) {
 func TestARepairGoesUnderTheOutageThatNamesItsNode(t *testing.T) {
 	s := newScene(NewWithT(t))
 	s.play("NodePressure a: N/a", "NodePressure a: N/a, NodeUnhealthy b: N/b", fine)
-	repair := func(node string, minute time.Duration) v1alpha1.RepairRecord {
-		return v1alpha1.RepairRecord{Node: node, Start: metav1.NewTime(start.Add(minute * time.Minute))}
+	repair := func(node string, after time.Duration) v1alpha1.RepairRecord {
+		return v1alpha1.RepairRecord{Node: node, Start: metav1.NewTime(start.Add(after))}
 	}
-	repairs := []v1alpha1.RepairRecord{repair("a", 1), repair("b", 1), repair("c", 9)}
+	repairs := []v1alpha1.RepairRecord{repair("a", time.Minute), repair("b", time.Minute), repair("c", time.Hour)}
 	s.Expect(history.Entries("", s.status.Incidents, repairs)).To(HaveExactElements(
 		HaveField("Repairs", repairs[:1]), HaveField("Repairs", repairs[1:2]), HaveField("Repairs", repairs[2:])))
 }
