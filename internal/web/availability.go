@@ -58,6 +58,7 @@ var dayClasses = map[present.DayMark]string{
 
 func (s *site) availability(f *frame) (page, error) {
 	f.Title, f.Section = "Availability", pathAvailability
+	s.countForTitle(f)
 	filter, err := s.pastFilter(f)
 	if err != nil {
 		return nil, err

@@ -80,9 +80,12 @@ func isCause(g summary.CauseGroup) func(v1alpha1.Cause) bool {
 }
 
 // causes is all causes, or all risks.
-func causes(f *frame) (page, error) {
+func (s *site) causes(f *frame) (page, error) {
 	f.Title, f.Section = lo.Ternary(f.At.Has("risks"), "Risks", "Causes"), pathNow
-	l := f.shoots()
+	l, err := s.shoots(f)
+	if err != nil {
+		return nil, err
+	}
 	list := lo.Ternary(f.At.Has("risks"), riskList, causeList)(f, l, 0)
 	return newPage("causes", f, list), nil
 }
@@ -96,12 +99,15 @@ type causeView struct {
 	Table     shootTable
 }
 
-func cause(f *frame) (page, error) {
+func (s *site) cause(f *frame) (page, error) {
 	wanted := summary.CauseGroup{SharedCause: summary.SharedCause{Reason: f.At.Get("cause"), Root: f.At.Get("root")}, Seed: f.At.Get("in")}
 	if f.Title, f.Section = wanted.Reason, pathNow; wanted.Reason == "" {
 		return nil, errNoPage
 	}
-	l := f.shoots()
+	l, err := s.shoots(f)
+	if err != nil {
+		return nil, err
+	}
 	for _, g := range l.ByCause().Groups {
 		if g.SharedCause == wanted.SharedCause && (wanted.Seed == "" || g.Seed == wanted.Seed) {
 			if wanted.Shoots = append(wanted.Shoots, g.Shoots...); wanted.Since == nil || g.Since.Before(wanted.Since) {

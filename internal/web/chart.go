@@ -70,10 +70,12 @@ type mark struct {
 func newChart(at address, t query.Timeline) chart {
 	c := chart{span: t.Span}
 	c.Ticks = c.ticks()
-	incidents := c.causeLanes(t)
+	var incidents []*lane
 	if t.Namespace == "" {
 		c.countShoots(t)
 		incidents = c.shootLanes(at, t)
+	} else {
+		incidents = c.causeLanes(t)
 	}
 	if len(incidents) > lanesShown {
 		c.Caption = fmt.Sprintf("The %d longest of %s have a lane. The list has them all. ",

@@ -37,10 +37,8 @@ type frame struct {
 	// File is set for a file.
 	File *file
 
-	origin       query.Origin
-	filter       query.Filter
-	listing      *query.Listing
-	listingNotes query.Notes
+	origin query.Origin
+	filter query.Filter
 }
 
 // file is what a page that stands alone carries with it.
@@ -77,21 +75,29 @@ func (s *site) frameAt(u *url.URL) (f *frame, err error) {
 		f.origin.Seeds = origin.Seeds[i : i+1]
 	}
 	f.alertToSeeds()
-	if f.filter, err = f.At.filter(); err != nil {
-		return f, err
-	}
-	// A search that finds no shoot gives an empty listing, besides an error.
-	if f.listing, f.listingNotes, err = s.mirror.Status(f.filter); f.listing == nil {
-		return f, err
-	}
-	f.Tally = tallyOf(f.listing.Shoots)
-	return f, nil
+	f.filter, err = f.At.filter()
+	return f, err
 }
 
-// shoots returns the chosen shoots, for a view of the present.
-func (f *frame) shoots() *query.Listing {
-	f.addNotes(f.listingNotes)
-	return f.listing
+// shoots returns the chosen shoots, and counts them. A search that finds none gives an empty listing.
+func (s *site) shoots(f *frame) (*query.Listing, error) {
+	l, notes, err := s.mirror.Status(f.filter)
+	if f.addNotes(notes); l == nil {
+		return nil, err
+	}
+	f.Tally = tallyOf(l.Shoots)
+	return l, nil
+}
+
+// countForTitle is for a view of the past. It spares sorting the shoots that are well, as long as any is not.
+func (s *site) countForTitle(f *frame) {
+	filter := f.filter
+	for _, filter.Unhealthy = range []bool{true, false} {
+		if l, _, _ := s.mirror.Status(filter); l != nil && len(l.Shoots) > 0 {
+			f.Tally = tallyOf(l.Shoots)
+			return
+		}
+	}
 }
 
 func (f *frame) alertToSeeds() {

@@ -29,9 +29,12 @@ type landscapeView struct {
 	Empty string
 }
 
-func landscape(f *frame) (page, error) {
+func (s *site) landscape(f *frame) (page, error) {
 	f.Title, f.Section = lo.Ternary(f.At.Has("seed"), "Seed "+f.At.Get("seed"), "Now"), pathNow
-	l := f.shoots()
+	l, err := s.shoots(f)
+	if err != nil {
+		return nil, err
+	}
 	shown, err := withHealth(l.Shoots, f.At.Get("health"))
 	if err != nil {
 		return nil, err

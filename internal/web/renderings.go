@@ -9,8 +9,12 @@ import (
 	"time"
 )
 
-// sharedFor is how long one rendering answers everyone who asks for its address.
-const sharedFor = time.Second
+// A rendering answers everyone who asks for its address for sharedFor, or for four times as long as it took, up to sharedAtMost.
+// So a costly view that is left open does not keep a core busy.
+const (
+	sharedFor    = time.Second
+	sharedAtMost = 5 * time.Second
+)
 
 // rendering is a page that is ready to be sent.
 type rendering struct {
@@ -39,28 +43,38 @@ func (p rendering) serve(w http.ResponseWriter, r *http.Request) {
 type renderings struct {
 	now    func() time.Time
 	mutex  sync.Mutex
-	recent map[string]shared
+	recent map[string]*shared
 }
 
 type shared struct {
-	begun time.Time
+	// until is zero while it is being rendered.
+	until time.Time
 	await func() rendering
 }
 
 func (r *renderings) get(address string, render func() rendering) rendering {
 	r.mutex.Lock()
-	// Only the wall clock goes on while a laptop sleeps.
+	// Only the wall clock goes on while a laptop sleeps, and it may also be set back.
 	now := r.now().Round(0)
-	maps.DeleteFunc(r.recent, func(_ string, s shared) bool { return now.Sub(s.begun).Abs() >= sharedFor })
-	s, found := r.recent[address]
-	if !found {
-		s = shared{now, sync.OnceValue(render)}
-		r.recent[address] = s
+	maps.DeleteFunc(r.recent, func(_ string, s *shared) bool {
+		return !s.until.IsZero() && (!now.Before(s.until) || s.until.Sub(now) > sharedAtMost)
+	})
+	s := r.recent[address]
+	if s == nil {
+		s = &shared{}
+		s.await, r.recent[address] = sync.OnceValue(func() rendering {
+			defer func() {
+				r.mutex.Lock()
+				defer r.mutex.Unlock()
+				s.until = now.Add(min(max(4*r.now().Sub(now), sharedFor), sharedAtMost))
+			}()
+			return render()
+		}), s
 	}
 	r.mutex.Unlock()
 	return s.await()
 }
 
 func newRenderings(now func() time.Time) *renderings {
-	return &renderings{now: now, recent: map[string]shared{}}
+	return &renderings{now: now, recent: map[string]*shared{}}
 }

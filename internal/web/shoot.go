@@ -82,7 +82,6 @@ func (s *site) shoot(f *frame) (page, error) {
 		return nil, err
 	}
 	v := newShootView(f, d)
-	f.Tally = tally{}
 	f.Tally[d.Health]++
 	if err := s.addPast(f, &v); err != nil && !errors.Is(err, query.ErrNoHistory) {
 		f.Notes.Addf("The history is not shown: %v", err)

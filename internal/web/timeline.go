@@ -53,6 +53,7 @@ type event struct {
 
 func (s *site) timeline(f *frame) (page, error) {
 	f.Title, f.Section = "Timeline", pathTimeline
+	s.countForTitle(f)
 	filter, err := s.pastFilter(f)
 	if err != nil {
 		return nil, err
@@ -82,10 +83,10 @@ func (s *site) timeline(f *frame) (page, error) {
 func newTimelineView(at address, t query.Timeline, rows int) timelineView {
 	v := timelineView{Timeline: t, Chart: newChart(at, t)}
 	v.Headline, v.Besides = sumUp(t)
-	var events []func() event
-	events, v.Pager = paged(at, newestFirst(at, t), rows)
-	for _, word := range events {
-		e := word()
+	var refs []eventRef
+	refs, v.Pager = paged(at, newestFirst(&t, at.Get("only")), rows)
+	for _, ref := range refs {
+		e := ref.word(at, &t)
 		if date := e.Start.Format("Monday, 2 January 2006"); len(v.Days) == 0 || v.Days[len(v.Days)-1].Date != date {
 			v.Days = append(v.Days, eventDay{Date: date})
 		}
@@ -119,44 +120,62 @@ func sumUp(t query.Timeline) (headline, besides string) {
 	return headline, besides
 }
 
-// newestFirst returns functions that word an event, since a page shows a few out of many thousands.
-func newestFirst(at address, t query.Timeline) []func() event {
-	var all []present.Timed[func() event]
-	only := at.Get("only")
-	add := func(kind string, start time.Time, word func() event) {
+// eventRef is where an event is in a Timeline. Only those of one page are put in words, since there may be a hundred thousand.
+type eventRef struct {
+	start         int64
+	kind          string
+	index, repair int
+}
+
+// newestFirst has only one kind, if that is given.
+func newestFirst(t *query.Timeline, only string) []eventRef {
+	refs := make([]eventRef, 0, len(t.Entries)+len(t.Waves)+len(t.Unobserved))
+	add := func(kind string, start time.Time, index, repair int) {
 		if only == "" || strings.EqualFold(only, kind) {
-			all = append(all, present.Timed[func() event]{Start: start, Shown: func() event {
-				e := word()
-				e.Kind, e.Start = kind, start.UTC()
-				return e
-			}})
+			refs = append(refs, eventRef{start.Unix(), kind, index, repair})
 		}
 	}
 	for i := range t.Waves {
-		add(kindChange, t.Waves[i].At.Time, func() event { return waveEvent(at, t.Waves[i]) })
+		add(kindChange, t.Waves[i].At.Time, i, 0)
 	}
 	for i := range t.Entries {
-		e := &t.Entries[i]
-		of := func(row event) event {
-			row.Who, row.To = summary.ShortName(e.Namespace), at.Shoot(e.Seed, e.Namespace)
-			row.Seed = lo.Ternary(t.Scope == query.ManySeeds, e.Seed, "")
-			return row
+		if e := &t.Entries[i]; e.Incident != nil {
+			add(kindIncident, e.Start(), i, 0)
 		}
-		if e.Incident != nil {
-			add(kindIncident, e.Start(), func() event { return of(incidentEvent(*e, &t)) })
-		}
-		for j := range e.Repairs {
-			add(kindRepair, e.Repairs[j].Start.Time, func() event { return of(repairEvent(e.Repairs[j])) })
+		for j := range t.Entries[i].Repairs {
+			add(kindRepair, t.Entries[i].Repairs[j].Start.Time, i, j)
 		}
 	}
-	for _, gap := range t.Unobserved {
-		add(kindUnobserved, gap.From, func() event {
-			return event{Lasted: present.Span{Text: present.Age(gap.From, gap.To)}, Who: "all shoots", Seed: gap.Seed, What: present.NotRunning}
-		})
+	for i, gap := range t.Unobserved {
+		add(kindUnobserved, gap.From, i, 0)
 	}
-	sorted := present.OldestFirst(all)
-	slices.Reverse(sorted)
-	return sorted
+	slices.SortFunc(refs, func(a, b eventRef) int {
+		if a.start != b.start {
+			return cmp.Compare(b.start, a.start)
+		}
+		return cmp.Or(strings.Compare(b.kind, a.kind), a.index-b.index, a.repair-b.repair)
+	})
+	return refs
+}
+
+func (r eventRef) word(at address, t *query.Timeline) (row event) {
+	switch r.kind {
+	case kindChange:
+		row = waveEvent(at, t.Waves[r.index])
+	case kindUnobserved:
+		gap := t.Unobserved[r.index]
+		row = event{Lasted: present.Span{Text: present.Age(gap.From, gap.To)}, Who: "all shoots", Seed: gap.Seed, What: present.NotRunning}
+	default:
+		e := t.Entries[r.index]
+		if r.kind == kindIncident {
+			row = incidentEvent(e, t)
+		} else {
+			row = repairEvent(e.Repairs[r.repair])
+		}
+		row.Who, row.To, row.Seed = summary.ShortName(e.Namespace), at.Shoot(e.Seed, e.Namespace), e.Seed
+	}
+	row.Kind, row.Start, row.Seed = r.kind, time.Unix(r.start, 0).UTC(), lo.Ternary(t.Scope == query.ManySeeds, row.Seed, "")
+	return row
 }
 
 func lasted(start metav1.Time, end *metav1.Time, ongoing present.Tone) present.Span {

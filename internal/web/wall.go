@@ -26,9 +26,12 @@ type wallView struct {
 	MoreSeeds int
 }
 
-func wall(f *frame) (page, error) {
+func (s *site) wall(f *frame) (page, error) {
 	f.Title, f.Section = "Wall", pathWall
-	l := f.shoots()
+	l, err := s.shoots(f)
+	if err != nil {
+		return nil, err
+	}
 	v := wallView{Causes: causeList(f, l, causesOnWall), Risks: riskList(f, l, causesOnWall)}
 	if v.Verdict = f.Tally.verdict(f.Alerts); f.Saved && f.Tally.Unwell() == 0 {
 		v.Verdict.Mark = "unknown"

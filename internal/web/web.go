@@ -36,8 +36,8 @@ type view func(*frame) (page, error)
 func New(mirror *query.Mirror, options Options) http.Handler {
 	s, routes := &site{mirror: mirror, Options: options, renderings: newRenderings(time.Now)}, http.NewServeMux()
 	for pattern, v := range map[string]view{
-		"/{$}": landscape, pathCauses: causes, pathCause: cause, pathShoot: s.shoot, pathTimeline: s.timeline,
-		pathAvailability: s.availability, pathWall: wall, "/": noPage,
+		"/{$}": s.landscape, pathCauses: s.causes, pathCause: s.cause, pathShoot: s.shoot, pathTimeline: s.timeline,
+		pathAvailability: s.availability, pathWall: s.wall, "/": noPage,
 	} {
 		routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			s.renderings.get(r.URL.RequestURI(), func() rendering { return s.render(v, r) }).serve(w, r)
