@@ -83,7 +83,7 @@ func listenOnLoopback(address string) (net.Listener, error) {
 	}
 	listener, err := net.Listen("tcp", net.JoinHostPort(host, port))
 	if errors.Is(err, syscall.EADDRINUSE) {
-		return nil, fmt.Errorf("%s is in use, perhaps by another shootcare serve; choose another port with --listen, or 0 for a free one", address)
+		return nil, fmt.Errorf("%s is in use, perhaps by another shootcare serve; give --listen another port, or 0", address)
 	}
 	return listener, err
 }

@@ -25,8 +25,9 @@ const namedAtMost = 20
 // cause shows what is wrong, the evidence and the command to run next, and beneath those the cause's consequences.
 func (s Shoot) cause(c v1alpha1.Cause) Branch {
 	b := Branch{
-		Heading: []Span{{c.Reason, Bad}, {Text: c.Kind + " " + objectName(c.Namespace, c.Name)}, s.lasted(c.Since)},
-		Notes:   slices.Concat([]string{cmp.Or(c.Message, c.Summary)}, ChangesBefore(c.Changes, c.Since)), Evidence: c.Evidence, Command: c.Next,
+		Heading:  []Span{{c.Reason, Bad}, {Text: c.Kind + " " + objectName(c.Namespace, c.Name)}, s.lasted(c.Since)},
+		Notes:    slices.Concat([]string{cmp.Or(c.Message, c.Summary)}, ChangesBefore(c.Changes, c.Since)),
+		Evidence: c.Evidence, Command: c.Next,
 	}
 	if advice, given := lo.Find(s.Advice, func(a query.CauseAdvice) bool { return a.Reason == c.Reason }); given {
 		b.Advice = advice.Lines()
@@ -67,7 +68,9 @@ func (s Shoot) lasted(since *metav1.Time) Span {
 }
 
 func findingBranch(finding v1alpha1.Finding) Branch {
-	return Branch{Heading: []Span{{finding.Reason, toneOf(finding.Status)}, {Text: objectName(finding.Namespace, finding.Name)}}, Notes: []string{finding.Message}}
+	return Branch{
+		Heading: []Span{{finding.Reason, toneOf(finding.Status)}, {Text: objectName(finding.Namespace, finding.Name)}}, Notes: []string{finding.Message},
+	}
 }
 
 func objectName(namespace, name string) string {

@@ -15,8 +15,12 @@ import (
 const maxFinished = 10
 
 var (
-	repairTones = map[v1alpha1.RepairPhase]Tone{v1alpha1.RepairRunning: Pending, v1alpha1.RepairExhausted: Bad, v1alpha1.RepairSucceeded: Good}
-	stepTones   = map[v1alpha1.StepState]Tone{v1alpha1.StepRunning: Pending, v1alpha1.StepSucceeded: Good, v1alpha1.StepFailed: Bad, v1alpha1.StepTimedOut: Bad}
+	repairTones = map[v1alpha1.RepairPhase]Tone{
+		v1alpha1.RepairRunning: Pending, v1alpha1.RepairExhausted: Bad, v1alpha1.RepairSucceeded: Good,
+	}
+	stepTones = map[v1alpha1.StepState]Tone{
+		v1alpha1.StepRunning: Pending, v1alpha1.StepSucceeded: Good, v1alpha1.StepFailed: Bad, v1alpha1.StepTimedOut: Bad,
+	}
 )
 
 // RepairTone is the tone of a repair's phase.
@@ -50,15 +54,20 @@ func (s Shoot) repairTree(limit int) Branch {
 func (s Shoot) repair(r v1alpha1.NodeRemediation) Branch {
 	phase := cmp.Or(r.Status.Phase, v1alpha1.RepairRunning)
 	b := Branch{
-		Heading: []Span{{Text: r.Spec.StartedAt.UTC().Format(DateAndTime)}, {Text: r.Spec.NodeName}, {string(phase), repairTones[phase]}, Elapsed(r.Spec.StartedAt, r.Status.CompletedAt, s.Now)},
-		Notes:   []string{fmt.Sprintf("%s, policy %q. %s", r.Spec.Why(), r.Spec.Policy, r.Status.Message), report.Details(r.Spec)},
+		Heading: []Span{
+			{Text: r.Spec.StartedAt.UTC().Format(DateAndTime)}, {Text: r.Spec.NodeName}, {string(phase), repairTones[phase]},
+			Elapsed(r.Spec.StartedAt, r.Status.CompletedAt, s.Now),
+		},
+		Notes: []string{fmt.Sprintf("%s, policy %q. %s", r.Spec.Why(), r.Spec.Policy, r.Status.Message), report.Details(r.Spec)},
 	}
 	for _, step := range r.Status.Steps {
 		at := "--:--:--"
 		if t := cmp.Or(step.StartedAt, step.EndedAt); t != nil {
 			at = t.UTC().Format(time.TimeOnly)
 		}
-		line := Branch{Heading: []Span{{Text: at}, {Text: string(step.Kind)}, {string(step.State), stepTones[step.State]}, {Text: step.Reason}}}
+		line := Branch{
+			Heading: []Span{{Text: at}, {Text: string(step.Kind)}, {string(step.State), stepTones[step.State]}, {Text: step.Reason}},
+		}
 		if step.StartedAt != nil && step.EndedAt != nil {
 			line.Heading = append(line.Heading, Span{Text: "after " + Age(step.StartedAt.Time, step.EndedAt.Time)})
 		}

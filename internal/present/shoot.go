@@ -89,7 +89,9 @@ func (s Shoot) condition(c gardencorev1beta1.Condition) Branch {
 	return b
 }
 
-var phaseTones = map[v1alpha1.RemediationPhase]Tone{v1alpha1.PhaseEnabled: Good, v1alpha1.PhaseRemediating: Pending, v1alpha1.PhasePaused: Pending}
+var phaseTones = map[v1alpha1.RemediationPhase]Tone{
+	v1alpha1.PhaseEnabled: Good, v1alpha1.PhaseRemediating: Pending, v1alpha1.PhasePaused: Pending,
+}
 
 // Remediation has a child for each node that is not healthy. It has no notes if there is nothing to say.
 func (s Shoot) Remediation() Branch {
@@ -97,7 +99,9 @@ func (s Shoot) Remediation() Branch {
 	if r == nil {
 		return Branch{Heading: Spans("Remediation"), Notes: s.notices()}
 	}
-	tree := Branch{Heading: []Span{{Text: "Remediation"}, {string(r.Phase), phaseTones[r.Phase]}}, Notes: append([]string{r.Message}, s.notices()...)}
+	tree := Branch{
+		Heading: []Span{{Text: "Remediation"}, {string(r.Phase), phaseTones[r.Phase]}}, Notes: append([]string{r.Message}, s.notices()...),
+	}
 	if r.Reason != string(r.Phase) {
 		tree.Heading = append(tree.Heading, Span{r.Reason, Pending})
 	}

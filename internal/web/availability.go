@@ -91,7 +91,9 @@ func (s *site) availability(f *frame) (page, error) {
 }
 
 func newAvailabilityView(at address, a query.Availability) availabilityView {
-	v := availabilityView{Availability: a, Sentences: present.Headline(a), All: newStrip(a.From, a.Days), ManySeeds: a.Scope == query.ManySeeds}
+	v := availabilityView{
+		Availability: a, Sentences: present.Headline(a), All: newStrip(a.From, a.Days), ManySeeds: a.Scope == query.ManySeeds,
+	}
 	if v.Before, v.Sentences = v.Sentences[0], v.Sentences[1:]; a.APIServer != nil && a.APIServer.Availability != nil {
 		v.Figure = present.Percent(*a.APIServer)
 		v.Before, v.After, _ = strings.Cut(v.Before, v.Figure)
@@ -111,7 +113,9 @@ func newAvailabilityView(at address, a query.Availability) availabilityView {
 	shoots, v.Pager = paged(at, a.Shoots, rowsPerPage)
 	for _, shoot := range shoots {
 		for _, c := range shoot.Conditions {
-			row := availabilityRow{AvailabilityItem: c.AvailabilityItem, To: at.Shoot(shoot.Seed, shoot.Namespace), Strip: newStrip(a.From, c.Days)}
+			row := availabilityRow{
+				AvailabilityItem: c.AvailabilityItem, To: at.Shoot(shoot.Seed, shoot.Namespace), Strip: newStrip(a.From, c.Days),
+			}
 			if c.Budget != nil {
 				row.Outcome = present.VerdictSpan(c.Verdict, a)
 			}
@@ -134,7 +138,8 @@ func newStrip(month time.Time, days []history.DayFigures) strip {
 		}
 		s.Days[i].Title = figures.Date.Format("Jan 2: ") + m.Meaning()
 		if figures.DownSeconds > 0 {
-			s.Days[i].Title = figures.Date.Format("Jan 2: ") + present.Percent(query.FiguresOf(figures.Spent)) + ", down for " + present.Length(figures.DownSeconds)
+			s.Days[i].Title = figures.Date.Format("Jan 2: ") + present.Percent(query.FiguresOf(figures.Spent)) +
+				", down for " + present.Length(figures.DownSeconds)
 		}
 	}
 	s.Words = "Days: " + strings.Join(lo.Map(slices.Sorted(maps.Keys(counts)), func(m present.DayMark, _ int) string {

@@ -39,7 +39,8 @@ func fileFrame(now time.Time, gaps query.Gaps, notes query.Notes) *frame {
 	hash := sha256.Sum256(style)
 	f := &frame{Now: now, Notes: notes, File: &file{
 		Style: template.CSS(style), Made: time.Now(),
-		Policy: "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(hash[:]) + "'; base-uri 'none'; form-action 'none'",
+		Policy: "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(hash[:]) +
+			"'; base-uri 'none'; form-action 'none'",
 	}}
 	f.alert(gaps.Unreachable, "unread", "Shoots from there are missing.")
 	f.alert(gaps.Unchecked, "in doubt", "The verdicts from there may be out of date.")

@@ -91,7 +91,8 @@ func (s *site) shoot(f *frame) (page, error) {
 
 func (s *site) addPast(f *frame, v *shootView) error {
 	filter := query.Filter{Texts: []string{f.At.Get("shoot")}}
-	t, notes, err := s.mirror.History(query.HistoryQuestion{Filter: filter, Since: func(now time.Time) time.Time { return now.Add(-recently) }})
+	since := func(now time.Time) time.Time { return now.Add(-recently) }
+	t, notes, err := s.mirror.History(query.HistoryQuestion{Filter: filter, Since: since})
 	if f.addNotes(notes); err != nil {
 		return err
 	}

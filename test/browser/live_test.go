@@ -16,6 +16,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	. "github.com/onsi/gomega"
+	"github.com/samber/lo"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
@@ -71,7 +72,8 @@ func TestAnUpdateKeepsWhatTheReaderIsDoing(t *testing.T) {
 	_, address := g.serve("--kubeconfig", land.Seed.Kubeconfig)
 	b := g.open(address)
 	b.shows("h1", allWell)
-	b.do(chromedp.EmulateViewport(360, 400), chromedp.Click(chromedp.CSS(".filters summary")), chromedp.SendKeys(chromedp.CSS("[name=project]"), "half typed"))
+	b.do(chromedp.EmulateViewport(360, 400), chromedp.Click(chromedp.CSS(".filters summary")),
+		chromedp.SendKeys(chromedp.CSS("[name=project]"), "half typed"))
 	b.eval(`window.link = document.querySelector("tbody a"), document.activeElement.setSelectionRange(0, 4), scrollTo(0, 150)`)
 	g.breakScheduler()
 	b.shows("h1", "needs attention")
@@ -113,7 +115,8 @@ func TestTheKeyboardAloneLeadsToACommand(t *testing.T) {
 // copies presses the focused button, and returns what that has put on the clipboard.
 func (b *tab) copies() string {
 	b.t.Helper()
-	b.eval(`new MutationObserver(() => window.said ||= document.getElementById("said").textContent).observe(document.getElementById("said"), {childList: true})`)
+	b.eval(`new MutationObserver(() => window.said ||= document.getElementById("said").textContent)
+		.observe(document.getElementById("said"), {childList: true})`)
 	b.eval("window.said = ''")
 	b.do(chromedp.KeyEvent(kb.Enter))
 	b.Eventually(b.value("window.said")).Should(Equal("Copied"))
@@ -220,10 +223,11 @@ func TestManyTabsCostTheSeedNoMoreThanOne(t *testing.T) {
 	for _, b := range tabs {
 		b.awaitPolls(1)
 	}
-	// With or without a tab, it lists two Leases every 5 s.
-	since := counter.Requests(httpfault.Any(""))[before:]
-	g.Expect(since).To(Or(BeEmpty(), HaveEach(HaveField("Path", HaveSuffix("/leases")))))
-	g.Expect(len(since)).To(BeNumerically("<=", 2*(time.Since(began)/(5*time.Second)+2)))
+	// With or without a tab, it lists two Leases every 5 s, and renews its watches after some minutes.
+	renewals, lists := lo.FilterReject(counter.Requests(httpfault.Any(""))[before:], func(r httpfault.Request, _ int) bool { return r.IsWatch() })
+	g.Expect(lists).To(Or(BeEmpty(), HaveEach(HaveField("Path", HaveSuffix("/leases")))))
+	g.Expect(len(lists)).To(BeNumerically("<=", 2*(time.Since(began)/(5*time.Second)+2)))
+	g.Expect(len(renewals)).To(BeNumerically("<=", 3*(time.Since(began)/time.Minute+1)))
 }
 
 func TestAGardenHasSeedsButNoHistory(t *testing.T) {

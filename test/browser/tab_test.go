@@ -143,7 +143,9 @@ type screen struct {
 	scheme        string
 }
 
-var screens = []screen{{"wide", 1360, 900, "light"}, {"wide", 1360, 900, "dark"}, {"narrow", 360, 740, "light"}, {"narrow", 360, 740, "dark"}}
+var screens = []screen{
+	{"wide", 1360, 900, "light"}, {"wide", 1360, 900, "dark"}, {"narrow", 360, 740, "light"}, {"narrow", 360, 740, "dark"},
+}
 
 // inspect checks the page on each screen, and saves its pictures if SCREENSHOTS names a directory.
 func (b *tab) inspect(name string) {

@@ -37,10 +37,16 @@ type Hold struct{ Reason, Message string }
 // Request prints the forecast as a tree.
 func (p *Printer) Request(r Request) error {
 	state := lo.Ternary(r.Node.Is(corev1.NodeReady), present.Good.Span("ready"), present.Bad.Span("not ready"))
-	tree := present.Branch{Heading: []present.Span{{Text: "Node " + r.Node.Name}, state, {Text: "of " + r.Shoot}, {Text: fmt.Sprintf("policy %q", r.Policy)}}}
-	tree.Children = append(tree.Children, present.Branch{Heading: []present.Span{{Text: "Step"}, {Text: string(r.Step)}}, Notes: []string{r.Effect.Description}})
+	tree := present.Branch{
+		Heading: []present.Span{{Text: "Node " + r.Node.Name}, state, {Text: "of " + r.Shoot}, {Text: fmt.Sprintf("policy %q", r.Policy)}},
+	}
+	tree.Children = append(tree.Children, present.Branch{
+		Heading: []present.Span{{Text: "Step"}, {Text: string(r.Step)}}, Notes: []string{r.Effect.Description},
+	})
 	for _, later := range r.Later {
-		tree.Children = append(tree.Children, present.Branch{Heading: []present.Span{{Text: "Then"}, {Text: string(later)}, {Text: "only if it is unhealthy afterwards"}}})
+		tree.Children = append(tree.Children, present.Branch{
+			Heading: []present.Span{{Text: "Then"}, {Text: string(later)}, {Text: "only if it is unhealthy afterwards"}},
+		})
 	}
 	if r.Ends != "" {
 		tree.Children = append(tree.Children, present.Branch{Heading: []present.Span{{Text: "Ends"}, {Text: "the open repair " + r.Ends}}})
@@ -49,13 +55,19 @@ func (p *Printer) Request(r Request) error {
 		tree.Children = append(tree.Children, r.pods())
 	}
 	for _, hold := range r.Holds {
-		tree.Children = append(tree.Children, present.Branch{Heading: []present.Span{present.Pending.Span("Held: " + hold.Reason)}, Notes: []string{hold.Message}})
+		tree.Children = append(tree.Children, present.Branch{
+			Heading: []present.Span{present.Pending.Span("Held: " + hold.Reason)}, Notes: []string{hold.Message},
+		})
 	}
 	switch {
 	case r.Unknown != "":
-		tree.Children = append(tree.Children, present.Branch{Heading: []present.Span{present.Unsure.Span("What would hold it is not known")}, Notes: []string{r.Unknown}})
+		tree.Children = append(tree.Children, present.Branch{
+			Heading: []present.Span{present.Unsure.Span("What would hold it is not known")}, Notes: []string{r.Unknown},
+		})
 	case r.Instead != "":
-		tree.Children = append(tree.Children, present.Branch{Heading: []present.Span{present.Pending.Span("The step would not start now")}, Notes: []string{r.Instead}})
+		tree.Children = append(tree.Children, present.Branch{
+			Heading: []present.Span{present.Pending.Span("The step would not start now")}, Notes: []string{r.Instead},
+		})
 	case len(r.Holds) == 0:
 		tree.Children = append(tree.Children, present.Branch{Heading: []present.Span{present.Good.Span("Nothing holds it")}})
 	}

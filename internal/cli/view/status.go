@@ -34,7 +34,9 @@ func (p *Printer) Shoots(l *query.Listing) error {
 
 func unreadRows(scope query.Scope, seeds []query.SeedProblem) [][]present.Span {
 	return lo.Map(seeds, func(seed query.SeedProblem, _ int) []present.Span {
-		return pick(scope, map[string]present.Span{"SEED": {Text: seed.Seed}, "HEALTH": present.Unsure.Span("Unread"), "CAUSE": {Text: seed.Error}})
+		return pick(scope, map[string]present.Span{
+			"SEED": {Text: seed.Seed}, "HEALTH": present.Unsure.Span("Unread"), "CAUSE": {Text: seed.Error},
+		})
 	})
 }
 
