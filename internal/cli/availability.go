@@ -50,7 +50,7 @@ undecided.`,
 	cmd.Flags().Var(parsedFlag{kind: "string", set: func(typed string) (err error) {
 		c.question.Objective, err = history.ParseObjective(typed)
 		return err
-	}}, "slo", "the API server's objective, a `PERCENT` such as 99.9")
+	}}, "slo", "the API server's objective in `PERCENT`, as 99.9")
 	return cmd
 }
 
