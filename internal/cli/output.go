@@ -1,18 +1,12 @@
 package cli
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf16"
 
 	"github.com/spf13/cobra"
-	"sigs.k8s.io/yaml"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/cli/view"
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
@@ -74,52 +68,4 @@ func (o output) printer(out io.Writer) *view.Printer {
 	printer := view.New(out)
 	printer.Wide = o == formatWide
 	return printer
-}
-
-// encodeNext is encode for one of a stream of values.
-func (o output) encodeNext(out io.Writer, value any) error {
-	if o == formatYAML {
-		// If this fails, so does the next write.
-		fmt.Fprintln(out, "---")
-	}
-	return o.encode(out, value)
-}
-
-// encode prints the value as JSON or YAML.
-func (o output) encode(out io.Writer, value any) error {
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		return err
-	}
-	data := escapeControls(encoded.String())
-	if o == formatYAML {
-		block, err := yaml.JSONToYAML(data)
-		if err != nil {
-			return err
-		}
-		// The YAML library does not escape Unicode's bidirectional controls. If there are any, print the JSON, which is valid
-		// YAML too.
-		if !bytes.ContainsFunc(block, func(r rune) bool { return unicode.Is(unicode.Bidi_Control, r) }) {
-			data = block
-		}
-	}
-	_, err := out.Write(data)
-	return err
-}
-
-// escapeControls escapes what JSON may leave as it is, but a terminal obeys: DEL and the C1 controls, and the marks
-// that reorder text.
-func escapeControls(encoded string) []byte {
-	escaped := make([]byte, 0, len(encoded))
-	for _, r := range encoded {
-		if r == '\n' || unicode.IsGraphic(r) || utf16.RuneLen(r) == 2 {
-			escaped = append(escaped, string(r)...)
-		} else {
-			escaped = fmt.Appendf(escaped, `\u%04x`, r)
-		}
-	}
-	return escaped
 }
