@@ -15,7 +15,7 @@ func newDescribe() *cobra.Command {
 		Short: "Show a shoot's conditions, their causes, and its repairs",
 		Long: `Show a shoot's conditions with every cause, its risks, the nodes that are not
 healthy with what holds them and when MCM replaces them regardless, the recent
-repairs, and the last incidents.
+repairs, and the last outages.
 
 In a seed it reads the ShootHealth. In a garden it reads the Shoot and, with
 --shoot-kubeconfig, the report that the extension keeps for the owner.`,

@@ -64,7 +64,7 @@ func (c *historyCommand) run(cmd *cobra.Command, args []string) (err error) {
 	case !c.output.forPeople():
 		err = c.output.encode(cmd.OutOrStdout(), timeline)
 	case timeline.Empty() && unread == nil:
-		note(cmd, "No incident and no repair is recorded since %s%s.", query.Timestamp(timeline.From), untilWords(timeline))
+		note(cmd, "No outage and no repair is recorded since %s%s.", query.Timestamp(timeline.From), untilWords(timeline))
 	default:
 		err = c.output.printer(cmd.OutOrStdout()).Timeline(timeline)
 	}

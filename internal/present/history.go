@@ -48,13 +48,11 @@ func ShootTimeline(t query.Timeline) []Branch {
 	return OldestFirst(all)
 }
 
-// Incidents is the tree of a shoot's last few incidents.
-func Incidents(latest []v1alpha1.Incident, now time.Time) Branch {
+// Outages is the tree of a shoot's last few outages.
+func Outages(latest []history.Entry, now time.Time) Branch {
 	return Branch{
-		Heading: Spans("Incidents", "the last few, newest first, times in UTC"),
-		Children: Branches(latest, func(i v1alpha1.Incident) Branch {
-			return Entry(history.Entry{Incident: &i, Conditions: []gardencorev1beta1.ConditionType{i.Condition}}, now)
-		}),
+		Heading:  Spans("Outages", "the last few, newest first, times in UTC"),
+		Children: Branches(latest, func(e history.Entry) Branch { return Entry(e, now) }),
 	}
 }
 

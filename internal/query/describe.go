@@ -96,7 +96,7 @@ func (s Source) describeForOperator(ctx context.Context, seed origin, name strin
 	}
 	past := &v1alpha1.ShootHistory{}
 	if err := seed.Get(ctx, client.ObjectKeyFromObject(health), past); err != nil && !observe.Absent(err) {
-		notes.Addf("Incidents are not shown: %v", seed.live.Advise(err))
+		notes.Addf("Outages are not shown: %v", seed.live.Advise(err))
 	}
 	d.Repairs = repairs.Items
 	d.addPast(past)

@@ -147,7 +147,7 @@ func (f follower) fail(err error) {
 	f.update(func(seed *mirroredSeed) []string {
 		if seed.unread == nil {
 			what := lo.Ternary(f.mirror.scope == Garden, "The garden", "The seed")
-			silence := heartbeat{silent: what + " has not been read since " + Timestamp(seed.readAt), lastRenewal: seed.readAt}
+			silence := heartbeat{silent: what + " has not been read since " + Timestamp(seed.readAt), lastRenewal: seed.readAt, root: "unread"}
 			for namespace, shoot := range seed.shoots {
 				seed.shoots[namespace] = silence.qualify(*cmp.Or(seed.stored[namespace], &shoot.ShootHealth), shoot.Seed)
 				seed.shoots[namespace].Summary.InGarden = shoot.Summary.InGarden

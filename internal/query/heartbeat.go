@@ -29,6 +29,8 @@ type heartbeat struct {
 	// silent says why no verdict is current, and lastRenewal since when, if that is known.
 	silent      string
 	lastRenewal time.Time
+	// root is what the silent verdicts have in common, if that is not the heartbeat.
+	root string
 	// staleVerdicts is the value of v1alpha1.AnnotationStaleVerdicts.
 	staleVerdicts string
 	// unchecked says why it is not known whether the verdicts are current.
@@ -117,7 +119,7 @@ func (h heartbeat) qualify(health v1alpha1.ShootHealth, contextName string) *Sho
 	stale := v1alpha1.Cause{Reason: reason.VerdictStale}
 	switch {
 	case h.silent != "":
-		stale.Root, stale.Message = "heartbeat", h.silent+", so this verdict may be out of date."
+		stale.Root, stale.Message = cmp.Or(h.root, "heartbeat"), h.silent+", so this verdict may be out of date."
 		if !h.lastRenewal.IsZero() {
 			stale.Since = new(metav1.NewTime(h.lastRenewal))
 		}

@@ -180,7 +180,7 @@ func (m *Mirror) Describe(seed, namespace string) (_ *Description, notes Notes, 
 	if kept := from.histories[namespace]; kept != nil {
 		d.addPast(kept.whole())
 	} else if from.historiesUnread != nil && !errors.Is(from.historiesUnread, ErrNoHistory) {
-		notes.Addf("Incidents are not shown: %v", from.historiesUnread)
+		notes.Addf("Outages are not shown: %v", from.historiesUnread)
 	}
 	return d, notes, nil
 }

@@ -30,7 +30,7 @@ func (d *Description) ForOwner() *Description {
 			Risks: s.Risks, OmittedRisks: s.OmittedRisks, UncheckedRisks: s.UncheckedRisks,
 			FailedOperation: s.FailedOperation, ConfigPending: s.ConfigPending,
 		}
-		shown.Repairs, shown.Incidents, shown.Outages = d.Repairs, d.Incidents, d.Outages
+		shown.Repairs, shown.Incidents, shown.Outages, shown.Availability = d.Repairs, d.Incidents, d.Outages, d.Availability
 	} else {
 		shown.Status, shown.Repairs = summary.AsOwnerFindsIt(s), report.New(s, lo.ToSlicePtr(d.Repairs)).Repairs
 		shown.Incidents, shown.Outages = history.IncidentsForOwner(d.Incidents), entriesForOwner(d.Outages)
@@ -58,7 +58,7 @@ func (t Timeline) ForOwner() (Timeline, error) {
 		}
 	}
 	shown.Waves = history.Waves(parts)
-	shown.Unobserved = lo.UniqMap(t.Unobserved, func(gap Gap, _ int) Gap { return Gap{Span: gap.Span} })
+	shown.Unobserved = lo.Uniq(lo.Map(t.Unobserved, func(gap Gap, _ int) Gap { return Gap{Span: gap.Span} }))
 	return shown, nil
 }
 
@@ -116,10 +116,10 @@ func (n Notes) ForOwner() Notes {
 
 // oneProject refuses the shoots of several tenants. The project of an old technical ID is not known, so that is one by itself.
 func oneProject(namespaces []string) error {
-	projects := lo.UniqMap(namespaces, func(namespace string, _ int) string {
+	projects := lo.Uniq(lo.Map(namespaces, func(namespace string, _ int) string {
 		project, _, _ := strings.Cut(summary.ShortName(namespace), "/")
 		return project
-	})
+	}))
 	if len(projects) > 1 {
 		return fmt.Errorf("an owner may see only their own project, and this has shoots of %s; name a shoot, or one project as PROJECT/",
 			text.Enumerate(slices.Sorted(slices.Values(projects)), ", "))

@@ -22,7 +22,7 @@ func (noHistory) Unwrap() error   { return ErrNoHistory }
 
 const (
 	errGardenHasNoHistory noHistory = "this is a garden, and histories are kept in the seeds; " +
-		"an owner sees the last incidents and the availability with shootcare describe --shoot-kubeconfig"
+		"an owner sees the last outages and the availability with shootcare describe --shoot-kubeconfig"
 	errNoHistorySaved noHistory = "the saved objects have no ShootHistory; save them with kubectl get shoothistories -A -o yaml"
 	errNoHistoryYet   noHistory = "there is no ShootHistory; check that a Shoot enables " + v1alpha1.ExtensionType
 )

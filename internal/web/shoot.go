@@ -67,7 +67,7 @@ func newShootView(f *frame, d *query.Description) shootView {
 	if f.File == nil {
 		sections = append(sections, s.RepairTree())
 	} else {
-		sections = append(sections, s.AllRepairs(), present.Incidents(d.Incidents, d.Now))
+		sections = append(sections, s.AllRepairs(), present.Outages(d.Outages, d.Now))
 	}
 	v.Sections = blocks(slices.DeleteFunc(sections, func(b present.Branch) bool { return len(b.Children)+len(b.Notes) == 0 }), d)
 	return v

@@ -99,8 +99,8 @@ func (p *Printer) fit(shoot *query.Description, t shootTrees, notes query.Notes)
 	holder := lo.Ternary(t.hasCauses(), &t.conditions, &t.headline)
 	troubled, holder.Children = withTrueAsOne(shoot.Status.Conditions, holder.Children)
 	headline, conditions, mutes, risks := newPart(t.headline), newPart(t.conditions), newPart(t.mutes), newPart(t.risks)
-	nodes, repairs, incidents := newPart(t.remediation), newPart(t.repairs), newPart(t.incidents)
-	s := &screen{printer: p, rows: p.height - promptRows, trees: []*part{headline, conditions, mutes, risks, nodes, repairs, incidents}}
+	nodes, repairs, outages := newPart(t.remediation), newPart(t.repairs), newPart(t.outages)
+	s := &screen{printer: p, rows: p.height - promptRows, trees: []*part{headline, conditions, mutes, risks, nodes, repairs, outages}}
 
 	// The lead is the path to the first cause. Without a root cause, that is a node or a condition's first finding.
 	headline.detail = headingOnly
@@ -122,7 +122,7 @@ func (p *Printer) fit(shoot *query.Description, t shootTrees, notes query.Notes)
 	s.show(gist, lead...)
 	s.rows = max(rows, p.rowsOf(s.render()))
 	s.show(gist, headline)
-	s.show(headingOnly, nodes, conditions, risks, mutes, repairs, incidents)
+	s.show(headingOnly, nodes, conditions, risks, mutes, repairs, outages)
 	s.show(message, lead...)
 	s.show(whole, headline)
 	s.show(whole, lead...)
@@ -137,7 +137,7 @@ func (p *Printer) fit(shoot *query.Description, t shootTrees, notes query.Notes)
 	s.show(headingOnly, firstOf(conditions, len(conditions.children))...)
 	s.spaced = true
 	s.spaced = s.fits()
-	for _, tree := range []*part{headline, nodes, risks, conditions, mutes, repairs, incidents} {
+	for _, tree := range []*part{headline, nodes, risks, conditions, mutes, repairs, outages} {
 		s.unfold(tree)
 	}
 	fmt.Fprint(p.out, s.render())

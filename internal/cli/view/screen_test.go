@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -16,6 +17,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/checker"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
 )
 
 func described(status v1alpha1.ShootHealthStatus) *query.Description {
@@ -74,7 +76,8 @@ func TestTheFirstCauseStaysOnTheScreen(t *testing.T) {
 			status.Remediation.Nodes = append(status.Remediation.Nodes, v1alpha1.NodeStatus{Name: "node", State: "Held", Message: prose(40)})
 		}
 		shoot := described(status)
-		shoot.Repairs, shoot.Incidents = make([]v1alpha1.NodeRemediation, upTo(12)), make([]v1alpha1.Incident, upTo(3))
+		shoot.Repairs = make([]v1alpha1.NodeRemediation, upTo(12))
+		shoot.Outages = slices.Repeat([]history.Entry{{Incident: &v1alpha1.Incident{}}}, upTo(3))
 		shoot.Unchecked = strings.TrimSpace(prose(20))
 		notes := query.Notes(lo.Times(upTo(8), func(int) string { return "A note." }))
 		width, height := 80+upTo(60), 24+upTo(30)

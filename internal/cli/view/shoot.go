@@ -26,7 +26,7 @@ func (p *Printer) Shoot(shoot *query.Description, notes query.Notes) error {
 // shootTrees are the parts of a shoot's description. One that has nothing to say is empty.
 type shootTrees struct {
 	// headline has the causes beneath it or, without any, the conditions.
-	headline, conditions, mutes, risks, remediation, repairs, incidents present.Branch
+	headline, conditions, mutes, risks, remediation, repairs, outages present.Branch
 }
 
 func treesOf(s present.Shoot) (t shootTrees) {
@@ -52,8 +52,8 @@ func treesOf(s present.Shoot) (t shootTrees) {
 	if len(s.Repairs) > 0 {
 		t.repairs = s.RepairTree()
 	}
-	if len(s.Incidents) > 0 {
-		t.incidents = present.Incidents(s.Incidents, s.Now)
+	if len(s.Outages) > 0 {
+		t.outages = present.Outages(s.Outages, s.Now)
 	}
 	return t
 }
@@ -61,6 +61,6 @@ func treesOf(s present.Shoot) (t shootTrees) {
 func (t shootTrees) hasCauses() bool { return len(t.conditions.Heading) > 0 }
 
 func (t shootTrees) all() []present.Branch {
-	return slices.DeleteFunc([]present.Branch{t.headline, t.conditions, t.mutes, t.risks, t.remediation, t.repairs, t.incidents},
+	return slices.DeleteFunc([]present.Branch{t.headline, t.conditions, t.mutes, t.risks, t.remediation, t.repairs, t.outages},
 		func(tree present.Branch) bool { return len(tree.Heading) == 0 })
 }
