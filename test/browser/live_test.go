@@ -212,7 +212,9 @@ func TestManyTabsCostTheSeedNoMoreThanOne(t *testing.T) {
 	t.Cleanup(counter.Close)
 	_, address := g.serve("--kubeconfig", kubeconfig)
 	g.open(address).shows("h1", allWell)
-	g.Eventually(func() []httpfault.Request { return counter.Requests(httpfault.Watches("")) }).Should(HaveLen(3))
+	for _, kind := range []string{"shoothealths", "shoothistories", "noderemediations"} {
+		g.Eventually(counter.Requests).WithArguments(httpfault.Watches(kind)).ShouldNot(BeEmpty())
+	}
 
 	began, before := time.Now(), len(counter.Requests(httpfault.Any("")))
 	// These are more than the six connections that a browser has for one host.
@@ -223,7 +225,7 @@ func TestManyTabsCostTheSeedNoMoreThanOne(t *testing.T) {
 	for _, b := range tabs {
 		b.awaitPolls(1)
 	}
-	// With or without a tab, it lists two Leases every 5 s, and renews its watches after some minutes.
+	// With or without a tab, it lists two Leases every 5 s, and renews its watches each minute.
 	renewals, lists := lo.FilterReject(counter.Requests(httpfault.Any(""))[before:], func(r httpfault.Request, _ int) bool { return r.IsWatch() })
 	g.Expect(lists).To(Or(BeEmpty(), HaveEach(HaveField("Path", HaveSuffix("/leases")))))
 	g.Expect(len(lists)).To(BeNumerically("<=", 2*(time.Since(began)/(5*time.Second)+2)))
