@@ -42,7 +42,7 @@ func TestEveryViewOfALargeLandscape(t *testing.T) {
 
 	b.follow(".brand")
 	b.shows("h1", "of 1440 shoots need attention")
-	b.do(chromedp.EmulateViewport(1360, 890))
+	b.do(chromedp.EmulateViewport(1360, 860))
 	b.save("readme", chromedp.CaptureScreenshot())
 	mocks.Seeds[6].SetState(seeds.Failing)
 	b.shows("#seeds", `seed-07\s+Unread`)
