@@ -112,6 +112,11 @@ func (c *statusCommand) printChange(out io.Writer, printer *view.Printer, change
 	case c.byCause:
 		return c.output.encodeNext(out, change.Causes)
 	}
+	if len(change.Unreachable) > 0 {
+		if err := c.output.encodeNext(out, query.Gaps{Unreachable: change.Unreachable}); err != nil {
+			return err
+		}
+	}
 	for _, shoot := range change.Shoots {
 		if err := c.output.encodeNext(out, shoot); err != nil {
 			return err

@@ -133,12 +133,18 @@ func (p past) availability(ctx context.Context, q AvailabilityQuestion, n need, 
 		return a, err
 	}
 	all, err := askPast(ctx, p, n, notes, func(stored *shootPast, seed *seedReading) *shootMonth {
+		if created := lo.FromPtr(stored.Status.Shoot).Created; created != nil && created.After(a.To) && a.Ended() {
+			return nil
+		}
 		return p.monthOf(stored, seed, a.Span, q.Objective, n)
 	})
 	if a.Gaps = all.Gaps; err != nil {
 		return a, err
 	}
-	months := lo.Map(all.shoots, func(shoot shootAnswer[*shootMonth], _ int) *shootMonth { return shoot.answer })
+	months := lo.Compact(lo.Map(all.shoots, func(shoot shootAnswer[*shootMonth], _ int) *shootMonth { return shoot.answer }))
+	if len(months)+len(a.Unreachable) == 0 {
+		return a, notFound(fmt.Sprintf("no shoot had been created by the end of %s, out of %d", a.From.Format(MonthLayout), len(all.shoots)))
+	}
 	worstFirst := slices.Clone(months)
 	slices.SortStableFunc(worstFirst, func(a, b *shootMonth) int { return worstMonthFirst(&a.APIServer, &b.APIServer) })
 	a.Shoots = lo.Map(worstFirst, func(m *shootMonth, _ int) ShootAvailability { return m.ShootAvailability })

@@ -19,18 +19,21 @@ type shootCopy struct {
 	object, shoot types.UID
 	// changed is when a history last changed its state, and zero for a ShootHealth.
 	changed, created time.Time
+	// holdsUntil tells two readings of one object apart.
+	holdsUntil time.Time
 }
 
 func copyOfHealth(s *Shoot) shootCopy {
 	return shootCopy{
 		namespace: s.Namespace, seed: s.Seed, object: s.UID, shoot: lo.FromPtr(s.Status.Shoot).UID, created: s.CreationTimestamp.Time,
+		holdsUntil: s.holdsUntil,
 	}
 }
 
-func copyOfHistory(stored *v1alpha1.ShootHistory, seed string) shootCopy {
+func copyOfHistory(stored *v1alpha1.ShootHistory, seed string, holdsUntil time.Time) shootCopy {
 	c := shootCopy{
 		namespace: stored.Namespace, seed: seed, object: stored.UID, shoot: lo.FromPtr(stored.Status.Shoot).UID,
-		created: stored.CreationTimestamp.Time,
+		created: stored.CreationTimestamp.Time, holdsUntil: holdsUntil,
 	}
 	for _, condition := range stored.Status.Conditions {
 		c.changed = lo.Latest(c.changed, condition.Since.Time)
@@ -50,11 +53,8 @@ func likelySame(a, b shootCopy) bool { return a.shoot == b.shoot || a.shoot == "
 
 // outdates reports whether c is the one to keep: the later, or else that of the seed whose name sorts first.
 func (c shootCopy) outdates(other shootCopy) bool {
-	byName := strings.Compare(other.seed, c.seed)
-	if c.isSameObject(other) {
-		return byName > 0
-	}
-	return cmp.Or(c.changed.Compare(other.changed), c.created.Compare(other.created), byName) > 0
+	return cmp.Or(c.changed.Compare(other.changed), c.created.Compare(other.created), c.holdsUntil.Compare(other.holdsUntil),
+		strings.Compare(other.seed, c.seed)) > 0
 }
 
 // once returns one item for each shoot. left is called for each record that a migration has left behind, and may be nil.

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	v1beta1constants "github.com/gardener/gardener/pkg/apis/core/v1beta1/constants"
 	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -62,6 +63,17 @@ func (f Filter) selects() bool { return f.Labels != nil && !f.Labels.Empty() }
 // hasLabels is false for a record that an earlier release wrote, since its labels are not known.
 func (f Filter) hasLabels(shoot *v1alpha1.ShootIdentity) bool {
 	return !f.selects() || shoot != nil && f.Labels.Matches(labels.Set(shoot.Labels))
+}
+
+// checkLabelsInSeeds refuses the one label that the operator does not record. A selector with it would hide every outage.
+func (f Filter) checkLabelsInSeeds() error {
+	if !f.selects() {
+		return nil
+	}
+	if all, _ := f.Labels.Requirements(); slices.ContainsFunc(all, func(r labels.Requirement) bool { return r.Key() == v1beta1constants.ShootStatus }) {
+		return fmt.Errorf("only a garden has the label %s; in seeds, use status --unhealthy", v1beta1constants.ShootStatus)
+	}
+	return nil
 }
 
 func noteUnlabelled(namespaces []string, notes *Notes) {

@@ -16,12 +16,11 @@ func (f follower) readSeed(ctx context.Context, from origin) (func(context.Conte
 	if err = cmp.Or(err, from.live.Advise(listed.beat.unanswered)); err != nil {
 		return nil, err
 	}
-	chosen := func(namespace string) bool { return listed.within == nil || listed.within.Has(namespace) }
 	covered, uncovered := f.readCoverage(ctx, from)
 	f.update(func(seed *mirroredSeed) []string {
 		seed.unread, seed.readAt, seed.beat, seed.named, seed.covered, seed.uncovered = nil, from.now, listed.beat, listed.named, covered, uncovered
 		seed.stored = lo.KeyBy(listed.stored, func(health *v1alpha1.ShootHealth) string { return health.Namespace })
-		maps.DeleteFunc(seed.stored, func(namespace string, _ *v1alpha1.ShootHealth) bool { return !chosen(namespace) })
+		maps.DeleteFunc(seed.stored, func(namespace string, _ *v1alpha1.ShootHealth) bool { return !listed.chosen(namespace) })
 		if seed.historiesUnread == nil {
 			// What happened while the seed was unread is not known until they have been listed again.
 			seed.historiesUnread = errLoading
@@ -29,7 +28,7 @@ func (f follower) readSeed(ctx context.Context, from origin) (func(context.Conte
 		return seed.replace(listed.shoots)
 	})
 	if from.saved != nil {
-		return nil, f.keepSaved(ctx, from, listed.namespace, chosen)
+		return nil, f.keepSaved(ctx, from, listed.namespace, listed.chosen)
 	}
 	healths, err := from.live.raw(HealthKind)
 	return func(ctx context.Context) error {
@@ -37,13 +36,13 @@ func (f follower) readSeed(ctx context.Context, from origin) (func(context.Conte
 		all.Go(func() error { return probe(ctx, func() error { return f.probeSeed(ctx, from.live) }) })
 		all.Go(func() error {
 			return watchRaw(ctx, healths, listed.namespace, listed.version, func(health *v1alpha1.ShootHealth, deleted bool) {
-				if chosen(health.Namespace) {
+				if listed.chosen(health.Namespace) {
 					f.update(func(seed *mirroredSeed) []string { return seed.apply(health, deleted) })
 				}
 			})
 		})
 		if f.mirror.withPast {
-			all.Go(func() error { return f.followHistories(ctx, from.live, listed.namespace, chosen) })
+			all.Go(func() error { return f.followHistories(ctx, from.live, listed.namespace, listed.chosen) })
 			all.Go(func() error { return f.followRepairs(ctx, from.live, listed.namespace) })
 		}
 		return all.Wait()

@@ -131,5 +131,7 @@ func (h heartbeat) qualify(health v1alpha1.ShootHealth, contextName string) *Sho
 	}
 	stale.Next = text.Command("shootcare", "check", health.Namespace)
 	health.Status = summary.Stale(health.Status, stale)
-	return NewShoot(health, seedName, "")
+	shoot := NewShoot(health, seedName, "")
+	shoot.holdsUntil = h.lastRenewal
+	return shoot
 }

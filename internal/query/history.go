@@ -120,7 +120,11 @@ func (p past) history(ctx context.Context, q HistoryQuestion, notes *Notes) (t T
 	for _, seed := range all.seeds {
 		// After its last answer, nobody knows whether the extension of an unread seed ran.
 		if seeds[seed.name] && seed.err == nil {
-			for _, gap := range seed.covered.Gaps(t.Span) {
+			gaps := seed.covered.Gaps(t.Span)
+			if first := seed.covered.Start(); first.After(t.From) {
+				gaps = append(gaps, history.Span{From: t.From, To: lo.Earliest(first, t.To)})
+			}
+			for _, gap := range gaps {
 				t.Unobserved = append(t.Unobserved, Gap{Span: gap, Seed: seed.name})
 			}
 		}

@@ -67,6 +67,9 @@ type Shoot struct {
 	// Unchecked says why it is not known whether the verdict is current.
 	Unchecked string        `json:"unchecked,omitempty"`
 	Summary   summary.Shoot `json:"-"`
+
+	// holdsUntil is the end of time for a verdict that is not known to be stale.
+	holdsUntil time.Time
 }
 
 // These annotations repeat two fields of a Shoot, for scripts and for output that is read again as saved objects.
@@ -86,7 +89,7 @@ func NewShoot(health v1alpha1.ShootHealth, seed, unchecked string) *Shoot {
 		metav1.SetMetaDataAnnotation(&health.ObjectMeta, annotationUnchecked, unchecked)
 	}
 	meaning := summary.Shoot{Namespace: health.Namespace, Seed: seed, Summary: summary.Of(health.Status)}
-	return &Shoot{ShootHealth: health, Health: meaning.Health, Seed: seed, Unchecked: unchecked, Summary: meaning}
+	return &Shoot{ShootHealth: health, Health: meaning.Health, Seed: seed, Unchecked: unchecked, Summary: meaning, holdsUntil: allTime.To}
 }
 
 func worstFirst(a, b *Shoot) int { return summary.WorstFirst(a.Summary, b.Summary) }
@@ -117,7 +120,18 @@ func (l *Listing) add(shoots ...*Shoot) {
 func (l *Listing) finish(notes *Notes) error {
 	slices.SortFunc(l.Shoots, worstFirst)
 	noteUnlabelled(l.unlabelled, notes)
+	if err := l.filter.checkLabelsInSeeds(); err != nil && l.Scope != Garden {
+		return err
+	}
 	return l.named.unmatched(l.read)
+}
+
+// checkNamespace returns an error if -n names no shoot.
+func (l *Listing) checkNamespace(namespace string) error {
+	if namespace != "" && l.read == 0 {
+		return fmt.Errorf("there is no ShootHealth for %q in these seeds", namespace)
+	}
+	return nil
 }
 
 // withProblem adds the seed, if it has a problem, and keeps the list sorted.

@@ -5,10 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
+
+	"github.com/samber/lo"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/summary"
 )
 
 // ErrNoHistory is in the error for a source that has no history at all.
@@ -78,8 +82,12 @@ func (s Source) openPast(ctx context.Context, filter Filter, notes *Notes) (past
 	many, err := s.manySeeds(ctx, filter, notes)
 	if err != nil {
 		return p, err
-	} else if namesShoot(s.Namespace) && len(filter.Texts) > 0 && (many != nil || !filter.namesOne()) {
-		return p, fmt.Errorf("%q and -n %s both name shoots; give only one", filter.Texts[0], s.Namespace)
+	}
+	// For one shoot of one seed, FindNamespace sees whether the two agree.
+	for _, name := range lo.Ternary(s.Namespace != "" && (many != nil || !filter.namesOne()), filter.Texts, nil) {
+		if namesShoot(s.Namespace) || strings.Contains(summary.ShortName(name), "/") {
+			return p, fmt.Errorf("%q needs no -n %s; give only one", name, s.Namespace)
+		}
 	}
 	for _, seed := range many {
 		p.scope = ManySeeds

@@ -49,13 +49,16 @@ func askPast[T any](ctx context.Context, p past, n need, notes *Notes, ask func(
 		// unlabelled are the shoots that a selector cannot judge.
 		unlabelled []string
 	}
+	if err := p.filter.checkLabelsInSeeds(); err != nil {
+		return all, err
+	}
 	names := lo.Map(p.seeds, func(seed pastSeed, _ int) string { return seed.name })
 	var unlabelled []string
 	for a := range askEach(names, lo.Ternary(p.scope == ManySeeds, p.slow, nil), func(i int) seedAnswer {
 		a := seedAnswer{seedReading: &seedReading{name: names[i]}}
 		err := p.read(ctx, p.seeds[i], a.seedReading, n, func(stored *shootPast) {
 			if p.filter.hasLabels(stored.Status.Shoot) {
-				a.shoots = append(a.shoots, shootAnswer[T]{copyOfHistory(stored.ShootHistory, a.name), ask(stored, a.seedReading)})
+				a.shoots = append(a.shoots, shootAnswer[T]{copyOfHistory(stored.ShootHistory, a.name, lo.Earliest(a.covered.LastRenewal(), p.now)), ask(stored, a.seedReading)})
 			} else if stored.Status.Shoot == nil {
 				a.unlabelled = append(a.unlabelled, stored.Namespace)
 			}

@@ -9,7 +9,6 @@ import (
 	"github.com/samber/lo"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/observe"
@@ -77,10 +76,8 @@ func (s Source) listSeeds(ctx context.Context, seeds []namedSeed, l *Listing, pa
 		select {
 		case a, more := <-answers:
 			if !more {
-				if addArrived(); s.Namespace != "" && l.read == 0 && allRead {
-					return fmt.Errorf("there is no ShootHealth for %q in these seeds", s.Namespace)
-				}
-				return nil
+				addArrived()
+				return lo.Ternary(allRead, l.checkNamespace(s.Namespace), nil)
 			}
 			if l.Now = lo.Ternary(s.readsSaved(), a.now, time.Now()); a.err != nil {
 				l.Unreachable, allRead = withProblem(l.Unreachable, a.name, a.err.Error()), false
@@ -128,8 +125,8 @@ type seedStatus struct {
 	stored []*v1alpha1.ShootHealth
 	shoots []*Shoot
 	beat   heartbeat
-	// within is what -n names in one of many seeds, and nil without -n.
-	within sets.Set[string]
+	// chosen reports whether -n names the namespace in one of many seeds. It is true for all without -n.
+	chosen func(namespace string) bool
 	// named is what a filter's texts name among the shoots, once they have been searched for.
 	named patterns
 }
@@ -141,8 +138,11 @@ func (s Source) oneOfManySeeds(ctx context.Context, from origin, filter Filter) 
 		return seed, from.live.Advise(err)
 	}
 	if s.Namespace != "" {
-		seed.within = Filter{}.within(s.Namespace).spelled(namespacesOf(seed.shoots), shootsIn(ctx, from)).all()
-		seed.shoots = slices.DeleteFunc(seed.shoots, func(shoot *Shoot) bool { return !seed.within.Has(shoot.Namespace) })
+		within := Filter{}.within(s.Namespace)
+		found := within.spelled(namespacesOf(seed.shoots), shootsIn(ctx, from)).all()
+		// A shoot that comes later is known by its namespace alone.
+		seed.chosen = func(id string) bool { return found.Has(id) || within.spelled([]string{id}, noLookup).all().Has(id) }
+		seed.shoots = slices.DeleteFunc(seed.shoots, func(shoot *Shoot) bool { return !seed.chosen(shoot.Namespace) })
 	}
 	seed.named = filter.search(seed.shoots, shootsIn(ctx, from))
 	return seed, nil
@@ -172,6 +172,8 @@ func (s Source) onlySeed(ctx context.Context, from origin, filter Filter) (seed 
 	return seed, from.live.Advise(err)
 }
 
+func everyShoot(string) bool { return true }
+
 func seedsOf(shoots []*Shoot) []string {
 	return lo.Uniq(lo.Map(shoots, func(shoot *Shoot, _ int) string { return shoot.Seed }))
 }
@@ -187,5 +189,5 @@ func readSeedStatus(ctx context.Context, from origin, namespace string) (seedSta
 	}
 	beat := readHeartbeat(ctx, from)
 	shoots := lo.Map(stored, func(health *v1alpha1.ShootHealth, _ int) *Shoot { return beat.qualify(*health, from.contextName) })
-	return seedStatus{namespace: namespace, version: version, beat: beat, stored: stored, shoots: shoots}, nil
+	return seedStatus{namespace: namespace, version: version, beat: beat, stored: stored, shoots: shoots, chosen: everyShoot}, nil
 }

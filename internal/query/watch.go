@@ -36,11 +36,13 @@ type Change struct {
 
 // watcher works out the changes of a Mirror. Its methods need the Mirror's mutex.
 type watcher struct {
-	mirror  *Mirror
-	filter  Filter
-	byCause bool
-	report  func(Change)
-	fail    context.CancelCauseFunc
+	mirror *Mirror
+	filter Filter
+	// namespace is the value of -n.
+	namespace string
+	byCause   bool
+	report    func(Change)
+	fail      context.CancelCauseFunc
 	// begun is true after the first Change. named is what the filter's texts name.
 	begun bool
 	named patterns
@@ -66,7 +68,10 @@ func (s Source) Watch(ctx context.Context, filter Filter, byCause bool, report f
 	}
 	running, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	w := &watcher{filter: filter, byCause: byCause, report: report, fail: stop, wanted: map[string][]*Shoot{}, told: map[*mirroredSeed]toldOfSeed{}}
+	w := &watcher{
+		filter: filter, namespace: s.Namespace, byCause: byCause, report: report, fail: stop,
+		wanted: map[string][]*Shoot{}, told: map[*mirroredSeed]toldOfSeed{},
+	}
 	w.mirror = &Mirror{changed: w.changed}
 	locked := func(do func()) {
 		w.mirror.mutex.Lock()
@@ -96,7 +101,8 @@ func (w *watcher) begin() {
 		return
 	}
 	l, notes := w.mirror.listing(w.filter)
-	if err := l.finish(&notes); err != nil && len(l.Unreachable) == 0 {
+	// A shoot that was not found may be in a seed that is unread.
+	if err := cmp.Or(l.finish(&notes), l.checkNamespace(w.namespace)); err != nil && len(l.Unreachable) == 0 {
 		w.fail(err)
 		return
 	}

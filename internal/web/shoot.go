@@ -60,8 +60,9 @@ func newShootView(f *frame, d *query.Description) shootView {
 	f.Title = d.Name
 	s := present.Shoot{Description: d}
 	v := shootView{
-		Name: d.Name, Seed: d.Seed, SeedTo: f.At.Fresh(pathNow, "seed", d.Seed), Health: present.HealthLine(d.Summary), Caveats: s.Caveats(),
-		Causes: blocks(s.Causes(), d), Conditions: blocks([]present.Branch{s.Conditions()}, d)[0],
+		Name: d.Name, Seed: d.Seed, SeedTo: f.At.Fresh(pathNow, "seed", d.Seed), Health: present.HealthLine(d.Summary),
+		Caveats: slices.Concat(s.Caveats(), present.OwnersAvailability(d.Availability)),
+		Causes:  blocks(s.Causes(), d), Conditions: blocks([]present.Branch{s.Conditions()}, d)[0],
 	}
 	sections := []present.Branch{s.Risks(), s.Mutes(), s.Remediation()}
 	if f.File == nil {

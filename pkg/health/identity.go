@@ -13,7 +13,7 @@ import (
 
 const maxLabels = 100
 
-// identityOf returns the Shoot's UID and labels. Without the garden the previous ones stand, because the Cluster resource's
+// identityOf returns the Shoot's UID, age and labels. Without the garden the previous ones stand, because the Cluster resource's
 // may be older.
 func identityOf(s *snapshot.Snapshot) *v1alpha1.ShootIdentity {
 	if before := s.Previous().Shoot; s.Garden.Shoot == nil && before != nil && before.UID == s.Shoot.UID {
@@ -21,11 +21,12 @@ func identityOf(s *snapshot.Snapshot) *v1alpha1.ShootIdentity {
 	}
 	// The status label follows our own verdict, so each change of health would be written twice.
 	keys := lo.Without(slices.Sorted(maps.Keys(s.Shoot.Labels)), v1beta1constants.ShootStatus)
-	switch {
-	case len(keys) > 0:
-		return &v1alpha1.ShootIdentity{UID: s.Shoot.UID, Labels: lo.PickByKeys(s.Shoot.Labels, keys[:min(len(keys), maxLabels)])}
-	case s.Shoot.UID != "":
-		return &v1alpha1.ShootIdentity{UID: s.Shoot.UID}
+	if len(keys) == 0 && s.Shoot.UID == "" {
+		return nil
 	}
-	return nil
+	identity := &v1alpha1.ShootIdentity{UID: s.Shoot.UID, Created: lo.EmptyableToPtr(s.Shoot.CreationTimestamp)}
+	if len(keys) > 0 {
+		identity.Labels = lo.PickByKeys(s.Shoot.Labels, keys[:min(len(keys), maxLabels)])
+	}
+	return identity
 }

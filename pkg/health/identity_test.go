@@ -17,7 +17,8 @@ import (
 func TestTheVerdictSaysWhoseItIs(t *testing.T) {
 	g, m := NewWithT(t), newMutable(t)
 	m.Shoot.Labels = map[string]string{"tier": "gold", v1beta1constants.ShootStatus: "healthy"}
-	gold := &v1alpha1.ShootIdentity{UID: "ours", Labels: map[string]string{"tier": "gold"}}
+	m.Shoot.CreationTimestamp.Time = fixture.Now.AddDate(-1, 0, 0)
+	gold := &v1alpha1.ShootIdentity{UID: "ours", Created: new(m.Shoot.CreationTimestamp), Labels: map[string]string{"tier": "gold"}}
 	status := m.judge(0).Status
 	g.Expect(status.Shoot).To(Equal(gold))
 	g.Expect(health.Stale(status, fixture.Now).Shoot).To(Equal(gold))

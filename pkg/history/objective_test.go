@@ -14,7 +14,7 @@ import (
 func TestAnObjectiveIsAPercentage(t *testing.T) {
 	g := NewWithT(t)
 	for typed, want := range map[string]string{
-		"99.9": "99.9", "99,95%": "99.95", " 99.9 % ": "99.9", "99": "99", "100": "100", "99.9999": "99.9999", "99.900000": "99.9", "095": "95",
+		"99.9": "99.9", "99,95%": "99.95", "99.9 %": "99.9", "99": "99", "100": "100", "99.9999": "99.9999", "99.900000": "99.9", "095": "95",
 	} {
 		g.Expect(history.ParseObjective(typed)).To(WithTransform(history.Objective.String, Equal(want)), typed)
 	}

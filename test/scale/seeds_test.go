@@ -31,6 +31,8 @@ func apiServers(a query.Availability) []query.AvailabilityItem {
 	})
 }
 
+func seedOf(i query.AvailabilityItem, _ int) string { return i.Seed }
+
 func TestShootsAreChosenByProjectLabelAndSeed(t *testing.T) {
 	t.Parallel()
 	u := begin(t, seeds.Options{Seeds: 3, Shoots: 120})
@@ -47,8 +49,15 @@ func TestShootsAreChosenByProjectLabelAndSeed(t *testing.T) {
 		changes := decoded[query.Timeline](u, 0, "history --since 12h "+choice).Changes
 		u.Expect(lo.Uniq(lo.Map(changes, func(c history.ShootChange, _ int) string { return c.Namespace }))).To(ConsistOf(chosen), choice)
 	}
-	_, complaint := u.run(2, "availability -l tier=none")
-	u.Expect(complaint).To(ContainSubstring("no shoot matches, out of 360"))
+	for line, want := range map[string]string{
+		"availability -l tier=none":                       "no shoot matches, out of 360",
+		"history search/prod-1 -n garden-payments":        "give only one",
+		"status -l shoot.gardener.cloud/status=unhealthy": "only a garden has the label",
+		"history -l shoot.gardener.cloud/status!=healthy": "only a garden has the label",
+	} {
+		_, complaint := u.run(2, line)
+		u.Expect(complaint).To(ContainSubstring(want), line)
+	}
 }
 
 // moved returns the history of a shoot that was down for an hour in the last month, and has been in that state since.
@@ -86,6 +95,17 @@ func TestAShootThatHasMigratedCountsOnce(t *testing.T) {
 	}
 }
 
+func TestAShootIsNotJudgedForAMonthBeforeItsCreation(t *testing.T) {
+	t.Parallel()
+	u, young := begin(t, seeds.Options{Seeds: 1, Shoots: 2}), moved("web", "web", v1alpha1.TimeGood, thisMonth)
+	young.Status.Shoot.Created = new(metav1.NewTime(thisMonth.Add(time.Second)))
+	u.Seeds[0].Put(young)
+	u.Expect(decoded[query.Availability](u, 0, "availability --slo 90 --month "+lastMonth).Objective).To(HaveField("Met", 2))
+	u.Expect(apiServers(decoded[query.Availability](u, 0, "availability"))).To(HaveLen(3))
+	_, complaint := u.run(2, "availability demo/web --month "+lastMonth)
+	u.Expect(complaint).To(ContainSubstring("no shoot had been created by the end of"))
+}
+
 func TestAnUnreadSeedIsShownAndImprovesNoFigure(t *testing.T) {
 	t.Parallel()
 	u := begin(t, seeds.Options{Seeds: 2, Shoots: 5})
@@ -106,6 +126,7 @@ func TestAnUnreadSeedIsShownAndImprovesNoFigure(t *testing.T) {
 		question:             `\AAPI server: no overall figure, with 1 seed unread\n(.*\n)+all +seed-02 +unread\n`,
 		question + " -o csv": `,seed-02,unread,`,
 		"history":            `\n- +- +all +seed-02 +unread `,
+		"history " + whole.Items[lo.IndexOf(lo.Map(whole.Items, seedOf), "seed-01")].Namespace: `Unread seed-02: `,
 		// The shoot may well be there.
 		"history demo/web":      `seed-02 +unread `,
 		"availability demo/web": `seed-02 +unread`,

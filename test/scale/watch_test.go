@@ -69,6 +69,22 @@ func TestAWatchFollowsManySeeds(t *testing.T) {
 	u.Eventually(causes).Should(MatchRegexp(`unread(.*\n)+.*no causes\n\n$`))
 }
 
+func TestAWatchOfAProjectShowsAShootThatComesLater(t *testing.T) {
+	t.Parallel()
+	u := begin(t, seeds.Options{Seeds: 2, Shoots: 1})
+	u.Seeds[0].Put(verdict("a", ""))
+	changes := u.watch("status --watch -n garden-demo -o json")
+	u.Eventually(changes).Should(ContainSubstring("shoot--demo--a"))
+	u.Seeds[1].Put(verdict("b", ""))
+	u.Eventually(changes).Should(ContainSubstring("shoot--demo--b"))
+	u.Seeds[1].SetState(seeds.Failing)
+	u.Eventually(changes).Should(MatchRegexp(`"unreachable": \[\s+\{\s+"seed": "seed-02"`))
+	u.Expect(changes()).NotTo(ContainSubstring("payments"))
+
+	_, complaint := u.run(2, "status -n garden-typo --on-seed seed-01")
+	u.Expect(complaint).To(ContainSubstring(`no ShootHealth for "garden-typo"`))
+}
+
 func TestAWatchNoticesASeedThatFallsSilent(t *testing.T) {
 	t.Parallel()
 	u := begin(t, seeds.Options{Seeds: 1, Shoots: 1})

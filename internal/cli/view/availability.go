@@ -42,8 +42,12 @@ func (p *Printer) everyCondition(month query.Availability) error {
 	header := []string{
 		"SHOOT", "SEED", "CONDITION", "GOOD", "OBSERVED", "INCIDENTS", "MTTR", "DOWN", "OWNER", "HIBERNATED", "UNOBSERVED", "PLANNED",
 	}
-	return p.monthTable(month, header, month.Items, func(i int) []present.Span {
-		item := month.Items[i]
+	byShoot := lo.GroupBy(month.Items, func(item query.AvailabilityItem) [2]string { return [2]string{item.Seed, item.Namespace} })
+	items := lo.FlatMap(month.Shoots, func(s query.ShootAvailability, _ int) []query.AvailabilityItem {
+		return byShoot[[2]string{s.Seed, s.Namespace}]
+	})
+	return p.monthTable(month, header, items, func(i int) []present.Span {
+		item := items[i]
 		return present.Spans(string(item.Condition), present.Percent(item.Figures), present.Observed(item.Figures),
 			strconv.FormatInt(item.Incidents, 10), present.MTTR(item.Figures), present.Length(item.DownSeconds),
 			present.Length(item.OwnerSeconds), present.Length(item.HibernatedSeconds), present.Length(item.UnobservedSeconds),

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/samber/lo"
@@ -27,6 +28,9 @@ func (p *Printer) Timeline(t query.Timeline) error {
 	}
 	return p.trees(present.Branch{
 		Heading: present.Spans("Shoot "+summary.ShortName(t.Namespace), span, "times in UTC"), Children: present.ShootTimeline(t),
+		Notes: lo.Map(t.Unreachable, func(seed query.SeedProblem, _ int) string {
+			return strings.TrimSpace("Unread "+seed.Seed) + ": " + seed.Error
+		}),
 	})
 }
 

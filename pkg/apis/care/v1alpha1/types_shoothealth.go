@@ -104,6 +104,8 @@ type ShootHealthStatus struct {
 type ShootIdentity struct {
 	// UID is the Shoot's.
 	UID types.UID `json:"uid,omitempty"`
+	// Created is when the Shoot was.
+	Created *metav1.Time `json:"created,omitempty"`
 	// Labels are the Shoot's first 100, without shoot.gardener.cloud/status.
 	Labels map[string]string `json:"labels,omitempty"`
 }

@@ -932,6 +932,10 @@ spec:
               shoot:
                 description: Shoot says whose verdict this is.
                 properties:
+                  created:
+                    description: Created is when the Shoot was.
+                    format: date-time
+                    type: string
                   labels:
                     additionalProperties:
                       type: string

@@ -506,6 +506,10 @@ spec:
               shoot:
                 description: Shoot says whose history this is.
                 properties:
+                  created:
+                    description: Created is when the Shoot was.
+                    format: date-time
+                    type: string
                   labels:
                     additionalProperties:
                       type: string
