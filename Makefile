@@ -12,7 +12,7 @@ TEST_FLAGS := -count=1 -parallel=8 -timeout=30m -ldflags=-s -o bin/test/
 # The landscape runs this binary, so that no test builds it again.
 export SHOOT_CARE_BINARY := $(CURDIR)/bin/gardener-extension-shoot-care
 
-.PHONY: build tools demo sandbox test test-unit test-install test-faults test-browser test-kubelet test-race soak fuzz bench lint generate check-generate dist clean
+.PHONY: build tools demo sandbox test test-unit test-install test-faults test-browser test-kubelet test-race soak fuzz bench bench-landscape lint generate check-generate dist clean
 
 build: ## the operator and the command line, also as a kubectl plugin, in bin/
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
@@ -88,6 +88,9 @@ FUZZ = $(CURDIR)/bin/fuzz/$(1).test -test.run='^$$' -test.fuzz=$(2) -test.fuzzti
 
 bench: build tools ## a full seed beside Gardener's own loop, in bin/bench.json
 	go run ./test/bench
+
+bench-landscape: ## the command line and the web view on 40 mock seeds
+	go test -ldflags=-s -timeout=30m -run - -bench . -benchtime 5x ./test/scale
 
 lint: ## golangci-lint and go vet, on tests too
 	hack/tools.sh golangci-lint

@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -141,12 +140,11 @@ func (p past) availability(ctx context.Context, q AvailabilityQuestion, n need, 
 	if a.Gaps = all.Gaps; err != nil {
 		return a, err
 	}
-	months := lo.Compact(lo.Map(all.shoots, func(shoot shootAnswer[*shootMonth], _ int) *shootMonth { return shoot.answer }))
+	months := lo.Compact(lo.Map(all.shoots, func(shoot *shootAnswer[*shootMonth], _ int) *shootMonth { return shoot.answer }))
 	if len(months)+len(a.Unreachable) == 0 {
 		return a, notFound(fmt.Sprintf("no shoot had been created by the end of %s, out of %d", a.From.Format(MonthLayout), len(all.shoots)))
 	}
-	worstFirst := slices.Clone(months)
-	slices.SortStableFunc(worstFirst, func(a, b *shootMonth) int { return worstMonthFirst(&a.APIServer, &b.APIServer) })
+	worstFirst := worstMonthFirst(months)
 	a.Shoots = lo.Map(worstFirst, func(m *shootMonth, _ int) ShootAvailability { return m.ShootAvailability })
 	if q.Objective != 0 {
 		counts := lo.CountValuesBy(months, func(m *shootMonth) history.Verdict { return m.APIServer.Verdict })
@@ -217,19 +215,21 @@ func (p past) monthOf(stored *shootPast, seed *seedReading, month history.Span, 
 	return m
 }
 
-// worstMonthFirst orders by the verdict and the budget that is left, by the availability, and by the time that was observed.
-func worstMonthFirst(a, b *AvailabilityItem) int {
-	if a.Budget != nil {
-		rank := func(v history.Verdict) int {
-			return slices.Index([]history.Verdict{history.Missed, history.Undecided, history.Met}, v)
+var verdictRanks = map[history.Verdict]float64{history.Missed: 0, history.Undecided: 1, history.Met: 2}
+
+// worstMonthFirst orders by the verdict, the share of the budget that is spent, the availability, and the time that was observed.
+// By the seconds that are left, a shoot that was hibernated would seem worse for its small budget.
+func worstMonthFirst(months []*shootMonth) []*shootMonth {
+	ranks := lo.Map(months, func(m *shootMonth, i int) [5]float64 {
+		item := &m.APIServer
+		rank := [5]float64{2: lo.FromPtrOr(item.Availability, 1), 3: item.Observed, 4: float64(i)}
+		if item.Budget != nil {
+			rank[0], rank[1] = verdictRanks[item.Verdict], -float64(item.DownSeconds)/float64(max(item.Seconds, 1))
 		}
-		// A shoot that was hibernated has a small budget, and is none the worse for that.
-		used := func(item *AvailabilityItem) float64 { return float64(item.DownSeconds) / float64(max(item.Seconds, 1)) }
-		if order := cmp.Or(rank(a.Verdict)-rank(b.Verdict), cmp.Compare(used(b), used(a))); order != 0 {
-			return order
-		}
-	}
-	return cmp.Or(cmp.Compare(lo.FromPtrOr(a.Availability, 1), lo.FromPtrOr(b.Availability, 1)), cmp.Compare(a.Observed, b.Observed))
+		return rank
+	})
+	slices.SortFunc(ranks, func(a, b [5]float64) int { return slices.Compare(a[:], b[:]) })
+	return lo.Map(ranks, func(rank [5]float64, _ int) *shootMonth { return months[int(rank[4])] })
 }
 
 // sumUp adds up the API servers of all shoots.

@@ -59,12 +59,18 @@ func (c shootCopy) outdates(other shootCopy) bool {
 
 // once returns one item for each shoot. left is called for each record that a migration has left behind, and may be nil.
 func once[T any](items []T, copyOf func(T) shootCopy, same func(a, b shootCopy) bool, left func(kept, old shootCopy)) []T {
-	kept, byNamespace := make([]T, 0, len(items)), make(map[string][]int, len(items))
+	// last leads to a namespace's latest place in kept, and before from each place to the one before it, or to -1.
+	kept, before, last := make([]T, 0, len(items)), make([]int, 0, len(items)), make(map[string]int, len(items))
 	for _, item := range items {
 		c := copyOf(item)
-		i, found := lo.Find(byNamespace[c.namespace], func(i int) bool { return same(c, copyOf(kept[i])) })
-		if !found {
-			byNamespace[c.namespace], kept = append(byNamespace[c.namespace], len(kept)), append(kept, item)
+		latest := lo.ValueOr(last, c.namespace, -1)
+		i := latest
+		for i >= 0 && !same(c, copyOf(kept[i])) {
+			i = before[i]
+		}
+		if i < 0 {
+			last[c.namespace] = len(kept)
+			kept, before = append(kept, item), append(before, latest)
 			continue
 		}
 		winner, loser := copyOf(kept[i]), c

@@ -1,13 +1,10 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
-	"unique"
 
 	"github.com/samber/lo"
 
@@ -23,6 +20,8 @@ type HistoryQuestion struct {
 	Since, Until When
 	// EveryChange asks for the changes of many shoots one by one, besides their waves.
 	EveryChange bool
+	// ByShoot leaves the entries in the order of their shoots, each shoot's oldest first. Sorting 90 days of a landscape takes long.
+	ByShoot bool
 }
 
 // Timeline is what happened in a span of time, oldest first.
@@ -62,7 +61,7 @@ func (s Source) History(ctx context.Context, q HistoryQuestion) (t Timeline, not
 
 // shootEvents is one shoot's share of a Timeline.
 type shootEvents struct {
-	entries   []history.Entry
+	entries   []*history.Entry
 	changes   []history.ShootChange
 	waveParts []*history.WavePart
 	// behind is the time from which changes may not have been written, and full that before which entries may be missing.
@@ -88,21 +87,25 @@ func (p past) history(ctx context.Context, q HistoryQuestion, notes *Notes) (t T
 		behind, full, changesDropped []string
 		seeds                        = map[string]bool{}
 	)
+	t.Entries = slices.Grow(t.Entries, lo.SumBy(all.shoots, func(s *shootAnswer[shootEvents]) int { return len(s.answer.entries) }))
 	for _, shoot := range all.shoots {
-		events, name := shoot.answer, summary.ShortName(shoot.namespace)
-		t.Entries, t.Changes = append(t.Entries, events.entries...), append(t.Changes, events.changes...)
+		events, name := shoot.answer, func() string { return summary.ShortName(shoot.namespace) }
+		for _, e := range events.entries {
+			t.Entries = append(t.Entries, *e)
+		}
+		t.Changes = append(t.Changes, events.changes...)
 		waveParts, seeds[shoot.seed] = append(waveParts, events.waveParts...), true
 		if p.namesOne() {
 			t.Namespace = shoot.namespace
 		}
 		if !events.behind.IsZero() {
-			behind = append(behind, name+" since "+Timestamp(events.behind))
+			behind = append(behind, name()+" since "+Timestamp(events.behind))
 		}
 		if events.full.After(t.From) {
-			full = append(full, name+" before "+Timestamp(events.full))
+			full = append(full, name()+" before "+Timestamp(events.full))
 		}
 		if events.changesDropped {
-			changesDropped = append(changesDropped, name)
+			changesDropped = append(changesDropped, name())
 		}
 	}
 	for _, missing := range []struct {
@@ -131,10 +134,10 @@ func (p past) history(ctx context.Context, q HistoryQuestion, notes *Notes) (t T
 	}
 	t.Waves = history.Waves(waveParts)
 	slices.SortStableFunc(t.Unobserved, func(a, b Gap) int { return a.From.Compare(b.From) })
-	slices.SortStableFunc(t.Changes, func(a, b history.ShootChange) int { return history.OldestFirst(&a, &b) })
-	slices.SortStableFunc(t.Entries, func(a, b history.Entry) int {
-		return cmp.Or(a.Start().Compare(b.Start()), strings.Compare(a.Namespace, b.Namespace))
-	})
+	t.Changes = history.InOrderOfTime(t.Changes, func(c *history.ShootChange) time.Time { return c.At.Time })
+	if !q.ByShoot {
+		t.Entries = history.InOrderOfTime(t.Entries, (*history.Entry).Start)
+	}
 	return t, nil
 }
 
@@ -175,9 +178,9 @@ func (s *shootPast) eventsIn(span history.Span, seed *seedReading, everyChange b
 	if !s.prepared {
 		s.prepare(span, seed.name)
 	}
-	for _, e := range s.entries {
-		if e.Overlaps(span) {
-			events.entries = append(events.entries, e)
+	for i := range s.entries {
+		if s.entries[i].Overlaps(span) {
+			events.entries = append(events.entries, &s.entries[i])
 		}
 	}
 	for i := range s.waveParts {
@@ -197,15 +200,12 @@ func (s *shootPast) eventsIn(span history.Span, seed *seedReading, everyChange b
 // prepare works out what may reach into the span.
 func (s *shootPast) prepare(span history.Span, seed string) {
 	s.entries, s.waveParts = history.Entries(s.Namespace, s.Status.Incidents, s.Status.Repairs), history.WaveParts(s.ShootHistory, span)
+	s.entries = history.InOrderOfTime(s.entries, (*history.Entry).Start)
 	for i := range s.entries {
 		s.entries[i].Seed = seed
 	}
-	for i, part := range s.waveParts {
+	for i := range s.waveParts {
 		s.waveParts[i].Seed = seed
-		// All shoots have the same few names.
-		for j, workload := range part.Workloads {
-			part.Workloads[j] = unique.Make(workload).Value()
-		}
 	}
 	s.prepared = true
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"time"
+	"unique"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	fastjson "github.com/goccy/go-json"
@@ -47,9 +48,40 @@ func keep(encoded []byte, seed string) (*keptHistory, error) {
 	for i := range status.Conditions {
 		if c := &status.Conditions[i]; c.Type != gardencorev1beta1.ShootAPIServerAvailable {
 			c.Days = nil
+		} else {
+			c.Days = slices.Clone(c.Days)
 		}
 	}
+	brief.shareTexts()
 	return &keptHistory{brief: *brief, packed: slices.Clone(s2.Encode(nil, encoded))}, nil
+}
+
+// shareTexts keeps one copy of the texts that many shoots have. A landscape's copies would be millions of objects, and pages would
+// wait for the garbage collector to look at them.
+func (s *shootPast) shareTexts() {
+	share := func(texts ...*string) {
+		for _, text := range texts {
+			*text = unique.Make(*text).Value()
+		}
+	}
+	for _, c := range s.Status.Conditions {
+		for i := range c.Days {
+			share(&c.Days[i].Date)
+		}
+	}
+	for i := range s.waveParts {
+		c := &s.waveParts[i].Change
+		share((*string)(&c.Kind), &c.From, &c.To)
+	}
+	for _, e := range s.entries {
+		for i := range e.Conditions {
+			share((*string)(&e.Conditions[i]))
+		}
+		for i := range lo.FromPtr(e.Incident).Causes {
+			c := &e.Incident.Causes[i]
+			share((*string)(&e.Incident.Condition), &c.Reason, &c.Name, &c.Message, &c.Summary, &c.Root)
+		}
+	}
 }
 
 // whole cannot fail, since keep has decoded the same bytes.

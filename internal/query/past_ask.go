@@ -35,7 +35,7 @@ type shootAnswer[T any] struct {
 
 // pastAnswers is a question's answer for each chosen shoot, in the order of their namespaces.
 type pastAnswers[T any] struct {
-	shoots []shootAnswer[T]
+	shoots []*shootAnswer[T]
 	seeds  []*seedReading
 	Gaps
 }
@@ -45,7 +45,7 @@ type pastAnswers[T any] struct {
 func askPast[T any](ctx context.Context, p past, n need, notes *Notes, ask func(*shootPast, *seedReading) T) (all pastAnswers[T], _ error) {
 	type seedAnswer struct {
 		*seedReading
-		shoots []shootAnswer[T]
+		shoots []*shootAnswer[T]
 		// unlabelled are the shoots that a selector cannot judge.
 		unlabelled []string
 	}
@@ -58,7 +58,7 @@ func askPast[T any](ctx context.Context, p past, n need, notes *Notes, ask func(
 		a := seedAnswer{seedReading: &seedReading{name: names[i]}}
 		err := p.read(ctx, p.seeds[i], a.seedReading, n, func(stored *shootPast) {
 			if p.filter.hasLabels(stored.Status.Shoot) {
-				a.shoots = append(a.shoots, shootAnswer[T]{copyOfHistory(stored.ShootHistory, a.name, lo.Earliest(a.covered.LastRenewal(), p.now)), ask(stored, a.seedReading)})
+				a.shoots = append(a.shoots, &shootAnswer[T]{copyOfHistory(stored.ShootHistory, a.name, lo.Earliest(a.covered.LastRenewal(), p.now)), ask(stored, a.seedReading)})
 			} else if stored.Status.Shoot == nil {
 				a.unlabelled = append(a.unlabelled, stored.Namespace)
 			}
@@ -70,11 +70,14 @@ func askPast[T any](ctx context.Context, p past, n need, notes *Notes, ask func(
 		unlabelled = append(unlabelled, a.unlabelled...)
 	}
 	slices.SortFunc(all.seeds, func(a, b *seedReading) int { return strings.Compare(a.name, b.name) })
-	slices.SortFunc(all.shoots, func(a, b shootAnswer[T]) int {
-		return cmp.Or(strings.Compare(a.namespace, b.namespace), strings.Compare(a.seed, b.seed))
+	slices.SortFunc(all.shoots, func(a, b *shootAnswer[T]) int {
+		if a.namespace == b.namespace {
+			return strings.Compare(a.seed, b.seed)
+		}
+		return strings.Compare(a.namespace, b.namespace)
 	})
 	var moved []string
-	all.shoots = once(all.shoots, func(a shootAnswer[T]) shootCopy { return a.shootCopy }, likelySame, func(kept, old shootCopy) {
+	all.shoots = once(all.shoots, func(a *shootAnswer[T]) shootCopy { return a.shootCopy }, likelySame, func(kept, old shootCopy) {
 		moved = append(moved, fmt.Sprintf("%s in %s, not in %s", summary.ShortName(kept.namespace), kept.seed, old.seed))
 	})
 	if len(moved) > 0 {

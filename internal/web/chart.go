@@ -30,7 +30,7 @@ const (
 type chart struct {
 	span  history.Span
 	Ticks []tick
-	// Columns count the shoots with an incident, and Peak is the highest count.
+	// Columns count the shoots with an outage, and Peak is the highest count.
 	Columns []column
 	Peak    int
 	Groups  []laneGroup
@@ -57,6 +57,8 @@ type lane struct {
 	Marks    []mark
 	// covered is how much of the axis the marks take.
 	covered float64
+	// entries are those of a shoot's lane.
+	entries []history.Entry
 }
 
 // mark is a stretch of time. Its kind is a class of the style sheet.
@@ -67,20 +69,20 @@ type mark struct {
 	More int
 }
 
-func newChart(at address, t query.Timeline) chart {
+func newChart(at address, t query.Timeline, shoots [][]history.Entry) chart {
 	c := chart{span: t.Span}
 	c.Ticks = c.ticks()
-	var incidents []*lane
+	var outages []*lane
 	if t.Namespace == "" {
-		c.countShoots(t)
-		incidents = c.shootLanes(at, t)
+		c.countShoots(shoots)
+		outages = c.shootLanes(at, shoots)
 	} else {
-		incidents = c.causeLanes(t)
+		outages = c.causeLanes(t)
 	}
-	if len(incidents) > lanesShown {
+	if len(outages) > lanesShown {
 		c.Caption = fmt.Sprintf("The %d longest of %s have a lane. The list has them all. ",
-			lanesShown, text.Count(len(incidents), lo.Ternary(t.Namespace == "", "shoot", "cause")))
-		incidents = incidents[:lanesShown]
+			lanesShown, text.Count(len(outages), lo.Ternary(t.Namespace == "", "shoot", "cause")))
+		outages = outages[:lanesShown]
 	}
 	if slices.ContainsFunc(t.Entries, func(e history.Entry) bool { return len(e.Repairs) > 0 }) {
 		c.Caption += "A thin bar is a repair."
@@ -90,13 +92,14 @@ func newChart(at address, t query.Timeline) chart {
 		unobserved.add("Unobserved", c.mark("unobserved", gap.From, gap.To, strings.TrimSuffix(present.NotRunning+" in "+gap.Seed, " in ")))
 	}
 	c.Groups = slices.DeleteFunc([]laneGroup{
-		{"Changes", c.changeLanes(t)}, {"Incidents", incidents}, {"Gaps", unobserved.longestFirst()},
+		{"Changes", c.changeLanes(t)}, {"Outages", outages}, {"Gaps", unobserved.longestFirst()},
 	}, func(g laneGroup) bool { return len(g.Lanes) == 0 })
 	return c
 }
 
 func (c *chart) x(t time.Time) float64 {
-	return lo.Clamp(t.Sub(c.span.From).Seconds()/max(c.span.To.Sub(c.span.From).Seconds(), 1), 0, 1)
+	from := c.span.From.Unix()
+	return lo.Clamp(float64(t.Unix()-from)/float64(max(c.span.To.Unix()-from, 1)), 0, 1)
 }
 
 // mark is wide enough to be seen, however short its time.
@@ -106,7 +109,10 @@ func (c *chart) mark(kind string, from, to time.Time, what string) mark {
 }
 
 func (c *chart) end(end *metav1.Time) time.Time {
-	return lo.FromPtrOr(end, metav1.NewTime(c.span.To)).Time
+	if end == nil {
+		return c.span.To
+	}
+	return end.Time
 }
 
 var tickSteps = []time.Duration{
@@ -125,18 +131,19 @@ func (c *chart) ticks() (ticks []tick) {
 	return ticks
 }
 
-// countShoots covers every incident, also of the shoots that get no lane.
-func (c *chart) countShoots(t query.Timeline) {
+// countShoots covers every outage, also of the shoots that get no lane.
+func (c *chart) countShoots(shoots [][]history.Entry) {
 	var counts [columns]int
-	// The entries are oldest first, so it is enough to know up to which column a shoot has been counted.
-	counted := map[string]int{}
 	columnOf := func(t time.Time) int { return min(int(c.x(t)*columns), columns-1) }
-	for _, e := range t.Entries {
-		if e.Incident == nil {
-			continue
-		}
-		for i := max(columnOf(e.Start()), counted[e.Namespace]); i <= columnOf(c.end(e.Incident.End)); i++ {
-			counts[i], counted[e.Namespace] = counts[i]+1, i+1
+	for _, entries := range shoots {
+		// They are oldest first, so it is enough to know up to which column the shoot has been counted.
+		counted := 0
+		for i := range entries {
+			if outage := entries[i].Incident; outage != nil {
+				for column := max(columnOf(outage.Start.Time), counted); column <= columnOf(c.end(outage.End)); column++ {
+					counts[column], counted = counts[column]+1, column+1
+				}
+			}
 		}
 	}
 	c.Peak = slices.Max(counts[:])
@@ -151,29 +158,34 @@ func (c *chart) countShoots(t query.Timeline) {
 	}
 }
 
-// shootLanes is for the shoots with the most time in incidents. The lanes of those that are left out are empty.
-func (c *chart) shootLanes(at address, t query.Timeline) []*lane {
-	all := lanes{}
-	for _, e := range t.Entries {
-		if l := all.named(e.Namespace); e.Incident != nil {
-			l.covered += c.x(c.end(e.Incident.End)) - c.x(e.Start())
+// shootLanes is for the shoots with the most time in outages. The lanes of those that are left out are empty.
+func (c *chart) shootLanes(at address, shoots [][]history.Entry) []*lane {
+	all := lo.Map(shoots, func(entries []history.Entry, _ int) *lane {
+		l := &lane{entries: entries}
+		for i := range entries {
+			if outage := entries[i].Incident; outage != nil {
+				l.covered += c.x(c.end(outage.End)) - c.x(outage.Start.Time)
+			}
+		}
+		return l
+	})
+	slices.SortFunc(all, func(a, b *lane) int {
+		if a.covered == b.covered {
+			return cmp.Compare(a.entries[0].Namespace, b.entries[0].Namespace)
+		}
+		return cmp.Compare(b.covered, a.covered)
+	})
+	for _, l := range all[:min(len(all), lanesShown)] {
+		for _, e := range l.entries {
+			if l.Name, l.To = summary.ShortName(e.Namespace), at.Shoot("", e.Namespace); e.Incident != nil {
+				l.add(c.mark("outage", e.Start(), c.end(e.Incident.End), causesOf(e.Incident)[0].Reason))
+			}
+			for _, r := range e.Repairs {
+				l.add(c.repair(r))
+			}
 		}
 	}
-	sorted := all.longestFirst()
-	shown := lo.KeyBy(sorted[:min(len(sorted), lanesShown)], func(l *lane) string { return l.Name })
-	for _, e := range t.Entries {
-		l := shown[e.Namespace]
-		if l == nil {
-			continue
-		}
-		if l.Name, l.To = summary.ShortName(e.Namespace), at.Shoot("", e.Namespace); e.Incident != nil {
-			l.add(c.mark("incident", e.Start(), c.end(e.Incident.End), causesOf(e.Incident)[0].Reason))
-		}
-		for _, r := range e.Repairs {
-			l.add(c.repair(r))
-		}
-	}
-	return sorted
+	return all
 }
 
 func (c *chart) causeLanes(t query.Timeline) []*lane {
@@ -182,7 +194,7 @@ func (c *chart) causeLanes(t query.Timeline) []*lane {
 		for _, cause := range causesOf(e.Incident) {
 			from, to := cmp.Or(cause.Since, &e.Incident.Start).Time, c.end(cmp.Or(cause.End, e.Incident.End))
 			if !to.Before(c.span.From) && !from.After(c.span.To) {
-				all.add(cause.Reason, c.mark("incident", from, to, cause.Reason+" "+cause.Name))
+				all.add(cause.Reason, c.mark("outage", from, to, cause.Reason+" "+cause.Name))
 			}
 		}
 		for _, r := range e.Repairs {
@@ -219,17 +231,12 @@ func (c *chart) changeLanes(t query.Timeline) []*lane {
 // lanes are by name.
 type lanes map[string]*lane
 
-func (all lanes) named(name string) *lane {
+func (all lanes) add(name string, m mark) {
 	if all[name] == nil {
 		all[name] = &lane{Name: name}
 	}
-	return all[name]
-}
-
-func (all lanes) add(name string, m mark) {
-	l := all.named(name)
-	l.add(m)
-	l.covered += m.Width
+	all[name].add(m)
+	all[name].covered += m.Width
 }
 
 func (all lanes) longestFirst() []*lane {

@@ -15,7 +15,7 @@ import (
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
 )
 
-// busyDay has an incident of ten minutes in each shoot, one after another, and the last shoot's is twice as long.
+// busyDay has an outage of ten minutes in each shoot, one after another, and the last shoot's is twice as long.
 func busyDay(shoots int) query.Timeline {
 	t := query.Timeline{Span: history.Span{From: noon.Add(-history.Day), To: noon}, Now: noon}
 	for i := range shoots {
@@ -29,7 +29,7 @@ func busyDay(shoots int) query.Timeline {
 }
 
 func TestAChartOfThousandsSaysWhatItLeavesOut(t *testing.T) {
-	g, c := NewWithT(t), newChart(address{}, busyDay(5000))
+	g, c := NewWithT(t), newTimelineView(address{}, busyDay(5000), rowsPerPage).Chart
 	g.Expect(c.Groups).To(HaveExactElements(HaveField("Lanes", HaveLen(lanesShown))))
 	g.Expect(c.Groups[0].Lanes[0].Name).To(Equal("demo/s4999"))
 	g.Expect(c.Caption).To(ContainSubstring("12 longest of 5000 shoots"))
@@ -42,7 +42,7 @@ func TestAShootCountsOnceInAColumn(t *testing.T) {
 	for i := range day.Entries {
 		day.Entries[i].Namespace = "shoot--demo--web"
 	}
-	c := newChart(address{}, day)
+	c := newTimelineView(address{}, day, rowsPerPage).Chart
 	NewWithT(t).Expect(c).To(And(HaveField("Peak", 1), HaveField("Groups", HaveExactElements(HaveField("Lanes", HaveExactElements(
 		HaveField("Marks", HaveExactElements(HaveField("More", 499)))))))))
 }

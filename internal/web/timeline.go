@@ -21,7 +21,7 @@ import (
 
 // The kinds of events. In lower case, each is a class of the style sheet.
 const (
-	kindIncident   = "Incident"
+	kindOutage     = "Outage"
 	kindRepair     = "Repair"
 	kindChange     = "Change"
 	kindUnobserved = "Unobserved"
@@ -58,7 +58,7 @@ func (s *site) timeline(f *frame) (page, error) {
 	if err != nil {
 		return nil, err
 	}
-	q := query.HistoryQuestion{Filter: filter}
+	q := query.HistoryQuestion{Filter: filter, ByShoot: true}
 	if q.Since, q.Until, err = s.ParseSpan(f.At.Get("since"), f.At.Get("until")); err != nil {
 		return nil, err
 	}
@@ -73,7 +73,7 @@ func (s *site) timeline(f *frame) (page, error) {
 		chosen := cmp.Or(f.At.Get("since"), "24h") == span && !f.At.Has("until")
 		v.Spans = append(v.Spans, choice{span, f.At.With("since", span, "until", ""), chosen})
 	}
-	for _, kind := range []string{"", kindIncident, kindRepair, kindChange} {
+	for _, kind := range []string{"", kindOutage, kindRepair, kindChange} {
 		only := strings.ToLower(kind)
 		v.Kinds = append(v.Kinds, choice{lo.Ternary(kind == "", "All", kind+"s"), f.At.With("only", only) + "#list", f.At.Get("only") == only})
 	}
@@ -81,8 +81,9 @@ func (s *site) timeline(f *frame) (page, error) {
 }
 
 func newTimelineView(at address, t query.Timeline, rows int) timelineView {
-	v := timelineView{Timeline: t, Chart: newChart(at, t)}
-	v.Headline, v.Besides = sumUp(t)
+	shoots := byShoot(t.Entries)
+	v := timelineView{Timeline: t, Chart: newChart(at, t, shoots)}
+	v.Headline, v.Besides = sumUp(t, shoots)
 	var refs []eventRef
 	refs, v.Pager = paged(at, newestFirst(&t, at.Get("only")), rows)
 	for _, ref := range refs {
@@ -96,19 +97,37 @@ func newTimelineView(at address, t query.Timeline, rows int) timelineView {
 	return v
 }
 
-func sumUp(t query.Timeline) (headline, besides string) {
-	var incidents, ongoing, repairs int
-	shoots := map[string]bool{}
-	for _, e := range t.Entries {
-		if repairs += len(e.Repairs); e.Incident != nil {
-			incidents, ongoing, shoots[e.Namespace] = incidents+1, ongoing+lo.Ternary(e.Incident.End == nil, 1, 0), true
+// byShoot returns each shoot's entries, oldest first. That takes no copy if they were asked for ByShoot.
+func byShoot(entries []history.Entry) (shoots [][]history.Entry) {
+	byNamespace := func(a, b history.Entry) int { return strings.Compare(a.Namespace, b.Namespace) }
+	if !slices.IsSortedFunc(entries, byNamespace) {
+		entries = slices.SortedStableFunc(slices.Values(entries), byNamespace)
+	}
+	for start, end := 0, 1; start < len(entries); end++ {
+		if end == len(entries) || entries[end].Namespace != entries[start].Namespace {
+			shoots, start = append(shoots, entries[start:end]), end
 		}
 	}
-	switch headline = text.Count(incidents, "incident"); {
-	case incidents == 0:
-		headline = "No incident is on record"
+	return shoots
+}
+
+func sumUp(t query.Timeline, shoots [][]history.Entry) (headline, besides string) {
+	var outages, ongoing, repairs, affected int
+	for _, entries := range shoots {
+		before := outages
+		for i := range entries {
+			e := &entries[i]
+			if repairs += len(e.Repairs); e.Incident != nil {
+				outages, ongoing = outages+1, ongoing+lo.Ternary(e.Incident.End == nil, 1, 0)
+			}
+		}
+		affected += min(outages-before, 1)
+	}
+	switch headline = text.Count(outages, "outage"); {
+	case outages == 0:
+		headline = "No outage is on record"
 	case t.Namespace == "":
-		headline += " in " + text.Count(len(shoots), "shoot")
+		headline += " in " + text.Count(affected, "shoot")
 	}
 	if ongoing > 0 {
 		headline += fmt.Sprint(", ", ongoing, " ongoing")
@@ -129,7 +148,7 @@ type eventRef struct {
 
 // newestFirst has only one kind, if that is given.
 func newestFirst(t *query.Timeline, only string) []eventRef {
-	refs := make([]eventRef, 0, len(t.Entries)+len(t.Waves)+len(t.Unobserved))
+	refs := make([]eventRef, 0, len(t.Entries)*4/3+len(t.Waves)+len(t.Unobserved))
 	add := func(kind string, start time.Time, index, repair int) {
 		if only == "" || strings.EqualFold(only, kind) {
 			refs = append(refs, eventRef{start.Unix(), kind, index, repair})
@@ -140,7 +159,7 @@ func newestFirst(t *query.Timeline, only string) []eventRef {
 	}
 	for i := range t.Entries {
 		if e := &t.Entries[i]; e.Incident != nil {
-			add(kindIncident, e.Start(), i, 0)
+			add(kindOutage, e.Start(), i, 0)
 		}
 		for j := range t.Entries[i].Repairs {
 			add(kindRepair, t.Entries[i].Repairs[j].Start.Time, i, j)
@@ -149,12 +168,8 @@ func newestFirst(t *query.Timeline, only string) []eventRef {
 	for i, gap := range t.Unobserved {
 		add(kindUnobserved, gap.From, i, 0)
 	}
-	slices.SortFunc(refs, func(a, b eventRef) int {
-		if a.start != b.start {
-			return cmp.Compare(b.start, a.start)
-		}
-		return cmp.Or(strings.Compare(b.kind, a.kind), a.index-b.index, a.repair-b.repair)
-	})
+	refs = history.InOrderOfTime(refs, func(r *eventRef) time.Time { return time.Unix(r.start, 0) })
+	slices.Reverse(refs)
 	return refs
 }
 
@@ -167,8 +182,8 @@ func (r eventRef) word(at address, t *query.Timeline) (row event) {
 		row = event{Lasted: present.Span{Text: present.Age(gap.From, gap.To)}, Who: "all shoots", Seed: gap.Seed, What: present.NotRunning}
 	default:
 		e := t.Entries[r.index]
-		if r.kind == kindIncident {
-			row = incidentEvent(e, t)
+		if r.kind == kindOutage {
+			row = outageEvent(e, t)
 		} else {
 			row = repairEvent(e.Repairs[r.repair])
 		}
@@ -185,8 +200,8 @@ func lasted(start metav1.Time, end *metav1.Time, ongoing present.Tone) present.S
 	return present.Span{Text: present.Age(start.Time, end.Time)}
 }
 
-// incidentEvent names the leading cause or, for one shoot, has them all.
-func incidentEvent(e history.Entry, t *query.Timeline) event {
+// outageEvent names the leading cause or, for one shoot, has them all.
+func outageEvent(e history.Entry, t *query.Timeline) event {
 	row := event{Lasted: lasted(e.Incident.Start, e.Incident.End, present.Bad)}
 	if t.Namespace == "" {
 		conditions := lo.Map(e.Conditions, func(c gardencorev1beta1.ConditionType, _ int) string { return present.ShortCondition(c) })

@@ -66,9 +66,12 @@ func AvailabilityOf(status *v1alpha1.ShootHistoryStatus, coverage Coverage, days
 func (r recorder) availability(c *v1alpha1.ConditionHistory, days Span) Availability {
 	a := Availability{Condition: c.Type, Days: make([]DayFigures, max((days.To.Sub(days.From)+Day-1)/Day, 0))}
 	kept := Span{From: lo.Latest(days.From, OldestDay(r.now)), To: days.To}
+	// Whole seconds are several times as fast as times, and this runs for each day of each shoot.
+	const secondsPerDay = int64(Day / time.Second)
+	from, keptFrom, to := days.From.Unix(), kept.From.Unix(), days.To.Unix()
 	count := func(day time.Time, sums v1alpha1.Sums) {
-		if !day.Before(kept.From) && day.Before(kept.To) {
-			add(&a.Days[day.Sub(days.From)/Day].Sums, sums)
+		if at := day.Unix(); at >= keptFrom && at < to {
+			add(&a.Days[(at-from)/secondsPerDay].Sums, sums)
 		}
 	}
 	first, _ := slices.BinarySearchFunc(c.Days, kept.From.UTC().Format(time.DateOnly), byDate)
@@ -80,9 +83,8 @@ func (r recorder) availability(c *v1alpha1.ConditionHistory, days Span) Availabi
 	r.byDay(kept.within(Span{From: c.Since.Time, To: r.now}), c.State, count)
 
 	for i := range a.Days {
-		day := &a.Days[i]
-		day.Date = days.From.Add(time.Duration(i) * Day)
-		day.UnobservedSeconds = max(days.within(Span{From: day.Date, To: day.Date.Add(Day)}).seconds()-day.observedSeconds(), 0)
+		day, start := &a.Days[i], from+int64(i)*secondsPerDay
+		day.Date, day.UnobservedSeconds = time.Unix(start, 0).UTC(), max(min(to-start, secondsPerDay)-day.observedSeconds(), 0)
 		a.Add(day.Spent)
 	}
 	return a

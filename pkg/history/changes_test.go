@@ -11,6 +11,7 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"pgregory.net/rapid"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/change"
@@ -112,4 +113,19 @@ func TestARolloutOverASeedIsOneWave(t *testing.T) {
 		"250 shoots, 15 workloads: Gardener >v1.156.0", "1 shoots, 0 workloads: Image a:v0>a:v0",
 		"250 shoots, 4 workloads: Image >", "250 shoots, 0 workloads: MachineImage os 1>os 2",
 	}))
+}
+
+func TestTheOrderOfTimeIsThatOfAStableSort(t *testing.T) {
+	type item struct {
+		at    time.Time
+		place int
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		items := lo.Map(rapid.SliceOf(rapid.IntRange(-5, 5)).Draw(t, "seconds"), func(second, i int) item {
+			return item{start.Add(time.Duration(second) * time.Second), i}
+		})
+		want := slices.Clone(items)
+		slices.SortStableFunc(want, func(a, b item) int { return a.at.Compare(b.at) })
+		NewWithT(t).Expect(history.InOrderOfTime(items, func(i *item) time.Time { return i.at })).To(Equal(want))
+	})
 }

@@ -45,6 +45,9 @@ func (r recorder) addUp(c *v1alpha1.ConditionHistory, state v1alpha1.TimeState, 
 // and the owner's time that is planned counts as planned instead.
 func (r recorder) byDay(span Span, state v1alpha1.TimeState, count func(day time.Time, sums v1alpha1.Sums)) {
 	for _, run := range r.runs {
+		if !run.To.After(span.From) {
+			continue
+		}
 		observed := run.within(span)
 		for day := observed.From.Truncate(Day); day.Before(observed.To); day = day.Add(Day) {
 			part := observed.within(Span{From: day, To: day.Add(Day)})

@@ -1,9 +1,11 @@
 package history
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"time"
+	"unique"
 
 	"github.com/samber/lo"
 
@@ -31,12 +33,19 @@ func Changes(stored *v1alpha1.ShootHistory, span Span) []ShootChange {
 	return changes
 }
 
-// OldestFirst orders changes by their time, and then by their shoot.
-func OldestFirst(a, b *ShootChange) int {
-	if order := a.At.Compare(b.At.Time); order != 0 {
-		return order
+// InOrderOfTime returns the items, oldest first. Those of one second keep their order. For a landscape's hundred thousand it is
+// many times as fast as a stable sort.
+func InOrderOfTime[T any](items []T, at func(*T) time.Time) []T {
+	// The seconds are in the upper half, and the index in the lower.
+	keys := make([]uint64, len(items))
+	for i := range items {
+		keys[i] = uint64(lo.Clamp(at(&items[i]).Unix(), 0, math.MaxUint32))<<32 | uint64(i)
 	}
-	return strings.Compare(a.Namespace, b.Namespace)
+	if slices.IsSorted(keys) {
+		return items
+	}
+	slices.Sort(keys)
+	return lo.Map(keys, func(key uint64, _ int) T { return items[uint32(key)] })
 }
 
 const (
@@ -77,24 +86,25 @@ func Batches(changes []ShootChange) (batches []Batch) {
 // A WavePart is what a Wave needs of a Batch.
 type WavePart struct {
 	ShootChange
-	// Last is the time of the last image, and Workloads are those that got one, sorted.
-	Last      time.Time
-	Workloads []string
+	// Last is the time of the last image.
+	Last time.Time
+	// Workloads are those that got one, on a line each. Most shoots have the same text, and can share it.
+	Workloads string
 }
 
 // WaveParts returns a part for each batch of one shoot's changes that may reach into the span.
 func WaveParts(stored *v1alpha1.ShootHistory, span Span) []WavePart {
 	changes := Changes(stored, Span{From: span.From.Add(-BatchTime), To: span.To})
 	return lo.Map(Batches(changes), func(b Batch, _ int) WavePart {
-		s, images := WavePart{ShootChange: b.ShootChange, Last: b.At.Time}, b.Images
-		if b.Kind == v1alpha1.ChangeImage && len(images) > 0 {
-			s.Change, s.Workloads = v1alpha1.Change{At: b.At, Kind: b.Kind}, []string{b.Name}
+		s, workloads := WavePart{ShootChange: b.ShootChange, Last: b.At.Time}, []string{}
+		if b.Kind == v1alpha1.ChangeImage && len(b.Images) > 0 {
+			s.Change, workloads = v1alpha1.Change{At: b.At, Kind: b.Kind}, []string{b.Name}
 		}
-		for _, image := range images {
-			s.Last, s.Workloads = image.At.Time, append(s.Workloads, image.Name)
+		for _, image := range b.Images {
+			s.Last, workloads = image.At.Time, append(workloads, image.Name)
 		}
-		slices.Sort(s.Workloads)
-		s.Workloads = slices.Compact(s.Workloads)
+		slices.Sort(workloads)
+		s.Workloads = unique.Make(strings.Join(slices.Compact(workloads), "\n")).Value()
 		return s
 	})
 }
@@ -112,9 +122,11 @@ type Wave struct {
 	Namespaces []string
 	// Workloads are those whose images have changed in it, sorted.
 	Workloads []string
+
+	lastWorkloads string
 }
 
-// Waves sorts the parts of many shoots, and returns their waves, oldest first.
+// Waves returns the waves of many shoots' parts, oldest first.
 func Waves(parts []*WavePart) (waves []Wave) {
 	type likeness struct {
 		kind     v1alpha1.ChangeKind
@@ -124,9 +136,8 @@ func Waves(parts []*WavePart) (waves []Wave) {
 		index  int
 		shoots map[string]bool
 	}
-	slices.SortStableFunc(parts, func(a, b *WavePart) int { return OldestFirst(&a.ShootChange, &b.ShootChange) })
 	open := map[likeness]openWave{}
-	for _, s := range parts {
+	for _, s := range InOrderOfTime(parts, func(s **WavePart) time.Time { return (*s).At.Time }) {
 		like := likeness{kind: s.Kind, to: s.To, what: strings.Join(s.Fields, " ")}
 		switch s.Kind {
 		case v1alpha1.ChangeImage, v1alpha1.ChangePause, v1alpha1.ChangeMute, v1alpha1.ChangeRepairRequest:
@@ -157,10 +168,11 @@ func (w *Wave) add(s *WavePart) {
 	common(&w.Name, s.Name)
 	common(&w.From, s.From)
 	common(&w.By, s.By)
-	if w.Last = s.At.Time; slices.Equal(w.Workloads, s.Workloads) {
+	if w.Last = s.At.Time; s.Workloads == w.lastWorkloads || s.Workloads == "" {
 		return
 	}
-	for _, workload := range s.Workloads {
+	w.lastWorkloads = s.Workloads
+	for workload := range strings.SplitSeq(s.Workloads, "\n") {
 		if i, found := slices.BinarySearch(w.Workloads, workload); !found {
 			w.Workloads = slices.Insert(w.Workloads, i, workload)
 		}

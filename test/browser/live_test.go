@@ -55,7 +55,7 @@ func TestAFaultAppearsLeadsToItsCauseAndGoes(t *testing.T) {
 	shoot.shows("h1", "demo/web")
 	shoot.shows("#causes", `(?s)Deployment kube-scheduler.*Run in seed .*kubectl -n shoot--demo--web`)
 	shoot.shows("#conditions", `ControlPlaneHealthy\s+False`)
-	shoot.shows("#recent", `(?s)Incident\s+ongoing.*kube-scheduler`)
+	shoot.shows("#recent", `(?s)Outage\s+ongoing.*kube-scheduler`)
 	shoot.shows("#month", `APIServer\s+[\d.]+%`)
 
 	shoot.eval(`getSelection().selectAllChildren(document.querySelector("h1"))`)

@@ -38,7 +38,8 @@ func Start(o Options) (*Landscape, error) {
 	}
 	now, config := time.Now().UTC().Truncate(time.Second), clientcmdapi.NewConfig()
 	l := &Landscape{Kubeconfig: filepath.Join(directory, "kubeconfig"), Seeds: parallel.Times(o.Seeds, func(i int) *Seed {
-		seed := &Seed{Name: fmt.Sprintf("seed-%02d", i+1), started: now, objects: map[string]map[string][]byte{}, changed: make(chan struct{})}
+		seed := &Seed{Name: fmt.Sprintf("seed-%02d", i+1), started: now, changed: make(chan struct{})}
+		seed.objects, seed.pages = map[string]map[string][]byte{}, map[string]page{}
 		for j := range o.Shoots {
 			for _, object := range newShoot(seed.Name, i, j, o.Shoots, now) {
 				seed.Put(object)
