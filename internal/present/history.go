@@ -8,6 +8,7 @@ import (
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/samber/lo"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
@@ -56,7 +57,7 @@ func Outages(latest []history.Entry, now time.Time) Branch {
 	}
 }
 
-// Entry is an outage, and beneath it its causes and repairs, or else a lone repair.
+// Entry is an outage, and beneath it the conditions with times of their own, its causes and its repairs, or else a lone repair.
 func Entry(e history.Entry, now time.Time) Branch {
 	repairs := Branches(e.Repairs, func(r v1alpha1.RepairRecord) Branch { return repairRecord(r, now) })
 	i := e.Incident
@@ -68,9 +69,16 @@ func Entry(e history.Entry, now time.Time) Branch {
 	if i.Relapses > 0 {
 		b.Heading = append(b.Heading, Span{Text: text.Count(int(i.Relapses), "relapse")})
 	}
+	for _, condition := range e.Conditions {
+		if spans := e.SpansApart(condition); len(spans) > 0 {
+			times := lo.Map(spans, func(s history.ConditionSpan, _ int) string { return fromTo(&s.Start, s.End, i.Start.Time) })
+			heading := Spans(string(condition), "failed "+howLong(spans, now), text.Enumerate(times, ", "))
+			b.Children = append(b.Children, Branch{Heading: heading})
+		}
+	}
 	for _, cause := range i.Causes {
 		notes := append([]string{cause.Message}, ChangesBefore(cause.Changes, cause.Since)...)
-		b.Children = append(b.Children, Branch{Heading: Spans(cause.Reason, cause.Name, causeTimes(cause, i.Start.Time)), Notes: notes})
+		b.Children = append(b.Children, Branch{Heading: Spans(cause.Reason, cause.Name, fromTo(cause.Since, cause.End, i.Start.Time)), Notes: notes})
 	}
 	b.Children = append(b.Children, repairs...)
 	return b
@@ -87,20 +95,52 @@ func Ending(i *v1alpha1.Incident, now time.Time) Span {
 	return Unsure.Span("no longer checked after " + Age(i.Start.Time, i.End.Time))
 }
 
-// causeTimes gives a date only where that is not the outage's first day.
-func causeTimes(c v1alpha1.IncidentCause, outageStart time.Time) string {
+// fromTo gives a date only where that is not the outage's first day.
+func fromTo(start, end *metav1.Time, outageStart time.Time) string {
 	clock := func(t time.Time) string { return Clock(t, outageStart) + t.UTC().Format(":05") }
 	switch {
-	case c.Since == nil:
+	case start == nil:
 		return ""
-	case c.End == nil:
-		return "since " + clock(c.Since.Time)
+	case end == nil:
+		return "since " + clock(start.Time)
 	}
-	return clock(c.Since.Time) + " to " + clock(c.End.Time)
+	return clock(start.Time) + " to " + clock(end.Time)
 }
 
-// LeadingCause names an outage's deepest cause and the change before it, and counts its other causes.
-func LeadingCause(i *v1alpha1.Incident) string {
+// howLong adds up the spans of one condition: "for 60s", "2 times for 10m in all" or "on and off for 5m so far".
+func howLong(spans []history.ConditionSpan, now time.Time) string {
+	length := lo.SumBy(spans, func(s history.ConditionSpan) time.Duration {
+		return cmp.Or(lo.FromPtr(s.End).Time, now).Sub(s.Start.Time)
+	})
+	words := "for " + Age(now, now.Add(length))
+	switch {
+	case slices.ContainsFunc(spans, func(s history.ConditionSpan) bool { return s.Relapses > 0 }):
+		words = "on and off " + words
+	case len(spans) > 1:
+		words = text.Count(len(spans), "time") + " " + words + " in all"
+	}
+	return words + lo.Ternary(spans[len(spans)-1].End == nil, " so far", "")
+}
+
+// APIServerApart says for how long the API server was down, if that was only a part of the outage.
+func APIServerApart(e history.Entry, now time.Time) string {
+	if spans := e.SpansApart(gardencorev1beta1.ShootAPIServerAvailable); len(spans) > 0 {
+		return howLong(spans, now)
+	}
+	return ""
+}
+
+// LeadingCause is an outage's text in a row: "DiskFull etcd-main; API server down for 60s".
+func LeadingCause(e history.Entry, now time.Time) string {
+	words := []string{DeepestCause(e.Incident)}
+	if down := APIServerApart(e, now); down != "" {
+		words = append(words, "API server down "+down)
+	}
+	return strings.Join(lo.Compact(words), "; ")
+}
+
+// DeepestCause names an outage's deepest cause and the change before it, and counts its other causes.
+func DeepestCause(i *v1alpha1.Incident) string {
 	if len(i.Causes) == 0 {
 		return ""
 	}

@@ -64,7 +64,7 @@ func (t Timeline) ForOwner() (Timeline, error) {
 
 func entriesForOwner(entries []history.Entry) []history.Entry {
 	return lo.Map(entries, func(e history.Entry, _ int) history.Entry {
-		shown := history.Entry{Namespace: e.Namespace, Conditions: e.Conditions}
+		shown := history.Entry{Namespace: e.Namespace, Conditions: e.Conditions, Spans: e.Spans}
 		if e.Incident != nil {
 			shown.Incident = &history.IncidentsForOwner([]v1alpha1.Incident{*e.Incident})[0]
 		}

@@ -205,7 +205,7 @@ func outageEvent(e history.Entry, t *query.Timeline) event {
 	row := event{Lasted: lasted(e.Incident.Start, e.Incident.End, present.Bad)}
 	if t.Namespace == "" {
 		conditions := lo.Map(e.Conditions, func(c gardencorev1beta1.ConditionType, _ int) string { return present.ShortCondition(c) })
-		row.What, row.Aside = present.LeadingCause(e.Incident), strings.Join(conditions, ", ")
+		row.What, row.Aside = present.LeadingCause(e, t.Now), strings.Join(conditions, ", ")
 		return row
 	}
 	// Its repairs have rows of their own.

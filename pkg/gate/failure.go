@@ -51,7 +51,7 @@ type failure struct {
 // failuresOf returns the history's outages, with those that began together as one. A risk that a rollout or an operation fails is
 // one too, since the old Pods keep the conditions True.
 func failuresOf(incidents []v1alpha1.Incident, risks []v1alpha1.Risk) (failures []failure) {
-	parts := lo.Map(history.Entries("", incidents, nil), func(e history.Entry, _ int) failure { return ofOutage(*e.Incident) })
+	parts := lo.Map(history.Entries("", incidents, nil), func(e history.Entry, _ int) failure { return ofOutage(e) })
 	for _, risk := range risks {
 		if risk.Reason == reason.RolloutFailing || risk.Reason == reason.OperationFailing {
 			parts = append(parts, ofRisk(risk))
@@ -74,10 +74,11 @@ func failuresOf(incidents []v1alpha1.Incident, risks []v1alpha1.Risk) (failures 
 	return failures
 }
 
-func ofOutage(incident v1alpha1.Incident) failure {
+func ofOutage(e history.Entry) failure {
+	incident := e.Incident
 	f := failure{start: incident.Start.Time, end: lo.FromPtr(incident.End).Time, blame: lo.Ternary(incident.OwnersOwn, theOwner, unknown)}
 	if len(incident.Causes) == 0 {
-		f.cause.Reason = string(incident.Condition)
+		f.cause.Reason = string(e.Conditions[0])
 		return f
 	}
 	f.labels = lo.Map(incident.Causes, func(c v1alpha1.IncidentCause, _ int) string { return label(c) })

@@ -200,7 +200,11 @@ func (r recorder) startOf(outage int32) time.Time {
 
 // rootOf returns the deepest cause of an outage.
 func (r recorder) rootOf(outage int32) *v1alpha1.IncidentCause {
-	return lo.MinBy(r.partsOf(outage), func(a, b part) bool { return deeper(a.IncidentCause, b.IncidentCause) }).IncidentCause
+	return deepest(r.partsOf(outage)).IncidentCause
+}
+
+func deepest(parts []part) part {
+	return lo.MinBy(parts, func(a, b part) bool { return deeper(a.IncidentCause, b.IncidentCause) })
 }
 
 func lastOutage(parts []part) (last int32) {
@@ -217,8 +221,9 @@ func (r recorder) forgetFindings(o Observation) {
 	}) {
 		return
 	}
+	needed := r.mayReturnTo()
 	for _, c := range causesIn(r.Incidents) {
-		if c.end() != nil {
+		if c.end() != nil && !needed(c) {
 			c.Findings, c.Hidden = nil, false
 		}
 	}

@@ -128,7 +128,7 @@ func TestOutages(t *testing.T) {
 		},
 		"the same cause after a new change, without a recovery": {
 			verdicts: []string{"CrashLoop a", "DeploymentUnhealthy a @2", "CrashLoop a @2"}, incidents: 1,
-			want: []string{"1-3 C: CrashLoop a 1-2, DeploymentUnhealthy a 2-3", "3- C: CrashLoop a 3-"},
+			want: []string{"1-2 C: CrashLoop a 1-2", "2- C: CrashLoop a 3-, DeploymentUnhealthy a 2-3"},
 		},
 		"a change that becomes known late": {
 			verdicts: []string{"CrashLoop a", fine, "CrashLoop a", "CrashLoop a @2"}, incidents: 1,
@@ -137,6 +137,38 @@ func TestOutages(t *testing.T) {
 		"an aftermath that names the mending change": {
 			verdicts: []string{"ProbeFailed a", "OutOfMemory a", "2× ProbeFailed a @3", fine}, incidents: 1,
 			want: []string{"1-5 C: OutOfMemory a 2-3, ProbeFailed a 1-5"},
+		},
+		"a second rollout that crashes": {
+			verdicts: []string{"2× ImagePullFailed a @0", "120× CrashLoop a @3"}, incidents: 1,
+			want: []string{"1-3 C: ImagePullFailed a 1-3", "3- C: CrashLoop a 3-"},
+		},
+		"a second rollout that outlasts the onset, in two conditions": {
+			verdicts: []string{"9× EtcdUnhealthy etcd: A/ C/etcd C/api", "6× CrashLoop api @10: A/ C/api", fine}, incidents: 2,
+			want: []string{"1-10 AC: EtcdUnhealthy etcd 1-10", "10-16 AC: CrashLoop api 10-16"},
+		},
+		"a second rollout with the first one's symptom": {
+			verdicts: []string{"ProbeFailed a", "OutOfMemory a", "6× ProbeFailed a @3", fine}, incidents: 1,
+			want: []string{"1-3 C: OutOfMemory a 2-3, ProbeFailed a 1-2", "3-9 C: ProbeFailed a 3-9"},
+		},
+		"a second rollout whose change becomes known late": {
+			verdicts: []string{"OutOfMemory a", "CrashLoop a", "9× CrashLoop a @2"}, incidents: 1,
+			want: []string{"1-2 C: OutOfMemory a 1-2", "2- C: CrashLoop a 2-"},
+		},
+		"an aftermath of the mending change, in stages": {
+			verdicts:  []string{corrupt, "DeploymentUnhealthy api @2: A/ C/api C/kcm", "4× CrashLoop api @2: A/ C/api C/kcm", "4× BackingOff kcm @2", fine},
+			want:      []string{"1-11 AC: DataCorrupt etcd 1-2, DeploymentUnhealthy api 2-3, CrashLoop api 3-7, BackingOff kcm 7-11"},
+			incidents: 2,
+		},
+		"a long aftermath that names no newer change": {
+			verdicts: []string{"OutOfMemory a @0", "9× CrashLoop a @0"}, incidents: 1, want: []string{"1- C: OutOfMemory a 1-2, CrashLoop a 2-"},
+		},
+		"a short fault elsewhere after the mending change": {
+			verdicts: []string{"OutOfMemory a", "CrashLoop b @2", fine}, incidents: 1,
+			want: []string{"1-2 C: OutOfMemory a 1-2", "2-3 C: CrashLoop b 2-3"},
+		},
+		"a change that is seen after its first symptom": {
+			verdicts: []string{healthz, "9× CrashLoop api @1: A/ C/api"}, incidents: 2,
+			want: []string{"1- AC: CrashLoop api 2-, HealthzRequestFailed 1-2"},
 		},
 		"failures that are over before their cause is known": {
 			verdicts: []string{"DeploymentUnhealthy a ?", fine, "DeploymentUnhealthy a ?", fine}, incidents: 1, want: []string{"1-4 C relapse: "},
@@ -302,6 +334,28 @@ func TestOutagesOfEarlierReleases(t *testing.T) {
 		"the same cause after a change": {
 			[]string{"C 1-9 1: CrashLoop a 1, CrashLoop a @4 5"}, []string{"1-9 C: CrashLoop a 1-9", "5-9 C: CrashLoop a 5-9"},
 		},
+		"two short outages within a long incident of another cause": {
+			[]string{"C 1-600: ImagePullFailed b 1, OutOfMemory api 100", "A 100-105: OutOfMemory api 100", "A 400-405: OutOfMemory api 400"},
+			[]string{"1-600 C: ImagePullFailed b 1-600", "100-105 AC: OutOfMemory api 100-105", "400-405 A: OutOfMemory api 400-405"},
+		},
+		"the same with symptoms, while the long one goes on": {
+			[]string{
+				"C 1-: ImagePullFailed b 1, ProbeFailed api 99, OutOfMemory api 100, BackingOff kcm 104, CrashLoop api 400",
+				"A 100-105: OutOfMemory api 100", "A 400-405: CrashLoop api 400",
+			},
+			[]string{
+				"1- C: ImagePullFailed b 1-", "99-105 AC: OutOfMemory api 100-105, ProbeFailed api 99-105, BackingOff kcm 104-105",
+				"400-405 AC: CrashLoop api 400-405",
+			},
+		},
+		"a cause that was still there the second time": {
+			[]string{"C 1-600: ImagePullFailed b 1, DiskFull etcd 100", "A 100-105: DiskFull etcd 100", "A 400-405: DiskFull etcd 100"},
+			[]string{"1-600 C: ImagePullFailed b 1-600", "100-405 AC: DiskFull etcd 100-405"},
+		},
+		"no time of an incident is left without a cause": {
+			[]string{"C 1-600: DiskFull etcd 1, OutOfMemory b 100", "A 1-5: DiskFull etcd 1", "N 100-105: OutOfMemory b 100"},
+			[]string{"1-600 AC: DiskFull etcd 1-600", "100-105 CN: OutOfMemory b 100-105"},
+		},
 		"without causes": {
 			[]string{"A 1-3", "C 1-5: OutOfMemory etcd", "N 20-22", "C 20-21", "A 40-"},
 			[]string{"1-5 AC: OutOfMemory etcd 1-5", "20-22 CN: ", "40- A: "},
@@ -316,6 +370,35 @@ func TestOutagesOfEarlierReleases(t *testing.T) {
 			incidents := lo.Map(c.incidents, read)
 			g.Expect(outages(incidents)).To(Equal(c.want))
 			g.Expect(incidents).To(Equal(lo.Map(c.incidents, read)), "a reader must not change the history")
+		})
+	}
+}
+
+func TestEachConditionKeepsItsOwnTimes(t *testing.T) {
+	const both, one = "DiskFull etcd: A/ C/etcd", "DiskFull etcd"
+	for name, c := range map[string]struct {
+		verdicts []string
+		// want has the outage's condition, and the spans that are told apart.
+		want string
+	}{
+		"a minute of a long outage":      {[]string{"20× " + one, both, "20× " + one, fine}, "C [A 20-21]"},
+		"twice":                          {[]string{both, "20× " + one, both, one, fine}, "C [A 0-1 A 21-22]"},
+		"nearly all of it":               {[]string{"9× " + both, one, fine}, "A []"},
+		"none throughout":                {[]string{"2× " + healthz, both, "3× " + one, fine}, "C [A 0-3 C 2-6]"},
+		"both go on":                     {[]string{one, both}, "A []"},
+		"it has joined late and goes on": {[]string{"2× " + one, both}, "C [A 2-]"},
+		"only the other goes on":         {[]string{"20× " + both, one}, "C [A 0-20]"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newScene(NewWithT(t))
+			s.play(c.verdicts...)
+			entries := history.Entries("", s.status.Incidents, nil)
+			s.Expect(entries).To(HaveExactElements(HaveField("Conditions", HaveExactElements(apiServer, controlPlane))))
+			e := entries[0]
+			apart := lo.Map(append(e.SpansApart(apiServer), e.SpansApart(controlPlane)...), func(span history.ConditionSpan, _ int) string {
+				return letters[span.Condition] + " " + minutes(span.Start, span.End)
+			})
+			s.Expect(fmt.Sprint(letters[e.Incident.Condition], " ", apart)).To(Equal(c.want))
 		})
 	}
 }

@@ -40,12 +40,17 @@ func Record(status *v1alpha1.ShootHistoryStatus, o Observation, coverage Coverag
 	r := newRecorder(status, coverage, now)
 	r.Shoot = cmp.Or(o.Shoot.DeepCopy(), r.Shoot)
 	r.plan(o.PlannedUntil)
+	before := r.tally()
 	var failed []gardencorev1beta1.ConditionType
 	for _, observed := range o.Conditions {
 		wasOpen := r.openIncident(observed.Type) != nil
 		if r.condition(observed); wasOpen || r.openIncident(observed.Type) != nil {
 			failed = append(failed, observed.Type)
 		}
+	}
+	if r.tally() != before {
+		r.separateNewFaults()
+		r.returnAftermaths()
 	}
 	r.joinRelapses(failed)
 	r.forgetFindings(o)

@@ -17,12 +17,15 @@ type Entry struct {
 	Namespace string `json:"namespace"`
 	// Seed is set by a reader of several seeds.
 	Seed string `json:"seed,omitempty"`
-	// Incident is the outage. Its condition is the first of Conditions. Its first cause is the deepest, and the others follow in
-	// the order in which they began. Each has a Since, and an End unless it goes on.
+	// Incident is the outage. Its condition is the most important one that failed for about as long, or else the one that failed
+	// for longest. Its first cause is the deepest, and the others follow in the order in which they began. Each has a Since, and an
+	// End unless it goes on.
 	Incident *v1alpha1.Incident `json:"incident,omitempty"`
 	// Conditions are those that the outage took, the most important first.
 	Conditions []gardencorev1beta1.ConditionType `json:"conditions,omitempty"`
-	Repairs    []v1alpha1.RepairRecord           `json:"repairs,omitempty"`
+	// Spans are the conditions' own times, in the same order, and for each the oldest first.
+	Spans   []ConditionSpan         `json:"spans,omitempty"`
+	Repairs []v1alpha1.RepairRecord `json:"repairs,omitempty"`
 }
 
 // Start returns when the incident or the repair started.
@@ -103,14 +106,16 @@ func importance(condition gardencorev1beta1.ConditionType) int {
 // entryOf sums up the parts of one outage.
 func entryOf(namespace string, parts []part) Entry {
 	outage := &v1alpha1.Incident{Start: parts[0].start(), End: parts[0].end(), OwnersOwn: true}
-	e := Entry{Namespace: namespace, Incident: outage}
+	e := Entry{Namespace: namespace, Incident: outage, Spans: spansOf(parts)}
+	for _, s := range e.Spans {
+		if !slices.Contains(e.Conditions, s.Condition) {
+			e.Conditions = append(e.Conditions, s.Condition)
+		}
+		if s.Start.Before(&outage.Start) {
+			outage.Start = s.Start
+		}
+	}
 	for _, p := range parts {
-		if !slices.Contains(e.Conditions, p.in.Condition) {
-			e.Conditions = append(e.Conditions, p.in.Condition)
-		}
-		if start := p.start(); start.Before(&outage.Start) {
-			outage.Start = start
-		}
 		outage.End, outage.OwnersOwn = laterEnd(outage.End, p.end()), outage.OwnersOwn && p.in.OwnersOwn
 		outage.Relapses += p.Relapses
 		if p.Reason != "" {
@@ -118,8 +123,7 @@ func entryOf(namespace string, parts []part) Entry {
 		}
 	}
 	outage.Recovered = outage.End != nil && !slices.ContainsFunc(parts, part.cutShort)
-	slices.SortStableFunc(e.Conditions, func(a, b gardencorev1beta1.ConditionType) int { return importance(b) - importance(a) })
-	outage.Condition = e.Conditions[0]
+	outage.Condition = e.mainCondition()
 
 	if causes := outage.Causes; len(causes) > 1 {
 		slices.SortStableFunc(causes, func(a, b v1alpha1.IncidentCause) int { return a.Since.Compare(b.Since.Time) })

@@ -1,10 +1,12 @@
 package history
 
 import (
+	"cmp"
 	"slices"
 
 	gardencorev1beta1 "github.com/gardener/gardener/pkg/apis/core/v1beta1"
 	"github.com/samber/lo"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
@@ -71,6 +73,7 @@ func numberOldCauses(incidents []v1alpha1.Incident) {
 func number(parts []part) {
 	last, old := lastOutage(parts), lo.Filter(parts, func(p part, _ int) bool { return unnumbered(p) })
 	slices.SortStableFunc(old, func(a, b part) int { return a.in.Start.Compare(b.in.Start.Time) })
+	guessEnds(old)
 	// open are the parts before this one whose incidents have not ended before its incident began.
 	var open []part
 	for i, p := range old {
@@ -78,7 +81,8 @@ func number(parts []part) {
 		p.Outage, p.Follows = last, onlyHealthz(p.IncidentCause) || p.Reason == reason.BackingOff
 		open = slices.DeleteFunc(open, func(o part) bool { return o.in.End != nil && o.in.End.Before(&p.in.Start) })
 		for _, earlier := range open {
-			if !p.continues(earlier) {
+			// What backs off is the aftermath of one fault, and does not tie all those of its incident.
+			if !p.continues(earlier) || p.Reason == reason.BackingOff && earlier.in == p.in && earlier != old[i-1] {
 				continue
 			}
 			if alike(earlier.IncidentCause, p.IncidentCause) {
@@ -100,6 +104,63 @@ func number(parts []part) {
 	shareRelapses(old)
 }
 
+// guessEnds ends a cause and its symptoms before their incident does, if another condition has recovered from it and an unrelated
+// cause accounts for the rest of the incident. The parts are in the order of their incidents' starts.
+func guessEnds(parts []part) {
+	for from := 0; from < len(parts); {
+		to := from + 1
+		for to < len(parts) && parts[to].in == parts[from].in {
+			to++
+		}
+		for i := range to - from {
+			guessEnd(parts[from:to], i, parts)
+		}
+		from = to
+	}
+}
+
+// guessEnd is for the cause at one place in an incident.
+func guessEnd(causes []part, i int, all []part) {
+	p := causes[i]
+	related := func(j int) bool { return j == i || causes[max(i, j)].continues(causes[min(i, j)]) }
+	others := lo.Filter(causes, func(o part, j int) bool { return o.End == nil && !related(j) })
+	if p.End != nil || len(others) == 0 {
+		return
+	}
+	end := p.recoveryIn(all)
+	if end == nil || !slices.ContainsFunc(others, func(o part) bool {
+		// A cause that went at about the same time accounts for nothing.
+		gone := o.recoveryIn(all)
+		return !end.Before(o.since()) && (gone == nil || gone.Before(p.since()))
+	}) {
+		return
+	}
+	p.End = end.DeepCopy()
+	for j, o := range causes {
+		if o.End == nil && vague(o.IncidentCause) && related(j) {
+			o.End = laterEnd(cmp.Or(o.recoveryIn(all), end), o.since()).DeepCopy()
+		}
+	}
+}
+
+// recoveryIn returns when a condition that the cause took from its start recovered from it for good, if that was before the end
+// of the cause's own incident.
+func (p part) recoveryIn(parts []part) (end *metav1.Time) {
+	for _, o := range parts {
+		switch {
+		case o.in.Condition == p.in.Condition || !alike(o.IncidentCause, p.IncidentCause) || o.Since == nil || p.Since == nil:
+		case end != nil && end.Before(&o.in.Start) && o.Since.Before(end):
+			// It was still there.
+			if end = o.in.End; end == nil {
+				return nil
+			}
+		case o.in.Recovered && o.since().Sub(p.Since.Time).Abs() <= onset && p.overlaps(o) && (end == nil || o.in.End.Before(end)):
+			end = o.in.End
+		}
+	}
+	return lo.Ternary(p.in.End == nil || end.Before(p.in.End), end, nil)
+}
+
 // continues guesses whether the part belongs to the outage of an earlier one.
 func (p part) continues(earlier part) bool {
 	a, b := earlier.IncidentCause, p.IncidentCause
@@ -107,6 +168,8 @@ func (p part) continues(earlier part) bool {
 	case earlier.in != p.in:
 		return earlier.in.Condition != p.in.Condition && p.overlaps(earlier) &&
 			(recurs(a, b) || (onlyHealthz(a) || onlyHealthz(b)) && p.beganWith(earlier) && p.withControlPlane(earlier))
+	case a.End != nil && !earlier.lastsUntil(p.since().Add(-relapseWithin)):
+		return false
 	case alike(a, b):
 		return recurs(a, b)
 	case a.Since == nil || b.Since == nil, b.Reason == reason.BackingOff:

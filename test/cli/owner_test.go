@@ -76,7 +76,7 @@ var ownersFields = regexp.MustCompile(`(?i)^canary_(` + strings.Join([]string{
 	`(Health|Description)_Status_UncheckedRisks_Reason`,
 	`\w+_Incidents?_(Condition|Causes_(Reason|Summary))`,
 	`(History_Status|\w+_(Entries|Outages))_Repairs_(Node|By|Steps|Phase)`,
-	`\w+_(Entries|Outages)_(Namespace|Conditions)`,
+	`\w+_(Entries|Outages)_(Namespace|Conditions|Spans_Condition)`,
 	`Description_Name`, `Timeline_Namespace`, `Availability_(\w+_)?(Namespace|Condition|Verdict|MeasuredFrom)`,
 	`OwnersChange_(Name|From|To|Fields)`,
 }, "|") + `)$`)

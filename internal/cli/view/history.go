@@ -71,7 +71,7 @@ func (p *Printer) timelineTable(t query.Timeline) error {
 			if len(e.Conditions) > 1 {
 				what += fmt.Sprintf(" +%d", len(e.Conditions)-1)
 			}
-			add(i.Start.Time, lasted(i.Start, i.End, present.Bad), shoot, e.Seed, what, present.LeadingCause(i))
+			add(i.Start.Time, lasted(i.Start, i.End, present.Bad), shoot, e.Seed, what, present.LeadingCause(e, t.Now))
 		}
 		for _, r := range e.Repairs {
 			add(r.Start.Time, lasted(r.Start, r.End, present.Pending), shoot, e.Seed, "repair", cmp.Or(r.Node, r.Name)+" "+present.RepairOutcome(r))

@@ -95,7 +95,9 @@ func (m *postMortem) addChanges() {
 
 func (m *postMortem) addEntry(e history.Entry) {
 	where := m.where(e.Namespace, e.Seed)
-	conditions := lo.Map(e.Conditions, func(c gardencorev1beta1.ConditionType, _ int) string { return code(string(c)) })
+	conditions := lo.FilterMap(e.Conditions, func(c gardencorev1beta1.ConditionType, _ int) (string, bool) {
+		return code(string(c)), c == e.Incident.Condition || len(e.SpansApart(c)) == 0
+	})
 	name := "**Outage** of " + strings.Join(conditions, ", ")
 	if outage := e.Incident; outage != nil {
 		began := name + " **began**."
@@ -106,6 +108,11 @@ func (m *postMortem) addEntry(e history.Entry) {
 			began += " It had " + text.Count(int(outage.Relapses), "relapse") + "."
 		}
 		m.add(outage.Start.Time, where, began+lo.Ternary(outage.OwnersOwn, " It was the owner's own.", ""))
+		for _, condition := range e.Conditions {
+			for _, span := range e.SpansApart(condition) {
+				m.addSpan(where, span, outage)
+			}
+		}
 		for _, cause := range outage.Causes {
 			m.addCause(where, cause, outage)
 		}
@@ -116,6 +123,16 @@ func (m *postMortem) addEntry(e history.Entry) {
 	if outage := e.Incident; outage != nil && outage.End != nil {
 		m.add(outage.End.Time, where, name+" **ended**: "+present.Ending(outage, m.Now).Text+".")
 	}
+}
+
+// addSpan is for a condition that failed for only a part of its outage.
+func (m *postMortem) addSpan(where string, s history.ConditionSpan, outage *v1alpha1.Incident) {
+	lasted := "for " + present.Age(s.Start.Time, m.Now) + " so far"
+	if s.End != nil {
+		lasted = until(s.Start.Time, s.End.Time)
+	}
+	m.add(s.Start.Time, where, fmt.Sprintf("Condition %s **failed** %s%s. It is part of the outage that began at %s.",
+		code(string(s.Condition)), lo.Ternary(s.Relapses > 0, "on and off ", ""), lasted, second(outage.Start.Time)))
 }
 
 func (m *postMortem) addCause(where string, c v1alpha1.IncidentCause, outage *v1alpha1.Incident) {
@@ -156,9 +173,12 @@ func (m *postMortem) summary() string {
 		}
 		longest := lo.MaxBy(outages, func(a, b history.Entry) bool { return length(a) > length(b) })
 		facts := []string{
-			m.where(longest.Namespace, ""), code(present.LeadingCause(longest.Incident)), present.Ending(longest.Incident, m.Now).Text,
+			m.where(longest.Namespace, ""), code(present.DeepestCause(longest.Incident)), present.Ending(longest.Incident, m.Now).Text,
 		}
 		sentences = append(sentences, lo.Ternary(len(outages) > 1, "The longest outage: ", "The outage: ")+strings.Join(lo.Compact(facts), ", ")+".")
+		if down := present.APIServerApart(longest, m.Now); down != "" {
+			sentences = append(sentences, "In it, the API server was down "+down+".")
+		}
 	}
 	if len(m.Unreachable) > 0 {
 		sentences = append(sentences, "**This timeline is incomplete.**")
