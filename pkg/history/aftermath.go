@@ -37,13 +37,13 @@ func (r recorder) tally() (t tally) {
 }
 
 // separateNewFaults gives each such cause that goes on a new outage, with all that has come since.
-func (r recorder) separateNewFaults() {
+func (r recorder) separateNewFaults(o Observation) {
 	for _, c := range causesIn(r.Incidents) {
 		if c.Outage == 0 || c.end() != nil || !suspect(c) {
 			continue
 		}
 		earlier, later := lo.FilterReject(r.partsOf(c.Outage), func(p part, _ int) bool { return p.Since.Before(c.Since) })
-		if len(earlier) == 0 || slices.ContainsFunc(later, definite) ||
+		if len(earlier) == 0 || slices.ContainsFunc(later, definite) || slices.ContainsFunc(later, o.renews) ||
 			slices.ContainsFunc(earlier, func(p part) bool { return definite(p) && p.end() == nil }) {
 			continue
 		}
@@ -56,6 +56,15 @@ func (r recorder) separateNewFaults() {
 			p.Outage, p.Follows = outage, p.Follows && !alike(p.IncidentCause, c.IncidentCause)
 		}
 	}
+}
+
+// renews reports whether an aftermath has come back after yet another change. It goes on in its old place only while it follows.
+func (o Observation) renews(p part) bool {
+	return p.end() == nil && slices.ContainsFunc(o.Conditions, func(c ObservedCondition) bool {
+		return slices.ContainsFunc(c.Causes, func(seen ObservedCause) bool {
+			return alike(p.IncidentCause, &seen.IncidentCause) && changedBetween(p.IncidentCause, &seen.IncidentCause)
+		})
+	})
 }
 
 func definite(p part) bool { return !vague(p.IncidentCause) }

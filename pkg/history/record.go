@@ -49,7 +49,7 @@ func Record(status *v1alpha1.ShootHistoryStatus, o Observation, coverage Coverag
 		}
 	}
 	if r.tally() != before {
-		r.separateNewFaults()
+		r.separateNewFaults(o)
 		r.returnAftermaths()
 	}
 	r.joinRelapses(failed)
