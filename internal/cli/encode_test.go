@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -9,6 +10,9 @@ import (
 	"github.com/samber/lo"
 	"pgregory.net/rapid"
 	"sigs.k8s.io/yaml"
+
+	"github.com/shoot-care/gardener-extension-shoot-care/internal/query"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/history"
 )
 
 func TestJSONAndYAMLSayTheSameAndObeyNoControl(t *testing.T) {
@@ -33,4 +37,16 @@ func TestJSONAndYAMLSayTheSameAndObeyNoControl(t *testing.T) {
 			g.Expect(yaml.YAMLToJSON([]byte(printed.String()))).To(MatchJSON(lo.Must(json.Marshal(want))), printed.String())
 		}
 	})
+}
+
+func TestALongListIsPrintedAsIfItWereEncodedWhole(t *testing.T) {
+	g, printed := NewWithT(t), &strings.Builder{}
+	timeline := query.Timeline{Entries: []history.Entry{}, Changes: lo.Times(2*itemsAtOnce+7, func(i int) history.ShootChange {
+		return history.ShootChange{Namespace: strconv.Itoa(i)}
+	})}
+	g.Expect(output(formatJSON).encode(printed, timeline)).To(Succeed())
+	g.Expect(printed.String()).To(Equal(string(lo.Must(json.MarshalIndent(timeline, "", "  "))) + "\n"))
+	printed.Reset()
+	g.Expect(output(formatYAML).encode(printed, &timeline)).To(Succeed())
+	g.Expect(printed.String()).To(Equal(string(lo.Must(yaml.Marshal(timeline)))))
 }

@@ -82,8 +82,11 @@ func (p past) history(ctx context.Context, q HistoryQuestion, notes *Notes) (t T
 	if t.Gaps = all.Gaps; err != nil {
 		return t, err
 	}
+	waves := lo.Async(func() []history.Wave {
+		return history.Waves(lo.FlatMap(all.shoots, func(s *shootAnswer[shootEvents], _ int) []*history.WavePart { return s.answer.waveParts }))
+	})
 	var (
-		waveParts                    []*history.WavePart
+		changes                      []*history.ShootChange
 		behind, full, changesDropped []string
 		seeds                        = map[string]bool{}
 	)
@@ -93,8 +96,7 @@ func (p past) history(ctx context.Context, q HistoryQuestion, notes *Notes) (t T
 		for _, e := range events.entries {
 			t.Entries = append(t.Entries, *e)
 		}
-		t.Changes = append(t.Changes, events.changes...)
-		waveParts, seeds[shoot.seed] = append(waveParts, events.waveParts...), true
+		changes, seeds[shoot.seed] = append(changes, lo.ToSlicePtr(events.changes)...), true
 		if p.namesOne() {
 			t.Namespace = shoot.namespace
 		}
@@ -132,12 +134,12 @@ func (p past) history(ctx context.Context, q HistoryQuestion, notes *Notes) (t T
 			}
 		}
 	}
-	t.Waves = history.Waves(waveParts)
 	slices.SortStableFunc(t.Unobserved, func(a, b Gap) int { return a.From.Compare(b.From) })
-	t.Changes = history.InOrderOfTime(t.Changes, func(c *history.ShootChange) time.Time { return c.At.Time })
+	t.Changes = lo.FromSlicePtr(history.InOrderOfTime(changes, func(c **history.ShootChange) time.Time { return (*c).At.Time }))
 	if !q.ByShoot {
 		t.Entries = history.InOrderOfTime(t.Entries, (*history.Entry).Start)
 	}
+	t.Waves = <-waves
 	return t, nil
 }
 
@@ -191,7 +193,9 @@ func (s *shootPast) eventsIn(span history.Span, seed *seedReading, everyChange b
 	if everyChange {
 		events.changes = history.Changes(s.ShootHistory, span)
 		for i := range events.changes {
-			events.changes[i].Seed = seed.name
+			c := &events.changes[i]
+			c.Seed = seed.name
+			share((*string)(&c.Kind), &c.Name, &c.Container, &c.From, &c.To)
 		}
 	}
 	return events

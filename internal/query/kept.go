@@ -59,11 +59,6 @@ func keep(encoded []byte, seed string) (*keptHistory, error) {
 // shareTexts keeps one copy of the texts that many shoots have. A landscape's copies would be millions of objects, and pages would
 // wait for the garbage collector to look at them.
 func (s *shootPast) shareTexts() {
-	share := func(texts ...*string) {
-		for _, text := range texts {
-			*text = unique.Make(*text).Value()
-		}
-	}
 	for _, c := range s.Status.Conditions {
 		for i := range c.Days {
 			share(&c.Days[i].Date)
@@ -81,6 +76,12 @@ func (s *shootPast) shareTexts() {
 			c := &e.Incident.Causes[i]
 			share((*string)(&e.Incident.Condition), &c.Reason, &c.Name, &c.Message, &c.Summary, &c.Root)
 		}
+	}
+}
+
+func share(texts ...*string) {
+	for _, text := range texts {
+		*text = unique.Make(*text).Value()
 	}
 }
 

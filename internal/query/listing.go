@@ -92,7 +92,17 @@ func NewShoot(health v1alpha1.ShootHealth, seed, unchecked string) *Shoot {
 	return &Shoot{ShootHealth: health, Health: meaning.Health, Seed: seed, Unchecked: unchecked, Summary: meaning, holdsUntil: allTime.To}
 }
 
-func worstFirst(a, b *Shoot) int { return summary.WorstFirst(a.Summary, b.Summary) }
+func sortWorstFirst(shoots []*Shoot) {
+	type ranked struct {
+		summary.Rank
+		shoot *Shoot
+	}
+	all := lo.ToSlicePtr(lo.Map(shoots, func(shoot *Shoot, _ int) ranked { return ranked{shoot.Summary.Rank(), shoot} }))
+	slices.SortFunc(all, func(a, b *ranked) int { return summary.WorstFirst(&a.Rank, &b.Rank) })
+	for i := range all {
+		shoots[i] = all[i].shoot
+	}
+}
 
 func namespacesOf(shoots []*Shoot) []string {
 	return lo.Map(shoots, func(shoot *Shoot, _ int) string { return shoot.Namespace })
@@ -118,7 +128,7 @@ func (l *Listing) add(shoots ...*Shoot) {
 
 // finish sorts the shoots. It returns an error if one of the filter's texts names no shoot.
 func (l *Listing) finish(notes *Notes) error {
-	slices.SortFunc(l.Shoots, worstFirst)
+	sortWorstFirst(l.Shoots)
 	noteUnlabelled(l.unlabelled, notes)
 	if err := l.filter.checkLabelsInSeeds(); err != nil && l.Scope != Garden {
 		return err
@@ -151,10 +161,11 @@ type Causes struct {
 
 // ByCause groups the shoots that are not well or, if the filter asks for those at risk, groups them by their risks.
 func (l *Listing) ByCause() Causes {
-	shoots := make([]summary.Shoot, len(l.Shoots))
-	for i, shoot := range l.Shoots {
-		if shoots[i] = shoot.Summary; shoot.Seed == l.onlySeed {
-			shoots[i].Seed = ""
+	var shoots []summary.Shoot
+	for _, shoot := range l.Shoots {
+		if len(shoot.Summary.Causes) > 0 || l.filter.AtRisk {
+			shoots = append(shoots, shoot.Summary)
+			shoots[len(shoots)-1].Seed = lo.Ternary(shoot.Seed == l.onlySeed, "", shoot.Seed)
 		}
 	}
 	groups := lo.Ternary(l.filter.AtRisk, summary.GroupByRisk, summary.GroupByCause)(shoots)

@@ -91,7 +91,7 @@ func (s Source) listSeeds(ctx context.Context, seeds []namedSeed, l *Listing, pa
 			}
 		case <-partDue:
 			addArrived()
-			slices.SortFunc(l.Shoots, worstFirst)
+			sortWorstFirst(l.Shoots)
 			if err := part(new(*l), *notes); err != nil {
 				return err
 			}

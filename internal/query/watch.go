@@ -136,7 +136,7 @@ func (w *watcher) changed(seed *mirroredSeed, namespaces ...string) {
 }
 
 func (w *watcher) send(change Change, first bool) {
-	slices.SortFunc(change.Shoots, worstFirst)
+	sortWorstFirst(change.Shoots)
 	switch {
 	case w.byCause && (first || len(change.Notes) > 0):
 		w.regroup(change.Notes)

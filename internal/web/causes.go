@@ -2,6 +2,7 @@ package web
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/samber/lo"
 
@@ -69,7 +70,9 @@ func riskList(f *frame, l *query.Listing, limit int) groupList {
 // shootsOf looks at the causes too, since a group has only names, and a migrating shoot is in two seeds.
 func shootsOf(l *query.Listing, g summary.CauseGroup) []*query.Shoot {
 	names := lo.Keyify(g.Shoots)
-	return lo.Filter(l.Shoots, func(s *query.Shoot, _ int) bool {
+	// The shoots are worst first, and those that are well have no cause.
+	unwell := l.Shoots[:sort.Search(len(l.Shoots), func(i int) bool { return l.Shoots[i].Health.Well() })]
+	return lo.Filter(unwell, func(s *query.Shoot, _ int) bool {
 		return (g.Seed == "" || g.Seed == s.Seed) && slices.ContainsFunc(s.Summary.Causes, isCause(g)) &&
 			lo.HasKey(names, summary.ShortName(s.Namespace))
 	})

@@ -81,11 +81,11 @@ func (s *site) timeline(f *frame) (page, error) {
 }
 
 func newTimelineView(at address, t query.Timeline, rows int) timelineView {
-	shoots := byShoot(t.Entries)
+	events, shoots := lo.Async(func() []eventRef { return newestFirst(&t, at.Get("only")) }), byShoot(t.Entries)
 	v := timelineView{Timeline: t, Chart: newChart(at, t, shoots)}
 	v.Headline, v.Besides = sumUp(t, shoots)
 	var refs []eventRef
-	refs, v.Pager = paged(at, newestFirst(&t, at.Get("only")), rows)
+	refs, v.Pager = paged(at, <-events, rows)
 	for _, ref := range refs {
 		e := ref.word(at, &t)
 		if date := e.Start.Format("Monday, 2 January 2006"); len(v.Days) == 0 || v.Days[len(v.Days)-1].Date != date {

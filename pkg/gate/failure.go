@@ -49,9 +49,11 @@ type failure struct {
 }
 
 // failuresOf returns the history's outages, with those that began together as one. A risk that a rollout or an operation fails is
-// one too, since the old Pods keep the conditions True.
-func failuresOf(incidents []v1alpha1.Incident, risks []v1alpha1.Risk) (failures []failure) {
-	parts := lo.Map(history.Entries("", incidents, nil), func(e history.Entry, _ int) failure { return ofOutage(e) })
+// one too, since the old Pods keep the conditions True. What may be the aftermath of an update that has mended the shoot is not
+// one yet.
+func failuresOf(incidents []v1alpha1.Incident, risks []v1alpha1.Risk, now time.Time) (failures []failure) {
+	outages := history.Entries("", incidents, nil)
+	parts := lo.FilterMap(outages, func(e history.Entry, _ int) (failure, bool) { return ofOutage(e), !e.MayBeAftermath(outages, now) })
 	for _, risk := range risks {
 		if risk.Reason == reason.RolloutFailing || risk.Reason == reason.OperationFailing {
 			parts = append(parts, ofRisk(risk))

@@ -478,3 +478,19 @@ func TestReadingSeedsTwiceChangesNothingAndAnUnreadOneOnlyKeepsARolloutFromPassi
 		g.Expect(n.decide().Verdict).To(Equal(lo.Ternary(once.Verdict == Stop, Stop, Undecided)))
 	})
 }
+
+func TestTheAftermathOfAMendingUpdateStopsItOnlyIfItLasts(t *testing.T) {
+	mended := func(when time.Duration) func(*night, fleet) {
+		return func(_ *night, f fleet) {
+			old, left := rejected, crashing
+			old.Outage, old.Since, old.End = 1, new(at(-hour)), new(at(when+minute))
+			left.Outage, left.Since = 2, old.End
+			left.Changes = []v1alpha1.Change{{At: at(when), Kind: v1alpha1.ChangeGardener, To: "v1.156.0"}}
+			f[:9].upgrade(when).fail(-hour, forever, old, left)
+		}
+	}
+	expectVerdicts(t, map[string]verdictCase{
+		"for two minutes so far": {mended(2*hour - 3*minute), Undecided, "", 1},
+		"for an hour":            {mended(hour), Stop, "CrashLoop", 1},
+	})
+}

@@ -90,7 +90,7 @@ func (r Rules) Read(seed string, stored *v1alpha1.ShootHistory, risks []v1alpha1
 	if since, behind := coverage.Behind(stored.Namespace); behind {
 		s.goodSince, s.unclearSince, s.until = time.Time{}, lo.Latest(s.unclearSince, since), lo.Earliest(cmp.Or(s.until, since), since)
 	}
-	s.failures = slices.DeleteFunc(failuresOf(status.Incidents, risks), func(f failure) bool {
+	s.failures = slices.DeleteFunc(failuresOf(status.Incidents, risks, coverage.LastRenewal()), func(f failure) bool {
 		return !f.end.IsZero() && f.end.Before(r.Since.Add(-lookBack))
 	})
 	if status.Baseline == nil {

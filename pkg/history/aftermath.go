@@ -2,6 +2,7 @@ package history
 
 import (
 	"slices"
+	"time"
 
 	"github.com/samber/lo"
 
@@ -20,6 +21,19 @@ func mayBeNewFault(root, c part) bool {
 
 func suspect(c part) bool {
 	return len(c.Changes) > 0 && vague(c.IncidentCause) && c.Reason != reason.BackingOff
+}
+
+// MayBeAftermath reports whether the outage is such a one, and could still return to one of the shoot's other outages.
+func (e Entry) MayBeAftermath(outages []Entry, now time.Time) bool {
+	i := e.Incident
+	if i.End != nil || now.Sub(i.Start.Time) > onset || len(i.Causes) == 0 || !suspect(part{&i.Causes[0], i}) {
+		return false
+	}
+	return slices.ContainsFunc(outages, func(earlier Entry) bool {
+		return slices.ContainsFunc(earlier.Incident.Causes, func(root v1alpha1.IncidentCause) bool {
+			return root.End != nil && root.End.Sub(i.Start.Time).Abs() <= moment && mayBeNewFault(part{&root, earlier.Incident}, part{&i.Causes[0], i})
+		})
+	})
 }
 
 // A tally changes when a cause comes, goes or names another change. Only then are outages told apart anew.

@@ -9,7 +9,6 @@ import (
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
-	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/risk"
 )
 
 // RiskCount counts the risks, also those that are not listed.
@@ -50,16 +49,6 @@ func (s Summary) operationCause() *v1alpha1.Cause {
 
 // RiskName is the risk's reason, or the type of the constraint that it repeats. Anyone may choose a constraint's reason.
 func RiskName(r v1alpha1.Risk) string { return cmp.Or(string(r.Constraint), r.Reason) }
-
-// mostAtRiskFirst orders shoots by their most urgent risk, then by how many they have, and then by whether they are checked.
-func mostAtRiskFirst(a, b Summary) int {
-	unchecked := func(s Summary) int { return lo.Ternary(s.RisksChecked(), 0, 1) }
-	urgency := 0
-	if len(a.Status.Risks) > 0 && len(b.Status.Risks) > 0 {
-		urgency = risk.Compare(a.Status.Risks[0], b.Status.Risks[0])
-	}
-	return cmp.Or(urgency, b.RiskCount()-a.RiskCount(), unchecked(b)-unchecked(a))
-}
 
 // GroupByRisk returns the reasons of the shoots' risks, and apart from them those that are not checked, with the most shoots first.
 func GroupByRisk(shoots []Shoot) []CauseGroup {

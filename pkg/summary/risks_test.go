@@ -75,7 +75,7 @@ func TestAShootThatIsNotCheckedIsNotFreeOfRisks(t *testing.T) {
 	}
 	shoots := slices.Clone(want)
 	slices.Reverse(shoots)
-	g.Expect(slices.SortedFunc(slices.Values(shoots), summary.WorstFirst)).To(Equal(want))
+	g.Expect(slices.SortedFunc(slices.Values(shoots), worstFirst)).To(Equal(want))
 	g.Expect(summary.GroupByRisk(want)).To(HaveExactElements(
 		And(HaveField("Reason", "DrainWillBlock"), HaveField("Shoots", ConsistOf("8", "7"))),
 		And(HaveField("Reason", "EtcdNearlyFull"), HaveField("Unchecked", false)),

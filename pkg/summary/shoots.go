@@ -5,10 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/apis/care/v1alpha1"
 	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/reason"
+	"github.com/shoot-care/gardener-extension-shoot-care/pkg/health/risk"
 )
 
 // Shoot is one of many shoots.
@@ -36,12 +38,42 @@ func ShortName(namespace string) string {
 	return namespace
 }
 
-// WorstFirst orders shoots by health, then by the importance of the condition at fault, the number of findings, the risks, the
-// name and the seed.
-func WorstFirst(a, b Shoot) int {
-	findings := func(s Shoot) int { return len(s.Status.Findings) + int(s.Status.OmittedFindings) }
-	return cmp.Or(cmp.Compare(a.Health, b.Health), a.worst-b.worst, findings(b)-findings(a), mostAtRiskFirst(a.Summary, b.Summary),
-		strings.Compare(a.Namespace, b.Namespace), strings.Compare(a.Seed, b.Seed))
+// Rank is the little by which shoots are ordered. A landscape's ranks fit in a processor's cache, and its shoots do not.
+type Rank struct {
+	health                 Health
+	worst, findings, risks int
+	unchecked              int
+	mostUrgent             *v1alpha1.Risk
+	namespace, seed        string
+}
+
+// Rank returns the shoot's.
+func (s *Shoot) Rank() Rank {
+	r := Rank{
+		health: s.Health, worst: s.worst, findings: len(s.Status.Findings) + int(s.Status.OmittedFindings), risks: s.RiskCount(),
+		unchecked: lo.Ternary(s.RisksChecked(), 0, 1), namespace: s.Namespace, seed: s.Seed,
+	}
+	if len(s.Status.Risks) > 0 {
+		r.mostUrgent = &s.Status.Risks[0]
+	}
+	return r
+}
+
+// WorstFirst orders shoots by health, then by the importance of the condition at fault, the number of findings, the most urgent
+// risk, the number of risks, whether those are checked, the name and the seed.
+func WorstFirst(a, b *Rank) int {
+	urgency := 0
+	if a.mostUrgent != nil && b.mostUrgent != nil {
+		urgency = risk.Compare(*a.mostUrgent, *b.mostUrgent)
+	}
+	order := cmp.Or(int(a.health-b.health), a.worst-b.worst, b.findings-a.findings, urgency, b.risks-a.risks, b.unchecked-a.unchecked)
+	if order == 0 {
+		order = strings.Compare(a.namespace, b.namespace)
+	}
+	if order == 0 {
+		order = strings.Compare(a.seed, b.seed)
+	}
+	return order
 }
 
 // SharedCause is what makes a cause the same in several shoots of a seed.

@@ -104,5 +104,7 @@ func TestTheWorstShootComesFirst(t *testing.T) {
 	want := []summary.Shoot{shoot("d", "False", "True"), shoot("c", "True", "False"), shoot("e", "Unknown"), shoot("a", "True"), shoot("b", "True")}
 	shoots := slices.Clone(want)
 	slices.Reverse(shoots)
-	NewWithT(t).Expect(slices.SortedFunc(slices.Values(shoots), summary.WorstFirst)).To(Equal(want))
+	NewWithT(t).Expect(slices.SortedFunc(slices.Values(shoots), worstFirst)).To(Equal(want))
 }
+
+func worstFirst(a, b summary.Shoot) int { return summary.WorstFirst(new(a.Rank()), new(b.Rank())) }

@@ -30,7 +30,7 @@ func TestAHistoryAndItsLeaseAreReadWhole(t *testing.T) {
 	command.SetOut(&output)
 	g.Expect(command.ExecuteContext(t.Context())).To(Succeed())
 	// Of the last hour, which was down, the Lease covers 40 minutes.
-	g.Expect(output.String()).To(MatchRegexp(`\n2026-03,shoot--demo--web,EveryNodeReady,0.97508\d+,4,450,109600,2800,200,10000,7000,0\n`))
+	g.Expect(output.String()).To(MatchRegexp(`\n2026-03,shoot--demo--web,EveryNodeReady,0.97508\d+,4,450,109600,2800,200,10000,7000,0,0.9459\d+,,,,\n`))
 }
 
 func TestChangesAreReadWholeAndShown(t *testing.T) {

@@ -44,7 +44,7 @@ func TestPlannedTimeIsReadWholeAndShown(t *testing.T) {
 		return output.String()
 	}
 	// The outage began ten minutes before the mute, of which an hour has passed.
-	g.Expect(run("availability", "-o", "csv")).To(HaveSuffix(",1,,125000,600,0,0,0,4000\n"))
+	g.Expect(run("availability", "-o", "csv")).To(HaveSuffix(",1,,125000,600,0,0,0,4000,1,,,,\n"))
 	g.Expect(run("availability", "-o", "wide")).To(MatchRegexp(`PLANNED\n.* 66m\n`))
 	g.Expect(run("history", "web")).To(MatchRegexp(`(?s)notifications were muted in the Garden by bob\n.*bob's mute in the Garden ended\n` +
 		`.*ongoing.*notifications were muted for planned work in the ShootHealth by alice\n`))
