@@ -126,34 +126,58 @@ type Wave struct {
 	lastWorkloads string
 }
 
-// Waves returns the waves of many shoots' parts, oldest first.
+// likeness is what the parts of one wave have in common.
+type likeness struct {
+	kind     v1alpha1.ChangeKind
+	to, what string
+}
+
+func (s *WavePart) likeness() likeness {
+	switch s.Kind {
+	case v1alpha1.ChangeImage, v1alpha1.ChangePause, v1alpha1.ChangeMute, v1alpha1.ChangeRepairRequest:
+		return likeness{s.Kind, s.To, s.Name + " " + s.Container + " " + s.By}
+	}
+	return likeness{s.Kind, s.To, strings.Join(s.Fields, " ")}
+}
+
+// numbers gives each distinct value the next number.
+type numbers[T comparable] map[T]int
+
+func (n numbers[T]) of(value T) int {
+	number, known := n[value]
+	if !known {
+		number, n[value] = len(n), len(n)
+	}
+	return number
+}
+
+// Waves returns the waves of many shoots' parts, oldest first. A landscape's parts lie all over the memory, so only their numbers
+// are walked in the order of time.
 func Waves(parts []*WavePart) (waves []Wave) {
-	type likeness struct {
-		kind     v1alpha1.ChangeKind
-		to, what string
+	type numbered struct {
+		at                time.Time
+		part, like, shoot int
 	}
 	type openWave struct {
 		index  int
-		shoots map[string]bool
+		shoots map[int]bool
 	}
-	open := map[likeness]openWave{}
-	for _, s := range InOrderOfTime(parts, func(s **WavePart) time.Time { return (*s).At.Time }) {
-		like := likeness{kind: s.Kind, to: s.To, what: strings.Join(s.Fields, " ")}
-		switch s.Kind {
-		case v1alpha1.ChangeImage, v1alpha1.ChangePause, v1alpha1.ChangeMute, v1alpha1.ChangeRepairRequest:
-			like.what = strings.Join([]string{s.Name, s.Container, s.By}, " ")
-		}
-		o, isOpen := open[like]
-		known := o.shoots[s.Namespace]
+	likes, shoots := numbers[likeness]{}, numbers[string]{}
+	all := lo.Map(parts, func(s *WavePart, i int) numbered { return numbered{s.At.Time, i, likes.of(s.likeness()), shoots.of(s.Namespace)} })
+	open, namespaces, waveOf := make([]openWave, len(likes)), lo.Invert(shoots), make([]int, len(parts))
+	for _, n := range InOrderOfTime(all, func(n *numbered) time.Time { return n.at }) {
+		o := &open[n.like]
 		// One shoot's pools get their versions together. Any later change of it is another wave.
-		if !isOpen || s.At.Sub(waves[o.index].Last) > wavePause || known && s.At.After(waves[o.index].Last) {
-			o, known = openWave{len(waves), map[string]bool{}}, false
-			open[like], waves = o, append(waves, Wave{Change: s.Change, Seed: s.Seed})
+		if o.shoots == nil || n.at.Sub(waves[o.index].Last) > wavePause || o.shoots[n.shoot] && n.at.After(waves[o.index].Last) {
+			*o, waves = openWave{len(waves), map[int]bool{}}, append(waves, Wave{Change: parts[n.part].Change, Seed: parts[n.part].Seed})
 		}
 		w := &waves[o.index]
-		if w.add(s); !known {
-			o.shoots[s.Namespace], w.Namespaces = true, append(w.Namespaces, s.Namespace)
+		if w.Last, waveOf[n.part] = n.at, o.index; !o.shoots[n.shoot] {
+			o.shoots[n.shoot], w.Namespaces = true, append(w.Namespaces, namespaces[n.shoot])
 		}
+	}
+	for i, s := range parts {
+		waves[waveOf[i]].add(s)
 	}
 	return waves
 }
@@ -168,7 +192,7 @@ func (w *Wave) add(s *WavePart) {
 	common(&w.Name, s.Name)
 	common(&w.From, s.From)
 	common(&w.By, s.By)
-	if w.Last = s.At.Time; s.Workloads == w.lastWorkloads || s.Workloads == "" {
+	if s.Workloads == w.lastWorkloads || s.Workloads == "" {
 		return
 	}
 	w.lastWorkloads = s.Workloads
