@@ -61,7 +61,7 @@ func (s Source) History(ctx context.Context, q HistoryQuestion) (t Timeline, not
 
 // shootEvents is one shoot's share of a Timeline.
 type shootEvents struct {
-	entries   []*history.Entry
+	entries   []history.Entry
 	changes   []history.ShootChange
 	waveParts []*history.WavePart
 	// behind is the time from which changes may not have been written, and full that before which entries may be missing.
@@ -93,9 +93,7 @@ func (p past) history(ctx context.Context, q HistoryQuestion, notes *Notes) (t T
 	t.Entries = slices.Grow(t.Entries, lo.SumBy(all.shoots, func(s *shootAnswer[shootEvents]) int { return len(s.answer.entries) }))
 	for _, shoot := range all.shoots {
 		events, name := shoot.answer, func() string { return summary.ShortName(shoot.namespace) }
-		for _, e := range events.entries {
-			t.Entries = append(t.Entries, *e)
-		}
+		t.Entries = append(t.Entries, events.entries...)
 		changes, seeds[shoot.seed] = append(changes, lo.ToSlicePtr(events.changes)...), true
 		if p.namesOne() {
 			t.Namespace = shoot.namespace
@@ -180,9 +178,13 @@ func (s *shootPast) eventsIn(span history.Span, seed *seedReading, everyChange b
 	if !s.prepared {
 		s.prepare(span, seed.name)
 	}
-	for i := range s.entries {
-		if s.entries[i].Overlaps(span) {
-			events.entries = append(events.entries, &s.entries[i])
+	if n := len(s.entries); n > 0 && span.Contains(s.entries[0].Start()) && span.Contains(s.entries[n-1].Start()) {
+		events.entries = s.entries
+	} else {
+		for i := range s.entries {
+			if s.entries[i].Overlaps(span) {
+				events.entries = append(events.entries, s.entries[i])
+			}
 		}
 	}
 	for i := range s.waveParts {

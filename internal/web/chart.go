@@ -74,8 +74,7 @@ func newChart(at address, t query.Timeline, shoots [][]history.Entry) chart {
 	c.Ticks = c.ticks()
 	var outages []*lane
 	if t.Namespace == "" {
-		c.countShoots(shoots)
-		outages = c.shootLanes(at, shoots)
+		outages = c.shootLanes(at, c.countShoots(shoots))
 	} else {
 		outages = c.causeLanes(t)
 	}
@@ -131,20 +130,23 @@ func (c *chart) ticks() (ticks []tick) {
 	return ticks
 }
 
-// countShoots covers every outage, also of the shoots that get no lane.
-func (c *chart) countShoots(shoots [][]history.Entry) {
+// countShoots covers every outage, also of the shoots that get no lane. It returns an empty lane for each shoot.
+func (c *chart) countShoots(shoots [][]history.Entry) []*lane {
 	var counts [columns]int
-	columnOf := func(t time.Time) int { return min(int(c.x(t)*columns), columns-1) }
-	for _, entries := range shoots {
+	all := make([]lane, len(shoots))
+	for shoot, entries := range shoots {
 		// They are oldest first, so it is enough to know up to which column the shoot has been counted.
 		counted := 0
 		for i := range entries {
 			if outage := entries[i].Incident; outage != nil {
-				for column := max(columnOf(outage.Start.Time), counted); column <= columnOf(c.end(outage.End)); column++ {
+				from, to := c.x(outage.Start.Time), c.x(c.end(outage.End))
+				for column := max(min(int(from*columns), columns-1), counted); column <= min(int(to*columns), columns-1); column++ {
 					counts[column], counted = counts[column]+1, column+1
 				}
+				all[shoot].covered += to - from
 			}
 		}
+		all[shoot].entries = entries
 	}
 	c.Peak = slices.Max(counts[:])
 	for i, count := range counts {
@@ -156,19 +158,11 @@ func (c *chart) countShoots(shoots [][]history.Entry) {
 			})
 		}
 	}
+	return lo.ToSlicePtr(all)
 }
 
-// shootLanes is for the shoots with the most time in outages. The lanes of those that are left out are empty.
-func (c *chart) shootLanes(at address, shoots [][]history.Entry) []*lane {
-	all := lo.Map(shoots, func(entries []history.Entry, _ int) *lane {
-		l := &lane{entries: entries}
-		for i := range entries {
-			if outage := entries[i].Incident; outage != nil {
-				l.covered += c.x(c.end(outage.End)) - c.x(outage.Start.Time)
-			}
-		}
-		return l
-	})
+// shootLanes puts the shoots with the most time in outages first, and fills the lanes of those that are shown.
+func (c *chart) shootLanes(at address, all []*lane) []*lane {
 	slices.SortFunc(all, func(a, b *lane) int {
 		if a.covered == b.covered {
 			return cmp.Compare(a.entries[0].Namespace, b.entries[0].Namespace)

@@ -143,7 +143,7 @@ func sumUp(t query.Timeline, shoots [][]history.Entry) (headline, besides string
 type eventRef struct {
 	start         int64
 	kind          string
-	index, repair int
+	index, repair int32
 }
 
 // newestFirst has only one kind, if that is given.
@@ -151,7 +151,7 @@ func newestFirst(t *query.Timeline, only string) []eventRef {
 	refs := make([]eventRef, 0, len(t.Entries)*4/3+len(t.Waves)+len(t.Unobserved))
 	add := func(kind string, start time.Time, index, repair int) {
 		if only == "" || strings.EqualFold(only, kind) {
-			refs = append(refs, eventRef{start.Unix(), kind, index, repair})
+			refs = append(refs, eventRef{start.Unix(), kind, int32(index), int32(repair)})
 		}
 	}
 	for i := range t.Waves {
