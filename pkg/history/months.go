@@ -17,6 +17,9 @@ func LastChange(status *v1alpha1.ShootHistoryStatus) time.Time {
 // ByMonth returns as little of a history as MonthOf needs. Each month's sums are on its first day.
 func ByMonth(status *v1alpha1.ShootHistoryStatus) v1alpha1.ShootHistoryStatus {
 	kept := v1alpha1.ShootHistoryStatus{Conditions: slices.Clone(status.Conditions)}
+	if status.Shoot != nil {
+		kept.Shoot = &v1alpha1.ShootIdentity{Created: status.Shoot.Created}
+	}
 	for i, c := range status.Conditions {
 		months := &kept.Conditions[i]
 		months.Days = nil

@@ -19,7 +19,7 @@ type Availability struct {
 	MeasuredFrom string `json:"measuredFrom"`
 	// Until is the time up to which the figures hold.
 	Until metav1.Time `json:"until"`
-	// Months are that of Until, and the one before.
+	// Months are that of Until, and the one before if the shoot was there.
 	Months []Month `json:"months"`
 }
 
@@ -55,7 +55,11 @@ func AvailabilityOf(status *v1alpha1.ShootHistoryStatus, coverage history.Covera
 	}
 	a := &Availability{MeasuredFrom: "inside the seed", Until: metav1.NewTime(until)}
 	first := time.Date(until.Year(), until.Month(), 1, 0, 0, 0, 0, time.UTC)
-	for _, from := range []time.Time{first, first.AddDate(0, -1, 0)} {
+	months := []time.Time{first}
+	if shoot := status.Shoot; shoot == nil || shoot.Created == nil || !shoot.Created.After(first) {
+		months = append(months, first.AddDate(0, -1, 0))
+	}
+	for _, from := range months {
 		month := Month{Month: from.Format(MonthLayout), APIServer: Figures{Condition: gardencorev1beta1.ShootAPIServerAvailable}}
 		for _, c := range history.MonthOf(status, coverage, from, until) {
 			if c.Condition == gardencorev1beta1.ShootAPIServerAvailable {

@@ -66,7 +66,7 @@ func TestAnOutageIsOneIncidentAcrossARestartAndAMigration(t *testing.T) {
 	g.Eventually(g.incidents(web)).Should(HaveLen(1))
 	g.operator.Kill()
 	killed := time.Now()
-	g.prints(`unobserved +the extension did not run`, "history")
+	g.prints(`unobserved +the extension did not run`, "history", "--since", killed.UTC().Format(time.RFC3339))
 	g.Expect(g.operator.Restart(g.ctx)).To(Succeed())
 	absent := time.Since(killed)
 	g.Expect(web.SetBackupHealthy(g.ctx, true)).To(Succeed())
@@ -84,7 +84,7 @@ func TestAnOutageIsOneIncidentAcrossARestartAndAMigration(t *testing.T) {
 	length := ended.Sub(began.Time).Seconds()
 	g.Expect(report.Items).To(ContainElement(And(HaveField("Condition", controlPlane), HaveField("Incidents", 1.0), HaveField("MeanSecondsToRecovery", length),
 		HaveField("DownSeconds", And(BeNumerically(">", 0), BeNumerically("<=", length-absent.Seconds()/2))))))
-	const told = `(?s)Incidents.*ControlPlaneHealthy  recovered after .*EtcdUnhealthy`
+	const told = `(?s)Outages.*ControlPlaneHealthy  recovered after .*EtcdUnhealthy`
 	g.prints(told, "describe", "web")
 	g.prints(told, "describe", "demo/web", "--kubeconfig", land.Garden.Kubeconfig, "--shoot-kubeconfig", web.API.Kubeconfig)
 	g.staysQuiet()

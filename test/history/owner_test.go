@@ -8,6 +8,7 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
+	"github.com/samber/lo"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
@@ -35,8 +36,7 @@ func TestAnOwnerGetsTheFiguresThatTheOperatorSees(t *testing.T) {
 	g.Eventually(func(g2 Gomega) {
 		theirs := must(decoded[description](g, asOwner...)())(g2).Availability
 		g2.Expect(theirs).NotTo(BeNil())
-		g2.Expect(theirs.Months).To(HaveLen(2))
-		g2.Expect(theirs.Months[0].APIServer.DownSeconds + theirs.Months[1].APIServer.DownSeconds).To(BeNumerically(">", 1))
+		g2.Expect(lo.SumBy(theirs.Months, func(m report.Month) int64 { return m.APIServer.DownSeconds })).To(BeNumerically(">", 1))
 		saved := g.saveHistory(shoot)
 		for _, month := range theirs.Months {
 			var want []report.Figures
