@@ -163,7 +163,9 @@ func Waves(parts []*WavePart) (waves []Wave) {
 		shoots map[int]bool
 	}
 	likes, shoots := numbers[likeness]{}, numbers[string]{}
-	all := lo.Map(parts, func(s *WavePart, i int) numbered { return numbered{s.At.Time, i, likes.of(s.likeness()), shoots.of(s.Namespace)} })
+	all := lo.Map(parts, func(s *WavePart, i int) numbered {
+		return numbered{s.At.Time, i, likes.of(s.likeness()), shoots.of(s.Namespace)}
+	})
 	open, namespaces, waveOf := make([]openWave, len(likes)), lo.Invert(shoots), make([]int, len(parts))
 	for _, n := range InOrderOfTime(all, func(n *numbered) time.Time { return n.at }) {
 		o := &open[n.like]

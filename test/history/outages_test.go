@@ -86,7 +86,7 @@ func TestOneFaultInSeveralConditionsIsOneOutage(t *testing.T) {
 	g.Eventually(g.incidents(shoot)).Should(ConsistOf(HaveField("Causes", ConsistOf(HaveField("Name", "kube-apiserver")))))
 
 	t.Log("a client of the API server recovers last")
-	shoot.Proxy.Pass()
+	g.Expect(shoot.Proxy.Pass()).To(Succeed())
 	g.Eventually(func() (*v1alpha1.ShootHealth, error) { return shoot.Health(g.ctx) }).Should(HaveField("Status.Conditions", ContainElement(And(
 		HaveField("Type", gardencorev1beta1.ShootAPIServerAvailable), HaveField("Status", gardencorev1beta1.ConditionTrue)))))
 	g.Expect(shoot.SetDeploymentHealthy(g.ctx, "kube-apiserver", true)).To(Succeed())

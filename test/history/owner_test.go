@@ -32,7 +32,7 @@ func TestAnOwnerGetsTheFiguresThatTheOperatorSees(t *testing.T) {
 
 	shoot.Proxy.Refuse()
 	g.Eventually(operators).Should(ContainElement(And(HaveField("Condition", apiServer), HaveField("DownSeconds", BeNumerically(">", 1)))))
-	shoot.Proxy.Pass()
+	g.Expect(shoot.Proxy.Pass()).To(Succeed())
 	g.Eventually(func(g2 Gomega) {
 		theirs := must(decoded[description](g, asOwner...)())(g2).Availability
 		g2.Expect(theirs).NotTo(BeNil())

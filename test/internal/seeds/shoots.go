@@ -151,8 +151,8 @@ func (s *shoot) addChanges(seedName string) {
 		return fmt.Sprintf("registry.example/gardener-project/releases/gardener/component-%d:v1.%d.0", workload, release)
 	}
 	last := s.now.Add(-time.Hour - s.upTo(8*time.Hour))
-	for back := history.RetentionDays * history.Day / updatePeriod; back >= 0; back-- {
-		at, release := last.Add(-back*updatePeriod), lastRelease-int(back)
+	for back := int(history.RetentionDays * history.Day / updatePeriod); back >= 0; back-- {
+		at, release := last.Add(-time.Duration(back)*updatePeriod), lastRelease-back
 		s.history.Changes = append(s.history.Changes, v1alpha1.Change{
 			At: metav1.NewTime(at), Kind: v1alpha1.ChangeGardener, From: fmt.Sprintf("v1.%d.0", release-1), To: fmt.Sprintf("v1.%d.0", release),
 		})
